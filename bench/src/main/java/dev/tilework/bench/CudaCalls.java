@@ -1,0 +1,137 @@
+package dev.tilework.bench;
+
+import java.util.ArrayList;
+import jcuda.driver.CUDA_MEMCPY2D;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUevent;
+import jcuda.driver.CUmemorytype;
+import jcuda.driver.CUstream;
+import dev.tilework.internal.plan.ConcatProblem;
+import dev.tilework.cuda.CudaInterop;
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.DeviceException;
+import java.util.HashMap;
+import jcuda.driver.JCudaDriver;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.tilework.Ops;
+import java.util.Optional;
+import dev.tilework.internal.plan.Plan;
+import jcuda.Pointer;
+import dev.tilework.internal.cuda.Pointers;
+import java.util.stream.Stream;
+import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
+
+import jcuda.jcublas.JCublas2;
+import jcuda.jcublas.cublasHandle;
+import jcuda.jcublas.cublasOperation;
+import jcuda.runtime.cudaStream_t;
+
+/** The benchmark's own calls to the driver and cuBLAS, on Tilework's stream: event timing, and the baselines. */
+final class CudaCalls {
+    /** A baseline that needs one call an input is hopeless beyond this. */
+    private static final int MAX_CALLS = 128;
+
+    private static final Map<Device, Optional<cublasHandle>> CUBLAS = new HashMap<>();
+
+    private final Device device;
+    private final CUstream stream;
+
+    CudaCalls(Device device) {
+        this.device = device;
+        stream = CudaInterop.stream(device);
+        check(JCudaDriver.cuCtxSetCurrent(CudaInterop.context(device)));
+    }
+
+    /** The calls are queued back to back, so the device never waits for the host between two events. */
+    double[] eventMillis(Runnable call, int samples) {
+        CUevent[] events = new CUevent[samples + 1];
+        for (int i = 0; i < events.length; i++) {
+            events[i] = new CUevent();
+            check(JCudaDriver.cuEventCreate(events[i], 0));
+        }
+        for (int i = 0; i < 5; i++) {
+            call.run();
+        }
+        for (CUevent event : events) {
+            check(JCudaDriver.cuEventRecord(event, stream));
+            call.run();
+        }
+        device.synchronize();
+        double[] millis = new double[samples];
+        float[] elapsed = new float[1];
+        for (int i = 0; i < samples; i++) {
+            check(JCudaDriver.cuEventElapsedTime(elapsed, events[i], events[i + 1]));
+            millis[i] = elapsed[0];
+        }
+        Stream.of(events).forEach(event -> check(JCudaDriver.cuEventDestroy(event)));
+        return millis;
+    }
+
+    Runnable driverCopy(Tensor source, Tensor target) {
+        CUdeviceptr from = CudaInterop.pointer(source);
+        CUdeviceptr to = CudaInterop.pointer(target);
+        return () -> check(JCudaDriver.cuMemcpyDtoDAsync(to, from, source.size(), stream));
+    }
+
+    /** The ways in which the driver and cuBLAS can do a concat or stack into {@code out}, one input at a time. */
+    Map<String, Runnable> joins(Plan plan, List<Tensor> inputs, Tensor out) {
+        Map<String, Runnable> joins = new LinkedHashMap<>();
+        if (!(plan.problem() instanceof ConcatProblem problem) || problem.inputs() > MAX_CALLS) {
+            return joins;
+        }
+        List<Runnable> copies = new ArrayList<>();
+        List<Runnable> sums = new ArrayList<>();
+        for (int i = 0; i < problem.inputs(); i++) {
+            CUDA_MEMCPY2D copy = new CUDA_MEMCPY2D();
+            copy.srcMemoryType = CUmemorytype.CU_MEMORYTYPE_DEVICE;
+            copy.dstMemoryType = CUmemorytype.CU_MEMORYTYPE_DEVICE;
+            copy.srcDevice = Pointers.device(Pointers.address(CudaInterop.pointer(inputs.get(problem.operands()[i]))));
+            copy.dstDevice = Pointers.device(Pointers.address(CudaInterop.pointer(out)) + problem.columns()[i]);
+            copy.srcPitch = problem.strides()[i];
+            copy.dstPitch = problem.targetStride();
+            copy.WidthInBytes = problem.width(i);
+            copy.Height = problem.rows();
+            copies.add(() -> check(JCudaDriver.cuMemcpy2DAsync(copy, stream)));
+            sums.add(() -> geam(copy));
+        }
+        // The driver copies narrow rows so slowly that timing them would take minutes.
+        if (problem.rows() * problem.inputs() <= 1 << 24) {
+            joins.put("2-D copy", () -> copies.forEach(Runnable::run));
+        }
+        if (out.dtype() == DType.FLOAT32 && CUBLAS.computeIfAbsent(device, _ -> cublas()).isPresent()) {
+            joins.put("geam", () -> sums.forEach(Runnable::run));
+        }
+        return joins;
+    }
+
+    private void geam(CUDA_MEMCPY2D copy) {
+        int plain = cublasOperation.CUBLAS_OP_N;
+        int from = (int) (copy.srcPitch / 4);
+        check(JCublas2.cublasSgeam(CUBLAS.get(device).orElseThrow(), plain, plain, (int) (copy.WidthInBytes / 4), (int) copy.Height,
+                Pointer.to(new float[] {1}), copy.srcDevice, from, Pointer.to(new float[] {0}), copy.srcDevice, from, copy.dstDevice, (int) (copy.dstPitch / 4)));
+    }
+
+    private Optional<cublasHandle> cublas() {
+        try (TensorScope _ = TensorScope.open()) {
+            // A matmul loads JCublas safely, or says that it cannot.
+            Tensor one = Tensor.zeros(device, DType.FLOAT32, 1, 1);
+            Ops.matmul(one, one);
+        } catch (DeviceException missing) {
+            return Optional.empty();
+        }
+        cublasHandle handle = new cublasHandle();
+        check(JCublas2.cublasCreate(handle));
+        check(JCublas2.cublasSetStream(handle, new cudaStream_t(stream)));
+        return Optional.of(handle);
+    }
+
+    private static void check(int status) {
+        if (status != 0) {
+            throw new DeviceException("a baseline's CUDA call failed with status " + status);
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package dev.tilework.bench;
+
+import java.util.ArrayList;
+import dev.tilework.internal.cuda.CudaBackend;
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.internal.plan.DeviceProfile;
+import dev.tilework.internal.bridge.Internals;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import dev.tilework.internal.plan.Plan;
+import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
+import java.util.function.UnaryOperator;
+
+/** Runs cases on one device, checks each result, and times it beside a plain copy of as many bytes. */
+public final class Harness {
+    private final Device device;
+    private final Stopwatch stopwatch;
+    private final Options options;
+
+    /** {@code tune} also times each case under other values of the CUDA profile's thresholds. */
+    public record Options(boolean quick, boolean onHeap, boolean tune) {}
+
+    public Harness(Device device, Options options) {
+        this.device = device;
+        this.options = options;
+        stopwatch = new Stopwatch(device, options.quick());
+    }
+
+    /** A simulator's times say nothing about any GPU, so none is reported. */
+    public static boolean isSimulated(Device device) {
+        return device.description().toLowerCase(Locale.ROOT).contains("simulated");
+    }
+
+    /** The case's facts and figures, in the order and under the names of the JSON report. */
+    public Map<String, Object> run(Workload workload) {
+        try (TensorScope _ = TensorScope.open();
+                Inputs inputs = new Inputs(workload, options.onHeap())) {
+            List<Tensor> tensors = inputs.on(device);
+            UnaryOperator<Tensor> call = workload.call(tensors);
+            ResultCheck check = new ResultCheck(inputs);
+            List<Plan> plans = new ArrayList<>();
+            Internals.engine(device).observe(plans::add);
+            Tensor out = call.apply(null);
+            Internals.engine(device).observe(null);
+            verify(check, "Tilework", out);
+
+            Map<String, Object> report = facts(workload, plans.getFirst(), check);
+            Map<String, Runnable> calls = new LinkedHashMap<>();
+            calls.put("allocating", () -> call.apply(null).close());
+            calls.put("into out", () -> call.apply(out));
+            Tensor source = Tensor.zeros(device, DType.UINT8, check.movedBytes() / 2);
+            Tensor target = Tensor.zeros(device, DType.UINT8, source.size());
+            if (device.isCuda()) {
+                CudaCalls cuda = new CudaCalls(device);
+                calls.put("kernel copy", () -> target.copyFrom(source));
+                calls.put("driver copy", cuda.driverCopy(source, target));
+                cuda.joins(plans.getFirst(), tensors, out).forEach((name, join) -> {
+                    out.copyFrom(Tensor.zeros(device, out.dtype()).broadcastTo(out.shape()));
+                    join.run();
+                    verify(check, name, out);
+                    calls.put(name, join);
+                });
+            } else {
+                calls.put("copy", new PlainCopy(source, target, Device.cpuThreads()));
+            }
+            if (!isSimulated(device)) {
+                addTimes(report, workload, calls, check.movedBytes());
+            }
+            if (options.tune() && device.isCuda() && !workload.isLatency() && !workload.kind().equals("extra")) {
+                report.put("tunings", tunings(call, out, check));
+            }
+            return report;
+        } finally {
+            device.releaseCache();
+        }
+    }
+
+    private static void verify(ResultCheck check, String who, Tensor result) {
+        try (Tensor host = result.to(Device.cpu())) {
+            check.verify(who, host.segment());
+        }
+    }
+
+    private static Map<String, Object> facts(Workload workload, Plan plan, ResultCheck check) {
+        Map<String, Object> report = new LinkedHashMap<>();
+        report.put("name", workload.name());
+        report.put("op", workload.op());
+        report.put("dtype", workload.dtype().toString());
+        report.put("class", workload.kind());
+        report.put("argument", workload.numbers());
+        report.put("inputs", workload.inputs().stream().map(input -> Map.of("shape", input.shape(), "stored", input.stored())).toList());
+        report.put("template", plan.template().toString());
+        report.put("bytes", check.movedBytes());
+        report.put("checked", true);
+        return report;
+    }
+
+    private void addTimes(Map<String, Object> report, Workload workload, Map<String, Runnable> calls, long bytes) {
+        Iterator<Stopwatch.Timing> timings = stopwatch.time(workload.isLatency(), List.copyOf(calls.values())).iterator();
+        Stopwatch.Timing ours = timings.next();
+        Map<String, Double> others = new LinkedHashMap<>();
+        calls.keySet().stream().skip(1).forEach(name -> others.put(name, timings.next().millis()));
+        report.put("millis", ours.millis());
+        report.put("spread", ours.spread());
+        report.put("millisIntoOut", others.remove("into out"));
+        report.put("gigabytesPerSecond", bytes / ours.millis() / 1e6);
+        double copy = device.isCuda() ? Math.min(others.get("kernel copy"), others.get("driver copy")) : others.get("copy");
+        report.put("shareOfCopy", copy / ours.millis());
+        report.put("baselines", others);
+    }
+
+    /** Times under other thresholds. A simulator only checks one of them. */
+    private Map<String, Double> tunings(UnaryOperator<Tensor> call, Tensor out, ResultCheck check) {
+        CudaBackend backend = (CudaBackend) Internals.engine(device).backend();
+        DeviceProfile usual = backend.profile();
+        DeviceProfile.Tuning t = usual.tuning();
+        Map<String, DeviceProfile.Tuning> variants = new LinkedHashMap<>();
+        variants.put("waves 2", new DeviceProfile.Tuning(t.longRunBytes(), t.shareBytes(), 2));
+        variants.put("waves 4", new DeviceProfile.Tuning(t.longRunBytes(), t.shareBytes(), 4));
+        variants.put("long run 512", new DeviceProfile.Tuning(512, t.shareBytes(), t.waves()));
+        variants.put("long run 16384", new DeviceProfile.Tuning(16_384, t.shareBytes(), t.waves()));
+        variants.put("share 16 KiB", new DeviceProfile.Tuning(t.longRunBytes(), 16 << 10, t.waves()));
+        variants.put("share 128 KiB", new DeviceProfile.Tuning(t.longRunBytes(), 128 << 10, t.waves()));
+        Map<String, Double> millis = new LinkedHashMap<>();
+        try {
+            for (Map.Entry<String, DeviceProfile.Tuning> variant : variants.entrySet()) {
+                backend.setProfile(usual.withTuning(variant.getValue()));
+                if (isSimulated(device)) {
+                    verify(check, variant.getKey(), call.apply(out));
+                    break;
+                }
+                millis.put(variant.getKey(), stopwatch.time(false, List.of(() -> call.apply(out))).getFirst().millis());
+            }
+        } finally {
+            backend.setProfile(usual);
+        }
+        return millis;
+    }
+}

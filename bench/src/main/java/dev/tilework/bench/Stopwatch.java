@@ -1,0 +1,66 @@
+package dev.tilework.bench;
+
+import java.util.Arrays;
+import dev.tilework.Device;
+import java.util.List;
+
+/** Times calls on one device: with events on a GPU's stream, and by the wall clock otherwise. */
+final class Stopwatch {
+    /** The median, and the distance between the quartiles as a share of it. */
+    record Timing(double millis, double spread) {
+        static Timing of(double[] samples) {
+            Arrays.sort(samples);
+            double median = samples[samples.length / 2];
+            return new Timing(median, (samples[samples.length * 3 / 4] - samples[samples.length / 4]) / median);
+        }
+    }
+
+    private static final double SAMPLE_MILLIS = 2;
+
+    private final Device device;
+    private final int samples;
+
+    Stopwatch(Device device, boolean quick) {
+        this.device = device;
+        samples = quick ? 9 : 21;
+    }
+
+    /** Times several calls. Their wall-clock samples take turns, so that a noisy machine slows them all alike. */
+    List<Timing> time(boolean wallClock, List<Runnable> calls) {
+        if (device.isCuda() && !wallClock) {
+            return calls.stream().map(call -> Timing.of(new CudaCalls(device).eventMillis(call, samples))).toList();
+        }
+        int[] repeats = calls.stream().mapToInt(call -> warm(call, wallClock ? 60.0 * samples : 10.0 * samples)).toArray();
+        double[][] millis = new double[calls.size()][samples];
+        for (int sample = 0; sample < samples; sample++) {
+            for (int i = 0; i < calls.size(); i++) {
+                // The turn before has left its own data in the cache.
+                calls.get(i).run();
+                millis[i][sample] = wallMillis(calls.get(i), repeats[i]) / repeats[i];
+            }
+        }
+        return Arrays.stream(millis).map(Timing::of).toList();
+    }
+
+    /** Runs a call until it is compiled, and returns how many make a sample. */
+    private int warm(Runnable call, double millis) {
+        int repeats = 1;
+        double spent = 0;
+        for (int round = 0; round < 3 || spent < millis; round++) {
+            double took = wallMillis(call, repeats);
+            spent += took;
+            repeats = took < SAMPLE_MILLIS ? 2 * repeats : repeats;
+        }
+        return repeats;
+    }
+
+    private double wallMillis(Runnable call, int repeats) {
+        device.synchronize();
+        long start = System.nanoTime();
+        for (int i = 0; i < repeats; i++) {
+            call.run();
+        }
+        device.synchronize();
+        return (System.nanoTime() - start) / 1e6;
+    }
+}

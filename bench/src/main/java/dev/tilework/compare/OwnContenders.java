@@ -1,0 +1,124 @@
+package dev.tilework.compare;
+
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.bench.Inputs;
+import java.util.stream.IntStream;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import java.util.List;
+import java.lang.foreign.MemorySegment;
+import dev.tilework.bench.PlainCopy;
+import dev.tilework.bench.ResultCheck;
+import dev.tilework.Tensor;
+import java.util.function.UnaryOperator;
+import dev.tilework.bench.Workload;
+
+import org.apache.commons.math3.distribution.NormalDistribution;
+
+/** The contenders that the default build has. */
+final class OwnContenders {
+    private OwnContenders() {}
+
+    static final class Tilework implements Contender {
+        @Override
+        public boolean supports(Workload workload, boolean intoOut) {
+            return true;
+        }
+
+        @Override
+        public Trial prepare(Inputs inputs, int threads, boolean intoOut) {
+            Device.setCpuThreads(threads);
+            MixedUse.ensure();
+            List<Tensor> tensors = inputs.on(Device.cpu());
+            UnaryOperator<Tensor> call = inputs.workload().call(tensors);
+            Tensor out = call.apply(null);
+            return new Trial() {
+                @Override
+                public void run() {
+                    if (intoOut) {
+                        call.apply(out);
+                    } else {
+                        call.apply(null).close();
+                    }
+                }
+
+                @Override
+                public MemorySegment result() {
+                    out.segment().fill((byte) 1);
+                    return call.apply(out).segment();
+                }
+
+                @Override
+                public void close() {
+                    out.close();
+                    tensors.forEach(Tensor::close);
+                }
+            };
+        }
+    }
+
+    /** Reads and writes as many bytes in all as the op must. It has no result to check. */
+    static final class Copying implements Contender {
+        @Override
+        public boolean supports(Workload workload, boolean intoOut) {
+            return !intoOut;
+        }
+
+        @Override
+        public Trial prepare(Inputs inputs, int threads, boolean intoOut) {
+            Tensor source = Tensor.zeros(Device.cpu(), DType.UINT8, new ResultCheck(inputs).movedBytes() / 2);
+            Tensor target = Tensor.zeros(Device.cpu(), DType.UINT8, source.size());
+            PlainCopy copy = new PlainCopy(source, target, threads);
+            return new Trial() {
+                @Override
+                public void run() {
+                    copy.run();
+                }
+
+                @Override
+                public MemorySegment result() {
+                    return null;
+                }
+
+                @Override
+                public void close() {
+                    source.close();
+                    target.close();
+                }
+            };
+        }
+    }
+
+    static final class CommonsMath implements Contender {
+        @Override
+        public boolean supports(Workload workload, boolean intoOut) {
+            return workload.op().equals("ndtri") && workload.dtype().bits() >= 32 && !intoOut;
+        }
+
+        @Override
+        public Trial prepare(Inputs inputs, int threads, boolean intoOut) {
+            NormalDistribution normal = new NormalDistribution();
+            boolean single = inputs.workload().dtype() == DType.FLOAT32;
+            float[] floats = single ? inputs.memory(0).toArray(JAVA_FLOAT) : new float[0];
+            double[] doubles = single ? new double[0] : inputs.memory(0).toArray(JAVA_DOUBLE);
+            return new Trial() {
+                @Override
+                public void run() {
+                    result();
+                }
+
+                @Override
+                public MemorySegment result() {
+                    float[] floatsOut = new float[floats.length];
+                    double[] doublesOut = new double[doubles.length];
+                    IntStream indices = IntStream.range(0, floats.length + doubles.length);
+                    (threads > 1 ? indices.parallel() : indices).forEach(single
+                            ? i -> floatsOut[i] = (float) normal.inverseCumulativeProbability(floats[i])
+                            : i -> doublesOut[i] = normal.inverseCumulativeProbability(doubles[i]));
+                    return single ? MemorySegment.ofArray(floatsOut) : MemorySegment.ofArray(doublesOut);
+                }
+            };
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package dev.tilework.cuda;
+
+import dev.tilework.internal.layout.Arguments;
+import jcuda.driver.CUcontext;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUstream;
+import dev.tilework.internal.cuda.CudaBackend;
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.internal.cuda.DeviceBuffer;
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.runtime.Handle;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.cuda.Pointers;
+import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.runtime.Storage;
+import dev.tilework.Tensor;
+
+/**
+ * Shares device memory with your own CUDA code, with no copy. Tilework uses each device's primary context, and queues all
+ * its work on one non-blocking stream. Queue your work on that stream and it is ordered with the ops on both sides.
+ */
+public final class CudaInterop {
+    private CudaInterop() {}
+
+    /**
+     * The address of a GPU tensor's first element; {@link Tensor#strides} give the others. Keep the tensor open and
+     * reachable until your work is queued on {@link #stream}, or, on any other stream, until it has finished.
+     */
+    public static CUdeviceptr pointer(Tensor tensor) {
+        backend("pointer", Arguments.given("pointer", "the tensor", tensor).device());
+        Handle handle = Internals.handle(tensor);
+        handle.pin("pointer");
+        try {
+            return Pointers.device(handle.storage().buffer().address() + handle.byteOffset());
+        } finally {
+            handle.unpin();
+        }
+    }
+
+    /**
+     * Borrows device memory as a row-major tensor. Do not free the memory until the tensor and its views are closed and
+     * {@link Device#synchronize} has returned.
+     */
+    public static Tensor wrap(Device device, CUdeviceptr pointer, DType dtype, long... shape) {
+        CudaBackend backend = backend("wrap", device);
+        long address = Pointers.address(Arguments.given("wrap", "the pointer", pointer));
+        ElementType type = Internals.type(Arguments.given("wrap", "the dtype", dtype));
+        Spec spec = Spec.checked("wrap", type, Arguments.given("wrap", "the shape", shape).clone(), 0);
+        String where = "wrap: address 0x" + Long.toHexString(address);
+        if (address % type.wholeBytes() != 0) {
+            throw new IllegalArgumentException(where + " is not a multiple of " + type.wholeBytes() + ", the size of " + dtype);
+        }
+        if (spec.bytes() > 0 && !backend.holds(address, spec.bytes())) {
+            throw new IllegalArgumentException(where + " does not start " + spec.bytes() + " bytes of one allocation on " + device);
+        }
+        Storage storage = Storage.borrow(new DeviceBuffer(address, spec.bytes()));
+        return Internals.tensor(device, new Handle(Internals.engine(device), storage, spec, spec.denseLayout()));
+    }
+
+    /** The stream of a GPU's ops. It lives as long as the process; do not destroy or capture it. */
+    public static CUstream stream(Device device) {
+        return backend("stream", device).stream();
+    }
+
+    /** The GPU's primary context, to make current for your own calls. Tilework leaves a thread's context as it finds it. */
+    public static CUcontext context(Device device) {
+        return backend("context", device).context();
+    }
+
+    private static CudaBackend backend(String op, Device device) {
+        if (Internals.engine(Arguments.given(op, "the device", device)).backend() instanceof CudaBackend backend) {
+            return backend;
+        }
+        throw new IllegalArgumentException(op + ": this needs a GPU, not " + device);
+    }
+}

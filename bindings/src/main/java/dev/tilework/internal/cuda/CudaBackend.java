@@ -1,0 +1,177 @@
+package dev.tilework.internal.cuda;
+
+import dev.tilework.internal.backend.Backend;
+import dev.tilework.internal.backend.Buffer;
+import jcuda.driver.CUcontext;
+import jcuda.driver.CUdevice;
+import jcuda.driver.CUdevice_attribute;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUresult;
+import jcuda.driver.CUstream;
+import dev.tilework.DeviceException;
+import dev.tilework.internal.plan.DeviceProfile;
+import jcuda.driver.JCudaDriver;
+import java.util.List;
+import java.lang.foreign.MemorySegment;
+import dev.tilework.internal.backend.Operands;
+import java.util.Optional;
+import dev.tilework.internal.plan.Plan;
+import jcuda.Pointer;
+import dev.tilework.internal.plan.Tiling;
+
+/** One GPU: its primary context, and one stream on which all work is ordered. */
+public final class CudaBackend implements Backend {
+    private static final int OLDEST_CAPABILITY = 70;
+
+    private final int ordinal;
+    private final String description;
+    private final long capacity;
+    private final Context context;
+    private final CUstream stream;
+    private final StagingRing transfers;
+    private final Launcher launcher;
+    private volatile DeviceProfile profile;
+    private Cublas cublas;
+
+    static Backend open(int ordinal) {
+        return new CudaBackend(ordinal);
+    }
+
+    private CudaBackend(int ordinal) {
+        this.ordinal = ordinal;
+        CUdevice device = new CUdevice();
+        Driver.call("cuDeviceGet", () -> JCudaDriver.cuDeviceGet(device, ordinal));
+        byte[] text = new byte[256];
+        Driver.call("cuDeviceGetName", () -> JCudaDriver.cuDeviceGetName(text, text.length - 1, device));
+        String model = MemorySegment.ofArray(text).getString(0);
+        int major = attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+        int minor = attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+        if (10 * major + minor < OLDEST_CAPABILITY) {
+            throw new DeviceException(name() + " (" + model + ") has compute capability " + major + "." + minor + ", and Tilework needs 7.0 or later");
+        }
+        int multiprocessors = attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
+        long[] bytes = new long[1];
+        Driver.call("cuDeviceTotalMem", () -> JCudaDriver.cuDeviceTotalMem(bytes, device));
+        int[] version = new int[1];
+        Driver.call("cuDriverGetVersion", () -> JCudaDriver.cuDriverGetVersion(version));
+        capacity = bytes[0];
+        description = model + ", compute capability " + major + "." + minor + ", " + multiprocessors + " multiprocessors, "
+                + (capacity >> 20) + " MiB, driver for CUDA " + version[0] / 1000 + "." + version[0] % 1000 / 10;
+        profile = DeviceProfile.cuda(10 * major + minor, multiprocessors, DeviceProfile.Tuning.CUDA);
+        context = new Context(name(), device);
+        try {
+            stream = context.createStream();
+        } catch (DeviceException e) {
+            Driver.status(() -> JCudaDriver.cuDevicePrimaryCtxRelease(device));
+            throw e;
+        }
+        // A slot is large enough for the DMA's full speed, and small enough to stay in the host's cache.
+        transfers = new StagingRing(context, stream, 4, 4 << 20);
+        launcher = new Launcher(context, stream);
+    }
+
+    private static int attribute(CUdevice device, int which) {
+        int[] value = new int[1];
+        Driver.call("cuDeviceGetAttribute", () -> JCudaDriver.cuDeviceGetAttribute(value, which, device));
+        return value[0];
+    }
+
+    @Override
+    public String name() {
+        return "cuda:" + ordinal;
+    }
+
+    @Override
+    public String description() {
+        return description;
+    }
+
+    @Override
+    public DeviceProfile profile() {
+        return profile;
+    }
+
+    /** For the benchmark's sweep, and for tests that reach every template at small sizes. */
+    public void setProfile(DeviceProfile tuned) {
+        profile = tuned;
+    }
+
+    @Override
+    public long capacity() {
+        return capacity;
+    }
+
+    @Override
+    public Optional<Buffer> allocate(long bytes) {
+        return context.allocate(bytes).map(Buffer.class::cast);
+    }
+
+    @Override
+    public void free(Buffer buffer) {
+        context.free(buffer);
+    }
+
+    @Override
+    public void run(Plan plan, Operands operands) {
+        context.requireUsable();
+        if (plan.tiling() instanceof Tiling.Product product) {
+            cublas().multiply(product.problem(), operands);
+            return;
+        }
+        for (KernelCall call : launcher.calls(plan, operands)) {
+            launcher.launch(call);
+        }
+    }
+
+    private synchronized Cublas cublas() {
+        if (cublas == null) {
+            cublas = new Cublas(context, stream);
+        }
+        return cublas;
+    }
+
+    @Override
+    public Sequence sequence(List<Plan> plans) {
+        // A graph of one launch saves nothing.
+        return plans.size() < 2 ? Backend.super.sequence(plans) : new GraphSequence(context, launcher, stream, plans);
+    }
+
+    @Override
+    public void upload(MemorySegment source, Buffer target, long offset) {
+        transfers.upload(source, target.address() + offset);
+    }
+
+    @Override
+    public void download(Buffer source, long offset, MemorySegment target) {
+        transfers.download(source.address() + offset, target);
+    }
+
+    @Override
+    public void synchronize() {
+        context.call("cuStreamSynchronize", () -> JCudaDriver.cuStreamSynchronize(stream));
+        context.settle();
+    }
+
+    public CUstream stream() {
+        return stream;
+    }
+
+    public CUcontext context() {
+        return context.handle();
+    }
+
+    /** Whether one allocation on this device holds all of a range. */
+    public boolean holds(long address, long bytes) {
+        CUdeviceptr pointer = Pointers.device(address);
+        int[] owner = {-1};
+        long[] size = new long[1];
+        CUdeviceptr base = new CUdeviceptr();
+        int deviceOrdinal = jcuda.driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
+        if (!context.succeeds("cuPointerGetAttribute", CUresult.CUDA_ERROR_INVALID_VALUE,
+                () -> JCudaDriver.cuPointerGetAttribute(Pointer.to(owner), deviceOrdinal, pointer)) || owner[0] != ordinal) {
+            return false;
+        }
+        context.call("cuMemGetAddressRange", () -> JCudaDriver.cuMemGetAddressRange(base, size, pointer));
+        return bytes <= Pointers.address(base) + size[0] - address;
+    }
+}

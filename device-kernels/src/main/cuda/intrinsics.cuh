@@ -1,0 +1,82 @@
+// Everything that the kernels use of CUDA. The tests supply the same names for the host.
+#pragma once
+
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned int;
+using u64 = unsigned long long;
+using i32 = int;
+using i64 = long long;
+
+struct alignas(16) Vector {
+  u32 word[4];
+};
+
+#ifndef __CUDACC__
+#include "host_intrinsics.h"
+#else
+
+#define DEVICE __device__ __forceinline__
+#define RARELY_CALLED __device__ __noinline__
+#define CONSTANT_TABLE static __constant__ const
+#define UNROLLED _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
+#define KERNEL(name, Launch, threads, blocks) \
+  extern "C" __global__ void __launch_bounds__(threads, blocks) name(const __grid_constant__ Launch launch)
+
+extern __shared__ __align__(128) u8 sharedMemory[];
+
+DEVICE u32 threadIndex() { return threadIdx.x; }
+DEVICE u32 blockIndex() { return blockIdx.x; }
+DEVICE u32 blockThreads() { return blockDim.x; }
+DEVICE u32 gridBlocks() { return gridDim.x; }
+DEVICE void barrier() { __syncthreads(); }
+DEVICE u32 shuffle(u32 value, u32 lane) { return __shfl_sync(~0u, value, lane); }
+DEVICE u32 countLanes(bool vote) { return __popc(__ballot_sync(~0u, vote)); }
+
+template <typename T>
+DEVICE T load(u64 address) {
+  return *static_cast<const T*>(__cvta_global_to_generic(address));
+}
+template <typename T>
+DEVICE void store(u64 address, T value) {
+  *static_cast<T*>(__cvta_global_to_generic(address)) = value;
+}
+// The compiler splits a struct's access when its words come from different branches.
+template <>
+DEVICE Vector load(u64 address) {
+  Vector v;
+  asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+               : "=r"(v.word[0]), "=r"(v.word[1]), "=r"(v.word[2]), "=r"(v.word[3])
+               : "l"(address));
+  return v;
+}
+template <>
+DEVICE void store(u64 address, Vector v) {
+  asm volatile("st.global.v4.u32 [%4], {%0, %1, %2, %3};" ::"r"(v.word[0]), "r"(v.word[1]), "r"(v.word[2]),
+               "r"(v.word[3]), "l"(address));
+}
+
+template <typename T>
+DEVICE T& shared(u32 offset) {
+  return *reinterpret_cast<T*>(sharedMemory + offset);
+}
+DEVICE void sharedOr(u32 offset, u32 bits) { atomicOr(&shared<u32>(offset), bits); }
+
+DEVICE u32 multiplyHigh(u32 a, u32 b) { return __umulhi(a, b); }
+DEVICE u32 funnelRight(u32 low, u32 high, u32 bits) { return __funnelshift_r(low, high, bits); }
+DEVICE u32 funnelLeft(u32 low, u32 high, u32 bits) { return __funnelshift_l(low, high, bits); }
+DEVICE u32 permuteBytes(u32 low, u32 high, u32 selector) { return __byte_perm(low, high, selector); }
+DEVICE u32 leadingZeros(u32 value) { return __clz(value); }
+DEVICE u32 leadingZeros(u64 value) { return __clzll(value); }
+DEVICE float fused(float a, float b, float c) { return __fmaf_rn(a, b, c); }
+DEVICE double fused(double a, double b, double c) { return __fma_rn(a, b, c); }
+DEVICE float squareRoot(float x) { return __fsqrt_rn(x); }
+DEVICE double squareRoot(double x) { return __dsqrt_rn(x); }
+DEVICE u64 nearestInteger(double x) { return __double2ull_rn(x); }
+DEVICE u32 bitsOf(float x) { return __float_as_uint(x); }
+DEVICE u64 bitsOf(double x) { return __double_as_longlong(x); }
+DEVICE float floatOf(u32 bits) { return __uint_as_float(bits); }
+DEVICE double doubleOf(u64 bits) { return __longlong_as_double(bits); }
+
+#endif

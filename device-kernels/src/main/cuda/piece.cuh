@@ -1,0 +1,55 @@
+// A box of runs, as PieceTable.java writes it.
+#pragma once
+#include "vectors.cuh"
+
+enum Mode : u8 { UNITS, SHIFT, FILL, TRANSPOSE };
+
+struct Dim {
+  i64 sourceStride, targetStride;
+  Divisor extent;
+};
+
+struct Piece {
+  u64 source, target;
+  u64 low, high;  // The bounds of what may be read, or a fill's pattern.
+  Divisor slotsPerRun;
+  u32 run, slots;
+  u32 firstChunk, endChunk;
+  u16 tileAlongSource, tileAlongTarget;
+  Mode mode;
+  u8 unit;
+  u16 rank;
+
+  // The dims follow the record, innermost first.
+  DEVICE const Dim& dim(u32 index) const { return reinterpret_cast<const Dim*>(this + 1)[index]; }
+};
+
+// Where a slot's run starts on both sides, and the slot's number in that run.
+struct Place {
+  u64 source, target;
+  u32 slot;
+};
+
+// Places the slots `first`, `first + step` and so on. They share each read of the dims.
+template <u32 COUNT>
+DEVICE void locate(const Piece& piece, u32 first, u32 step, Place (&places)[COUNT]) {
+  UNROLLED for (u32 k = 0; k < COUNT; k++) places[k] = {piece.source, piece.target, first + k * step};
+  u32 rank = piece.rank;
+  if (rank == 0) return;
+  u32 rest[COUNT];
+  Divisor slotsPerRun = piece.slotsPerRun;
+  UNROLLED for (u32 k = 0; k < COUNT; k++) {
+    rest[k] = slotsPerRun.quotient(places[k].slot);
+    places[k].slot -= rest[k] * slotsPerRun.value;
+  }
+  ROLLED for (u32 d = 0; d < rank; d++) {
+    Dim dim = piece.dim(d);
+    UNROLLED for (u32 k = 0; k < COUNT; k++) {
+      u32 outer = dim.extent.quotient(rest[k]);
+      u32 index = rest[k] - outer * dim.extent.value;
+      places[k].source += index * dim.sourceStride;
+      places[k].target += index * dim.targetStride;
+      rest[k] = outer;
+    }
+  }
+}

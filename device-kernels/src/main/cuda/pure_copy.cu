@@ -1,0 +1,4 @@
+// Runs pass from global to global memory. Where source and target are out of step, lanes shift the vectors.
+#include "pieces.cuh"
+
+KERNEL(pure_copy, PiecesLaunch, THREADS, 4) { copyPieces<false>(launch); }

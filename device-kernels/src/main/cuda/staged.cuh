@@ -1,0 +1,147 @@
+// The staged gather. A block loads a tile in aligned vectors into shared memory, and gathers aligned output vectors
+// from there. Tiles are a multiple of 16 bytes apart on every side, so each thread works out its offsets only once.
+#pragma once
+#include "vectors.cuh"
+
+// The rows that a block writes.
+struct Band {
+  u64 target, rows;
+  u32 stride, width, tileRows;
+  u32 firstTile, tileStep;
+};
+
+// The vector that a slot loads in tile 0, or an address of 0, and how far it moves from tile to tile.
+struct Load {
+  u64 address;
+  i32 step;
+  u64 low, high;
+};
+
+DEVICE u32 tileBytes() { return blockThreads() * SLOTS * VECTOR; }
+
+// Whole vectors stay whole, so only their places in a line are permuted.
+template <u32 UNIT>
+DEVICE u32 placed(u32 offset) {
+  return UNIT < VECTOR ? swizzled(offset) : offset ^ (((offset >> 7) ^ (offset >> 10) ^ (offset >> 13)) & 7) << 4;
+}
+
+// One aligned output vector of every tile.
+template <u32 UNIT>
+struct Gather {
+  static constexpr u32 UNITS = VECTOR / UNIT;
+  static constexpr u32 PER_REGISTER = UNIT < 4 ? 2 : 1;
+  static constexpr u32 REGISTERS = UNITS / PER_REGISTER;
+
+  i32 position;  // From the tile's first byte.
+  u32 range;     // The vector's bytes that this block writes: their start in the low half, their end in the high.
+  u32 offsets[REGISTERS];
+
+  // Whole vectors come first, then the heads and tails of all runs, so that few warps store part of a vector.
+  template <typename Source>
+  DEVICE void prepare(const Band& band, const Source& source, u32 slot) {
+    bool oneRun = band.width == band.stride;
+    u32 runs = oneRun ? 1 : band.tileRows;
+    i32 bytes = oneRun ? band.tileRows * band.width : band.width;
+    u32 wholePerRun = bytes / VECTOR;
+    bool whole = slot < runs * wholePerRun;
+    u32 edge = slot - runs * wholePerRun;
+    u32 run = whole ? slot / wholePerRun : edge / 2;
+    i32 head = phaseOf(0 - (band.target + run * band.stride));
+    i32 tail = head + most(bytes - head, 0) / i32(VECTOR) * i32(VECTOR);
+    i32 start = whole ? head + (slot - run * wholePerRun) * VECTOR : edge % 2 ? tail : head - VECTOR;
+    i32 from = most(-start, 0), to = least(bytes - start, i32(VECTOR));
+    if (run >= runs || from >= to || (whole && to < i32(VECTOR))) from = to = 0;
+    position = run * band.stride + start;
+    range = from | to << 16;
+    if (to == 0) return;
+    u32 extraRows = u32(start + from) / band.width;
+    auto cursor = source.cursorAt(run + extraRows, start + from - extraRows * band.width);
+    ROLLED for (i32 at = 0; at < i32(VECTOR); at += UNIT) {
+      u32 offset = placed<UNIT>(cursor.offset());
+      if (at >= from && at + i32(UNIT) < to) cursor.advance(UNIT);
+      // Shifting keeps the array in registers, which indexing would not.
+      UNROLLED for (u32 i = 0; i < REGISTERS; i++) {
+        u32 next = i + 1 < REGISTERS ? offsets[(i + 1) % REGISTERS] : offset;
+        offsets[i] = PER_REGISTER == 1 ? next : funnelRight(offsets[i], next, 16);
+      }
+    }
+  }
+
+  DEVICE u32 offset(u32 unit) const {
+    return PER_REGISTER == 1 ? offsets[unit] : unit % 2 ? offsets[unit / 2] >> 16 : offsets[unit / 2] & 0xFFFF;
+  }
+
+  DEVICE Vector gathered() const {
+    Vector v = {};
+    if constexpr (UNIT == VECTOR) v = shared<Vector>(offset(0));
+    EACH_WORD(j) {
+      if constexpr (UNIT == 4) {
+        v.word[j] = shared<u32>(offset(j));
+      } else if constexpr (UNIT == 2) {
+        v.word[j] = permuteBytes(shared<u16>(offset(2 * j)), shared<u16>(offset(2 * j + 1)), 0x5410);
+      } else if constexpr (UNIT == 1) {
+        u32 low = permuteBytes(shared<u8>(offset(4 * j)), shared<u8>(offset(4 * j + 1)), 0x40);
+        u32 high = permuteBytes(shared<u8>(offset(4 * j + 2)), shared<u8>(offset(4 * j + 3)), 0x40);
+        v.word[j] = permuteBytes(low, high, 0x5410);
+      }
+    }
+    return v;
+  }
+};
+
+// A Source has loadOf(slot), isInterior(firstRow), outside(), and cursorAt(row, column) with offset() and advance().
+template <u32 UNIT, typename Source>
+DEVICE void gatherTiles(const Band& band, const Source& source) {
+  u64 addresses[SLOTS];
+  i32 steps[SLOTS];
+  Gather<UNIT> gathers[SLOTS] = {};
+  Vector values[SLOTS] = {};
+  EACH_SLOT(k) {
+    Load first = source.loadOf(k * blockThreads() + threadIndex());
+    addresses[k] = first.address, steps[k] = first.step;
+  }
+  auto fetch = [&](i32 tile) {
+    if (source.isInterior(u64(tile) * band.tileRows)) {
+      EACH_SLOT(k) {
+        if (addresses[k]) values[k] = load<Vector>(addresses[k] + i64(tile) * steps[k]);
+      }
+      return;
+    }
+    EACH_SLOT(k) {
+      if (!addresses[k]) continue;
+      Load bounds = source.loadOf(k * blockThreads() + threadIndex());
+      values[k] = loadWithin(addresses[k] + i64(tile) * steps[k], bounds.low, bounds.high, source.outside());
+    }
+  };
+  EACH_SLOT(k) gathers[k].prepare(band, source, k * blockThreads() + threadIndex());
+
+  // Each turn stores one tile while the next one's loads are in flight; the first only loads.
+  ROLLED for (i32 next = band.firstTile;; next += band.tileStep) {
+    i32 tile = next - band.tileStep;
+    if (tile >= 0) {
+      EACH_SLOT(k) {
+        u32 offset = (k * blockThreads() + threadIndex()) * VECTOR;
+        if (UNIT < VECTOR) {
+          stash(0, offset, values[k]);
+        } else {
+          shared<Vector>(placed<UNIT>(offset)) = values[k];
+        }
+      }
+      barrier();
+    }
+    bool more = u64(next) * band.tileRows < band.rows;
+    if (more) fetch(next);
+    if (tile >= 0) {
+      u64 firstRow = u64(tile) * band.tileRows, target = band.target + firstRow * band.stride;
+      i32 end = (u32(least<u64>(band.tileRows, band.rows - firstRow)) - 1) * band.stride + band.width;
+      EACH_SLOT(k) {
+        const Gather<UNIT>& gather = gathers[k];
+        if (gather.range == 0) continue;
+        i32 to = least<i32>(gather.range >> 16, end - gather.position);
+        storeRange(target + gather.position, gather.gathered(), gather.range & 0xFFFF, to);
+      }
+    }
+    if (!more) return;
+    barrier();
+  }
+}

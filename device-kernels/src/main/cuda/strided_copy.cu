@@ -1,0 +1,4 @@
+// The pure copy, and transposed pieces too.
+#include "pieces.cuh"
+
+KERNEL(strided_copy, PiecesLaunch, THREADS, 4) { copyPieces<true>(launch); }

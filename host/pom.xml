@@ -1,0 +1,100 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.tilework</groupId>
+    <artifactId>tilework-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>tilework-host</artifactId>
+  <name>Tilework host</name>
+  <description>The API, the planners, graphs, file formats and the Java backend. It has no native code.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>2.21.4</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-math3</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <version>1.9.3</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- The bindings run the same conformance suite on CUDA. -->
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <!-- The first run uses the scalar twins until vectors are warm; these pin each kind of loop. -->
+        <executions>
+          <execution>
+            <id>vectors-128</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <argLine>${test.jvm} -Dtilework.cpu.vectors=128</argLine>
+              <groups>loops</groups>
+              <reportNameSuffix>vectors-128</reportNameSuffix>
+            </configuration>
+          </execution>
+          <execution>
+            <id>vectors-256</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <argLine>${test.jvm} -Dtilework.cpu.vectors=256</argLine>
+              <groups>loops</groups>
+              <reportNameSuffix>vectors-256</reportNameSuffix>
+            </configuration>
+          </execution>
+          <execution>
+            <id>vectors-512</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <argLine>${test.jvm} -Dtilework.cpu.vectors=512</argLine>
+              <groups>loops</groups>
+              <reportNameSuffix>vectors-512</reportNameSuffix>
+            </configuration>
+          </execution>
+          <execution>
+            <id>no-jvm-flags</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <argLine>-Xshare:auto</argLine>
+              <groups>loops | lifetimes</groups>
+              <reportNameSuffix>no-jvm-flags</reportNameSuffix>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

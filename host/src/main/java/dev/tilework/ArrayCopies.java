@@ -1,0 +1,134 @@
+package dev.tilework;
+
+import dev.tilework.internal.layout.Arguments;
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.runtime.Engine;
+import dev.tilework.internal.runtime.Handle;
+import dev.tilework.internal.backend.HostBuffer;
+import java.util.function.IntFunction;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import java.lang.foreign.MemorySegment;
+import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.runtime.Storage;
+import dev.tilework.internal.runtime.Transfers;
+
+/** Moves elements between tensors and Java arrays. */
+final class ArrayCopies {
+    private static final long MAX_LENGTH = Integer.MAX_VALUE - 8;
+
+    private ArrayCopies() {}
+
+    /** Booleans have no segment view, so they travel as bytes. */
+    static byte[] bytesOf(boolean[] values) {
+        byte[] bytes = new byte[values.length];
+        for (int i = 0; i < bytes.length; i++) {
+            bytes[i] = (byte) (values[i] ? 1 : 0);
+        }
+        return bytes;
+    }
+
+    private static MemorySegment segmentOf(Object array) {
+        if (array instanceof float[] floats) {
+            return MemorySegment.ofArray(floats);
+        } else if (array instanceof double[] doubles) {
+            return MemorySegment.ofArray(doubles);
+        } else if (array instanceof long[] longs) {
+            return MemorySegment.ofArray(longs);
+        } else if (array instanceof int[] ints) {
+            return MemorySegment.ofArray(ints);
+        } else if (array instanceof short[] shorts) {
+            return MemorySegment.ofArray(shorts);
+        }
+        return MemorySegment.ofArray(array instanceof boolean[] flags ? bytesOf(flags) : (byte[]) array);
+    }
+
+    /** Bytes stand for anything, and shorts for the 16-bit floats that Java lacks. Other arrays hold only their own kind. */
+    private static void requireHolds(String op, Class<?> array, DType dtype) {
+        boolean holds = array == byte[].class
+                || switch (dtype) {
+                    case BOOL -> array == boolean[].class;
+                    case INT16, UINT16, FLOAT16, BFLOAT16, COMPLEX32 -> array == short[].class;
+                    case INT32, UINT32 -> array == int[].class;
+                    case INT64, UINT64 -> array == long[].class;
+                    case FLOAT32, COMPLEX64 -> array == float[].class;
+                    case FLOAT64, COMPLEX128 -> array == double[].class;
+                    default -> false;
+                };
+        if (!holds) {
+            throw new IllegalArgumentException(op + ": a " + array.getSimpleName() + " does not hold " + dtype
+                    + " elements; convert with Ops.cast, or use a byte[] for the raw bytes");
+        }
+    }
+
+    static Tensor tensorOf(Object array, DType dtype, long[] shape) {
+        Class<?> kind = Arguments.given("of", "the array", array).getClass();
+        // Naming the dtype says that integers of its width are meant as its bits.
+        int rawBits = kind == int[].class ? 32 : kind == long[].class ? 64 : 0;
+        if (Arguments.given("of", "the dtype", dtype).bits() != rawBits) {
+            requireHolds("of", kind, dtype);
+        }
+        MemorySegment source = segmentOf(array);
+        boolean vector = Arguments.given("of", "the shape", shape).length == 0;
+        long[] dims = vector ? new long[] {source.byteSize() * 8 / dtype.bits()} : shape.clone();
+        Spec spec = Spec.checked("of", dtype.type, dims, 0);
+        requireSize("of", array, source, spec);
+        Handle handle = Device.cpu().engine.allocate(spec);
+        Transfers.memory(handle).copyFrom(source);
+        return new Tensor(Device.cpu(), dtype, handle);
+    }
+
+    private static void requireSize(String op, Object array, MemorySegment memory, Spec spec) {
+        if (memory.byteSize() != spec.bytes()) {
+            throw new IllegalArgumentException(op + ": the array has " + java.lang.reflect.Array.getLength(array)
+                    + " values in " + memory.byteSize() + " bytes, but " + spec + " takes " + spec.bytes() + " bytes");
+        }
+    }
+
+    static void copy(String op, Tensor tensor, Object array, boolean intoArray) {
+        requireHolds(op, Arguments.given(op, "the array", array).getClass(), tensor.dtype());
+        MemorySegment memory = segmentOf(array);
+        Spec spec = tensor.handle.spec();
+        if (!(array instanceof byte[])) {
+            spec.requirePlain(op);
+        }
+        requireSize(op, array, memory, spec);
+        Engine host = Device.cpu().engine;
+        Handle wrapped = new Handle(host, Storage.borrow(new HostBuffer(memory, null)), spec, spec.denseLayout());
+        Transfers.copy(op, intoArray ? tensor.handle : wrapped, intoArray ? wrapped : tensor.handle, host);
+        if (intoArray && array instanceof boolean[] flags) {
+            for (int i = 0; i < flags.length; i++) {
+                flags[i] = memory.get(JAVA_BYTE, i) != 0;
+            }
+        }
+    }
+
+    /** A new array of the tensor's elements, each {@code valueBytes} wide. */
+    static <A> A toArray(String op, Tensor tensor, int valueBytes, IntFunction<A> maker) {
+        tensor.requireOpen(op);
+        requireHolds(op, maker.apply(0).getClass(), tensor.dtype());
+        long length = tensor.handle.spec().bytes() / valueBytes;
+        requireFits(op, length);
+        A array = maker.apply((int) length);
+        copy(op, tensor, array, true);
+        return array;
+    }
+
+    /** As {@link #toArray}, after widening a narrower float type, which is exact. */
+    static <A> A toWideArray(String op, Tensor tensor, DType wide, IntFunction<A> maker) {
+        if (tensor.dtype().type.kind() != ElementType.Kind.FLOAT || tensor.dtype().bits() >= wide.bits()) {
+            return toArray(op, tensor, wide.bits() / 8, maker);
+        }
+        tensor.handle.spec().requirePlain(op);
+        requireFits(op, tensor.size());
+        try (Tensor widened = Ops.cast(tensor, wide)) {
+            return toArray(op, widened, wide.bits() / 8, maker);
+        }
+    }
+
+    private static void requireFits(String op, long length) {
+        if (length > MAX_LENGTH) {
+            throw new IllegalArgumentException(
+                    op + ": " + length + " values do not fit a Java array; read slices, or use segment()");
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package dev.tilework;
+
+import dev.tilework.internal.layout.Arguments;
+import java.util.Arrays;
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.FloatFormat;
+import java.util.Locale;
+
+import dev.tilework.internal.number.ElementType.Kind;
+
+/** The type of a tensor's elements. The 4-bit types pack two to a byte, the even element in the low half. */
+public enum DType {
+    BOOL(8, Kind.BOOL, null),
+    INT8(8, Kind.SIGNED, null),
+    INT16(16, Kind.SIGNED, null),
+    INT32(32, Kind.SIGNED, null),
+    INT64(64, Kind.SIGNED, null),
+    UINT8(8, Kind.UNSIGNED, null),
+    UINT16(16, Kind.UNSIGNED, null),
+    UINT32(32, Kind.UNSIGNED, null),
+    UINT64(64, Kind.UNSIGNED, null),
+    FLOAT16(16, Kind.FLOAT, FloatFormat.FLOAT16),
+    BFLOAT16(16, Kind.FLOAT, FloatFormat.BFLOAT16),
+    FLOAT32(32, Kind.FLOAT, FloatFormat.FLOAT32),
+    FLOAT64(64, Kind.FLOAT, FloatFormat.FLOAT64),
+    /** Two float16, real first. */
+    COMPLEX32(32, Kind.COMPLEX, FloatFormat.FLOAT16),
+    COMPLEX64(64, Kind.COMPLEX, FloatFormat.FLOAT32),
+    COMPLEX128(128, Kind.COMPLEX, FloatFormat.FLOAT64),
+    FLOAT8_E4M3FN(8, Kind.FLOAT, FloatFormat.E4M3FN),
+    FLOAT8_E5M2(8, Kind.FLOAT, FloatFormat.E5M2),
+    /** Powers of two only, with a NaN and no zero. */
+    FLOAT8_E8M0(8, Kind.FLOAT, FloatFormat.E8M0),
+    HIFLOAT8(8, Kind.FLOAT, FloatFormat.HIFLOAT8),
+    FLOAT4_E2M1(4, Kind.FLOAT, FloatFormat.E2M1),
+    FLOAT4_E1M2(4, Kind.FLOAT, FloatFormat.E1M2);
+
+    final ElementType type;
+
+    DType(int bits, Kind kind, FloatFormat format) {
+        type = new ElementType(name().toLowerCase(Locale.ROOT), bits, kind, format);
+    }
+
+    /** The dtype of a name such as {@code float32}, in any case. */
+    public static DType named(String name) {
+        Arguments.given("named", "the name", name);
+        for (DType dtype : values()) {
+            if (dtype.name().equalsIgnoreCase(name.strip())) {
+                return dtype;
+            }
+        }
+        throw new IllegalArgumentException("unknown dtype '" + name + "'; use one of " + Arrays.toString(values()));
+    }
+
+    static DType of(ElementType type) {
+        return valueOf(type.name().toUpperCase(Locale.ROOT));
+    }
+
+    /** Bits in one element. */
+    public int bits() {
+        return type.bits();
+    }
+
+    /** The name in lower case, as NumPy spells it. */
+    @Override
+    public String toString() {
+        return type.name();
+    }
+}

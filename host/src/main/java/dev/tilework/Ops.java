@@ -1,0 +1,231 @@
+package dev.tilework;
+
+import dev.tilework.internal.layout.Arguments;
+import dev.tilework.internal.op.Collate;
+import dev.tilework.internal.number.Constant;
+import dev.tilework.internal.op.Copy;
+import dev.tilework.internal.op.Elementwise;
+import dev.tilework.internal.op.Flatten;
+import dev.tilework.internal.runtime.Handle;
+import dev.tilework.internal.op.Join;
+import dev.tilework.internal.layout.Layout;
+import java.util.List;
+import dev.tilework.internal.op.Matmul;
+import dev.tilework.internal.op.Operation;
+import dev.tilework.internal.runtime.OutputRules;
+import dev.tilework.internal.op.Pad;
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.op.Spec;
+
+/**
+ * The ops. Each runs on the device of its tensors and never moves them, borrows its inputs, and returns a result that the
+ * caller owns. Copies are bit-exact, and no dtype is promoted. On a GPU, ops are asynchronous and ordered.
+ *
+ * <p>The forms with a last {@code out} write there and return it. It must have the result's shape, dtype and device, may
+ * be any strided view, and must not overlap itself or an input.
+ */
+public final class Ops {
+    private static final Tensor[] NO_TENSORS = {};
+
+    private Ops() {}
+
+    /** Joins tensors along an axis. They must have equal dims off that axis, even if they are empty. */
+    public static Tensor concat(List<Tensor> inputs, int axis) {
+        return join(false, inputs, axis, null);
+    }
+
+    /** Concat into {@code out}. */
+    public static Tensor concat(List<Tensor> inputs, int axis, Tensor out) {
+        return join(false, inputs, axis, Arguments.given("concat", "out", out));
+    }
+
+    /** Joins tensors of one shape along a new axis, from -rank - 1 to rank. */
+    public static Tensor stack(List<Tensor> inputs, int axis) {
+        return join(true, inputs, axis, null);
+    }
+
+    /** Stack into {@code out}. */
+    public static Tensor stack(List<Tensor> inputs, int axis, Tensor out) {
+        return join(true, inputs, axis, Arguments.given("stack", "out", out));
+    }
+
+    private static Tensor join(boolean stack, List<Tensor> inputs, int axis, Tensor out) {
+        Tensor[] tensors = Arguments.each(stack ? "stack" : "concat", "input", inputs, NO_TENSORS);
+        Join join = new Join(stack, specs(tensors), axis);
+        return run(join, tensors[0].dtype(), out, tensors);
+    }
+
+    /** Pads or crops. The constant mode fills with all bits zero. The result never shares memory with the input. */
+    public static Tensor pad(Tensor input, Padding padding) {
+        return run(padOf(input, padding, null), input.dtype(), null, input);
+    }
+
+    /** Pad into {@code out}. */
+    public static Tensor pad(Tensor input, Padding padding, Tensor out) {
+        return run(padOf(input, padding, null), input.dtype(), Arguments.given("pad", "out", out), input);
+    }
+
+    /** Pads with a value, in the constant mode. */
+    public static Tensor pad(Tensor input, Padding padding, Scalar value) {
+        return run(padOf(input, padding, Arguments.given("pad", "the value", value).constant), input.dtype(), null, input);
+    }
+
+    /** Pad with a value into {@code out}. */
+    public static Tensor pad(Tensor input, Padding padding, Scalar value, Tensor out) {
+        Pad pad = padOf(input, padding, Arguments.given("pad", "the value", value).constant);
+        return run(pad, input.dtype(), Arguments.given("pad", "out", out), input);
+    }
+
+    private static Pad padOf(Tensor input, Padding padding, Constant value) {
+        return new Pad(spec("pad", input), Arguments.given("pad", "the padding", padding).amounts, value);
+    }
+
+    /** Flatten at axis 1, which keeps the batch dim. */
+    public static Tensor flatten(Tensor input) {
+        return flatten(input, 1);
+    }
+
+    /** A matrix whose rows are the dims before the axis, from -rank to rank. It is a view where the strides allow. */
+    public static Tensor flatten(Tensor input, int axis) {
+        long[] shape = Shapes.flattened(spec("flatten", input).shape(), axis);
+        return input.own(input.handle.reshape("flatten", shape));
+    }
+
+    /** Flatten into {@code out}, which always copies. */
+    public static Tensor flatten(Tensor input, int axis, Tensor out) {
+        Flatten flatten = new Flatten(spec("flatten", input), axis);
+        return run(flatten, input.dtype(), Arguments.given("flatten", "out", out), input);
+    }
+
+    /**
+     * The inverse of the standard normal CDF. 0 gives negative infinity, 1 gives infinity, and all else outside [0, 1]
+     * gives NaN. Float32 and float64 are within 3 ulp; float16 and bfloat16 are correctly rounded.
+     */
+    public static Tensor ndtri(Tensor input) {
+        return run(Elementwise.ndtri(spec("ndtri", input)), input.dtype(), null, input);
+    }
+
+    /** Ndtri into {@code out}, which may also be exactly the input. */
+    public static Tensor ndtri(Tensor input, Tensor out) {
+        return run(Elementwise.ndtri(spec("ndtri", input)), input.dtype(), Arguments.given("ndtri", "out", out), input);
+    }
+
+    /**
+     * Converts each element. To a float type it rounds to nearest, and overflows to infinity or, where there is none, to
+     * the largest value. From a float to an integer it truncates and saturates, with 0 for NaN. Between integers it wraps.
+     */
+    public static Tensor cast(Tensor input, DType dtype) {
+        return run(castOf(input, dtype), dtype, null, input);
+    }
+
+    /** Cast into {@code out}. */
+    public static Tensor cast(Tensor input, DType dtype, Tensor out) {
+        return run(castOf(input, dtype), dtype, Arguments.given("cast", "out", out), input);
+    }
+
+    private static Operation castOf(Tensor input, DType dtype) {
+        return Elementwise.cast(spec("cast", input), Arguments.given("cast", "the dtype", dtype).type);
+    }
+
+    /** Stacks items that differ in length on a new first axis, pads them, and makes the mask. */
+    public static Batch collate(List<Tensor> items, Collation collation) {
+        Tensor[] tensors = Arguments.each("collate", "input", items, NO_TENSORS);
+        Collate collate = new Collate(specs(tensors), Arguments.given("collate", "the collation", collation).options);
+        Device device = tensors[0].device();
+        Handle[] results = device.engine.run(collate, handles(tensors));
+        return new Batch(tensors[0].own(results[0]), new Tensor(device, results[1]));
+    }
+
+    /** Collate into {@code out}. */
+    public static Batch collate(List<Tensor> items, Collation collation, Batch out) {
+        Tensor[] tensors = Arguments.each("collate", "input", items, NO_TENSORS);
+        Collate collate = new Collate(specs(tensors), Arguments.given("collate", "the collation", collation).options);
+        Arguments.given("collate", "out", out);
+        tensors[0].device().engine.runInto(collate, handles(tensors), out.values().handle, out.mask().handle);
+        return out;
+    }
+
+    /** Views of consecutive parts of an axis, whose sizes must add up to its length. */
+    public static List<Tensor> split(Tensor input, int axis, long... sizes) {
+        Spec spec = spec("split", input);
+        spec.requirePlain("split");
+        return views("split", input, input.handle.layout().split(axis, Arguments.given("split", "sizes", sizes)));
+    }
+
+    /** A view of each index of an axis, without that axis. */
+    public static List<Tensor> unstack(Tensor input, int axis) {
+        spec("unstack", input).requirePlain("unstack");
+        return views("unstack", input, input.handle.layout().unstack(axis));
+    }
+
+    private static List<Tensor> views(String op, Tensor input, List<Layout> layouts) {
+        layouts.forEach(layout -> layout.requireWholeBytes(op, input.dtype().bits()));
+        // Through a handle of our own, so that a close on another thread cannot leave half of the views made.
+        try (Tensor held = input.view(op, input.handle.layout())) {
+            return layouts.stream().map(layout -> held.view(op, layout)).toList();
+        }
+    }
+
+    /**
+     * The product of two float32 or float64 matrices. On a GPU it needs cuBLAS 12. Row-major and column-major views are read
+     * where they lie; other views are copied first.
+     */
+    public static Tensor matmul(Tensor left, Tensor right) {
+        return multiply(left, right, null);
+    }
+
+    /** Matmul into {@code out}. */
+    public static Tensor matmul(Tensor left, Tensor right, Tensor out) {
+        return multiply(left, right, Arguments.given("matmul", "out", out));
+    }
+
+    private static Tensor multiply(Tensor left, Tensor right, Tensor out) {
+        Matmul matmul = new Matmul(spec("matmul", left), spec("matmul", right));
+        if (out != null) {
+            OutputRules.check("matmul", matmul.results(), handles(left, right), handles(out), false);
+        }
+        try (Tensor a = asMatrix(left);
+                Tensor b = asMatrix(right)) {
+            if (out == null || Matmul.matrix(out.handle.layout()).filter(form -> !form.transposed()).isPresent()) {
+                return run(matmul, left.dtype(), out, a, b);
+            }
+            try (Tensor product = run(matmul, left.dtype(), null, a, b)) {
+                return run(new Copy("matmul", product.handle.spec()), left.dtype(), out, product);
+            }
+        }
+    }
+
+    private static Tensor asMatrix(Tensor tensor) {
+        Layout layout = tensor.handle.layout();
+        return Matmul.matrix(layout).isPresent() ? tensor.view("matmul", layout) : tensor.contiguous();
+    }
+
+    private static Tensor run(Operation operation, DType dtype, Tensor out, Tensor... inputs) {
+        Device device = inputs[0].device();
+        if (out == null) {
+            return new Tensor(device, dtype, device.engine.run(operation, handles(inputs))[0]);
+        }
+        device.engine.runInto(operation, handles(inputs), out.handle);
+        return out;
+    }
+
+    private static Spec spec(String op, Tensor input) {
+        return Arguments.given(op, "the input", input).handle.spec();
+    }
+
+    private static Spec[] specs(Tensor[] tensors) {
+        Spec[] specs = new Spec[tensors.length];
+        for (int i = 0; i < specs.length; i++) {
+            specs[i] = tensors[i].handle.spec();
+        }
+        return specs;
+    }
+
+    private static Handle[] handles(Tensor... tensors) {
+        Handle[] handles = new Handle[tensors.length];
+        for (int i = 0; i < handles.length; i++) {
+            handles[i] = tensors[i].handle;
+        }
+        return handles;
+    }
+}

@@ -1,0 +1,417 @@
+package dev.tilework;
+
+import dev.tilework.internal.layout.Arguments;
+import java.util.function.BiFunction;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import dev.tilework.internal.number.Fill;
+import dev.tilework.internal.op.FillAll;
+import dev.tilework.internal.runtime.Handle;
+import dev.tilework.internal.backend.HostBuffer;
+import dev.tilework.internal.layout.Layout;
+import java.lang.foreign.MemorySegment;
+import dev.tilework.internal.op.Relayout;
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.runtime.Storage;
+import dev.tilework.internal.runtime.Transfers;
+
+/**
+ * A handle on an array of up to 32 dims on one device. Any thread may use it. Close it, or make it inside a {@link
+ * TensorScope}; the collector frees and counts what is forgotten.
+ *
+ * <p>Views share their tensor's memory and keep it alive. Every method that returns a tensor returns a new handle, so
+ * closing a result never closes an input. Shape, dtype and device stay readable after close.
+ */
+public final class Tensor implements AutoCloseable {
+    @SuppressWarnings("unused") // Internals reads it.
+    private static final BiFunction<Device, Handle, Tensor> FACTORY = Tensor::new;
+
+    final Handle handle;
+    private final Device device;
+    private final DType dtype;
+
+    Tensor(Device device, DType dtype, Handle handle) {
+        this.device = device;
+        this.dtype = dtype;
+        this.handle = handle;
+        TensorScope.track(this);
+    }
+
+    Tensor(Device device, Handle handle) {
+        this(device, DType.of(handle.spec().type()), handle);
+    }
+
+    /** A host copy of the values, as bool. With no shape it is a vector. */
+    public static Tensor of(boolean[] values, long... shape) {
+        return ArrayCopies.tensorOf(values, DType.BOOL, shape);
+    }
+
+    /** A host copy of the values, as int8. With no shape it is a vector. */
+    public static Tensor of(byte[] values, long... shape) {
+        return ArrayCopies.tensorOf(values, DType.INT8, shape);
+    }
+
+    /** A host copy of the values, taken as the raw bytes of any dtype. */
+    public static Tensor of(byte[] values, DType dtype, long... shape) {
+        return ArrayCopies.tensorOf(values, dtype, shape);
+    }
+
+    /** A host copy of the values, as int16. With no shape it is a vector. */
+    public static Tensor of(short[] values, long... shape) {
+        return ArrayCopies.tensorOf(values, DType.INT16, shape);
+    }
+
+    /** A host copy of the values, taken as the bits of a 16-bit dtype, or the parts of complex32. */
+    public static Tensor of(short[] values, DType dtype, long... shape) {
+        return ArrayCopies.tensorOf(values, dtype, shape);
+    }
+
+    /** A host copy of the values, as int32. With no shape it is a vector. */
+    public static Tensor of(int[] values, long... shape) {
+        return ArrayCopies.tensorOf(values, DType.INT32, shape);
+    }
+
+    /** A host copy of the values, taken as the bits of a 32-bit dtype. */
+    public static Tensor of(int[] values, DType dtype, long... shape) {
+        return ArrayCopies.tensorOf(values, dtype, shape);
+    }
+
+    /** A host copy of the values, as int64. With no shape it is a vector. */
+    public static Tensor of(long[] values, long... shape) {
+        return ArrayCopies.tensorOf(values, DType.INT64, shape);
+    }
+
+    /** A host copy of the values, taken as the bits of a 64-bit dtype. */
+    public static Tensor of(long[] values, DType dtype, long... shape) {
+        return ArrayCopies.tensorOf(values, dtype, shape);
+    }
+
+    /** A host copy of the values, as float32. With no shape it is a vector. */
+    public static Tensor of(float[] values, long... shape) {
+        return ArrayCopies.tensorOf(values, DType.FLOAT32, shape);
+    }
+
+    /** A host copy of the values, taken as float32, or the parts of complex64. */
+    public static Tensor of(float[] values, DType dtype, long... shape) {
+        return ArrayCopies.tensorOf(values, dtype, shape);
+    }
+
+    /** A host copy of the values, as float64. With no shape it is a vector. */
+    public static Tensor of(double[] values, long... shape) {
+        return ArrayCopies.tensorOf(values, DType.FLOAT64, shape);
+    }
+
+    /** A host copy of the values, taken as float64, or the parts of complex128. */
+    public static Tensor of(double[] values, DType dtype, long... shape) {
+        return ArrayCopies.tensorOf(values, dtype, shape);
+    }
+
+    /** A tensor with unspecified contents. With no shape it is a scalar. */
+    public static Tensor empty(Device device, DType dtype, long... shape) {
+        Spec spec = specOf("empty", dtype, shape);
+        return new Tensor(device, dtype, Arguments.given("empty", "the device", device).engine.allocate(spec));
+    }
+
+    /** A tensor with all bits zero. */
+    public static Tensor zeros(Device device, DType dtype, long... shape) {
+        return filled("zeros", device, dtype, specOf("zeros", dtype, shape), Fill.ZERO);
+    }
+
+    /** A tensor with one value everywhere. */
+    public static Tensor full(Device device, DType dtype, Scalar value, long... shape) {
+        Spec spec = specOf("full", dtype, shape);
+        return filled("full", device, dtype, spec, Arguments.given("full", "the value", value).constant.fill("full", dtype.type));
+    }
+
+    private static Tensor filled(String op, Device device, DType dtype, Spec spec, Fill fill) {
+        return new Tensor(device, dtype, Arguments.given(op, "the device", device).engine.run(new FillAll(spec, fill))[0]);
+    }
+
+    /**
+     * Borrows the start of a segment as a row-major host tensor, which the segment must outlive. Memory that is confined
+     * to a thread is used on that thread only. With no shape it is a scalar.
+     */
+    public static Tensor wrap(MemorySegment memory, DType dtype, long... shape) {
+        Spec spec = specOf("wrap", dtype, shape);
+        long size = Arguments.given("wrap", "the memory", memory).byteSize();
+        if (size < spec.bytes() || (shape.length == 0 && size > spec.bytes())) {
+            throw new IllegalArgumentException(
+                    "wrap: the memory has " + size + " bytes, but " + spec + " takes " + spec.bytes() + "; check the shape");
+        }
+        Storage storage = Storage.borrow(new HostBuffer(memory.asSlice(0, spec.bytes()), null));
+        return new Tensor(Device.cpu(), dtype, new Handle(Device.cpu().engine, storage, spec, spec.denseLayout()));
+    }
+
+    /** Borrows a buffer from its position on. Elements are read in native order, whatever {@code order()} says. */
+    public static Tensor wrap(ByteBuffer buffer, DType dtype, long... shape) {
+        return wrap(MemorySegment.ofBuffer(Arguments.given("wrap", "the buffer", buffer)), dtype, shape);
+    }
+
+    private static Spec specOf(String op, DType dtype, long[] shape) {
+        return Spec.checked(op, Arguments.given(op, "the dtype", dtype).type, Arguments.given(op, "the shape", shape).clone(), 0);
+    }
+
+    /** The length of each axis. */
+    public long[] shape() {
+        return handle.spec().shape().clone();
+    }
+
+    /** The number of axes. */
+    public int rank() {
+        return handle.spec().rank();
+    }
+
+    /** The number of elements. */
+    public long size() {
+        return Shapes.product(handle.spec().shape(), 0, rank());
+    }
+
+    /** The type of the elements. */
+    public DType dtype() {
+        return dtype;
+    }
+
+    /** Where the memory is. */
+    public Device device() {
+        return device;
+    }
+
+    /** Plain, unless {@link #toLayout} made this tensor. */
+    public TensorLayout layout() {
+        return new TensorLayout(handle.spec().c0());
+    }
+
+    /** For each axis, the distance in elements from one index to the next. */
+    public long[] strides() {
+        return plain("strides").strides().clone();
+    }
+
+    /** Whether the stored elements lie in row-major order with no gaps. */
+    public boolean isContiguous() {
+        return handle.layout().isDense();
+    }
+
+    /** Whether this handle has been closed. */
+    public boolean isClosed() {
+        return handle.isClosed();
+    }
+
+    /** A contiguous copy on another device, or a view if the tensor is there already. */
+    public Tensor to(Device target) {
+        if (Arguments.given("to", "the device", target) == device) {
+            return own(handle.view("to", handle.spec(), handle.layout()));
+        }
+        requireOpen("to");
+        try (Handle moved = target.engine.allocate(handle.spec())) {
+            Transfers.copy("to", handle, moved, Device.cpu().engine);
+            return new Tensor(target, dtype, moved.dense("to"));
+        }
+    }
+
+    /** A view if the tensor is contiguous, else a contiguous copy. */
+    public Tensor contiguous() {
+        return own(handle.dense("contiguous"));
+    }
+
+    /** The same values in another layout: a view if that is this one, else a copy. */
+    public Tensor toLayout(TensorLayout layout) {
+        int c0 = Arguments.given("toLayout", "the layout", layout).c0();
+        return c0 == handle.spec().c0() ? to(device) : own(device.engine.run(new Relayout(handle.spec(), c0), handle)[0]);
+    }
+
+    /** A view of indices {@code from} up to {@code to} of an axis. Negative ones count from the end; none is clamped. */
+    public Tensor slice(int axis, long from, long to) {
+        return slice(axis, from, to, 1);
+    }
+
+    /** A view of every {@code step}th index. To reverse an axis of length n, use {@code slice(axis, -1, -n - 1, -1)}. */
+    public Tensor slice(int axis, long from, long to, long step) {
+        return view("slice", plain("slice").slice(axis, from, to, step));
+    }
+
+    /** A view whose axis {@code i} is this tensor's axis {@code axes[i]}. */
+    public Tensor permute(int... axes) {
+        return view("permute", plain("permute").permute(Arguments.given("permute", "axes", axes)));
+    }
+
+    /** A view that repeats dims of length 1 and adds leading ones, by NumPy's rule. */
+    public Tensor broadcastTo(long... shape) {
+        return view("broadcastTo", plain("broadcastTo").broadcastTo(Arguments.given("broadcastTo", "the shape", shape).clone()));
+    }
+
+    /** The same elements in another shape, of which one dim may be -1: a view where the strides allow, else a copy. */
+    public Tensor reshape(long... shape) {
+        long[] resolved = Shapes.reshaped(handle.spec().shape(), Arguments.given("reshape", "the shape", shape));
+        return own(handle.reshape("reshape", resolved));
+    }
+
+    /**
+     * The memory of a contiguous host tensor, with no copy. Once the tensor and all its views are closed, access throws
+     * {@link IllegalStateException}. Keep the tensor until you are done with its segment.
+     */
+    public MemorySegment segment() {
+        requireOpen("segment");
+        if (device.isCuda() || !isContiguous()) {
+            throw new IllegalStateException("segment: the tensor is "
+                    + (device.isCuda() ? "on " + device + "; call to(Device.cpu())" : "not contiguous; call contiguous()")
+                    + " first");
+        }
+        return handle.lend();
+    }
+
+    /** {@link #segment} as a native-order buffer, for tensors under 2 GiB. It is direct unless the tensor wraps an array. */
+    public ByteBuffer asByteBuffer() {
+        MemorySegment memory = segment();
+        if (memory.byteSize() > Integer.MAX_VALUE - 8) {
+            throw new IllegalStateException(
+                    "asByteBuffer: " + memory.byteSize() + " bytes do not fit a ByteBuffer; take slices, or use segment()");
+        }
+        return memory.asByteBuffer().order(ByteOrder.nativeOrder());
+    }
+
+    /** The elements of a bool tensor, in row-major order. */
+    public boolean[] toBooleanArray() {
+        return ArrayCopies.toArray("toBooleanArray", this, 1, boolean[]::new);
+    }
+
+    /** The raw bytes of any tensor: row-major, or as FRACTAL_NZ stores them. */
+    public byte[] toByteArray() {
+        return ArrayCopies.toArray("toByteArray", this, 1, byte[]::new);
+    }
+
+    /** The bits of a 16-bit or complex32 tensor. */
+    public short[] toShortArray() {
+        return ArrayCopies.toArray("toShortArray", this, 2, short[]::new);
+    }
+
+    /** The elements of an int32 or uint32 tensor. */
+    public int[] toIntArray() {
+        return ArrayCopies.toArray("toIntArray", this, 4, int[]::new);
+    }
+
+    /** The elements of an int64 or uint64 tensor. */
+    public long[] toLongArray() {
+        return ArrayCopies.toArray("toLongArray", this, 8, long[]::new);
+    }
+
+    /** The values of a float32 or narrower float tensor, or the parts of a complex64 one. */
+    public float[] toFloatArray() {
+        return ArrayCopies.toWideArray("toFloatArray", this, DType.FLOAT32, float[]::new);
+    }
+
+    /** The values of any float tensor, or the parts of a complex128 one. */
+    public double[] toDoubleArray() {
+        return ArrayCopies.toWideArray("toDoubleArray", this, DType.FLOAT64, double[]::new);
+    }
+
+    /** Overwrites the elements from a tensor of the same shape and dtype, on any device, that does not overlap this one. */
+    public void copyFrom(Tensor source) {
+        Transfers.copy("copyFrom", Arguments.given("copyFrom", "the source", source).handle, handle, Device.cpu().engine);
+    }
+
+    /** Overwrites the elements, in row-major order, from an array of the same size. */
+    public void copyFrom(boolean[] source) {
+        ArrayCopies.copy("copyFrom", this, source, false);
+    }
+
+    /** Overwrites the raw bytes, in row-major order, from an array of the same size. */
+    public void copyFrom(byte[] source) {
+        ArrayCopies.copy("copyFrom", this, source, false);
+    }
+
+    /** Overwrites the elements, in row-major order, from an array of the same size. */
+    public void copyFrom(short[] source) {
+        ArrayCopies.copy("copyFrom", this, source, false);
+    }
+
+    /** Overwrites the elements, in row-major order, from an array of the same size. */
+    public void copyFrom(int[] source) {
+        ArrayCopies.copy("copyFrom", this, source, false);
+    }
+
+    /** Overwrites the elements, in row-major order, from an array of the same size. */
+    public void copyFrom(long[] source) {
+        ArrayCopies.copy("copyFrom", this, source, false);
+    }
+
+    /** Overwrites the elements, in row-major order, from an array of the same size. */
+    public void copyFrom(float[] source) {
+        ArrayCopies.copy("copyFrom", this, source, false);
+    }
+
+    /** Overwrites the elements, in row-major order, from an array of the same size. */
+    public void copyFrom(double[] source) {
+        ArrayCopies.copy("copyFrom", this, source, false);
+    }
+
+    /** Copies the elements into a tensor of the same shape and dtype, on any device, that does not overlap this one. */
+    public void copyTo(Tensor target) {
+        Transfers.copy("copyTo", handle, Arguments.given("copyTo", "the target", target).handle, Device.cpu().engine);
+    }
+
+    /** Copies the elements, in row-major order, into an array of the same size. */
+    public void copyTo(boolean[] target) {
+        ArrayCopies.copy("copyTo", this, target, true);
+    }
+
+    /** Copies the raw bytes, in row-major order, into an array of the same size. */
+    public void copyTo(byte[] target) {
+        ArrayCopies.copy("copyTo", this, target, true);
+    }
+
+    /** Copies the elements, in row-major order, into an array of the same size. */
+    public void copyTo(short[] target) {
+        ArrayCopies.copy("copyTo", this, target, true);
+    }
+
+    /** Copies the elements, in row-major order, into an array of the same size. */
+    public void copyTo(int[] target) {
+        ArrayCopies.copy("copyTo", this, target, true);
+    }
+
+    /** Copies the elements, in row-major order, into an array of the same size. */
+    public void copyTo(long[] target) {
+        ArrayCopies.copy("copyTo", this, target, true);
+    }
+
+    /** Copies the elements, in row-major order, into an array of the same size. */
+    public void copyTo(float[] target) {
+        ArrayCopies.copy("copyTo", this, target, true);
+    }
+
+    /** Copies the elements, in row-major order, into an array of the same size. */
+    public void copyTo(double[] target) {
+        ArrayCopies.copy("copyTo", this, target, true);
+    }
+
+    /** Gives up this handle. The memory is freed with the last one. A second call does nothing. */
+    @Override
+    public void close() {
+        handle.close();
+    }
+
+    /** The values, or the corners of a large tensor, with shape, dtype and device. */
+    @Override
+    public String toString() {
+        return TensorText.of(this);
+    }
+
+    Tensor own(Handle result) {
+        return new Tensor(device, dtype, result);
+    }
+
+    Tensor view(String op, Layout layout) {
+        return own(handle.view(op, layout));
+    }
+
+    void requireOpen(String op) {
+        handle.pin(op);
+        handle.unpin();
+    }
+
+    private Layout plain(String op) {
+        handle.spec().requirePlain(op);
+        return handle.layout();
+    }
+}

@@ -1,0 +1,99 @@
+package dev.tilework;
+
+import dev.tilework.internal.layout.Arguments;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Closes every tensor that its thread makes while it is open, except those kept. Scopes nest. */
+public final class TensorScope implements AutoCloseable {
+    private static final ThreadLocal<TensorScope> INNERMOST = new ThreadLocal<>();
+    private static final int FIRST_SWEEP = 64;
+
+    private final Thread owner = Thread.currentThread();
+    private final TensorScope outer = INNERMOST.get();
+    private final List<Tensor> tensors = new ArrayList<>();
+    private int sweepAt = FIRST_SWEEP;
+    private boolean closed;
+
+    private TensorScope() {}
+
+    /** Opens a scope on the calling thread. */
+    public static TensorScope open() {
+        TensorScope scope = new TensorScope();
+        INNERMOST.set(scope);
+        return scope;
+    }
+
+    static void track(Tensor tensor) {
+        TensorScope scope = INNERMOST.get();
+        if (scope != null) {
+            scope.add(tensor);
+        }
+    }
+
+    private void add(Tensor tensor) {
+        // A long-lived scope must not grow with tensors that were closed by hand.
+        if (tensors.size() >= sweepAt) {
+            tensors.removeIf(Tensor::isClosed);
+            sweepAt = Math.max(FIRST_SWEEP, 2 * tensors.size());
+        }
+        tensors.add(tensor);
+    }
+
+    /**
+     * Hands a tensor to the enclosing scope or, if there is none, to the caller. A tensor from outside this scope outlives
+     * it already, and stays where it is.
+     *
+     * @return the same tensor
+     */
+    public Tensor keep(Tensor tensor) {
+        Arguments.given("keep", "the tensor", tensor);
+        requireOwner("keep");
+        if (closed) {
+            throw new IllegalStateException("keep: the scope is closed");
+        }
+        for (TensorScope scope = INNERMOST.get(); scope != outer; scope = scope.outer) {
+            int index = scope.tensors.lastIndexOf(tensor);
+            if (index >= 0) {
+                scope.tensors.remove(index);
+                if (outer != null) {
+                    outer.add(tensor);
+                }
+                break;
+            }
+        }
+        return tensor;
+    }
+
+    /** Closes the scope's tensors, and any inner scope that was left open. A second call does nothing. */
+    @Override
+    public void close() {
+        requireOwner("close");
+        if (closed) {
+            return;
+        }
+        while (INNERMOST.get() != this) {
+            INNERMOST.get().close();
+        }
+        closed = true;
+        INNERMOST.set(outer);
+        RuntimeException failure = null;
+        for (Tensor tensor : tensors.reversed()) {
+            try {
+                tensor.close();
+            } catch (RuntimeException e) {
+                failure = failure == null ? e : failure;
+            }
+        }
+        tensors.clear();
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    private void requireOwner(String op) {
+        if (Thread.currentThread() != owner) {
+            throw new IllegalStateException(op + ": this scope belongs to another thread, " + owner);
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package dev.tilework.internal.backend;
+
+/** Reads the library's system properties. */
+public final class Settings {
+    private Settings() {}
+
+    public static long number(String property, long fallback, long least) {
+        String text = System.getProperty(property);
+        if (text == null) {
+            return fallback;
+        }
+        if (!text.strip().matches("\\d{1,18}") || Long.parseLong(text.strip()) < least) {
+            throw new IllegalArgumentException(
+                    "the property " + property + " is '" + text + "'; it must be a whole number of at least " + least);
+        }
+        return Long.parseLong(text.strip());
+    }
+}

@@ -1,0 +1,68 @@
+package dev.tilework.internal.cpu;
+
+import dev.tilework.internal.number.Fill;
+import java.lang.foreign.MemorySegment;
+
+/** Copies rows of any width between segments of any kind, by the fastest loop that takes them. */
+final class Rows {
+    /** From here on a library copy's fixed cost no longer shows. */
+    static final int BULK_BYTES = 512;
+
+    private final RowLoops loops;
+    private final Task task;
+
+    Rows(Task task, long bytes) {
+        this.task = task;
+        loops = Vectors.ROWS.loops(bytes);
+    }
+
+    RowLoops loops() {
+        return loops;
+    }
+
+    void copy(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, long width, int rows) {
+        if (rows == 1 || width >= BULK_BYTES) {
+            RowLoops.bulk(source, from, fromStep, target, to, toStep, width, rows);
+        } else if (source.isNative() && target.isNative()) {
+            loops.copy(source, from, fromStep, target, to, toStep, (int) width, rows);
+        } else if ((source.isNative() || Math.abs(fromStep) <= BULK_BYTES) && (target.isNative() || toStep == width)) {
+            staged(source, from, fromStep, target, to, toStep, (int) width, rows);
+        } else {
+            RowLoops.bulk(source, from, fromStep, target, to, toStep, width, rows);
+        }
+    }
+
+    /** A heap side passes through scratch in batches of rows, each in one library copy. */
+    private void staged(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int width, int rows) {
+        Scratch scratch = task.scratch();
+        MemorySegment in = source.isNative() ? source : scratch.fromHeap;
+        MemorySegment out = target.isNative() ? target : scratch.toHeap;
+        int batch = (int) (scratch.fromHeap.byteSize() / Math.max(width, source.isNative() ? 0 : Math.abs(fromStep)));
+        for (int row = 0; row < rows; row += batch) {
+            int count = Math.min(batch, rows - row);
+            long inAt = from + row * fromStep;
+            if (!source.isNative()) {
+                long reach = (count - 1) * fromStep;
+                MemorySegment.copy(source, inAt + Math.min(reach, 0), in, 0, Math.abs(reach) + width);
+                inAt = -Math.min(reach, 0);
+            }
+            loops.copy(in, inAt, fromStep, out, target.isNative() ? to + row * toStep : 0, toStep, width, count);
+            if (!target.isNative()) {
+                MemorySegment.copy(out, 0, target, to + row * toStep, (long) count * width);
+            }
+        }
+    }
+
+    void fill(Fill fill, MemorySegment target, long to, long toStep, long width, int rows) {
+        MemorySegment pattern = task.scratch().pattern(fill);
+        if (width <= Scratch.PATTERN_BYTES) {
+            copy(pattern, 0, 0, target, to, toStep, width, rows);
+            return;
+        }
+        for (int row = 0; row < rows; row++) {
+            for (long done = 0; done < width; done += Scratch.PATTERN_BYTES) {
+                MemorySegment.copy(pattern, 0, target, to + row * toStep + done, Math.min(Scratch.PATTERN_BYTES, width - done));
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package dev.tilework.internal.cpu;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import dev.tilework.internal.backend.Buffer;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import dev.tilework.internal.backend.HostBuffer;
+import java.util.function.IntConsumer;
+import java.util.concurrent.locks.LockSupport;
+import dev.tilework.internal.backend.Operands;
+
+/** Shares an op's tasks between its caller and daemon threads. The caller never waits for a helper that has not begun. */
+final class Workers {
+    private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
+
+    /** The last task ends within about this long, and parking would cost as much again. */
+    private static final long SPIN_NANOS = 200_000;
+
+    private final AtomicInteger helping = new AtomicInteger();
+    private final ExecutorService pool = Executors.newCachedThreadPool(
+            Thread.ofPlatform().daemon().name("tilework-worker-", 1).inheritInheritableThreadLocals(false).factory());
+
+    /** Whether no operand is confined to the calling thread. */
+    static boolean mayShare(Operands operands) {
+        for (Buffer buffer : operands.buffers()) {
+            HostBuffer host = (HostBuffer) buffer;
+            if (host.arena() == null && !host.segment().isAccessibleBy(STRANGER)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    void run(int tasks, int threads, IntConsumer body) {
+        Job job = new Job(tasks, body);
+        // Callers share one budget of helpers, so that many at once do not multiply the threads.
+        for (int i = 1; i < Math.min(tasks, threads) && helping.get() < threads - 1; i++) {
+            helping.incrementAndGet();
+            pool.execute(() -> job.work(helping));
+        }
+        job.work(null);
+        job.await();
+    }
+
+    private static final class Job {
+        private final int tasks;
+        private final IntConsumer body;
+        private final AtomicInteger next = new AtomicInteger();
+        private final AtomicInteger unfinished;
+        private final Thread caller = Thread.currentThread();
+        private volatile Throwable failure;
+
+        Job(int tasks, IntConsumer body) {
+            this.tasks = tasks;
+            this.body = body;
+            unfinished = new AtomicInteger(tasks);
+        }
+
+        /** A helper returns to the budget before it reports, so that the caller's next op finds it free. */
+        void work(AtomicInteger budget) {
+            int done = 0;
+            for (int task = next.getAndIncrement(); task < tasks; task = next.getAndIncrement()) {
+                try {
+                    body.accept(task);
+                } catch (RuntimeException | Error e) {
+                    failure = e;
+                }
+                done++;
+            }
+            if (budget != null) {
+                budget.decrementAndGet();
+            }
+            if (done > 0 && unfinished.addAndGet(-done) == 0 && budget != null) {
+                LockSupport.unpark(caller);
+            }
+        }
+
+        /** An interrupt cannot end the wait, since helpers are still writing; it stays set. */
+        void await() {
+            long spinUntil = System.nanoTime() + SPIN_NANOS;
+            while (unfinished.get() > 0) {
+                if (System.nanoTime() < spinUntil) {
+                    Thread.onSpinWait();
+                } else {
+                    LockSupport.park(this);
+                }
+            }
+            if (failure instanceof Error error) {
+                throw error;
+            }
+            if (failure instanceof RuntimeException exception) {
+                throw exception;
+            }
+        }
+    }
+}

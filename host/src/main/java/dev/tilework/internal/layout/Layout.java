@@ -1,0 +1,265 @@
+package dev.tilework.internal.layout;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.Optional;
+import static java.lang.Math.ceilDiv;
+
+/** Where a tensor's elements lie in its storage, counted in elements. The arrays are never changed. */
+public final class Layout {
+    /** What {@link #strideOver} gives for dims that no single stride walks. */
+    public static final long IRREGULAR = Long.MIN_VALUE;
+
+    private static final int MAX_VIEWS = 1 << 20;
+
+    private final long[] shape;
+    private final long[] strides;
+    private final long offset;
+    private final long count;
+    private final boolean dense;
+
+    public Layout(long[] shape, long[] strides, long offset) {
+        this.shape = shape;
+        this.strides = strides;
+        this.count = Shapes.product(shape, 0, shape.length);
+        this.offset = count == 0 ? 0 : offset;
+        this.dense = count == 0 || isDenseFrom(0);
+    }
+
+    public static Layout dense(long[] shape) {
+        return dense(shape, 0);
+    }
+
+    public static Layout dense(long[] shape, long offset) {
+        long[] strides = new long[shape.length];
+        long stride = 1;
+        for (int i = shape.length - 1; i >= 0; i--) {
+            strides[i] = stride;
+            stride *= Math.max(shape[i], 1);
+        }
+        return new Layout(shape, strides, offset);
+    }
+
+    public long[] shape() {
+        return shape;
+    }
+
+    public long[] strides() {
+        return strides;
+    }
+
+    public long offset() {
+        return offset;
+    }
+
+    public long count() {
+        return count;
+    }
+
+    public int rank() {
+        return shape.length;
+    }
+
+    public boolean isDense() {
+        return dense;
+    }
+
+    /** Whether the dims from {@code axis} on form one contiguous run. */
+    public boolean isDenseFrom(int axis) {
+        return denseFrom() <= axis;
+    }
+
+    /** Elements in each contiguous run, in row-major order. */
+    public long run() {
+        return Shapes.product(shape, denseFrom(), shape.length);
+    }
+
+    private int denseFrom() {
+        int axis = shape.length;
+        long run = 1;
+        while (axis > 0 && (shape[axis - 1] == 1 || strides[axis - 1] == run)) {
+            run *= shape[--axis];
+        }
+        return axis;
+    }
+
+    /** The one stride that walks the dims in [from, to), {@code ifSingle} if they hold one element, or IRREGULAR. */
+    public long strideOver(int from, int to, long ifSingle) {
+        long stride = ifSingle;
+        long covered = 1;
+        for (int i = to - 1; i >= from; i--) {
+            if (shape[i] == 1) {
+                continue;
+            }
+            if (covered == 1) {
+                stride = strides[i];
+            } else if (strides[i] != stride * covered) {
+                return IRREGULAR;
+            }
+            covered *= shape[i];
+        }
+        return stride;
+    }
+
+    /** Refuses a view of packed elements that does not consist of whole bytes. */
+    public void requireWholeBytes(String op, int bits) {
+        if (bits < 8 && count > 0) {
+            long positions = offset | run();
+            for (int i = denseFrom() - 1; i >= 0; i--) {
+                positions |= shape[i] > 1 ? strides[i] : 0;
+            }
+            Shapes.bytes(op, positions & 1, bits);
+        }
+    }
+
+    /** {@code length} indices of an axis from {@code from} on, unchecked. */
+    public Layout narrow(int axis, long from, long length) {
+        return new Layout(Shapes.with(shape, axis, length), strides, offset + from * strides[axis]);
+    }
+
+    /** One index of an axis, which disappears; unchecked. */
+    public Layout select(int axis, long index) {
+        return new Layout(Shapes.removed(shape, axis), Shapes.removed(strides, axis), offset + index * strides[axis]);
+    }
+
+    public Layout slice(int axis, long from, long to, long step) {
+        int at = Shapes.axis("slice", axis, rank(), shape);
+        if (step == 0) {
+            throw new IllegalArgumentException("slice: the step must not be 0");
+        }
+        long start = sliceIndex(at, from, step);
+        long length = Math.max(ceilDiv(sliceIndex(at, to, step) - start, step), 0);
+        long stride = length > 1 ? strides[at] * step : strides[at];
+        return new Layout(Shapes.with(shape, at, length), Shapes.with(strides, at, stride), offset + start * strides[at]);
+    }
+
+    /** A backward slice ends one before index 0, where a forward one ends one after the last. */
+    private long sliceIndex(int axis, long index, long step) {
+        long resolved = index < 0 ? index + shape[axis] : index;
+        long least = step > 0 ? 0 : -1;
+        if (resolved < least || resolved > least + shape[axis]) {
+            throw new IllegalArgumentException("slice: index " + index + " is out of range for axis " + axis
+                    + " of shape " + Shapes.text(shape) + "; use " + (least - shape[axis]) + " to "
+                    + (least + shape[axis]));
+        }
+        return resolved;
+    }
+
+    public List<Layout> split(int axis, long[] sizes) {
+        int at = Shapes.axis("split", axis, rank(), shape);
+        List<Layout> parts = new ArrayList<>();
+        long start = 0;
+        for (long size : sizes) {
+            if (size < 0 || size > shape[at] - start) {
+                start = -1;
+                break;
+            }
+            parts.add(narrow(at, start, size));
+            start += size;
+        }
+        if (start != shape[at]) {
+            throw new IllegalArgumentException("split: the " + sizes.length + " sizes must not be negative, and must add up to "
+                    + shape[at] + ", the length of axis " + at + " in shape " + Shapes.text(shape));
+        }
+        return parts;
+    }
+
+    public List<Layout> unstack(int axis) {
+        int at = Shapes.axis("unstack", axis, rank(), shape);
+        if (shape[at] > MAX_VIEWS) {
+            throw new IllegalArgumentException("unstack: axis " + at + " of shape " + Shapes.text(shape)
+                    + " would make more than " + MAX_VIEWS + " views, which is the limit; use slice");
+        }
+        return LongStream.range(0, shape[at]).mapToObj(index -> select(at, index)).toList();
+    }
+
+    public Layout permute(int[] axes) {
+        long[] newShape = new long[axes.length];
+        long[] newStrides = new long[axes.length];
+        long seen = 0;
+        for (int i = 0; i < axes.length; i++) {
+            int axis = Shapes.axis("permute", axes[i], rank(), shape);
+            seen |= 1L << axis;
+            newShape[i] = shape[axis];
+            newStrides[i] = strides[axis];
+        }
+        if (axes.length != rank() || Long.bitCount(seen) != rank()) {
+            throw new IllegalArgumentException("permute: " + Arrays.toString(axes) + " must name each axis of shape "
+                    + Shapes.text(shape) + " once");
+        }
+        return new Layout(newShape, newStrides, offset);
+    }
+
+    public Layout broadcastTo(long[] target) {
+        Shapes.count("broadcastTo", target);
+        long[] newStrides = new long[target.length];
+        int added = target.length - rank();
+        for (int i = 0; i < rank(); i++) {
+            if (added < 0 || (shape[i] != 1 && shape[i] != target[added + i])) {
+                throw new IllegalArgumentException("broadcastTo: shape " + Shapes.text(shape) + " does not broadcast to "
+                        + Shapes.text(target) + "; counting from the last, each dim must match or be 1");
+            }
+            newStrides[added + i] = shape[i] == target[added + i] ? strides[i] : 0;
+        }
+        return new Layout(target, newStrides, offset);
+    }
+
+    /** The same elements under another shape of equal count, if strides can express that. */
+    public Optional<Layout> reshape(long[] target) {
+        if (dense) {
+            return Optional.of(dense(target, offset));
+        }
+        long[] newStrides = new long[target.length];
+        Arrays.fill(newStrides, 1);
+        int old = rank();
+        int next = target.length;
+        for (long done = 1; done < count; ) {
+            // Take dims from the end of both shapes until they cover the same elements.
+            int oldEnd = old;
+            int nextEnd = next;
+            long oldCount = shape[--old];
+            long newCount = 1;
+            while (oldCount != newCount) {
+                if (oldCount < newCount) {
+                    oldCount *= shape[--old];
+                } else {
+                    newCount *= target[--next];
+                }
+            }
+            long stride = strideOver(old, oldEnd, 1);
+            if (stride == IRREGULAR) {
+                return Optional.empty();
+            }
+            for (int i = nextEnd - 1; i >= next; i--) {
+                newStrides[i] = stride;
+                stride *= target[i];
+            }
+            done *= oldCount;
+        }
+        return Optional.of(new Layout(target, newStrides, offset));
+    }
+
+    /** The position of the lowest element. */
+    public long lowest() {
+        long position = offset;
+        for (int i = 0; i < shape.length; i++) {
+            position += Math.min(strides[i], 0) * (shape[i] - 1);
+        }
+        return position;
+    }
+
+    /** Whether both put each element at the same distance from their first. */
+    public boolean walksLike(Layout other) {
+        if (!Arrays.equals(shape, other.shape)) {
+            return false;
+        }
+        for (int i = 0; i < shape.length; i++) {
+            if (shape[i] > 1 && strides[i] != other.strides[i]) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

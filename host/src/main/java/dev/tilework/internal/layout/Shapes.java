@@ -1,0 +1,118 @@
+package dev.tilework.internal.layout;
+
+import java.util.Arrays;
+
+/** The rules that every shape and axis obeys. */
+public final class Shapes {
+    public static final int MAX_RANK = 32;
+
+    /** Leaves room to count in bits without overflow. */
+    public static final long MAX_ELEMENTS = 1L << 55;
+
+    private Shapes() {}
+
+    /** Checks a shape and counts its elements. Dims of an empty shape are bounded too, since strides multiply them. */
+    public static long count(String op, long[] shape) {
+        if (shape.length > MAX_RANK) {
+            throw new IllegalArgumentException(op + ": rank " + shape.length + " is over the limit of " + MAX_RANK);
+        }
+        long product = 1;
+        boolean empty = false;
+        for (long dim : shape) {
+            if (dim < 0) {
+                throw new IllegalArgumentException(op + ": shape " + text(shape) + " has a negative dim");
+            }
+            empty |= dim == 0;
+            long factor = Math.max(dim, 1);
+            if (Math.multiplyHigh(product, factor) != 0 || Long.compareUnsigned(product * factor, MAX_ELEMENTS) > 0) {
+                throw tooLarge(op, "shape " + text(shape));
+            }
+            product *= factor;
+        }
+        return empty ? 0 : product;
+    }
+
+    public static IllegalArgumentException tooLarge(String op, String what) {
+        return new IllegalArgumentException(op + ": " + what + " is too large; the limit is 2^55 elements");
+    }
+
+    public static long product(long[] shape, int from, int to) {
+        long product = 1;
+        for (int i = from; i < to; i++) {
+            product *= shape[i];
+        }
+        return product;
+    }
+
+    /** Resolves an axis that may count from the end, among {@code positions} choices. */
+    public static int axis(String op, int axis, int positions, long[] shape) {
+        if (axis < -positions || axis >= positions) {
+            String range = positions == 0 ? "a scalar has no axes" : "use " + -positions + " to " + (positions - 1);
+            throw new IllegalArgumentException(
+                    op + ": axis " + axis + " is out of range for shape " + text(shape) + "; " + range);
+        }
+        return axis < 0 ? axis + positions : axis;
+    }
+
+    /** The matrix shape that flatten gives. */
+    public static long[] flattened(long[] shape, int axis) {
+        int rank = shape.length;
+        if (axis < -rank || axis > rank) {
+            throw new IllegalArgumentException("flatten: axis " + axis + " is out of range for shape " + text(shape)
+                    + "; use " + -rank + " to " + rank);
+        }
+        int cut = axis < 0 ? axis + rank : axis;
+        return new long[] {product(shape, 0, cut), product(shape, cut, rank)};
+    }
+
+    /** The shape that reshape gives, with a dim of -1 inferred. */
+    public static long[] reshaped(long[] from, long[] requested) {
+        long count = product(from, 0, from.length);
+        long[] shape = requested.clone();
+        for (int i = 0; i < shape.length; i++) {
+            if (shape[i] == -1) {
+                shape[i] = 1;
+                long known = count("reshape", shape);
+                shape[i] = known == 0 ? -1 : count / known;
+                break;
+            }
+        }
+        if (count("reshape", shape) != count) {
+            throw new IllegalArgumentException(
+                    "reshape: shape " + text(from) + " has " + count + " elements, which do not make " + text(requested));
+        }
+        return shape;
+    }
+
+    public static long[] with(long[] values, int index, long value) {
+        long[] changed = values.clone();
+        changed[index] = value;
+        return changed;
+    }
+
+    public static long[] inserted(long[] values, int index, long value) {
+        long[] longer = Arrays.copyOf(values, values.length + 1);
+        System.arraycopy(values, index, longer, index + 1, values.length - index);
+        longer[index] = value;
+        return longer;
+    }
+
+    public static long[] removed(long[] values, int index) {
+        long[] shorter = Arrays.copyOf(values, values.length - 1);
+        System.arraycopy(values, index + 1, shorter, index, shorter.length - index);
+        return shorter;
+    }
+
+    public static String text(long[] shape) {
+        return Arrays.toString(shape);
+    }
+
+    /** Converts elements to bytes, and refuses half a byte. */
+    public static long bytes(String op, long elements, int bits) {
+        if (bits < 8 && (elements & 1) != 0) {
+            throw new IllegalArgumentException(op + ": this would split a byte; 4-bit types pack two elements in each,"
+                    + " so every run of adjacent elements must start and end at an even position");
+        }
+        return elements * bits >> 3;
+    }
+}

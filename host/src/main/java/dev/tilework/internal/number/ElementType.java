@@ -1,0 +1,78 @@
+package dev.tilework.internal.number;
+
+/**
+ * What the layers under the API know of a dtype.
+ *
+ * @param format the format of a float, or of each part of a complex number; null for the other kinds
+ */
+public record ElementType(String name, int bits, Kind kind, FloatFormat format) {
+    /** The order is the numbering in cast.cu. */
+    public enum Kind {
+        BOOL,
+        SIGNED,
+        UNSIGNED,
+        FLOAT,
+        COMPLEX
+    }
+
+    /** Bytes in an element, counting a pair of 4-bit elements as one. */
+    public int wholeBytes() {
+        return Math.max(bits / 8, 1);
+    }
+
+    public long mask() {
+        return bits >= 64 ? -1 : (1L << bits) - 1;
+    }
+
+    /** The integer that a code stands for; an unsigned 64-bit one keeps its bits. */
+    public long integer(long code) {
+        return switch (kind) {
+            case BOOL -> code == 0 ? 0 : 1;
+            case SIGNED -> code << (64 - bits) >> (64 - bits);
+            default -> code;
+        };
+    }
+
+    /** The code for a real number. Integers truncate toward zero and saturate, and take NaN as 0. */
+    public long encode(double value) {
+        return switch (kind) {
+            case BOOL -> value == 0 ? 0 : 1;
+            case SIGNED -> Math.clamp((long) value, ~(mask() >>> 1), mask() >>> 1) & mask();
+            case UNSIGNED -> {
+                if (bits < 64) {
+                    yield Math.clamp((long) value, 0, mask());
+                }
+                yield value < 0x1p63 ? Math.max((long) value, 0) : (long) (value - 0x1p63) | Long.MIN_VALUE;
+            }
+            case FLOAT, COMPLEX -> format.encode(value);
+        };
+    }
+
+    /** A double that rounds to this type's format as the exact integer would. */
+    public double standIn(long integer, boolean unsigned) {
+        boolean negative = !unsigned && integer < 0;
+        long magnitude = negative ? -integer : integer;
+        // Excess bits fold into a sticky last bit, so that only one rounding counts.
+        int precision = format == FloatFormat.FLOAT64 ? 63 : 53;
+        int excess = Math.max(Long.SIZE - Long.numberOfLeadingZeros(magnitude) - precision, 0);
+        long sticky = (magnitude & ((1L << excess) - 1)) == 0 ? 0 : 1;
+        double value = (double) ((magnitude >>> excess) | sticky) * (1 << excess);
+        return negative ? -value : value;
+    }
+
+    /** Names are unique, and comparing them keeps a record's slow first equals out of an op's start-up. */
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof ElementType type && name.equals(type.name);
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

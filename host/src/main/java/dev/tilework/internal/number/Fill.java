@@ -1,0 +1,18 @@
+package dev.tilework.internal.number;
+
+/** Sixteen little-endian bytes that repeat one element. */
+public record Fill(long low, long high) {
+    public static final Fill ZERO = new Fill(0, 0);
+
+    static Fill repeating(long code, int bits) {
+        long word = code;
+        for (int filled = bits; filled < Long.SIZE; filled *= 2) {
+            word |= word << filled;
+        }
+        return new Fill(word, word);
+    }
+
+    public boolean isZero() {
+        return (low | high) == 0;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.tilework.internal.op;
+
+import dev.tilework.internal.layout.Layout;
+import java.util.List;
+import dev.tilework.internal.plan.Problem;
+import dev.tilework.internal.layout.Shapes;
+
+/** Flatten as a copy, for an output that the caller gives. */
+public record Flatten(Spec input, Spec result) implements Operation {
+    public Flatten(Spec input, int axis) {
+        this(input, input.withShape(Shapes.flattened(input.shape(), axis)));
+        input.requirePlain("flatten");
+    }
+
+    @Override
+    public String name() {
+        return "flatten";
+    }
+
+    @Override
+    public List<Spec> results() {
+        return List.of(result);
+    }
+
+    /** Splitting a matrix's two dims back into the input's is always a view. */
+    @Override
+    public Problem fold(Layout[] operands, int[] phases) {
+        Layout unflattened = operands[1].reshape(input.shape()).orElseThrow();
+        return new Copy(name(), input).fold(new Layout[] {operands[0], unflattened}, phases);
+    }
+}

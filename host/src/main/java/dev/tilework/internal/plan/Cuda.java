@@ -1,0 +1,58 @@
+package dev.tilework.internal.plan;
+
+import static java.lang.Math.ceilDiv;
+
+/** Sizes that the kernels are compiled with; geometry.cuh has the same numbers. */
+public final class Cuda {
+    public static final int VECTOR = 16;
+    public static final int WARP = 32;
+    public static final int THREADS = 256;
+
+    /** Four vectors a thread keep 32 KiB in flight on a multiprocessor with only two blocks. */
+    public static final int SLOTS_PER_THREAD = 4;
+
+    public static final int CHUNK_SLOTS = THREADS * SLOTS_PER_THREAD;
+    public static final int CHUNK_BYTES = CHUNK_SLOTS * VECTOR;
+    public static final int MAX_GROUP_SEGMENTS = 256;
+    public static final int SEGMENT_BYTES = 32;
+    public static final int MAX_PAD_AXES = 6;
+
+    /** Kernels divide slot numbers by multiplying, which is exact below 2^31. */
+    static final long MAX_SLOTS = 1L << 30;
+
+    /** Shared memory for the record of the piece that a block works on. */
+    static final int PIECE_BYTES = 1664;
+
+    private Cuda() {}
+
+    /** The most aligned vectors that a run touches, if it starts at {@code phase} plus any multiple of the strides. */
+    static long vectorsTouched(long bytes, long phase, long strideBits) {
+        long step = Long.lowestOneBit(strideBits | VECTOR);
+        return ceilDiv(VECTOR - step + (phase & (step - 1)) + bytes, VECTOR);
+    }
+
+    /** The fewest rows after which rows with these strides are back at the same phase. */
+    static int rowQuantum(long strideBits) {
+        return VECTOR / (int) Long.lowestOneBit(strideBits | VECTOR);
+    }
+
+    /** Threads for a staged tile: whole warps, each with all its slots in use. */
+    static int stagedThreads(long slots) {
+        return (int) ceilDiv(slots, SLOTS_PER_THREAD * WARP) * WARP;
+    }
+
+    /** The staged tile, then one line that holds a pad's fill. */
+    static int stagedTileBytes(int threads) {
+        return threads * SLOTS_PER_THREAD * VECTOR + 128;
+    }
+
+    /** Shared memory's banks are words, so 8-byte units are gathered as two. */
+    static int stagedUnit(int unit) {
+        return unit == 8 ? 4 : unit;
+    }
+
+    /** Registers that the staged kernels are compiled to; smaller units keep more offsets. */
+    static int stagedRegisters(int unit) {
+        return unit == 1 ? 128 : unit == VECTOR ? 64 : 80;
+    }
+}

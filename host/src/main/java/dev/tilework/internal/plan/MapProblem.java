@@ -1,0 +1,24 @@
+package dev.tilework.internal.plan;
+
+import dev.tilework.internal.number.ElementType;
+
+/** A function of each element of operand 0, into operand 1. The box counts elements, since their sizes may differ. */
+public record MapProblem(Kind kind, ElementType from, ElementType to, Box box, int[] phases) implements Problem {
+    public enum Kind {
+        NDTRI,
+        CAST
+    }
+
+    public long sourceBytes(long elements) {
+        return elements * from.bits() >> 3;
+    }
+
+    public long targetBytes(long elements) {
+        return elements * to.bits() >> 3;
+    }
+
+    @Override
+    public long outputBytes() {
+        return targetBytes(box.size());
+    }
+}

@@ -1,0 +1,66 @@
+package dev.tilework.internal.runtime;
+
+import java.util.List;
+import dev.tilework.internal.layout.Overlap;
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.op.Spec;
+
+/** What memory must be like to take a result. */
+public final class OutputRules {
+    private OutputRules() {}
+
+    public static void check(String op, List<Spec> results, Handle[] inputs, Handle[] outputs, boolean inPlace) {
+        for (int i = 0; i < outputs.length; i++) {
+            Handle out = outputs[i];
+            if (!out.spec().sameAs(results.get(i))) {
+                throw refusal(op, i, outputs, " is " + out.spec() + ", but the result is " + results.get(i));
+            }
+            if (out.storage().buffer().isReadOnly()) {
+                throw refusal(op, i, outputs, " is read-only");
+            }
+            if (Overlap.within(out.layout())) {
+                throw refusal(op, i, outputs, " overlaps itself: shape " + Shapes.text(out.layout().shape())
+                        + " has strides " + Shapes.text(out.layout().strides()));
+            }
+            for (int input = 0; input < inputs.length; input++) {
+                if (overlap(inputs[input], out) && !(inPlace && coincide(inputs[input], out))) {
+                    throw refusal(op, i, outputs, " overlaps input " + input
+                            + (inPlace ? " without being exactly the same view" : "; write to other memory"));
+                }
+            }
+            for (int earlier = 0; earlier < i; earlier++) {
+                if (overlap(outputs[earlier], out)) {
+                    throw refusal(op, i, outputs, " overlaps out " + earlier);
+                }
+            }
+        }
+    }
+
+    private static IllegalArgumentException refusal(String op, int index, Handle[] outputs, String why) {
+        return new IllegalArgumentException(op + ": " + label("out", index, outputs.length) + why);
+    }
+
+    static String label(String role, int index, int count) {
+        return count == 1 && role.equals("out") ? role : role + " " + index;
+    }
+
+    private static boolean overlap(Handle first, Handle second) {
+        Storage one = first.storage();
+        Storage other = second.storage();
+        if (one != other && !((one.isBorrowed() || other.isBorrowed()) && one.buffer().overlaps(other.buffer()))) {
+            return false;
+        }
+        return Overlap.between(
+                first.layout(),
+                first.spec().type().bits(),
+                second.layout(),
+                second.spec().type().bits(),
+                other.buffer().address() - one.buffer().address());
+    }
+
+    private static boolean coincide(Handle first, Handle second) {
+        return first.storage().buffer().address() + first.byteOffset()
+                        == second.storage().buffer().address() + second.byteOffset()
+                && first.layout().walksLike(second.layout());
+    }
+}

@@ -1,0 +1,120 @@
+package dev.tilework.internal.runtime;
+
+import java.lang.foreign.Arena;
+import java.util.concurrent.atomic.AtomicInteger;
+import dev.tilework.internal.backend.Buffer;
+import java.lang.ref.Cleaner;
+import dev.tilework.internal.backend.HostBuffer;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
+
+/**
+ * Memory that handles share. Each open handle and each running op holds one reference. A storage is never revived, so a
+ * stale handle cannot reach the buffer's next owner.
+ */
+public final class Storage {
+    public static final Cleaner CLEANER = Cleaner.create();
+
+    private final AtomicInteger references = new AtomicInteger(1);
+    private final Buffer buffer;
+    private final Claim claim;
+    private final Cleaner.Cleanable cleanable;
+    private Arena lease;
+    private MemorySegment lent;
+
+    /** What the collector runs. It must not lead back to the storage. */
+    private static final class Claim implements Runnable {
+        private final Allocator allocator;
+        private final Buffer buffer;
+        private final long bytes;
+        private volatile boolean exposed;
+        private boolean released;
+
+        Claim(Allocator allocator, Buffer buffer, long bytes) {
+            this.allocator = allocator;
+            this.buffer = buffer;
+            this.bytes = bytes;
+        }
+
+        @Override
+        public void run() {
+            if (allocator == null) {
+                HostBuffer.closeThen(((HostBuffer) buffer).arena(), () -> {});
+            } else {
+                allocator.free(buffer, bytes, !exposed, !released);
+            }
+        }
+    }
+
+    private Storage(Buffer buffer, Claim claim) {
+        this.buffer = buffer;
+        this.claim = claim;
+        this.cleanable = claim == null ? null : CLEANER.register(this, claim);
+    }
+
+    static Storage allocate(Allocator allocator, long bytes) {
+        Buffer buffer = allocator.allocate(bytes);
+        return new Storage(buffer, new Claim(allocator, buffer, bytes));
+    }
+
+    public static Storage borrow(Buffer buffer) {
+        return new Storage(buffer, null);
+    }
+
+    /** Takes over a mapping, whose arena closes with the last reference. */
+    public static Storage adopt(HostBuffer mapping) {
+        return new Storage(mapping, new Claim(null, mapping, 0));
+    }
+
+    public Buffer buffer() {
+        return buffer;
+    }
+
+    /** Borrowed memory may be any other storage's too. */
+    boolean isBorrowed() {
+        return claim == null;
+    }
+
+    boolean retain() {
+        for (int count = references.get(); count > 0; count = references.get()) {
+            if (references.compareAndSet(count, count + 1)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    void release() {
+        if (references.decrementAndGet() == 0 && claim != null) {
+            claim.released = true;
+            if (lease == null) {
+                cleanable.clean();
+            } else {
+                HostBuffer.closeThen(lease, this::finish);
+            }
+            Reference.reachabilityFence(this);
+        }
+    }
+
+    private void finish() {
+        cleanable.clean();
+        Reference.reachabilityFence(this);
+    }
+
+    /** The host memory as a segment that dies before the memory is reused. The caller holds a reference. */
+    @SuppressWarnings("restricted")
+    synchronized MemorySegment lend() {
+        if (lent == null) {
+            lent = ((HostBuffer) buffer).segment();
+            if (claim != null && claim.allocator != null && HostBuffer.NATIVE_ACCESS) {
+                // Closing a shared arena is slow, so only storage that is asked for pays for one.
+                // The action ties this storage to the segment, so that the collector frees neither alone.
+                lease = Arena.ofShared();
+                lent = lent.reinterpret(lease, _ -> Reference.reachabilityFence(this));
+            } else if (claim != null) {
+                claim.exposed = true;
+            }
+        }
+        return lent;
+    }
+}

@@ -1,0 +1,30 @@
+package dev.tilework.io;
+
+import dev.tilework.DType;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import dev.tilework.Tensor;
+
+import java.io.Closeable;
+
+/** An open file of named tensors, which are read only when asked for. They stay valid after it is closed. */
+public sealed interface TensorArchive extends Closeable permits NpzArchive, SafetensorsArchive {
+    /** The names, in the file's order. */
+    List<String> names();
+
+    /**
+     * One tensor, on the CPU.
+     *
+     * @throws IllegalArgumentException if there is no such name
+     */
+    default Tensor read(String name) throws IOException {
+        return read(name, null);
+    }
+
+    /** One tensor, where {@code dtype}, unless null, names the type of raw bytes, and must match any other type. */
+    Tensor read(String name, DType dtype) throws IOException;
+
+    /** The text that safetensors keeps beside its tensors; empty for .npz. */
+    Map<String, String> metadata();
+}

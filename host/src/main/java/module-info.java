@@ -1,0 +1,18 @@
+/** Tensors, ops, graphs and files, with the Java backend. Add {@code dev.tilework.cuda} for GPUs. */
+module dev.tilework {
+    requires static jdk.incubator.vector;
+    requires com.fasterxml.jackson.core;
+
+    exports dev.tilework;
+    exports dev.tilework.graph;
+    exports dev.tilework.io;
+    exports dev.tilework.internal.backend to dev.tilework.cuda;
+    exports dev.tilework.internal.bridge to dev.tilework.cuda;
+    exports dev.tilework.internal.layout to dev.tilework.cuda;
+    exports dev.tilework.internal.number to dev.tilework.cuda;
+    exports dev.tilework.internal.op to dev.tilework.cuda;
+    exports dev.tilework.internal.plan to dev.tilework.cuda;
+    exports dev.tilework.internal.runtime to dev.tilework.cuda;
+
+    uses dev.tilework.internal.backend.CudaProvider;
+}
