@@ -61,7 +61,28 @@ template <typename T>
 DEVICE T& shared(u32 offset) {
   return *reinterpret_cast<T*>(sharedMemory + offset);
 }
+// Addresses that include the start of shared memory, for loops that keep them in registers.
+DEVICE u32 sharedAddress(u32 offset) { return __cvta_generic_to_shared(sharedMemory) + offset; }
+template <u32 BYTES>
+DEVICE u32 readShared(u32 address) {
+  u32 value;
+  if (BYTES == 1) asm volatile("ld.shared.u8 %0, [%1];" : "=r"(value) : "r"(address) : "memory");
+  if (BYTES == 2) asm volatile("ld.shared.u16 %0, [%1];" : "=r"(value) : "r"(address) : "memory");
+  if (BYTES == 4) asm volatile("ld.shared.u32 %0, [%1];" : "=r"(value) : "r"(address) : "memory");
+  return value;
+}
+DEVICE void writeShared(u32 address, u32 value) { asm volatile("st.shared.u32 [%0], %1;" ::"r"(address), "r"(value) : "memory"); }
 DEVICE void sharedOr(u32 offset, u32 bits) { atomicOr(&shared<u32>(offset), bits); }
+
+// Hides where a value came from, so that the compiler neither computes it again at each use nor hoists what follows.
+DEVICE u32 opaque(u32 value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+DEVICE u64 opaque(u64 value) {
+  asm volatile("" : "+l"(value));
+  return value;
+}
 
 DEVICE u32 multiplyHigh(u32 a, u32 b) { return __umulhi(a, b); }
 DEVICE u32 funnelRight(u32 low, u32 high, u32 bits) { return __funnelshift_r(low, high, bits); }

@@ -12,25 +12,27 @@ struct NdtriLaunch {
 // Each format maps an element's bits, and a vector of elements.
 struct Float32 {
   using Bits = u32;
+static constexpr u32 BLOCK = THREADS;
   DEVICE static void prepare(const NdtriLaunch&) {}
-  DEVICE static Bits map(Bits p) { return bitsOf(ndtri(floatOf(p), FLOAT_CENTRE, FLOAT_CENTRE_END, FLOAT_CENTRE_ORIGIN)); }
+  DEVICE static Bits map(Bits p) { return bitsOf(ndtri(floatOf(p))); }
 };
 
 struct Float64 {
   using Bits = u64;
+static constexpr u32 BLOCK = THREADS;
   DEVICE static void prepare(const NdtriLaunch&) {}
-  DEVICE static Bits map(Bits p) { return bitsOf(ndtri(doubleOf(p), DOUBLE_CENTRE, DOUBLE_CENTRE_END, DOUBLE_CENTRE_ORIGIN)); }
+  DEVICE static Bits map(Bits p) { return bitsOf(ndtri(doubleOf(p))); }
 };
 
 // The codes from 0 to 1 come first in both 16-bit formats, and the table's last entry is NaN.
 struct Tabled {
   using Bits = u16;
-  static constexpr u32 ENTRIES = 1 << 14, NEGATIVE_ZERO = 0x8000;
+  static constexpr u32 BLOCK = 512, ENTRIES = 1 << 14, NEGATIVE_ZERO = 0x8000;
 
   DEVICE static void prepare(const NdtriLaunch& launch) {
     Vector values[SLOTS];
-    EACH_SLOT(k) values[k] = load<Vector>(launch.table + (k * blockThreads() + threadIndex()) * VECTOR);
-    EACH_SLOT(k) shared<Vector>((k * blockThreads() + threadIndex()) * VECTOR) = values[k];
+    EACH_SLOT(k) values[k] = load<Vector>(launch.table + (k * BLOCK + threadIndex()) * VECTOR);
+    EACH_SLOT(k) shared<Vector>((k * BLOCK + threadIndex()) * VECTOR) = values[k];
     barrier();
   }
   DEVICE static Bits map(u32 p) { return shared<u16>(2 * least(p == NEGATIVE_ZERO ? 0 : p, ENTRIES - 1)); }
@@ -72,23 +74,24 @@ DEVICE void mapDense(const NdtriLaunch& launch) {
   Format::prepare(launch);
   u64 head = ALIGNED ? 0 : least<u64>(phaseOf(0 - launch.target) / sizeof(Bits), launch.count);
   u64 vectors = (launch.count - head) / LANES;
-  u32 threads = blockThreads();
+  constexpr u32 BLOCK = Format::BLOCK;
   bool inStep = ALIGNED || phaseOf(launch.source - launch.target) == 0;
-  ROLLED for (u64 first = u64(blockIndex()) * threads * SLOTS + threadIndex(); first < vectors; first += u64(gridBlocks()) * threads * SLOTS) {
+  ROLLED for (u64 first = u64(blockIndex()) * BLOCK * SLOTS + threadIndex(); first < vectors; first += u64(gridBlocks()) * BLOCK * SLOTS) {
     u64 offset = head * sizeof(Bits) + first * VECTOR;
-    u32 left = least<u64>(vectors - first, threads * SLOTS);
+u64 source = opaque(launch.source + offset), target = opaque(launch.target + offset);
+    u32 left = least<u64>(vectors - first, BLOCK * SLOTS);
     Vector values[SLOTS];
     if (inStep) {
       EACH_SLOT(k) {
-        if (k * threads < left) values[k] = load<Vector>(launch.source + offset + k * threads * VECTOR);
+        if (k * BLOCK < left) values[k] = load<Vector>(source + k * BLOCK * VECTOR);
       }
     } else {
       EACH_SLOT(k) {
-        if (k * threads < left) values[k] = loadElements<Bits>(launch.source + offset + k * threads * VECTOR, LANES);
+        if (k * BLOCK < left) values[k] = loadElements<Bits>(source + k * BLOCK * VECTOR, LANES);
       }
     }
     EACH_SLOT(k) {
-      if (k * threads < left) store(launch.target + offset + k * threads * VECTOR, mapVector<Format>(values[k]));
+      if (k * BLOCK < left) store(target + k * BLOCK * VECTOR, mapVector<Format>(values[k]));
     }
   }
   if (ALIGNED || blockIndex() != 0) return;
@@ -102,17 +105,17 @@ DEVICE void mapStrided(const NdtriLaunch& launch) {
   constexpr u32 LANES = VECTOR / sizeof(Bits);
   Format::prepare(launch);
   const Piece& piece = *reinterpret_cast<const Piece*>(launch.piece.internal);
-  u32 threads = blockThreads();
-  ROLLED for (u32 first = blockIndex() * threads * 2 + threadIndex(); first < piece.slots; first += gridBlocks() * threads * 2) {
+  constexpr u32 BLOCK = Format::BLOCK;
+  ROLLED for (u32 first = blockIndex() * BLOCK * 2 + threadIndex(); first < piece.slots; first += gridBlocks() * BLOCK * 2) {
     Place places[2];
     Vector values[2];
-    locate(piece, first, threads, places);
+    locate(piece, first, BLOCK, places);
     UNROLLED for (u32 k = 0; k < 2; k++) {
       u64 source = places[k].source + u64(places[k].slot) * VECTOR;
-      if (first + k * threads < piece.slots) values[k] = loadElements<Bits>(source, piece.run - places[k].slot * LANES);
+      if (first + k * BLOCK < piece.slots) values[k] = loadElements<Bits>(source, piece.run - places[k].slot * LANES);
     }
     UNROLLED for (u32 k = 0; k < 2; k++) {
-      if (first + k * threads >= piece.slots) break;
+      if (first + k * BLOCK >= piece.slots) break;
       Vector out = mapVector<Format>(values[k]);
       u64 target = places[k].target + u64(places[k].slot) * VECTOR;
       u32 count = piece.run - places[k].slot * LANES;
@@ -127,11 +130,11 @@ DEVICE void mapStrided(const NdtriLaunch& launch) {
   }
 }
 
-#define NDTRI_KERNELS(bits, Format, threads, blocks)                                                         \
-  KERNEL(ndtri_aligned_##bits, NdtriLaunch, threads, blocks) { mapDense<Format, true>(launch); }    \
-  KERNEL(ndtri_unaligned_##bits, NdtriLaunch, threads, blocks) { mapDense<Format, false>(launch); } \
-  KERNEL(ndtri_strided_##bits, NdtriLaunch, threads, blocks) { mapStrided<Format>(launch); }
+#define NDTRI_KERNELS(bits, Format, blocks)                                                         \
+  KERNEL(ndtri_aligned_##bits, NdtriLaunch, Format::BLOCK, blocks) { mapDense<Format, true>(launch); }    \
+  KERNEL(ndtri_unaligned_##bits, NdtriLaunch, Format::BLOCK, blocks) { mapDense<Format, false>(launch); } \
+  KERNEL(ndtri_strided_##bits, NdtriLaunch, Format::BLOCK, blocks) { mapStrided<Format>(launch); }
 
-NDTRI_KERNELS(16, Tabled, 512, 2)
-NDTRI_KERNELS(32, Float32, THREADS, 4)
-NDTRI_KERNELS(64, Float64, THREADS, 3)
+NDTRI_KERNELS(16, Tabled, 2)
+NDTRI_KERNELS(32, Float32, 4)
+NDTRI_KERNELS(64, Float64, 3)

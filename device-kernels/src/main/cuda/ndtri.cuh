@@ -46,10 +46,20 @@ RARELY_CALLED double outsideCentre(double p, double t) {
 }
 
 template <typename Real, u32 COUNT>
-DEVICE Real ndtri(Real p, const Real (&centre)[COUNT], Real centreEnd, Real origin) {
+DEVICE Real ndtri(Real p, const Real (&centre)[COUNT], Real leastCentral, Real origin) {
   Real t = fused(-p, p, p);
   Real factor = polynomial(centre, minusLog2(t, -2 - origin));
   Real x = fused(p, factor, Real(-0.5) * factor);
-  if (!(t >= Real(0.25) / Real(1 << int(centreEnd)))) x = outsideCentre(p, t);
+  if (!(t >= leastCentral)) x = outsideCentre(p, t);
   return x;
+}
+
+DEVICE float ndtri(float p) {
+  constexpr float LEAST_CENTRAL = 0.25f / (1 << int(FLOAT_CENTRE_END));
+  return ndtri(p, FLOAT_CENTRE, LEAST_CENTRAL, FLOAT_CENTRE_ORIGIN);
+}
+
+DEVICE double ndtri(double p) {
+  constexpr double LEAST_CENTRAL = 0.25 / (1 << int(DOUBLE_CENTRE_END));
+  return ndtri(p, DOUBLE_CENTRE, LEAST_CENTRAL, DOUBLE_CENTRE_ORIGIN);
 }

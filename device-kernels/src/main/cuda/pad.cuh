@@ -20,18 +20,33 @@ struct PadLaunch {
   DEVICE Vector fill() const { return vectorOf(fillLow, fillHigh); }
 };
 
-// Adds the source offsets of indices that count over the axes [first, end), and says which lie inside the input.
+// An index that counts over some axes, on its way to a source offset. `miss` turns negative outside the input.
+template <typename Offset>
+struct Walk {
+  u32 index;
+  Offset offset;
+  i32 miss;
+
+  DEVICE void enter(const Axis& axis, u32 at) {
+    i32 inInput = at - axis.before;
+    miss |= inInput | (i32(axis.kept - 1) - inInput);
+    offset += u32(inInput) * Offset(axis.sourceStride);
+  }
+  DEVICE bool inside() const { return miss >= 0; }
+};
+
+// Walks the axes [first, end). The outermost needs no division.
 template <u32 COUNT, typename Offset>
-DEVICE void walkAxes(const PadLaunch& launch, u32 first, u32 end, u32 (&indices)[COUNT], Offset (&offsets)[COUNT],
-                     bool (&inside)[COUNT]) {
-  ROLLED for (u32 a = first; a < end; a++) {
+DEVICE void walkAxes(const PadLaunch& launch, u32 first, u32 end, Walk<Offset> (&walks)[COUNT]) {
+  if (first == end) return;
+  ROLLED for (u32 a = first; a + 1 < end; a++) {
     Axis axis = launch.axes[a];
     UNROLLED for (u32 k = 0; k < COUNT; k++) {
-      u32 outer = axis.extent.quotient(indices[k]);
-      u32 index = indices[k] - outer * axis.extent.value - axis.before;
-      inside[k] &= index < axis.kept;
-      offsets[k] += index * Offset(axis.sourceStride);
-      indices[k] = outer;
+      u32 outer = axis.extent.quotient(walks[k].index);
+      walks[k].enter(axis, walks[k].index - outer * axis.extent.value);
+      walks[k].index = outer;
     }
   }
+  Axis outermost = launch.axes[end - 1];
+  UNROLLED for (u32 k = 0; k < COUNT; k++) walks[k].enter(outermost, walks[k].index);
 }

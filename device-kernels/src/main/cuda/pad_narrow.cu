@@ -13,9 +13,12 @@ struct Slabs {
     return {wanted ? alignedDown(origin) + slot * VECTOR : 0, i32(launch.tileRows * stride), low, high};
   }
 
-  DEVICE bool isInterior(u64 firstRow) const {
-    u64 start = origin + firstRow * stride;
-    return alignedDown(start) >= low && alignedDown(start + launch.tileRows * stride + VECTOR - 1) <= high;
+  // Enough rows to cover the 15 bytes by which an aligned load can pass a slab's end.
+  DEVICE u32 guardRows() const { return (VECTOR + stride - 1) / stride; }
+  DEVICE u32 interiorStart() const { return launch.axes[launch.count].before + guardRows(); }
+  DEVICE u64 interiorEnd() const {
+    Axis axis = launch.axes[launch.count];
+    return low == high || axis.kept < guardRows() ? 0 : axis.before + axis.kept - guardRows();
   }
 
   // Slabs before and after the input lie outside its bounds, and so load as fill.
@@ -26,10 +29,9 @@ struct Slabs {
     u32 row, column;
 
     DEVICE u32 offset() const {
-      u32 index[] = {column}, at[] = {phaseOf(slabs.origin) + row * slabs.stride};
-      bool inside[] = {true};
-      walkAxes(slabs.launch, 0, slabs.launch.count, index, at, inside);
-      return inside[0] ? at[0] : tileBytes() + column % VECTOR;
+      Walk<u32> walk[] = {{column, phaseOf(slabs.origin) + row * slabs.stride, 0}};
+      walkAxes(slabs.launch, 0, slabs.launch.count, walk);
+      return walk[0].inside() ? walk[0].offset : tileBytes() + column % VECTOR;
     }
 
     DEVICE void advance(u32 bytes) {
@@ -46,13 +48,13 @@ DEVICE void padStaged(const PadLaunch& launch) {
   Axis axis = launch.axes[launch.count];
   u32 width = 1, stride = axis.sourceStride;
   ROLLED for (u32 a = 0; a < launch.count; a++) width *= launch.axes[a].extent.value;
-  u32 plane = launch.split.quotient(blockIndex()), index[] = {plane};
-  u64 start[] = {launch.source};
-  bool inside[] = {true};
-  walkAxes(launch, launch.count + 1, launch.rank, index, start, inside);
-  u64 low = inside[0] ? start[0] : 0, high = inside[0] ? low + u64(axis.kept - 1) * stride + launch.slabSpan : 0;
-  u64 origin = (inside[0] ? start[0] : launch.source) - u64(axis.before) * stride;
-  if (threadIndex() == 0) stash(0, tileBytes(), launch.fill());
+  u32 plane = launch.split.quotient(blockIndex());
+  Walk<u64> walk[] = {{plane, launch.source, 0}};
+  walkAxes(launch, launch.count + 1, launch.rank, walk);
+  u64 low = walk[0].inside() ? walk[0].offset : launch.source;
+  u64 high = low + (walk[0].inside() ? u64(axis.kept - 1) * stride + launch.slabSpan : 0);
+  u64 origin = low - u64(axis.before) * stride;
+  if (threadIndex() == 0) stash(sharedAddress(swizzled(tileBytes())), launch.fill());
   Band band = {launch.target + u64(plane) * axis.extent.value * width, axis.extent.value, width, width, launch.tileRows,
                blockIndex() - plane * launch.split.value, launch.split.value};
   gatherTiles<UNIT>(band, Slabs{launch, origin, low, high, stride, width});

@@ -1,24 +1,18 @@
 // Pads in output order, for rows that are too short to move as separate runs.
 #include "pad.cuh"
 
-// Every vector is all input or all fill. The innermost axis counts vectors.
-KERNEL(pad_aligned, PadLaunch, THREADS, 4) {
+// Every vector is all input or all fill. The innermost axis and all strides count vectors.
+KERNEL(pad_aligned, PadLaunch, THREADS, 6) {
   u32 first = blockIndex() * CHUNK_SLOTS + threadIndex();
-  u32 indices[SLOTS];
-  u64 sources[SLOTS];
-  bool inside[SLOTS];
-  Axis row = launch.axes[0];
-  EACH_SLOT(k) {
-    u32 vector = first + k * THREADS;
-    indices[k] = row.extent.quotient(vector);
-    u32 column = vector - indices[k] * row.extent.value - row.before;
-    sources[k] = launch.source + column * VECTOR;
-    inside[k] = column < row.kept && vector < launch.count;
-  }
-  walkAxes(launch, 1, launch.rank, indices, sources, inside);
+  Walk<u32> walks[SLOTS];
+  EACH_SLOT(k) walks[k] = {first + k * THREADS, 0, 0};
+  // A vector past the end is past the outermost axis's input too.
+  walkAxes(launch, 0, launch.rank, walks);
   Vector values[SLOTS];
-  EACH_SLOT(k) values[k] = inside[k] ? load<Vector>(sources[k]) : launch.fill();
-  u64 target = launch.target + u64(first) * VECTOR;
+  EACH_SLOT(k) {
+    values[k] = walks[k].inside() ? load<Vector>(launch.source + i64(i32(walks[k].offset)) * i32(VECTOR)) : launch.fill();
+  }
+  u64 target = opaque(launch.target + u64(first) * VECTOR);
   EACH_SLOT(k) {
     if (first + k * THREADS < launch.count) store(target + k * THREADS * VECTOR, values[k]);
   }
@@ -45,24 +39,22 @@ KERNEL(pad_shifted, PadLaunch, THREADS, 4) {
   Axis row = launch.axes[0];
   u32 firstRow = blockIndex() * launch.tileRows, rows = least(launch.tileRows, launch.count - firstRow);
   u64 target = launch.target + u64(firstRow) * row.extent.value;
-  u32 indices[SLOTS], offsets[SLOTS];
+  u32 offsets[SLOTS];
   i32 positions[SLOTS];
-  u64 sources[SLOTS];
-  bool inside[SLOTS];
+  Walk<u64> walks[SLOTS];
   EACH_SLOT(k) {
     u32 slot = k * THREADS + threadIndex(), tileRow = launch.split.quotient(slot);
-    indices[k] = firstRow + tileRow;
-    positions[k] = (slot - tileRow * launch.split.value) * VECTOR;
-    offsets[k] = VECTOR + phaseOf(target) + tileRow * row.extent.value + row.before;
-    sources[k] = launch.source;
-    inside[k] = tileRow < rows;
+    walks[k] = {firstRow + tileRow, launch.source, i32(rows - 1 - tileRow)};
+    positions[k] = opaque((slot - tileRow * launch.split.value) * VECTOR);
+    offsets[k] = opaque(VECTOR + phaseOf(target) + row.before + tileRow * row.extent.value);
   }
-  walkAxes(launch, 1, launch.rank, indices, sources, inside);
-  Vector values[SLOTS];
+  walkAxes(launch, 1, launch.rank, walks);
+  Vector values[SLOTS] = {};
+  bool inside[SLOTS];
   EACH_SLOT(k) {
-    positions[k] -= phaseOf(sources[k]);
-    inside[k] &= positions[k] < i32(row.kept);
-    if (inside[k]) values[k] = loadWithin(sources[k] + positions[k], launch.low, launch.high, {});
+    positions[k] = opaque(positions[k] - phaseOf(walks[k].offset));
+    inside[k] = walks[k].inside() && positions[k] < i32(row.kept);
+    if (inside[k]) values[k] = loadWithin(walks[k].offset + positions[k], launch.low, launch.high, {});
   }
   UNROLLED for (u32 k = 0; k <= SLOTS; k++) {
     u32 offset = (k * THREADS + threadIndex()) * VECTOR;

@@ -28,6 +28,8 @@ struct Piece {
 struct Place {
   u64 source, target;
   u32 slot;
+
+  DEVICE void move(const Dim& dim, u32 index) { source += index * dim.sourceStride, target += index * dim.targetStride; }
 };
 
 // Places the slots `first`, `first + step` and so on. They share each read of the dims.
@@ -42,14 +44,14 @@ DEVICE void locate(const Piece& piece, u32 first, u32 step, Place (&places)[COUN
     rest[k] = slotsPerRun.quotient(places[k].slot);
     places[k].slot -= rest[k] * slotsPerRun.value;
   }
-  ROLLED for (u32 d = 0; d < rank; d++) {
+  ROLLED for (u32 d = 0; d + 1 < rank; d++) {
     Dim dim = piece.dim(d);
     UNROLLED for (u32 k = 0; k < COUNT; k++) {
       u32 outer = dim.extent.quotient(rest[k]);
-      u32 index = rest[k] - outer * dim.extent.value;
-      places[k].source += index * dim.sourceStride;
-      places[k].target += index * dim.targetStride;
+      places[k].move(dim, rest[k] - outer * dim.extent.value);
       rest[k] = outer;
     }
   }
+  Dim outermost = piece.dim(rank - 1);
+  UNROLLED for (u32 k = 0; k < COUNT; k++) places[k].move(outermost, rest[k]);
 }

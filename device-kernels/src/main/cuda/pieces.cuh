@@ -26,7 +26,7 @@ DEVICE u32 pieceOfChunk(const PiecesLaunch& launch, u32 chunk) {
   return first;
 }
 
-template <bool TRANSPOSES>
+template <bool ALIGNED, bool TRANSPOSES>
 DEVICE void copyPieces(const PiecesLaunch& launch) {
   u32 chunk = blockIndex() * launch.chunksPerBlock;
   u32 end = least(chunk + launch.chunksPerBlock, launch.chunks);
@@ -42,7 +42,7 @@ DEVICE void copyPieces(const PiecesLaunch& launch) {
       if (TRANSPOSES && piece.mode == TRANSPOSE) {
         transposeTile(piece, chunk - piece.firstChunk);
       } else {
-        moveRuns(piece, (chunk - piece.firstChunk) * CHUNK_SLOTS + threadIndex() / WARP * WARP_SLOTS);
+        moveRuns<ALIGNED>(piece, (chunk - piece.firstChunk) * CHUNK_SLOTS + threadIndex() / WARP * WARP_SLOTS);
       }
     }
     if (chunk == end) return;

@@ -6,7 +6,7 @@ constexpr u32 WARP_SLOTS = WARP * SLOTS;
 
 template <typename Unit>
 DEVICE void moveUnits(const Place (&places)[SLOTS], u32 first, u32 slots) {
-  Unit values[SLOTS];
+  Unit values[SLOTS] = {};
   EACH_SLOT(k) {
     if (first + k * WARP < slots) values[k] = load<Unit>(places[k].source + places[k].slot * u32(sizeof(Unit)));
   }
@@ -32,14 +32,19 @@ DEVICE void shiftVectors(const Piece& piece, const Place (&places)[SLOTS], u32 f
   i32 run = piece.run;
   u64 low = piece.low, high = piece.high;
   Vector loaded[SLOTS + 1] = {};
-  UNROLLED for (u32 k = 0; k <= SLOTS; k++) {
+  u32 shifts = 0;
+  EACH_SLOT(k) {
+    i32 position = positionOf(places[k]);
+    u32 shift = phaseOf(places[k].source + position);
+    shifts |= shift << 8 * k;
+    position -= shift;
+    u64 address = places[k].source + position;
+    if (first + k * WARP >= slots) continue;
+    if (position > -i32(VECTOR) && position < run) loaded[k] = loadWithin(address, low, high, {});
     // The warp's last slot has no neighbour, so its lane loads twice.
-    const Place& place = places[least(k, SLOTS - 1)];
-    i32 position = positionOf(place) + (k == SLOTS ? i32(VECTOR) : 0);
-    position -= phaseOf(place.source + position);
-    bool wanted = k < SLOTS ? first + k * WARP < slots : lane == WARP - 1 && first + (SLOTS - 1) * WARP < slots;
-    if (wanted && position > -i32(VECTOR) && position < run) loaded[k] = loadWithin(place.source + position, low, high, {});
+    if (k + 1 == SLOTS && lane == WARP - 1 && position + i32(VECTOR) < run) loaded[SLOTS] = loadWithin(address + VECTOR, low, high, {});
   }
+  shifts = opaque(shifts);
   EACH_SLOT(k) {
     Vector next;
     EACH_WORD(j) {
@@ -48,22 +53,32 @@ DEVICE void shiftVectors(const Piece& piece, const Place (&places)[SLOTS], u32 f
       if (k + 1 == SLOTS && lane == WARP - 1) next.word[j] = loaded[SLOTS].word[j];
     }
     i32 position = positionOf(places[k]);
-    Vector value = realigned(loaded[k], next, phaseOf(places[k].source + position));
+    Vector value = realigned(loaded[k], next, shifts >> 8 * k);
     if (first + k * WARP < slots) storeRange(places[k].target + position, value, -position, run - position);
   }
 }
 
+// A kernel that is all whole vectors and fills needs half the registers.
+template <bool ALIGNED>
 DEVICE void moveRuns(const Piece& piece, u32 warpFirst) {
   u32 slots = piece.slots, first = warpFirst + threadIndex() % WARP;
   if (warpFirst >= slots) return;
   Place places[SLOTS];
   locate(piece, first, WARP, places);
-  if (piece.mode == SHIFT) return shiftVectors(piece, places, first);
-  if (piece.mode == FILL) return fillVectors(piece, places, first);
   u32 unit = piece.unit;
-  if (unit == 16) return moveUnits<Vector>(places, first, slots);
-  if (unit == 8) return moveUnits<u64>(places, first, slots);
-  if (unit == 4) return moveUnits<u32>(places, first, slots);
-  if (unit == 2) return moveUnits<u16>(places, first, slots);
-  moveUnits<u8>(places, first, slots);
+  if (piece.mode == FILL) {
+    fillVectors(piece, places, first);
+  } else if (!ALIGNED && piece.mode == SHIFT) {
+    shiftVectors(piece, places, first);
+  } else if (ALIGNED || unit == 16) {
+    moveUnits<Vector>(places, first, slots);
+  } else if (unit == 8) {
+    moveUnits<u64>(places, first, slots);
+  } else if (unit == 4) {
+    moveUnits<u32>(places, first, slots);
+  } else if (unit == 2) {
+    moveUnits<u16>(places, first, slots);
+  } else {
+    moveUnits<u8>(places, first, slots);
+  }
 }

@@ -5,5 +5,5 @@ KERNEL(simt, PiecesLaunch, THREADS, 3) {
   u32 index = blockIndex() * (THREADS / WARP) + threadIndex() / WARP;
   if (index >= launch.pieces) return;
   const Piece& piece = *reinterpret_cast<const Piece*>(launch.record(index));
-  ROLLED for (u32 first = 0; first < piece.slots; first += WARP_SLOTS) moveRuns(piece, first);
+  ROLLED for (u32 first = 0; first < piece.slots; first += WARP_SLOTS) moveRuns<false>(piece, first);
 }

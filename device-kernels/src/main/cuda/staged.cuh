@@ -19,10 +19,10 @@ struct Load {
 
 DEVICE u32 tileBytes() { return blockThreads() * SLOTS * VECTOR; }
 
-// Whole vectors stay whole, so only their places in a line are permuted.
+// A shared address for small units. Whole vectors get an offset, and only their places in a line are permuted.
 template <u32 UNIT>
 DEVICE u32 placed(u32 offset) {
-  return UNIT < VECTOR ? swizzled(offset) : offset ^ (((offset >> 7) ^ (offset >> 10) ^ (offset >> 13)) & 7) << 4;
+  return UNIT < VECTOR ? sharedAddress(swizzled(offset)) : offset ^ (((offset >> 7) ^ (offset >> 10) ^ (offset >> 13)) & 7) << 4;
 }
 
 // One aligned output vector of every tile.
@@ -51,8 +51,8 @@ struct Gather {
     i32 start = whole ? head + (slot - run * wholePerRun) * VECTOR : edge % 2 ? tail : head - VECTOR;
     i32 from = most(-start, 0), to = least(bytes - start, i32(VECTOR));
     if (run >= runs || from >= to || (whole && to < i32(VECTOR))) from = to = 0;
-    position = run * band.stride + start;
-    range = from | to << 16;
+    position = opaque(run * band.stride + start);
+    range = opaque(u32(from | to << 16));
     if (to == 0) return;
     u32 extraRows = u32(start + from) / band.width;
     auto cursor = source.cursorAt(run + extraRows, start + from - extraRows * band.width);
@@ -71,17 +71,19 @@ struct Gather {
     return PER_REGISTER == 1 ? offsets[unit] : unit % 2 ? offsets[unit / 2] >> 16 : offsets[unit / 2] & 0xFFFF;
   }
 
-  DEVICE Vector gathered() const {
+  DEVICE Vector gathered() {
+    // Unpacked ahead of the loop, the offsets would not fit the registers.
+    UNROLLED for (u32 i = 0; i < REGISTERS; i++) offsets[i] = opaque(offsets[i]);
     Vector v = {};
     if constexpr (UNIT == VECTOR) v = shared<Vector>(offset(0));
     EACH_WORD(j) {
       if constexpr (UNIT == 4) {
-        v.word[j] = shared<u32>(offset(j));
+        v.word[j] = readShared<4>(offset(j));
       } else if constexpr (UNIT == 2) {
-        v.word[j] = permuteBytes(shared<u16>(offset(2 * j)), shared<u16>(offset(2 * j + 1)), 0x5410);
+        v.word[j] = permuteBytes(readShared<2>(offset(2 * j)), readShared<2>(offset(2 * j + 1)), 0x5410);
       } else if constexpr (UNIT == 1) {
-        u32 low = permuteBytes(shared<u8>(offset(4 * j)), shared<u8>(offset(4 * j + 1)), 0x40);
-        u32 high = permuteBytes(shared<u8>(offset(4 * j + 2)), shared<u8>(offset(4 * j + 3)), 0x40);
+        u32 low = permuteBytes(readShared<1>(offset(4 * j)), readShared<1>(offset(4 * j + 1)), 0x40);
+        u32 high = permuteBytes(readShared<1>(offset(4 * j + 2)), readShared<1>(offset(4 * j + 3)), 0x40);
         v.word[j] = permuteBytes(low, high, 0x5410);
       }
     }
@@ -89,59 +91,69 @@ struct Gather {
   }
 };
 
-// A Source has loadOf(slot), isInterior(firstRow), outside(), and cursorAt(row, column) with offset() and advance().
+// A Source has loadOf(slot), outside(), cursorAt(row, column) with offset() and advance(), and the rows
+// [interiorStart(), interiorEnd()) whose tiles need no bounds check.
 template <u32 UNIT, typename Source>
 DEVICE void gatherTiles(const Band& band, const Source& source) {
+  constexpr u32 WHOLE = VECTOR << 16;
   u64 addresses[SLOTS];
-  i32 steps[SLOTS];
+  u32 steps[SLOTS], stashes[SLOTS];
   Gather<UNIT> gathers[SLOTS] = {};
   Vector values[SLOTS] = {};
   EACH_SLOT(k) {
-    Load first = source.loadOf(k * blockThreads() + threadIndex());
-    addresses[k] = first.address, steps[k] = first.step;
+    u32 slot = k * blockThreads() + threadIndex();
+    Load first = source.loadOf(slot);
+    addresses[k] = opaque(first.address), steps[k] = opaque(u32(first.step));
+    stashes[k] = opaque(placed<UNIT>(slot * VECTOR));
+    gathers[k].prepare(band, source, slot);
   }
-  auto fetch = [&](i32 tile) {
-    if (source.isInterior(u64(tile) * band.tileRows)) {
-      EACH_SLOT(k) {
-        if (addresses[k]) values[k] = load<Vector>(addresses[k] + i64(tile) * steps[k]);
-      }
-      return;
-    }
-    EACH_SLOT(k) {
-      if (!addresses[k]) continue;
-      Load bounds = source.loadOf(k * blockThreads() + threadIndex());
-      values[k] = loadWithin(addresses[k] + i64(tile) * steps[k], bounds.low, bounds.high, source.outside());
-    }
-  };
-  EACH_SLOT(k) gathers[k].prepare(band, source, k * blockThreads() + threadIndex());
+  u32 fullTiles = opaque(u32(band.rows / band.tileRows)), lastRows = band.rows - u64(fullTiles) * band.tileRows;
+  u32 tiles = fullTiles + (lastRows > 0), tileStride = opaque(band.tileRows * band.stride);
+  u32 firstInterior = opaque((source.interiorStart() + band.tileRows - 1) / band.tileRows);
+  u32 endInterior = opaque(u32(source.interiorEnd() / band.tileRows));
 
   // Each turn stores one tile while the next one's loads are in flight; the first only loads.
-  ROLLED for (i32 next = band.firstTile;; next += band.tileStep) {
-    i32 tile = next - band.tileStep;
-    if (tile >= 0) {
+  ROLLED for (u32 next = band.firstTile;; next += band.tileStep) {
+    bool stores = next != band.firstTile;
+    if (stores) {
       EACH_SLOT(k) {
-        u32 offset = (k * blockThreads() + threadIndex()) * VECTOR;
         if (UNIT < VECTOR) {
-          stash(0, offset, values[k]);
+          stash(stashes[k], values[k]);
         } else {
-          shared<Vector>(placed<UNIT>(offset)) = values[k];
+          shared<Vector>(stashes[k]) = values[k];
         }
       }
       barrier();
     }
-    bool more = u64(next) * band.tileRows < band.rows;
-    if (more) fetch(next);
-    if (tile >= 0) {
-      u64 firstRow = u64(tile) * band.tileRows, target = band.target + firstRow * band.stride;
-      i32 end = (u32(least<u64>(band.tileRows, band.rows - firstRow)) - 1) * band.stride + band.width;
+    if (next >= firstInterior && next < endInterior) {
       EACH_SLOT(k) {
-        const Gather<UNIT>& gather = gathers[k];
-        if (gather.range == 0) continue;
-        i32 to = least<i32>(gather.range >> 16, end - gather.position);
-        storeRange(target + gather.position, gather.gathered(), gather.range & 0xFFFF, to);
+        if (addresses[k]) values[k] = load<Vector>(addresses[k] + i64(i32(next)) * i32(opaque(steps[k])));
+      }
+    } else if (next < tiles) {
+      EACH_SLOT(k) {
+        if (!addresses[k]) continue;
+        Load bounds = source.loadOf(opaque(k * blockThreads() + threadIndex()));
+        values[k] = loadWithin(addresses[k] + i64(i32(next)) * bounds.step, bounds.low, bounds.high, source.outside());
       }
     }
-    if (!more) return;
+    if (stores) {
+      u32 tile = next - band.tileStep;
+      u64 target = opaque(band.target + u64(tile) * tileStride);
+      EACH_SLOT(k) {
+        Gather<UNIT>& gather = gathers[k];
+        if (gather.range == 0) continue;
+        Vector value = gather.gathered();
+        u64 address = target + i32(opaque(u32(gather.position)));
+        if (gather.range == WHOLE && tile < fullTiles) {
+          store(address, value);
+        } else {
+          u32 range = opaque(gather.range);
+          i32 end = ((tile < fullTiles ? band.tileRows : lastRows) - 1) * band.stride + band.width;
+          storeRange(address, value, range & 0xFFFF, least<i32>(range >> 16, end - gather.position));
+        }
+      }
+    }
+    if (next >= tiles) return;
     barrier();
   }
 }

@@ -55,9 +55,8 @@ struct Inputs {
     return {address, i32(launch.tileRows) * s.stride, s.address + least<i64>(reach, 0), s.address + most<i64>(reach, 0) + s.width};
   }
 
-  DEVICE bool isInterior(u64 firstRow) const {
-    return firstRow >= launch.guardRows && firstRow + launch.tileRows + launch.guardRows <= launch.rows;
-  }
+  DEVICE u32 interiorStart() const { return least<u64>(launch.guardRows, VECTOR); }
+  DEVICE u64 interiorEnd() const { return launch.rows - least(launch.guardRows, launch.rows); }
 
   DEVICE Vector outside() const { return {}; }
 

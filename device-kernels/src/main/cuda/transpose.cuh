@@ -41,7 +41,7 @@ DEVICE void loadLines(const Piece& piece, const TransposedTile& tile) {
   u32 bytes = tile.columns * piece.unit * (oneRun ? tile.lines : 1);
   u32 slotsPerRun = slotsFor(bytes, tile.source, stride);
   SmallDivisor divisor(slotsPerRun);
-  Vector values[SLOTS];
+  Vector values[SLOTS] = {};
   i32 offsets[SLOTS];
   EACH_SLOT(k) {
     u32 slot = k * THREADS + threadIndex(), line = divisor.quotient(slot);
@@ -52,7 +52,7 @@ DEVICE void loadLines(const Piece& piece, const TransposedTile& tile) {
     if (wanted) values[k] = loadWithin(start + position, piece.low, piece.high, {});
   }
   EACH_SLOT(k) {
-    if (offsets[k] >= 0) stash(TRANSPOSED_TILE, offsets[k], values[k]);
+    if (offsets[k] >= 0) stash(sharedAddress(TRANSPOSED_TILE + swizzled(offsets[k])), values[k]);
   }
 }
 

@@ -57,8 +57,7 @@ DEVICE Vector realigned(const Vector& first, const Vector& second, u32 shift) {
   return v;
 }
 
-// Writes a vector to an aligned offset of a swizzled tile.
-DEVICE void stash(u32 tile, u32 offset, const Vector& v) {
-  u32 first = swizzled(offset);
-  EACH_WORD(j) shared<u32>(tile + (first ^ 4 * j)) = v.word[j];
+// Writes a vector into a swizzled tile, given the address of its first word.
+DEVICE void stash(u32 address, const Vector& v) {
+  EACH_WORD(j) writeShared(address ^ 4 * j, v.word[j]);
 }

@@ -132,7 +132,7 @@ public final class Device {
         if (threads < 1 || threads > CpuBackend.MAX_THREADS) {
             throw new IllegalArgumentException("setCpuThreads: the count is " + threads + "; use 1 to " + CpuBackend.MAX_THREADS);
         }
-        ((CpuBackend) cpu().engine.backend()).setThreads(threads);
+        cpu().engine.backend().setProfile(DeviceProfile.cpu(threads));
     }
 
     /** How many threads one CPU op may use. */

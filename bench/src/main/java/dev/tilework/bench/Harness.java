@@ -1,7 +1,9 @@
 package dev.tilework.bench;
 
+import dev.tilework.internal.backend.Backend;
+
 import java.util.ArrayList;
-import dev.tilework.internal.cuda.CudaBackend;
+
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.internal.plan.DeviceProfile;
@@ -116,7 +118,7 @@ public final class Harness {
 
     /** Times under other thresholds. A simulator only checks one of them. */
     private Map<String, Double> tunings(UnaryOperator<Tensor> call, Tensor out, ResultCheck check) {
-        CudaBackend backend = (CudaBackend) Internals.engine(device).backend();
+        Backend backend = Internals.engine(device).backend();
         DeviceProfile usual = backend.profile();
         DeviceProfile.Tuning t = usual.tuning();
         Map<String, DeviceProfile.Tuning> variants = new LinkedHashMap<>();

@@ -1,5 +1,9 @@
 package dev.tilework.conformance;
 
+import dev.tilework.internal.backend.Backend;
+import dev.tilework.internal.plan.DeviceProfile;
+import dev.tilework.internal.bridge.Internals;
+
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,6 +27,11 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 public final class Cases {
     private static final List<DType> WHOLE_BYTES = Stream.of(DType.values()).filter(dtype -> dtype.bits() >= 8).toList();
 
+    /** Scales the number of seeds: down under a sanitizer, or up for a long hunt. */
+    private static final double EFFORT = Double.parseDouble(System.getProperty("tilework.test.effort", "1"));
+
+    public static final boolean FULL_EFFORT = EFFORT >= 1;
+
     public final Random random;
     private final Device device;
 
@@ -36,12 +45,21 @@ public final class Cases {
 
     /** Runs a body once for each seed, and names the seed that fails. */
     public static void forSeeds(Device device, int seeds, Consumer<Cases> body) {
-        int count = (int) (seeds * Double.parseDouble(System.getProperty("tilework.test.effort", "1")));
+        int count = (int) Math.ceil(seeds * EFFORT);
+        Backend backend = Internals.engine(device).backend();
+        DeviceProfile usual = backend.profile();
+        // Every other seed gets a tiny device, on which small cases span many tiles, tasks and turns of a persistent block.
+        DeviceProfile tiny = device.isCuda()
+                ? new DeviceProfile(usual.family(), 1, usual.bufferBytes(), usual.alignment(), 256, usual.residentBytes(), usual.tuning())
+                : DeviceProfile.cpu(3).withTuning(new DeviceProfile.Tuning(1024, 16 << 10, 2));
         for (int seed = Integer.getInteger("tilework.test.firstSeed", 0); seed < count; seed++) {
+            backend.setProfile(seed % 2 == 0 ? usual : tiny);
             try (TensorScope _ = TensorScope.open()) {
                 body.accept(new Cases(device, seed));
             } catch (RuntimeException | AssertionError e) {
                 throw new AssertionError("seed " + seed + ": " + e, e);
+            } finally {
+                backend.setProfile(usual);
             }
         }
     }

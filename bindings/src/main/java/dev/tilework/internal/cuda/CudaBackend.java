@@ -91,7 +91,7 @@ public final class CudaBackend implements Backend {
         return profile;
     }
 
-    /** For the benchmark's sweep, and for tests that reach every template at small sizes. */
+    @Override
     public void setProfile(DeviceProfile tuned) {
         profile = tuned;
     }

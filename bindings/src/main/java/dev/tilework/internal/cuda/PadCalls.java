@@ -32,27 +32,23 @@ final class PadCalls {
 
     private static Words start(PadProblem problem, Operands operands, long count) {
         long source = operands.address(0) + problem.sourceOffset();
-        long low = source;
-        long high = source + 1;
-        for (PadProblem.Axis axis : problem.axes()) {
-            low += Math.min(axis.sourceStride(), 0) * (axis.kept() - 1);
-            high += Math.max(axis.sourceStride(), 0) * (axis.kept() - 1);
-        }
         return new Words(9 + 3 * Cuda.MAX_PAD_AXES)
                 .add(source)
                 .add(operands.address(1))
-                .add(low)
-                .add(high)
+                .add(source + problem.reach(-1)).add(source + problem.reach(1) + 1)
                 .add(problem.fill().low())
                 .add(problem.fill().high())
                 .add(problem.axes().size(), count);
     }
 
-    private static Words addAxes(Words launch, PadProblem problem, int rowUnit) {
-        int unit = rowUnit;
-        for (PadProblem.Axis axis : problem.axes().reversed()) {
-            launch.addDivisor(axis.extent() / unit).add(axis.before() / unit, axis.kept() / unit).add(axis.sourceStride());
-            unit = 1;
+    private static Words addAxes(Words launch, PadProblem problem, int unit) {
+        int last = problem.axes().size() - 1;
+        for (int i = last; i >= 0; i--) {
+            PadProblem.Axis axis = problem.axes().get(i);
+            int counted = i == last ? unit : 1;
+            launch.addDivisor(axis.extent() / counted)
+                    .add(axis.before() / counted, axis.kept() / counted)
+                    .add(axis.sourceStride() * counted / unit);
         }
         return launch;
     }

@@ -35,10 +35,11 @@ final class PieceTable {
         Words header = new Words(2).add(pieces.size(), recordWords).add(tiling.chunks(), tiling.chunksPerBlock());
         String kernel = switch (tiling.worker()) {
             case WARP -> "simt";
-            case BLOCK -> "pure_copy";
+            case ALIGNED_BLOCK -> "pure_copy_aligned";
+case BLOCK -> "pure_copy";
             case TILED_BLOCK -> "strided_copy";
         };
-        return new KernelCall(plan, kernel, kernel, header, table);
+        return new KernelCall(plan, kernel.replace("_aligned", ""), kernel, header, table);
     }
 
     private static void add(Words table, Piece piece, Operands operands) {

@@ -16,6 +16,9 @@ public interface Backend {
 
     DeviceProfile profile();
 
+/** For the thread count, the benchmark's sweep, and tests that reach every template at small sizes. */
+void setProfile(DeviceProfile profile);
+
     /** The memory that the device's defaults are fractions of. */
     long capacity();
 

@@ -20,11 +20,12 @@ public final class CpuBackend implements Backend {
 
     public CpuBackend() {
         long threads = Settings.number("tilework.cpu.threads", Runtime.getRuntime().availableProcessors(), 1);
-        setThreads((int) Math.min(threads, MAX_THREADS));
+        profile = DeviceProfile.cpu((int) Math.min(threads, MAX_THREADS));
     }
 
-    public void setThreads(int threads) {
-        profile = DeviceProfile.cpu(threads);
+    @Override
+    public void setProfile(DeviceProfile tuned) {
+        profile = tuned;
     }
 
     @Override

@@ -60,7 +60,9 @@ final class PadPlanner {
 
     private static Plan forCuda(PadProblem problem, DeviceProfile profile) {
         long vectors = problem.outputBytes() / Cuda.VECTOR;
-        if (problem.axes().size() > Cuda.MAX_PAD_AXES || Math.max(vectors, problem.rows()) >= 2 * Cuda.MAX_SLOTS) {
+        long sourceVectors = (problem.reach(1) - problem.reach(-1)) / Cuda.VECTOR;
+        if (problem.axes().size() > Cuda.MAX_PAD_AXES
+                || Math.max(Math.max(vectors, sourceVectors), problem.rows()) >= 2 * Cuda.MAX_SLOTS - Cuda.CHUNK_SLOTS) {
             return asBoxes(problem, profile, Template.PAD_WIDE, "there are too many axes or rows for one index");
         }
         if (problem.unit() == Cuda.VECTOR) {

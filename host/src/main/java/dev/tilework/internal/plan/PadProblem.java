@@ -44,6 +44,15 @@ public record PadProblem(List<Axis> axes, long sourceOffset, Fill fill, int elem
         return slabBytes(-1);
     }
 
+    /** How far the kept bytes lie from the first of them, forward for a sign of 1 and backward for -1. */
+    public long reach(int sign) {
+        long reach = 0;
+        for (Axis axis : axes) {
+            reach += Long.signum(axis.sourceStride()) == sign ? axis.sourceStride() * (axis.kept() - 1) : 0;
+        }
+        return reach;
+    }
+
     public int sourcePhase() {
         return (int) ((phases[0] + sourceOffset) & 15);
     }

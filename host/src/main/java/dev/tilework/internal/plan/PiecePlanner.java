@@ -28,6 +28,7 @@ final class PiecePlanner {
         int mostSlots = 0;
         int highestRank = 0;
         boolean transposes = false;
+boolean aligned = true;
         for (Box box : boxes) {
             Piece piece = piece(box, problem.phases(), chunks);
             pieces.add(piece);
@@ -35,6 +36,7 @@ final class PiecePlanner {
             mostSlots = Math.max(mostSlots, piece.slots());
             highestRank = Math.max(highestRank, box.rank());
             transposes |= piece.mode() == Piece.Mode.TRANSPOSE;
+aligned &= piece.unit() == Cuda.VECTOR && piece.mode() != Piece.Mode.SHIFT;
         }
         if (!transposes && pieces.size() >= SIMT_MIN_PIECES && mostSlots <= SIMT_MAX_SLOTS) {
             Tiling tiling = new Tiling.Pieces(pieces, chunks, Cuda.THREADS / Cuda.WARP, Tiling.Pieces.Worker.WARP);
@@ -43,7 +45,7 @@ final class PiecePlanner {
         }
         long most = Math.max(profile.tuning().shareBytes() / Cuda.CHUNK_BYTES, 1);
         int chunksPerBlock = (int) Math.clamp(chunks / (16L * profile.cores()), 1, most);
-        Tiling tiling = new Tiling.Pieces(pieces, chunks, chunksPerBlock, transposes ? Tiling.Pieces.Worker.TILED_BLOCK : Tiling.Pieces.Worker.BLOCK);
+        Tiling tiling = new Tiling.Pieces(pieces, chunks, chunksPerBlock, transposes ? Tiling.Pieces.Worker.TILED_BLOCK : aligned ? Tiling.Pieces.Worker.ALIGNED_BLOCK : Tiling.Pieces.Worker.BLOCK);
         long blocks = ceilDiv(chunks, chunksPerBlock);
         int sharedBytes = Cuda.PIECE_BYTES + (transposes ? Cuda.CHUNK_BYTES : 0);
         return highestRank > 1

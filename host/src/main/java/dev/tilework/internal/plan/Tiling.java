@@ -69,8 +69,8 @@ public sealed interface Tiling {
 
     /** Boxes cut into chunks that blocks take in order, or one whole box for each warp. */
     record Pieces(List<Piece> pieces, int chunks, int chunksPerBlock, Worker worker) implements Tiling {
-        /** Only a tiled block has shared memory for transposes. */
-        public enum Worker { WARP, BLOCK, TILED_BLOCK }
+        /** An aligned block only fills and moves whole vectors; only a tiled one has shared memory for transposes. */
+        public enum Worker { WARP, ALIGNED_BLOCK, BLOCK, TILED_BLOCK }
         @Override
         public String toString() {
             return pieces.size() + " pieces, "

@@ -1,0 +1,73 @@
+// The names of intrinsics.cuh for g++, so that the real kernels run on the host, with every access checked.
+#pragma once
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "machine.h"
+
+#define DEVICE inline
+#define RARELY_CALLED inline
+#define CONSTANT_TABLE static const
+#define UNROLLED
+#define ROLLED
+#define KERNEL(name, Launch, threads, blocks)                                                                   \
+  static void name(const Launch&);                                                                              \
+  static const bool name##_known =                                                                              \
+      machine::define(#name, {[](const void* p) { name(*static_cast<const Launch*>(p)); }, sizeof(Launch), threads}); \
+  static void name(const Launch& launch)
+
+inline u32 threadIndex() { return machine::thread; }
+inline u32 blockIndex() { return machine::block; }
+inline u32 blockThreads() { return machine::threads; }
+inline u32 gridBlocks() { return machine::blocks; }
+inline void barrier() { machine::barrier(); }
+inline u32 shuffle(u32 value, u32 lane) { return machine::exchange(value)[lane]; }
+inline u32 countLanes(bool vote) {
+  const u32* votes = machine::exchange(vote);
+  u32 count = 0;
+  for (u32 lane = 0; lane < 32; lane++) count += votes[lane];
+  return count;
+}
+
+template <typename T>
+T load(u64 address) {
+  return *static_cast<T*>(machine::global(address, sizeof(T)));
+}
+template <typename T>
+void store(u64 address, T value) {
+  *static_cast<T*>(machine::global(address, sizeof(T))) = value;
+}
+template <typename T>
+T& shared(u32 offset) {
+  return *static_cast<T*>(machine::shared(offset, sizeof(T), alignof(T)));
+}
+inline u32 sharedAddress(u32 offset) { return offset; }
+template <u32 BYTES>
+u32 readShared(u32 address) {
+  return BYTES == 1 ? shared<u8>(address) : BYTES == 2 ? shared<u16>(address) : shared<u32>(address);
+}
+inline void writeShared(u32 address, u32 value) { shared<u32>(address) = value; }
+inline void sharedOr(u32 offset, u32 bits) { shared<u32>(offset) |= bits; }
+
+inline u32 opaque(u32 value) { return value; }
+inline u64 opaque(u64 value) { return value; }
+inline u32 multiplyHigh(u32 a, u32 b) { return u64(a) * b >> 32; }
+inline u32 funnelRight(u32 low, u32 high, u32 bits) { return (u64(high) << 32 | low) >> (bits & 31); }
+inline u32 funnelLeft(u32 low, u32 high, u32 bits) { return (u64(high) << 32 | low) << (bits & 31) >> 32; }
+inline u32 permuteBytes(u32 low, u32 high, u32 selector) {
+  u32 result = 0;
+  for (u32 i = 0; i < 4; i++) result |= u32(u8((u64(high) << 32 | low) >> 8 * (selector >> 4 * i & 7))) << 8 * i;
+  return result;
+}
+inline u32 leadingZeros(u32 value) { return std::countl_zero(value); }
+inline u32 leadingZeros(u64 value) { return std::countl_zero(value); }
+inline float fused(float a, float b, float c) { return std::fma(a, b, c); }
+inline double fused(double a, double b, double c) { return std::fma(a, b, c); }
+inline float squareRoot(float x) { return std::sqrt(x); }
+inline double squareRoot(double x) { return std::sqrt(x); }
+inline u64 nearestInteger(double x) { return std::nearbyint(x); }
+inline u32 bitsOf(float x) { return std::bit_cast<u32>(x); }
+inline u64 bitsOf(double x) { return std::bit_cast<u64>(x); }
+inline float floatOf(u32 bits) { return std::bit_cast<float>(bits); }
+inline double doubleOf(u64 bits) { return std::bit_cast<double>(bits); }

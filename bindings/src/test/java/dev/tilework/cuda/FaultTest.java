@@ -1,0 +1,186 @@
+package dev.tilework.cuda;
+
+import java.util.Arrays;
+import dev.tilework.conformance.ChildJvm;
+import dev.tilework.Collation;
+import java.util.Collections;
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.DeviceException;
+import dev.tilework.DeviceLostException;
+import java.util.function.Function;
+import dev.tilework.graph.Graph;
+import java.util.stream.IntStream;
+import jcuda.driver.JCudaDriver;
+import java.util.List;
+import java.util.Map;
+import dev.tilework.conformance.MemoryScenarios;
+import dev.tilework.graph.Node;
+import dev.tilework.Ops;
+import dev.tilework.OutOfDeviceMemoryException;
+import dev.tilework.Padding;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.tilework.graph.Program;
+import java.util.Set;
+import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
+import org.junit.jupiter.api.Test;
+import java.util.TreeSet;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+/** Faults that the stand-in driver makes on request. Each scenario is a static method, run in a JVM of its own. */
+class FaultTest {
+    private static final int UNKNOWN_ERROR = 999;
+    private static final int ILLEGAL_ADDRESS = 700;
+
+    @ParameterizedTest
+    @ValueSource(strings = {"eachCallFails", "stickyError", "warmOpsOnlyLaunch", "programsReplayAsGraphs", "jcudaThrows"})
+    void scenario(String name) {
+        assertEquals("", ChildJvm.run(FaultTest.class, name, Map.of(), Fixture.flag()));
+    }
+
+    /** Transfers, a table in device memory, a lookup table, and a program that is captured. */
+    private static void workout() {
+        Device gpu = Device.cuda(0);
+        try (TensorScope _ = TensorScope.open()) {
+            Tensor part = Tensor.of(new float[] {.5f, .5f}).to(gpu);
+            assertArrayEquals(new float[200], Ops.ndtri(Ops.cast(Ops.concat(Collections.nCopies(100, part), 0), DType.FLOAT16)).toFloatArray());
+            Graph graph = new Graph();
+            Node joined = graph.concat(Collections.nCopies(100, graph.input(DType.FLOAT32, 2)), 0);
+            try (Program program = graph.compile(gpu, List.of(graph.ndtri(joined)))) {
+                List<Tensor> out = List.of(Tensor.empty(gpu, DType.FLOAT32, 200));
+                for (int run = 0; run < 3; run++) {
+                    assertArrayEquals(new float[200], program.run(List.of(part), out).getFirst().toFloatArray());
+                }
+            }
+        } finally {
+            gpu.releaseCache();
+            gpu.synchronize();
+        }
+    }
+
+    static void eachCallFails() {
+        Set<String> failed = new TreeSet<>();
+        do {
+            FakeDriver.failNextNew(UNKNOWN_ERROR);
+            try {
+                workout();
+                // Giving something back is tried again, and never throws.
+                assertTrue(FakeDriver.lastFailed().matches("|cuMemFree|cuCtxP.*|.*Destroy"), FakeDriver.lastFailed());
+            } catch (DeviceException e) {
+                assertTrue(e.getMessage().contains(FakeDriver.lastFailed() + " failed"), FakeDriver.lastFailed() + ": " + e);
+            }
+            failed.add(FakeDriver.lastFailed());
+        } while (!FakeDriver.lastFailed().isEmpty());
+        assertTrue(failed.size() > 28, failed.toString());
+        assertEquals(0, Device.cuda(0).memory().liveBytes());
+        // What stays for good: the context, the stream, two rings with 20 events, three modules and two tables.
+        assertEquals(29, FakeDriver.objects());
+    }
+
+    static void stickyError() {
+        Tensor onGpu = Tensor.zeros(Device.cuda(0), DType.INT32, 4);
+        FakeDriver.failNextNew(ILLEGAL_ADDRESS);
+        assertThrows(DeviceLostException.class, onGpu::toIntArray);
+        FakeDriver.failNextNew(0);
+        String message = assertThrows(DeviceLostException.class, () -> Ops.concat(List.of(onGpu), 0)).getMessage();
+        assertTrue(message.contains("CUDA_ERROR_ILLEGAL_ADDRESS"), message);
+        assertThrows(DeviceLostException.class, Device.cuda(0)::synchronize);
+        onGpu.close();
+        Device.cuda(0).releaseCache();
+        assertEquals(0, FakeDriver.calls("cuCtxPushCurrent_v2"));
+        assertArrayEquals(new int[] {0, 7}, Ops.pad(Tensor.of(new int[] {7}), Padding.lastAxisFirst(1, 0)).toIntArray());
+    }
+
+    static void warmOpsOnlyLaunch() {
+        Tensor part = Tensor.zeros(Device.cuda(0), DType.FLOAT16, 64, 3);
+        Runnable ops = () -> {
+            Ops.concat(Collections.nCopies(5000, part), 0).close();
+            Ops.stack(Collections.nCopies(300, part), -1).close();
+            Ops.pad(part, Padding.lastAxisFirst(1, 1)).close();
+            Ops.ndtri(part).close();
+            Ops.collate(List.of(part, part.slice(0, 0, 9)), Collation.toLongest()).close();
+        };
+        ops.run();
+        FakeDriver.failNextNew(0);
+        ops.run();
+        assertEquals(5, FakeDriver.calls("cuLaunchKernel"));
+        for (String call : List.of("cuMemAlloc_v2", "cuMemFree_v2", "cuMemHostAlloc", "cuStreamSynchronize", "cuEventSynchronize", "cuModuleLoadData")) {
+            assertEquals(0, FakeDriver.calls(call), call);
+        }
+    }
+
+    static void programsReplayAsGraphs() {
+        Device gpu = Device.cuda(0);
+        Graph graph = new Graph();
+        Node padded = graph.pad(graph.input(DType.INT32, 1), Padding.lastAxisFirst(1, 0));
+        try (Program program = graph.compile(gpu, List.of(graph.cast(padded, DType.INT64)))) {
+            List<Tensor> inputs = IntStream.range(0, 40).mapToObj(i -> Tensor.of(new int[] {i}).to(gpu)).toList();
+            for (int run = 0; run < 400; run++) {
+                // Two address sets at first, then more than there are captures.
+                int which = run < 20 ? run % 2 : run % (run < 200 ? 20 : 40);
+                try (Tensor result = program.run(List.of(inputs.get(which))).getFirst()) {
+                    assertArrayEquals(new long[] {0, which}, result.toLongArray());
+                }
+                if (run == 19) {
+                    assertEquals(2, FakeDriver.calls("cuStreamEndCapture"));
+                    assertEquals(18, FakeDriver.calls("cuGraphLaunch"));
+                }
+            }
+            assertTrue(FakeDriver.calls("cuStreamEndCapture") < 20);
+        }
+        assertEquals(FakeDriver.calls("cuStreamEndCapture"), FakeDriver.calls("cuGraphExecDestroy"));
+    }
+
+    static void jcudaThrows() {
+        Device gpu = Device.cuda(0);
+        JCudaDriver.setExceptionsEnabled(true);
+        assertThrows(OutOfDeviceMemoryException.class, () -> Tensor.empty(gpu, DType.UINT8, 1L << 50));
+        workout();
+    }
+
+    @Test
+    void outOfDeviceMemory() {
+        assertEquals("", ChildJvm.run(FaultTest.class, "exhaust", Map.of("FAKE_CUDA_MEMORY", Integer.toString(10 << 20)), Fixture.flag()));
+    }
+
+    static void exhaust() {
+        MemoryScenarios.exhaustTenMebibytes(Device.cuda(0));
+    }
+
+    @Test
+    void manyThreadsOnTwoGpus() {
+        assertEquals("", ChildJvm.run(FaultTest.class, "crowd", Map.of("FAKE_CUDA_DEVICES", "2"), Fixture.flag()));
+    }
+
+    static void crowd() throws Exception {
+        MemoryScenarios.crowd(List.of(Device.cuda(0), Device.cuda(1), Device.cpu()));
+        Tensor first = Tensor.of(new int[] {1}).to(Device.cuda(0));
+        String message = assertThrows(IllegalArgumentException.class, () -> Ops.concat(List.of(first, first.to(Device.cuda(1))), 0)).getMessage();
+        assertTrue(message.contains("input 1 is on cuda:1"), message);
+    }
+
+    static void stagedConcat() {
+        byte[] bytes = new byte[2 * 30_001];
+        Arrays.fill(bytes, (byte) 7);
+        Tensor column = Tensor.of(Arrays.copyOf(bytes, 30_001), 30_001, 1).to(Device.cuda(0));
+        try {
+            System.out.println(Arrays.equals(bytes, Ops.concat(List.of(column, column), 1).toByteArray()) ? "right" : "wrong bytes");
+        } catch (DeviceLostException e) {
+            System.out.println(e.getMessage());
+        }
+    }
+
+    @Test
+    void theFixtureCatchesPlantedMistakes() {
+        Function<String, String> run = flag -> ChildJvm.run(FaultTest.class, "stagedConcat", Map.of(), flag, "-Dtilework.cuda.exactSizes=true");
+        assertEquals("right", run.apply(Fixture.flag()));
+        String overrun = run.apply(Fixture.flagWithMistake("vectors.cuh", "; at < to;)", "; at <= to;)"));
+        assertTrue(overrun.contains("CUDA_ERROR_ILLEGAL_ADDRESS"), overrun);
+        assertEquals("wrong bytes", run.apply(Fixture.flagWithMistake("staged.cuh", "      }\n      barrier();", "      }")));
+    }
+}

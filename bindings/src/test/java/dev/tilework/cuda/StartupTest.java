@@ -1,0 +1,107 @@
+package dev.tilework.cuda;
+
+import dev.tilework.conformance.ChildJvm;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.tilework.Device;
+import dev.tilework.DeviceException;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import dev.tilework.internal.cuda.NativeLibraries;
+import dev.tilework.Ops;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import dev.tilework.Tensor;
+import org.junit.jupiter.api.Test;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+/** However CUDA fails to start, the CPU takes over and says why. Each case needs a JVM of its own. */
+class StartupTest {
+    static void report() {
+        for (int i = 0; i < 2; i++) {
+            Tensor part = Tensor.of(new int[] {1, 2}).to(Device.best());
+            assertArrayEquals(new int[] {1, 2, 1, 2}, Ops.concat(List.of(part, part), 0).toIntArray());
+        }
+        if (!Device.best().isCuda()) {
+            assertEquals(Device.whyBest(), assertThrows(DeviceException.class, () -> Device.cuda(0)).getMessage());
+        }
+        System.out.println(Device.best() + ": " + Device.whyBest());
+    }
+
+    private static String report(Map<String, String> environment, String... flags) {
+        String output = ChildJvm.run(StartupTest.class, "report", environment, flags);
+        assertEquals(1, output.lines().count(), output);
+        return output;
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "FAKE_CUDA_DEVICES, 0, cpu: CUDA is unavailable: the NVIDIA driver shows no GPU",
+        "FAKE_CUDA_VERSION, 11080, supports CUDA 11.8",
+        "FAKE_CUDA_CAPABILITY, 61, compute capability 6.1",
+        "FAKE_CUDA_CAPABILITY, 75, cuda:0 is the first GPU that works",
+        "TILEWORK_DEVICE, cuda:0, TILEWORK_DEVICE is cuda:0"
+    })
+    void machines(String variable, String value, String expected) {
+        String output = report(Map.of(variable, value), Fixture.flag());
+        assertTrue(output.contains(expected), output);
+    }
+
+    @Test
+    void withNoDriverNothingIsPrintedEvenWithoutNativeAccess() {
+        String output = report(Map.of("LD_LIBRARY_PATH", ""), ChildJvm.NO_FLAGS);
+        assertTrue(output.startsWith("cpu: CUDA is unavailable: no NVIDIA driver"), output);
+    }
+
+    @Test
+    void unsupportedPlatformsAndBrokenDriversFallBack(@TempDir Path folder) throws IOException {
+        assertTrue(report(Map.of(), "-Dos.arch=aarch64").contains("on aarch64"));
+        assertTrue(report(Map.of(), "-Dtilework.cuda.driver=" + folder.resolve("absent.so")).contains("does not load"));
+        Files.createFile(folder.resolve("libcuda.so.1"));
+        assertTrue(report(Map.of("LD_LIBRARY_PATH", folder.toString())).startsWith("cpu: CUDA is unavailable: JCudaDriver does not load"));
+    }
+
+    static void requireCuda() {
+        assertTrue(assertThrows(DeviceException.class, Device::best).getMessage().contains("cuda:3 does not exist"));
+    }
+
+    @Test
+    void aRequestByNameNeverFallsBack() {
+        assertEquals("", ChildJvm.run(StartupTest.class, "requireCuda", Map.of("TILEWORK_DEVICE", "cuda:3"), Fixture.flag()));
+    }
+
+    @Test
+    void aTruncatedOrForeignLibraryInTheTempFolderIsNeverLoaded(@TempDir Path temp) throws IOException {
+        String name = "libJCudaDriver-12.6.0-linux-x86_64.so";
+        try (InputStream real = NativeLibraries.class.getResourceAsStream("/lib/" + name)) {
+            for (byte[] content : List.of(real.readNBytes(100_000), "not a library".getBytes(UTF_8))) {
+                Files.write(temp.resolve(name), content);
+                assertTrue(report(Map.of(), Fixture.flag(), "-Djava.io.tmpdir=" + temp).startsWith("cuda:0"));
+            }
+        }
+    }
+
+    /** Permissions do not stop root, but nobody can write under /proc. */
+    @Test
+    void aReadOnlyTempFolderFallsBack() {
+        assertTrue(report(Map.of(), Fixture.flag(), "-Djava.io.tmpdir=/proc").contains("set java.io.tmpdir to a writable folder"));
+    }
+
+    @Test
+    void eightJvmsStartAtOnceAndLeaveNoFiles(@TempDir Path temp) {
+        String flag = Fixture.flag();
+        List<Process> children = IntStream.range(0, 8)
+                .mapToObj(_ -> ChildJvm.start(ChildJvm.command(StartupTest.class, "report", Map.of(), flag, "-Djava.io.tmpdir=" + temp)))
+                .toList();
+        children.stream().map(ChildJvm::finish).forEach(outcome -> assertTrue(outcome.output().startsWith("cuda:0"), outcome.output()));
+        assertArrayEquals(new String[0], temp.toFile().list());
+    }
+}

@@ -1,0 +1,27 @@
+package dev.tilework.conformance;
+
+import dev.tilework.DType;
+import dev.tilework.Device;
+import java.io.IOException;
+import dev.tilework.io.Npy;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.io.TempDir;
+import dev.tilework.Tensor;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+
+@Tag("huge")
+class HugeTransferTest extends OnDevice {
+    @ParameterizedTest
+    @ValueSource(longs = {(1L << 28) + 1, (1L << 29) + 1})
+    void fromFileToDeviceAndBack(long count, @TempDir Path folder) throws IOException {
+        try (Tensor host = Tensor.zeros(Device.cpu(), DType.FLOAT64, count)) {
+            host.slice(0, -1, count).copyFrom(new double[] {Math.PI});
+            Npy.write(folder.resolve("x.npy"), host);
+        }
+        Tensor back = Npy.map(folder.resolve("x.npy")).to(device).to(Device.cpu());
+        assertArrayEquals(new double[] {0, Math.PI}, back.slice(0, -2, count).toDoubleArray());
+    }
+}
