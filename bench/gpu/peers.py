@@ -130,7 +130,10 @@ def table(report: dict[str, Any], peers: dict[tuple[str, str], float]) -> str:
         row += [cell(case.get("shareOfCopy"), ".0%"), *(cell(case.get("baselines", {}).get(b)) for b in BASELINES)]
         row += [*(cell(peers.get((case["name"], peer))) for peer in PEERS), cell(speedup, ".2f")]
         lines.append("| " + " | ".join([*row, f"{best}: {cell(tunings[best])}" if best else "-"]) + " |")
-    lines += ["", *(f"- {k}: {math.prod(v) ** (1 / len(v)):.2f} times eager (geometric mean)" for k, v in speedups.items())]
+    lines += [
+        "",
+        *(f"- {k}: {math.prod(v) ** (1 / len(v)):.2f} times eager (geometric mean)" for k, v in speedups.items()),
+    ]
     return "\n".join(lines) + "\n"
 
 

@@ -73,7 +73,9 @@ def tables(precision: Precision) -> dict[str, list[float]]:
         log = fit(lambda f: -mp.log(1 + f, 2) / f, -1 / 3, 1 / 3, 0, precision.log_degree, precision)
     else:
         # -log2((1 + s) / (1 - s)) / s as a function of s * s, for a mantissa between sqrt(1/2) and sqrt(2).
-        log = fit(lambda z: -2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) / mp.ln2, 0, 0.0295, 0, precision.log_degree, precision)
+        log = fit(
+            lambda z: -2 * mp.atanh(mp.sqrt(z)) / mp.sqrt(z) / mp.ln2, 0, 0.0295, 0, precision.log_degree, precision
+        )
     centre = fit(factor, 0, precision.centre_end, precision.centre_origin, precision.centre_degree, precision)
     tail: list[float] = []
     start = precision.centre_end**0.5

@@ -1,5 +1,5 @@
-// A stand-in libcuda with just the calls that Tilework makes. Work runs at once. Tests can fail any call, and count what
-// is still allocated. FAKE_CUDA_DEVICES, _VERSION, _CAPABILITY and _MEMORY describe the machine.
+// A stand-in libcuda with just the calls that Tilework makes. Work runs at once. Tests can fail any call, and count
+// what is still allocated. FAKE_CUDA_DEVICES, _VERSION, _CAPABILITY and _MEMORY describe the machine.
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -61,7 +61,9 @@ int call(const char* name, bool needsContext, const std::function<int()>& body) 
 
 auto holding(uint64_t address) {
   auto after = state.memory.upper_bound(address);
-  return after == state.memory.begin() || address - std::prev(after)->first >= std::prev(after)->second.bytes ? state.memory.end() : std::prev(after);
+  return after == state.memory.begin() || address - std::prev(after)->first >= std::prev(after)->second.bytes
+             ? state.memory.end()
+             : std::prev(after);
 }
 
 int allocate(uint64_t* address, size_t bytes) {
@@ -90,11 +92,16 @@ int copy(void* to, const void* from, size_t bytes, const void* onDevice) {
   return OK;
 }
 
-int launch(const machine::Kernel* kernel, unsigned blocks, unsigned threads, unsigned sharedBytes, Stream* stream, void** arguments) {
-  if (!blocks || !threads || threads % 32 || threads > kernel->maxThreads || sharedBytes > 48 << 10 || kernel->launchBytes > 4096) return INVALID;
+int launch(const machine::Kernel* kernel, unsigned blocks, unsigned threads, unsigned sharedBytes, Stream* stream,
+           void** arguments) {
+  if (!blocks || !threads || threads % 32 || threads > kernel->maxThreads || sharedBytes > 48 << 10 ||
+      kernel->launchBytes > 4096)
+    return INVALID;
   std::vector<uint64_t> words((kernel->launchBytes + 7) / 8);
   memcpy(words.data(), arguments[0], kernel->launchBytes);
-  auto work = [=] { state.sticky = state.sticky ? state.sticky : machine::run(*kernel, words.data(), blocks, threads, sharedBytes); };
+  auto work = [=] {
+    state.sticky = state.sticky ? state.sticky : machine::run(*kernel, words.data(), blocks, threads, sharedBytes);
+  };
   stream->capture ? stream->capture->push_back(work) : work();
   return OK;
 }
@@ -121,11 +128,12 @@ int answer(T* out, std::type_identity_t<T> value) {
 
 bool machine::isAllocated(uint64_t address, size_t bytes) {
   auto found = holding(address);
-  return found != state.memory.end() && found->second.device == device && bytes <= found->first + found->second.bytes - address;
+  return found != state.memory.end() && found->second.device == device &&
+         bytes <= found->first + found->second.bytes - address;
 }
 
-#define API(name, needsContext, parameters, ...) \
-  extern "C" int name parameters {               \
+#define API(name, needsContext, parameters, ...)                     \
+  extern "C" int name parameters {                                   \
     return call(#name, needsContext, [&]() -> int { __VA_ARGS__; }); \
   }
 

@@ -11,9 +11,9 @@
 #define CONSTANT_TABLE static const
 #define UNROLLED
 #define ROLLED
-#define KERNEL(name, Launch, threads, blocks)                                                                   \
-  static void name(const Launch&);                                                                              \
-  static const bool name##_known =                                                                              \
+#define KERNEL(name, Launch, threads, blocks)                                                                         \
+  static void name(const Launch&);                                                                                    \
+  static const bool name##_known =                                                                                    \
       machine::define(#name, {[](const void* p) { name(*static_cast<const Launch*>(p)); }, sizeof(Launch), threads}); \
   static void name(const Launch& launch)
 

@@ -108,7 +108,8 @@ bool define(const char* name, Kernel known) { return kernels().emplace(name, kno
 const Kernel* find(const char* name) { return kernels().count(name) ? &kernels()[name] : nullptr; }
 
 int run(const Kernel& chosen, const void* arguments, unsigned gridBlocks, unsigned blockThreads, unsigned sharedBytes) {
-  kernel = &chosen, launch = arguments, blocks = gridBlocks, threads = blockThreads, sharedLimit = sharedBytes, status = 0;
+  kernel = &chosen, launch = arguments, blocks = gridBlocks, threads = blockThreads, sharedLimit = sharedBytes,
+  status = 0;
   // Backwards, so that nothing can rely on the order.
   for (block = blocks; block-- && !status;) runBlock();
   return status;

@@ -10,27 +10,32 @@ struct CastLaunch {
   Table piece;
 };
 
-DEVICE bool isWhole(u64 address, u32 bits, u32 count) { return count >= LANES && (address & (least(bits / 2, VECTOR) - 1)) == 0; }
+DEVICE bool isWhole(u64 address, u32 bits, u32 count) {
+  return count >= LANES && (address & (least(bits / 2, VECTOR) - 1)) == 0;
+}
 
 DEVICE u64 loadCode(u64 address, u32 bits, u32 i) {
   address += i * bits / 8;
   if (bits == 4) return load<u8>(address) >> 4 * (i % 2) & 15;
-  return bits == 8 ? load<u8>(address) : bits == 16 ? load<u16>(address) : bits == 32 ? load<u32>(address) : load<u64>(address);
+  return bits == 8    ? load<u8>(address)
+         : bits == 16 ? load<u16>(address)
+         : bits == 32 ? load<u32>(address)
+                      : load<u64>(address);
 }
 
 DEVICE void loadCodes(u64 address, const Type& type, u32 count, u64 (&codes)[LANES]) {
   u32 bits = type.bits;
   if (!isWhole(address, bits, count)) {
-    EACH_WORD(i) codes[i] = loadCode(address, bits, least(i, count - 1));
+    EACH_WORD (i) codes[i] = loadCode(address, bits, least(i, count - 1));
   } else if (bits == 64) {
     Vector halves[] = {load<Vector>(address), load<Vector>(address + VECTOR)};
-    EACH_WORD(i) codes[i] = halves[i / 2].word[i % 2 * 2] | u64(halves[i / 2].word[i % 2 * 2 + 1]) << 32;
+    EACH_WORD (i) codes[i] = halves[i / 2].word[i % 2 * 2] | u64(halves[i / 2].word[i % 2 * 2 + 1]) << 32;
   } else if (bits == 32) {
     Vector all = load<Vector>(address);
-    EACH_WORD(i) codes[i] = all.word[i];
+    EACH_WORD (i) codes[i] = all.word[i];
   } else {
     u64 all = loadCode(address, LANES * bits, 0);
-    EACH_WORD(i) codes[i] = all >> i * bits & type.mask();
+    EACH_WORD (i) codes[i] = all >> i * bits & type.mask();
   }
 }
 
@@ -43,7 +48,7 @@ DEVICE void storeCode(u64 address, u32 bits, u64 code) {
 
 DEVICE void storeCodes(u64 address, u32 bits, u32 count, const u64 (&codes)[LANES]) {
   if (!isWhole(address, bits, count)) {
-    EACH_WORD(i) {
+    EACH_WORD (i) {
       if (i >= count || (bits == 4 && i % 2)) continue;
       storeCode(address + i * bits / 8, most(bits, 8u), bits == 4 ? codes[i] | codes[i | 1] << 4 : codes[i]);
     }

@@ -21,7 +21,9 @@ DEVICE double powerOfTwo(i32 exponent) { return doubleOf(u64(exponent + 1023) <<
 DEVICE i32 exponentOf(u64 magnitudeBits) { return i32(magnitudeBits >> 52) - 1023; }
 
 // HiFloat8's fields, by its count of exponent bits.
-DEVICE u32 hiPrefix(u32 exponentBits) { return exponentBits == 4 ? 0x60 : 8 << exponentBits; }
+DEVICE u32 hiPrefix(u32 exponentBits) {
+  return exponentBits == 4 ? 0x60 : 8 << exponentBits;
+}
 DEVICE u32 hiMantissaBits(u32 exponentBits) { return least(5 - exponentBits, 3u); }
 DEVICE u32 hiExponentBits(i32 exponent) { return 32 - leadingZeros(u32(most(exponent, -exponent))); }
 
@@ -43,7 +45,8 @@ DEVICE u32 encodeHi(u64 magnitude) {
   if (exponent < -15) return most(exponent + 23, 1);
   u32 exponentBits = hiExponentBits(exponent), mantissaBits = hiMantissaBits(exponentBits);
   u32 field = exponent > 0 ? exponent - (1 << (exponentBits - 1)) : -exponent;
-  return hiPrefix(exponentBits) | field << mantissaBits | (u32(rounded >> (52 - mantissaBits)) & ((1 << mantissaBits) - 1));
+  return hiPrefix(exponentBits) | field << mantissaBits |
+         (u32(rounded >> (52 - mantissaBits)) & ((1 << mantissaBits) - 1));
 }
 
 DEVICE double decodeFloat(const Type& type, u64 bits) {
@@ -59,7 +62,8 @@ DEVICE double decodeFloat(const Type& type, u64 bits) {
     value = decodeHi(magnitude);
   } else {
     i32 binade = most(i32(magnitude >> type.mantissaBits) - 1, 0);
-    value = double(magnitude - (binade << type.mantissaBits)) * powerOfTwo(binade + type.minExponent - type.mantissaBits);
+    value =
+        double(magnitude - (binade << type.mantissaBits)) * powerOfTwo(binade + type.minExponent - type.mantissaBits);
     if (magnitude > type.maxCode) value = doubleOf(NAN_BITS);
   }
   return sign ? -value : value;

@@ -42,6 +42,3 @@ struct Table {
   u64 internal[504];
   DEVICE const u64* words() const { return external ? external : internal; }
 };
-
-// Where a tile's byte lies in shared memory. Permuting each line's words keeps regular strides off one bank.
-DEVICE u32 swizzled(u32 offset) { return offset ^ (((offset >> 7) ^ (offset >> 12)) & 31) << 2; }

@@ -62,7 +62,9 @@ DEVICE T& shared(u32 offset) {
   return *reinterpret_cast<T*>(sharedMemory + offset);
 }
 // Addresses that include the start of shared memory, for loops that keep them in registers.
-DEVICE u32 sharedAddress(u32 offset) { return __cvta_generic_to_shared(sharedMemory) + offset; }
+DEVICE u32 sharedAddress(u32 offset) {
+  return __cvta_generic_to_shared(sharedMemory) + offset;
+}
 template <u32 BYTES>
 DEVICE u32 readShared(u32 address) {
   u32 value;
@@ -71,7 +73,9 @@ DEVICE u32 readShared(u32 address) {
   if (BYTES == 4) asm volatile("ld.shared.u32 %0, [%1];" : "=r"(value) : "r"(address) : "memory");
   return value;
 }
-DEVICE void writeShared(u32 address, u32 value) { asm volatile("st.shared.u32 [%0], %1;" ::"r"(address), "r"(value) : "memory"); }
+DEVICE void writeShared(u32 address, u32 value) {
+  asm volatile("st.shared.u32 [%0], %1;" ::"r"(address), "r"(value) : "memory");
+}
 DEVICE void sharedOr(u32 offset, u32 bits) { atomicOr(&shared<u32>(offset), bits); }
 
 // Hides where a value came from, so that the compiler neither computes it again at each use nor hoists what follows.

@@ -12,14 +12,14 @@ struct NdtriLaunch {
 // Each format maps an element's bits, and a vector of elements.
 struct Float32 {
   using Bits = u32;
-static constexpr u32 BLOCK = THREADS;
+  static constexpr u32 BLOCK = THREADS;
   DEVICE static void prepare(const NdtriLaunch&) {}
   DEVICE static Bits map(Bits p) { return bitsOf(ndtri(floatOf(p))); }
 };
 
 struct Float64 {
   using Bits = u64;
-static constexpr u32 BLOCK = THREADS;
+  static constexpr u32 BLOCK = THREADS;
   DEVICE static void prepare(const NdtriLaunch&) {}
   DEVICE static Bits map(Bits p) { return bitsOf(ndtri(doubleOf(p))); }
 };
@@ -31,8 +31,8 @@ struct Tabled {
 
   DEVICE static void prepare(const NdtriLaunch& launch) {
     Vector values[SLOTS];
-    EACH_SLOT(k) values[k] = load<Vector>(launch.table + (k * BLOCK + threadIndex()) * VECTOR);
-    EACH_SLOT(k) shared<Vector>((k * BLOCK + threadIndex()) * VECTOR) = values[k];
+    EACH_SLOT (k) values[k] = load<Vector>(launch.table + (k * BLOCK + threadIndex()) * VECTOR);
+    EACH_SLOT (k) shared<Vector>((k * BLOCK + threadIndex()) * VECTOR) = values[k];
     barrier();
   }
   DEVICE static Bits map(u32 p) { return shared<u16>(2 * least(p == NEGATIVE_ZERO ? 0 : p, ENTRIES - 1)); }

@@ -23,20 +23,19 @@ DEVICE double minusLog2(double t, double plus) {
 }
 
 template <typename Real>
-DEVICE Real tailFactor(Real w, const Real* piece, int degree) {
+DEVICE double tailFactor(Real w, const Real* piece, int degree) {
   Real root = squareRoot(w);
   ROLLED while (root > piece[0]) piece += degree + 3;
   Real x = fused(fused(-root, root, w), Real(0.5) / piece[1], root - piece[1]);
   Real sum = piece[2 + degree];
-  UNROLLED for (int i = degree - 1; i >= 0; i--) sum = fused(sum, x, piece[2 + i]);
-  return sum;
+  UNROLLED for (int i = degree - 1; i > 0; i--) sum = fused(sum, x, piece[2 + i]);
+  return fused(double(sum), double(x), double(piece[2]));
 }
 
 // One input in 500 comes here, or fewer.
 RARELY_CALLED float outsideCentre(float p, float t) {
   if (!(t > 0)) return floatOf(p == 0 ? 0xFF800000 : p == 1 ? 0x7F800000 : 0x7FC00000);
-  float factor = tailFactor(minusLog2(t * 0x1p24f, 22.0f), FLOAT_TAIL, FLOAT_TAIL_DEGREE);
-  return fused(p, factor, -0.5f * factor);
+  return (p - 0.5) * tailFactor(minusLog2(t * 0x1p24f, 22.0f), FLOAT_TAIL, FLOAT_TAIL_DEGREE);
 }
 
 RARELY_CALLED double outsideCentre(double p, double t) {

@@ -13,8 +13,9 @@ struct PadLaunch {
   u64 low, high;
   u64 fillLow, fillHigh;
   u32 rank, count;  // Vectors, rows, or the band's axis, by kernel.
-  u32 tileRows, slabSpan;
-  Divisor split;            // Slots in a row, or blocks in a plane.
+  u32 tileRows, lineSpan;
+  u32 cutLines, turns;
+  Divisor split;  // Slots in a row, or blocks in a plane.
   Axis axes[MAX_PAD_AXES];  // Innermost first.
 
   DEVICE Vector fill() const { return vectorOf(fillLow, fillHigh); }

@@ -5,15 +5,16 @@
 KERNEL(pad_aligned, PadLaunch, THREADS, 6) {
   u32 first = blockIndex() * CHUNK_SLOTS + threadIndex();
   Walk<u32> walks[SLOTS];
-  EACH_SLOT(k) walks[k] = {first + k * THREADS, 0, 0};
+  EACH_SLOT (k) walks[k] = {first + k * THREADS, 0, 0};
   // A vector past the end is past the outermost axis's input too.
   walkAxes(launch, 0, launch.rank, walks);
   Vector values[SLOTS];
-  EACH_SLOT(k) {
-    values[k] = walks[k].inside() ? load<Vector>(launch.source + i64(i32(walks[k].offset)) * i32(VECTOR)) : launch.fill();
+  EACH_SLOT (k) {
+    values[k] =
+        walks[k].inside() ? load<Vector>(launch.source + i64(i32(walks[k].offset)) * i32(VECTOR)) : launch.fill();
   }
   u64 target = opaque(launch.target + u64(first) * VECTOR);
-  EACH_SLOT(k) {
+  EACH_SLOT (k) {
     if (first + k * THREADS < launch.count) store(target + k * THREADS * VECTOR, values[k]);
   }
 }

@@ -21,7 +21,9 @@ struct Piece {
   u16 rank;
 
   // The dims follow the record, innermost first.
-  DEVICE const Dim& dim(u32 index) const { return reinterpret_cast<const Dim*>(this + 1)[index]; }
+  DEVICE const Dim& dim(u32 index) const {
+    return reinterpret_cast<const Dim*>(this + 1)[index];
+  }
 };
 
 // Where a slot's run starts on both sides, and the slot's number in that run.
@@ -29,7 +31,9 @@ struct Place {
   u64 source, target;
   u32 slot;
 
-  DEVICE void move(const Dim& dim, u32 index) { source += index * dim.sourceStride, target += index * dim.targetStride; }
+  DEVICE void move(const Dim& dim, u32 index) {
+    source += index * dim.sourceStride, target += index * dim.targetStride;
+  }
 };
 
 // Places the slots `first`, `first + step` and so on. They share each read of the dims.

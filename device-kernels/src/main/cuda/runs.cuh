@@ -7,22 +7,25 @@ constexpr u32 WARP_SLOTS = WARP * SLOTS;
 template <typename Unit>
 DEVICE void moveUnits(const Place (&places)[SLOTS], u32 first, u32 slots) {
   Unit values[SLOTS] = {};
-  EACH_SLOT(k) {
+  EACH_SLOT (k) {
     if (first + k * WARP < slots) values[k] = load<Unit>(places[k].source + places[k].slot * u32(sizeof(Unit)));
   }
-  EACH_SLOT(k) {
+  EACH_SLOT (k) {
     if (first + k * WARP < slots) store(places[k].target + places[k].slot * u32(sizeof(Unit)), values[k]);
   }
 }
 
 // How far into its run a slot's aligned target vector starts; the first may start before the run.
-DEVICE i32 positionOf(const Place& place) { return i32(place.slot * VECTOR - phaseOf(place.target)); }
+DEVICE i32 positionOf(const Place& place) {
+  return i32(place.slot * VECTOR - phaseOf(place.target));
+}
 
 DEVICE void fillVectors(const Piece& piece, const Place (&places)[SLOTS], u32 first) {
   Vector pattern = vectorOf(piece.low, piece.high);
-  EACH_SLOT(k) {
+  EACH_SLOT (k) {
     i32 position = positionOf(places[k]);
-    if (first + k * WARP < piece.slots) storeRange(places[k].target + position, pattern, -position, piece.run - position);
+    if (first + k * WARP < piece.slots)
+      storeRange(places[k].target + position, pattern, -position, piece.run - position);
   }
 }
 
@@ -33,7 +36,7 @@ DEVICE void shiftVectors(const Piece& piece, const Place (&places)[SLOTS], u32 f
   u64 low = piece.low, high = piece.high;
   Vector loaded[SLOTS + 1] = {};
   u32 shifts = 0;
-  EACH_SLOT(k) {
+  EACH_SLOT (k) {
     i32 position = positionOf(places[k]);
     u32 shift = phaseOf(places[k].source + position);
     shifts |= shift << 8 * k;
@@ -42,12 +45,13 @@ DEVICE void shiftVectors(const Piece& piece, const Place (&places)[SLOTS], u32 f
     if (first + k * WARP >= slots) continue;
     if (position > -i32(VECTOR) && position < run) loaded[k] = loadWithin(address, low, high, {});
     // The warp's last slot has no neighbour, so its lane loads twice.
-    if (k + 1 == SLOTS && lane == WARP - 1 && position + i32(VECTOR) < run) loaded[SLOTS] = loadWithin(address + VECTOR, low, high, {});
+    if (k + 1 == SLOTS && lane == WARP - 1 && position + i32(VECTOR) < run)
+      loaded[SLOTS] = loadWithin(address + VECTOR, low, high, {});
   }
   shifts = opaque(shifts);
-  EACH_SLOT(k) {
+  EACH_SLOT (k) {
     Vector next;
-    EACH_WORD(j) {
+    EACH_WORD (j) {
       u32 offered = k + 1 < SLOTS && lane == 0 ? loaded[k + 1].word[j] : loaded[k].word[j];
       next.word[j] = shuffle(offered, (lane + 1) % WARP);
       if (k + 1 == SLOTS && lane == WARP - 1) next.word[j] = loaded[SLOTS].word[j];

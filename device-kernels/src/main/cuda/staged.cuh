@@ -7,7 +7,7 @@
 struct Band {
   u64 target, rows;
   u32 stride, width, tileRows;
-  u32 firstTile, tileStep;
+  u32 firstTile, tileStep, hash;
 };
 
 // The vector that a slot loads in tile 0, or an address of 0, and how far it moves from tile to tile.
@@ -19,10 +19,13 @@ struct Load {
 
 DEVICE u32 tileBytes() { return blockThreads() * SLOTS * VECTOR; }
 
-// A shared address for small units. Whole vectors get an offset, and only their places in a line are permuted.
+// Where a tile's byte lies: a shared address for small units, an offset for whole vectors. The words of each line are
+// permuted, so that consecutive vectors share no bank, and by the planner's hash, so that regular strides seldom do.
 template <u32 UNIT>
-DEVICE u32 placed(u32 offset) {
-  return UNIT < VECTOR ? sharedAddress(swizzled(offset)) : offset ^ (((offset >> 7) ^ (offset >> 10) ^ (offset >> 13)) & 7) << 4;
+DEVICE u32 placed(u32 offset, u32 hash) {
+  u32 line = offset >> 7;
+  if (UNIT == VECTOR) return offset ^ ((line ^ line >> 3 ^ line >> 6) & 7) << 4;
+  return sharedAddress(offset ^ ((line & 3) ^ (line >> 2) * hash >> 27) << 2);
 }
 
 // One aligned output vector of every tile.
@@ -57,7 +60,7 @@ struct Gather {
     u32 extraRows = u32(start + from) / band.width;
     auto cursor = source.cursorAt(run + extraRows, start + from - extraRows * band.width);
     ROLLED for (i32 at = 0; at < i32(VECTOR); at += UNIT) {
-      u32 offset = placed<UNIT>(cursor.offset());
+      u32 offset = placed<UNIT>(cursor.offset(), band.hash);
       if (at >= from && at + i32(UNIT) < to) cursor.advance(UNIT);
       // Shifting keeps the array in registers, which indexing would not.
       UNROLLED for (u32 i = 0; i < REGISTERS; i++) {
@@ -104,7 +107,7 @@ DEVICE void gatherTiles(const Band& band, const Source& source) {
     u32 slot = k * blockThreads() + threadIndex();
     Load first = source.loadOf(slot);
     addresses[k] = opaque(first.address), steps[k] = opaque(u32(first.step));
-    stashes[k] = opaque(placed<UNIT>(slot * VECTOR));
+    stashes[k] = opaque(placed<UNIT>(slot * VECTOR, band.hash));
     gathers[k].prepare(band, source, slot);
   }
   u32 fullTiles = opaque(u32(band.rows / band.tileRows)), lastRows = band.rows - u64(fullTiles) * band.tileRows;

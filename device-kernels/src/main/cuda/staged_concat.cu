@@ -20,7 +20,7 @@ struct ConcatLaunch {
   u64 target, rows, guardRows;
   u32 targetStride, tileRows;
   u32 groups, blocksPerGroup;
-  u64 unused[2];
+  u64 hash, unused;
   Table table;
 };
 
@@ -102,7 +102,7 @@ DEVICE void concatStaged(const ConcatLaunch& launch) {
   }
   barrier();
   Band band = {launch.target + group.column, launch.rows, launch.targetStride, group.width, launch.tileRows,
-               blockIndex() / launch.groups, launch.blocksPerGroup};
+               blockIndex() / launch.groups, launch.blocksPerGroup, u32(launch.hash)};
   gatherTiles<UNIT>(band, Inputs{launch, group.segments, group.loadSlots});
 }
 

@@ -5,6 +5,11 @@
 
 constexpr u32 TRANSPOSED_TILE = PIECE_BYTES;
 
+// Where a tile's byte lies in shared memory. Permuting each line's words keeps regular strides off one bank.
+DEVICE u32 swizzled(u32 offset) {
+  return offset ^ (((offset >> 7) ^ (offset >> 12)) & 31) << 2;
+}
+
 struct TransposedTile {
   u64 source, target;
   u32 lines, columns, pitch;
@@ -26,7 +31,7 @@ DEVICE TransposedTile tileOf(const Piece& piece, u32 index) {
   // A line keeps its phase, so aligned vectors land aligned.
   i64 stride = piece.dim(0).sourceStride;
   u32 bytes = tile.columns * piece.unit;
-  tile.pitch = stride == bytes ? bytes : (bytes + 30) / VECTOR * VECTOR + phaseOf(stride);
+  tile.pitch = opaque(stride == bytes ? bytes : (bytes + 30) / VECTOR * VECTOR + phaseOf(stride));
   return tile;
 }
 
@@ -39,7 +44,7 @@ DEVICE void loadLines(const Piece& piece, const TransposedTile& tile) {
   bool oneRun = tile.pitch == tile.columns * piece.unit && tile.pitch == piece.dim(0).sourceStride;
   i64 stride = oneRun ? 0 : piece.dim(0).sourceStride;
   u32 bytes = tile.columns * piece.unit * (oneRun ? tile.lines : 1);
-  u32 slotsPerRun = slotsFor(bytes, tile.source, stride);
+  u32 slotsPerRun = opaque(slotsFor(bytes, tile.source, stride));
   SmallDivisor divisor(slotsPerRun);
   Vector values[SLOTS] = {};
   i32 offsets[SLOTS];
@@ -60,12 +65,13 @@ DEVICE void loadLines(const Piece& piece, const TransposedTile& tile) {
 template <typename Unit>
 DEVICE void storeColumns(const Piece& piece, const TransposedTile& tile) {
   constexpr u32 UNIT = sizeof(Unit);
-  u32 element = UNIT < 4 ? UNIT : piece.unit, elementShift = 31 - leadingZeros(element);
+  u32 element = UNIT < 4 ? UNIT : piece.unit, elementShift = UNIT < 4 ? UNIT / 2 : opaque(31 - leadingZeros(element));
+u32 tileAddress = sharedAddress(TRANSPOSED_TILE);
   u32 columnBytes = tile.lines * element;
   bool oneRun = piece.dim(1).targetStride == columnBytes;
   i64 stride = oneRun ? 0 : piece.dim(1).targetStride;
   i32 bytes = columnBytes * (oneRun ? tile.columns : 1);
-  u32 slotsPerRun = slotsFor(bytes, tile.target, stride);
+  u32 slotsPerRun = opaque(slotsFor(bytes, tile.target, stride));
   SmallDivisor runOf(slotsPerRun), columnOf(columnBytes);
   ROLLED for (u32 slot = threadIndex(); slot < slotsPerRun * (oneRun ? 1 : tile.columns); slot += THREADS) {
     u32 run = runOf.quotient(slot);
@@ -77,11 +83,18 @@ DEVICE void storeColumns(const Piece& piece, const TransposedTile& tile) {
     u32 inColumn = from - column * columnBytes;
     u32 base = phaseOf(tile.source) + (run + column) * element;
     Vector value = {};
-    UNROLLED for (u32 at = 0; at < VECTOR; at += UNIT) {
-      u32 offset = base + (inColumn >> elementShift) * tile.pitch + (inColumn & (element - 1));
-      value.word[at / 4] |= u32(shared<Unit>(TRANSPOSED_TILE + swizzled(offset % CHUNK_BYTES))) << 8 * (at % 4);
-      inColumn += UNIT;
-      if (inColumn == columnBytes) inColumn = 0, base += element;
+    auto gather = [&](u32 at, u32 offset) {
+      value.word[at / 4] |= readShared<UNIT>(tileAddress + swizzled(offset)) << 8 * (at % 4);
+    };
+    if (inColumn + VECTOR <= columnBytes) {
+      u32 offset = opaque(base + (inColumn >> elementShift) * tile.pitch);
+      UNROLLED for (u32 at = 0; at < VECTOR; at += UNIT) gather(at, offset + (at >> elementShift) * tile.pitch + (at & (element - 1)));
+    } else {
+      UNROLLED for (u32 at = 0; at < VECTOR; at += UNIT) {
+        gather(at, (base + (inColumn >> elementShift) * tile.pitch + (inColumn & (element - 1))) % CHUNK_BYTES);
+        inColumn += UNIT;
+        if (inColumn == columnBytes) inColumn = 0, base += element;
+      }
     }
     if (position < 0) value = realigned({}, value, VECTOR + position);
     storeRange(start + position, value, -position, bytes - position);

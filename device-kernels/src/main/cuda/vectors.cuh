@@ -14,7 +14,7 @@ DEVICE u32 wordAt(const Vector& v, u32 byte) {
 
 // Shifts the vector down by one unit, and puts a new unit on top.
 DEVICE void pushUnit(Vector& v, u32 unit, u32 bytes) {
-  EACH_WORD(j) {
+  EACH_WORD (j) {
     u32 next = j < 3 ? v.word[(j + 1) % 4] : unit;
     v.word[j] = bytes == 4 ? next : funnelRight(v.word[j], next, 8 * bytes);
   }

@@ -1,5 +1,7 @@
 package dev.tilework.bench;
 
+import dev.tilework.Scalar;
+
 import dev.tilework.internal.backend.Backend;
 
 import java.util.ArrayList;
@@ -55,7 +57,7 @@ public final class Harness {
             Map<String, Runnable> calls = new LinkedHashMap<>();
             calls.put("allocating", () -> call.apply(null).close());
             calls.put("into out", () -> call.apply(out));
-            Tensor source = Tensor.zeros(device, DType.UINT8, check.movedBytes() / 2);
+            Tensor source = Tensor.full(device, DType.UINT8, Scalar.of(1), check.movedBytes() / 2);
             Tensor target = Tensor.zeros(device, DType.UINT8, source.size());
             if (device.isCuda()) {
                 CudaCalls cuda = new CudaCalls(device);
@@ -68,7 +70,8 @@ public final class Harness {
                     calls.put(name, join);
                 });
             } else {
-                calls.put("copy", new PlainCopy(source, target, Device.cpuThreads()));
+                calls.put("copy", new PlainCopy(source, target, Device.cpuThreads(), PlainCopy.WHOLE));
+calls.put("copy in pieces", new PlainCopy(source, target, Device.cpuThreads(), PlainCopy.PIECE_BYTES));
             }
             if (!isSimulated(device)) {
                 addTimes(report, workload, calls, check.movedBytes());
@@ -113,7 +116,8 @@ public final class Harness {
         report.put("gigabytesPerSecond", bytes / ours.millis() / 1e6);
         double copy = device.isCuda() ? Math.min(others.get("kernel copy"), others.get("driver copy")) : others.get("copy");
         report.put("shareOfCopy", copy / ours.millis());
-        report.put("baselines", others);
+        if (others.containsKey("copy in pieces")) { report.put("shareOfPiecewiseCopy", others.get("copy in pieces") / ours.millis()); }
+report.put("baselines", others);
     }
 
     /** Times under other thresholds. A simulator only checks one of them. */

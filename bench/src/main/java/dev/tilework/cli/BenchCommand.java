@@ -58,7 +58,7 @@ final class BenchCommand extends Printing {
         } else if (!device.isCuda() && !Vectors.warm()) {
             print("The scalar loops are running.");
         }
-        print("%-16s %-16s %10s %7s %9s %8s  %s", "case", "template", "ms", "spread", "GB/s", "of copy", "result");
+        print("%-16s %-16s %10s %7s %9s %8s %10s  %s", "case", "template", "ms", "spread", "GB/s", "of copy", "of pieces", "result");
         List<Map<String, Object>> cases = new ArrayList<>();
         Harness harness = new Harness(device, new Harness.Options(quick, heap, tune));
         for (Workload workload : workloads) {
@@ -93,8 +93,8 @@ final class BenchCommand extends Printing {
             note += String.format(Locale.ROOT, "; eager calls take %.2f ms, %.2f times as long; saves %.0f%% of their join",
                     eager, eager / ours, 100 * (eager - ours) / (Double) report.get("eagerJoinMillis"));
         }
-        print("%-16s %-16s %10s %7s %9s %8s  %s", report.get("name"), report.get("template"), cell(report, "millis", 1, "%.4g"),
-                cell(report, "spread", 100, "%.0f%%"), cell(report, "gigabytesPerSecond", 1, "%.1f"), cell(report, "shareOfCopy", 100, "%.0f%%"), note);
+        print("%-16s %-16s %10s %7s %9s %8s %10s  %s", report.get("name"), report.get("template"), cell(report, "millis", 1, "%.4g"),
+                cell(report, "spread", 100, "%.0f%%"), cell(report, "gigabytesPerSecond", 1, "%.1f"), cell(report, "shareOfCopy", 100, "%.0f%%"), cell(report, "shareOfPiecewiseCopy", 100, "%.0f%%"), note);
         return report;
     }
 

@@ -33,7 +33,7 @@ public final class Comparison {
         /** The fastest peer's allocating call. */
         Optional<Map.Entry<String, Double>> fastestPeer() {
             return millis.entrySet().stream()
-                    .filter(entry -> !List.of("copy", "Tilework").contains(entry.getKey()) && !entry.getKey().endsWith(INTO_OUT))
+                    .filter(entry -> !List.of("copy", "pieces", "Tilework").contains(entry.getKey()) && !entry.getKey().endsWith(INTO_OUT))
                     .min(Map.Entry.comparingByValue());
         }
     }
@@ -74,8 +74,9 @@ public final class Comparison {
                         .timeUnit(TimeUnit.MILLISECONDS)
                         .forks(fork ? 1 : 0)
                         .warmupIterations(2)
-                        .warmupTime(TimeValue.milliseconds(fork || workload.isLatency() ? 750 : 150))
-                        .measurementIterations(7)
+                        // Java code needs time to be compiled; the native peers need that only for their shortest calls.
+.warmupTime(TimeValue.milliseconds(fork || workload.isLatency() || (contender.equals("Tilework") && !intoOut) ? 600 : 120))
+                        .measurementIterations(5)
                         .measurementTime(TimeValue.milliseconds(70))
                         .shouldFailOnError(true)
                         .verbosity(VerboseMode.SILENT)

@@ -17,8 +17,8 @@ public final class ComparisonReport {
     public static String table(List<Comparison.Row> rows, int threads) {
         List<String> names = Contender.all().keySet().stream().toList();
         StringBuilder text = new StringBuilder("Milliseconds on " + threads + (threads == 1 ? " thread" : " threads") + "; in brackets, into an existing output.\n\n");
-        text.append("| case | ").append(String.join(" | ", names)).append(" | ours / copy | fastest peer / ours | PyTorch / ours |\n");
-        text.append("|---".repeat(names.size() + 4)).append("|\n");
+        text.append("| case | ").append(String.join(" | ", names)).append(" | ours / copy | ours / pieces | fastest peer / ours | PyTorch / ours |\n");
+        text.append("|---".repeat(names.size() + 5)).append("|\n");
         for (Comparison.Row row : rows) {
             text.append("| ").append(row.name());
             for (String name : names) {
@@ -27,6 +27,7 @@ public final class ComparisonReport {
             }
             double ours = row.millis().get("Tilework");
             text.append(" | ").append(number(ours / row.millis().get("copy")));
+text.append(" | ").append(number(ours / row.millis().get("pieces")));
             text.append(" | ").append(number(row.fastestPeer().map(peer -> peer.getValue() / ours).orElse(null)));
             text.append(" | ").append(number(row.millis().containsKey("PyTorch") ? row.millis().get("PyTorch") / ours : null)).append(" |\n");
         }

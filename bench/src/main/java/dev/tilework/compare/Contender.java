@@ -1,5 +1,7 @@
 package dev.tilework.compare;
 
+import dev.tilework.bench.PlainCopy;
+
 import dev.tilework.bench.Inputs;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -28,7 +30,8 @@ public interface Contender {
     /** The contenders in the table's order. The heavy peers are there only when built with the {@code peers} profile. */
     static Map<String, Contender> all() {
         Map<String, Contender> all = new LinkedHashMap<>();
-        all.put("copy", new OwnContenders.Copying());
+        all.put("copy", new OwnContenders.Copying(PlainCopy.WHOLE));
+all.put("pieces", new OwnContenders.Copying(PlainCopy.PIECE_BYTES));
         all.put("Tilework", new OwnContenders.Tilework());
         addPeer(all, "PyTorch", "PyTorchPeer");
         addPeer(all, "ONNX Runtime", "OnnxRuntimePeer");

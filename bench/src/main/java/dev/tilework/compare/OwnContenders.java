@@ -59,7 +59,7 @@ final class OwnContenders {
     }
 
     /** Reads and writes as many bytes in all as the op must. It has no result to check. */
-    static final class Copying implements Contender {
+    record Copying(long pieceBytes) implements Contender {
         @Override
         public boolean supports(Workload workload, boolean intoOut) {
             return !intoOut;
@@ -69,7 +69,7 @@ final class OwnContenders {
         public Trial prepare(Inputs inputs, int threads, boolean intoOut) {
             Tensor source = Tensor.zeros(Device.cpu(), DType.UINT8, new ResultCheck(inputs).movedBytes() / 2);
             Tensor target = Tensor.zeros(Device.cpu(), DType.UINT8, source.size());
-            PlainCopy copy = new PlainCopy(source, target, threads);
+            PlainCopy copy = new PlainCopy(source, target, threads, pieceBytes);
             return new Trial() {
                 @Override
                 public void run() {

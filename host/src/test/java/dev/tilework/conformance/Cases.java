@@ -43,17 +43,20 @@ public final class Cases {
         random = new Random(seed * 0x9E3779B97F4A7C15L);
     }
 
-    /** Runs a body once for each seed, and names the seed that fails. */
+    /** A device on which small cases span many tiles, tasks and turns of a persistent block. */
+    static DeviceProfile tiny(DeviceProfile usual) {
+        return usual.family() == DeviceProfile.Family.CUDA
+                ? new DeviceProfile(usual.family(), 1, usual.bufferBytes(), usual.alignment(), 256, usual.residentBytes(), usual.tuning())
+                : DeviceProfile.cpu(3).withTuning(new DeviceProfile.Tuning(1024, 16 << 10, 2));
+    }
+
+    /** Runs a body once for each seed, every other one on a tiny device, and names the seed that fails. */
     public static void forSeeds(Device device, int seeds, Consumer<Cases> body) {
         int count = (int) Math.ceil(seeds * EFFORT);
         Backend backend = Internals.engine(device).backend();
         DeviceProfile usual = backend.profile();
-        // Every other seed gets a tiny device, on which small cases span many tiles, tasks and turns of a persistent block.
-        DeviceProfile tiny = device.isCuda()
-                ? new DeviceProfile(usual.family(), 1, usual.bufferBytes(), usual.alignment(), 256, usual.residentBytes(), usual.tuning())
-                : DeviceProfile.cpu(3).withTuning(new DeviceProfile.Tuning(1024, 16 << 10, 2));
         for (int seed = Integer.getInteger("tilework.test.firstSeed", 0); seed < count; seed++) {
-            backend.setProfile(seed % 2 == 0 ? usual : tiny);
+            backend.setProfile(seed % 2 == 0 ? usual : tiny(usual));
             try (TensorScope _ = TensorScope.open()) {
                 body.accept(new Cases(device, seed));
             } catch (RuntimeException | AssertionError e) {

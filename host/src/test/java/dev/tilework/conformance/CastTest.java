@@ -116,7 +116,7 @@ class CastTest extends OnDevice {
         assertArrayEquals(new double[] {0x1p127, 0x1p-127, nan}, cast(DType.FLOAT8_E8M0, INFINITY, 0, -1));
         assertArrayEquals(new double[] {-6, 0}, cast(DType.FLOAT4_E2M1, -100, nan));
         assertArrayEquals(new double[] {127, -128, 0, -2, 2}, cast(DType.INT8, 200, -INFINITY, nan, -2.9, 2.9));
-        assertArrayEquals(new double[] {0x1p64, 0, 0x1.8p63}, cast(DType.UINT64, 1e30, -5, 0x1.8p63));
+        assertArrayEquals(new double[] {0x1p64, 0, 0x1.8p63, 0}, cast(DType.UINT64, 1e30, -5, 0x1.8p63, nan));
         assertArrayEquals(new double[] {0x1p63, -0x1p63}, cast(DType.INT64, 1e30, -1e30));
         assertArrayEquals(new double[] {0, 1, 1}, cast(DType.BOOL, -0.0, 0.1, nan));
         assertArrayEquals(new byte[] {44, -1}, Ops.cast(ints(300, -1), DType.UINT8).toByteArray());

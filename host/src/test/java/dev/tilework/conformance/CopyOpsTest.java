@@ -1,5 +1,9 @@
 package dev.tilework.conformance;
 
+import dev.tilework.internal.backend.Backend;
+import org.junit.jupiter.params.provider.CsvSource;
+import dev.tilework.internal.plan.DeviceProfile;
+
 import org.junit.jupiter.api.AfterEach;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -119,6 +123,23 @@ class CopyOpsTest extends OnDevice {
             cases.check(expected, dtype, out -> out == null ? Ops.pad(input.view(), padding, value) : Ops.pad(input.view(), padding, value, out));
         });
         assertReached(Template.PAD_NARROW);
+    }
+
+    /** Planes that are too large for one tile, or not a multiple of 16 bytes apart, and enough of them to share offsets. */
+    @ParameterizedTest
+    @CsvSource({"FLOAT32, 24, 70, 61, 1", "UINT8, 200, 73, 75, 0", "INT16, 70, 100, 83, 2"})
+    void padOfManyPlanes(DType dtype, long planes, long height, long width, long outer) {
+        Backend backend = Internals.engine(device).backend();
+        DeviceProfile usual = backend.profile();
+        Cases.Sample input = new Cases(device, planes).sample(dtype, new long[] {planes, height, width}, false);
+        long[] amounts = {1, 2, 3, -1, outer, outer};
+        Oracle expected = input.values().pad(amounts, Padding.Mode.CONSTANT, Tensor.full(Device.cpu(), dtype, Scalar.of(7)).toByteArray());
+        backend.setProfile(Cases.tiny(usual));
+        try {
+            assertArrayEquals(expected.bytes(), Ops.pad(input.view(), Padding.lastAxisFirst(amounts), Scalar.of(7)).toByteArray());
+        } finally {
+            backend.setProfile(usual);
+        }
     }
 
     @ParameterizedTest

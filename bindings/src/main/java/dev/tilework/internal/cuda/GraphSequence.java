@@ -26,6 +26,7 @@ import jcuda.driver.CUstreamCaptureMode;
 final class GraphSequence implements Backend.Sequence {
     private static final int MAX_CAPTURES = 8;
     private static final int MAX_REMEMBERED = 32;
+private static final int STALE_AFTER_RUNS = 1000;
 
     private final Context context;
     private final Launcher launcher;
@@ -92,7 +93,7 @@ final class GraphSequence implements Backend.Sequence {
 
     /** Only a capture that has gone stale makes way, or a long cycle of addresses would capture on every run. */
     private boolean makeRoom() {
-        if (captures.size() == MAX_CAPTURES && runs - captures.firstEntry().getValue().lastRun > MAX_REMEMBERED) {
+        if (captures.size() == MAX_CAPTURES && runs - captures.firstEntry().getValue().lastRun > STALE_AFTER_RUNS) {
             captures.pollFirstEntry().getValue().free();
         }
         return captures.size() < MAX_CAPTURES;

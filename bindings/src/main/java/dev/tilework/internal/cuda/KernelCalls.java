@@ -57,7 +57,7 @@ final class KernelCalls {
                 .add(problem.rows())
                 .add(tiling.guardRows())
                 .add(problem.targetStride(), tiling.tileRows())
-                .add(tiling.groups().size(), tiling.blocksPerGroup());
+                .add(tiling.groups().size(), tiling.blocksPerGroup()).add(tiling.bankHash(), 0);
         return new KernelCall(plan, "staged_concat", "staged_concat_" + tiling.unit(), header, table);
     }
 

@@ -42,7 +42,7 @@ final class BoxLoop {
             new Rows(task, 0).fill(box.fill(), target, task.offset(box.target()) + box.targetOffset(), 0, box.run(), 1);
         } else if (last < 0) {
             long from = task.offset(box.source()) + box.sourceOffset();
-            MemorySegment.copy(task.memory(box.source()), from, target, task.offset(box.target()) + box.targetOffset(), box.run());
+            Rows.run(task.memory(box.source()), from, target, task.offset(box.target()) + box.targetOffset(), box.run());
         } else if (last > 0 && box.extents()[last] <= MAX_UNROLLED && box.run() < 64) {
             byColumns(across >= 0 ? across : last - 1, last);
         } else if (across >= 0 && box.run() <= 32 && box.sourceStrides()[last] > 32) {

@@ -26,7 +26,7 @@ final class ConcatLoop {
             long stride = problem.strides()[input];
             long from = task.offset(operand) + firstRow * stride + start - problem.columns()[input];
             if (rows == 1) {
-                MemorySegment.copy(task.memory(operand), from, target, to + start, width);
+                Rows.run(task.memory(operand), from, target, to + start, width);
             } else {
                 columns.add(new Column.Source(start, width, task.memory(operand), from, stride));
             }

@@ -1,5 +1,7 @@
 package dev.tilework.internal.cpu;
 
+import java.util.concurrent.atomic.AtomicInteger;
+
 import java.lang.foreign.Arena;
 import dev.tilework.internal.backend.Buffer;
 import java.lang.foreign.FunctionDescriptor;
@@ -32,20 +34,24 @@ final class HostMemory {
     @SuppressWarnings("restricted")
     private static final class Libc {
         private static final int MADV_HUGEPAGE = 14;
+private static final long PAGE = 4096;
+private static final AtomicInteger ALLOCATIONS = new AtomicInteger();
 
         // One descriptor for all three, since linking each new one takes milliseconds. Surplus arguments are harmless.
         private static final MethodHandle CALL =
                 Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG));
 
         static MemorySegment hugePages(long bytes, Arena arena) {
-            long size = ceilDiv(bytes, HUGE_PAGE) * HUGE_PAGE;
-            long address = call("aligned_alloc", HUGE_PAGE, size, 0);
+            // Tensors that all start on a huge page would meet in the same cache sets when they are read side by side.
+            long stagger = Math.floorMod(ALLOCATIONS.getAndIncrement(), 64) * (1024L + 64);
+            long size = ceilDiv(stagger + bytes, PAGE) * PAGE;
+            long address = call("memalign", HUGE_PAGE, size, 0);
             if (address == 0) {
                 throw new OutOfMemoryError();
             }
             // A kernel without huge pages refuses the advice, and the memory works all the same.
             call("madvise", address, size, MADV_HUGEPAGE);
-            return MemorySegment.ofAddress(address).reinterpret(bytes, arena, _ -> call("free", address, 0, 0));
+            return MemorySegment.ofAddress(address + stagger).reinterpret(bytes, arena, _ -> call("free", address, 0, 0));
         }
 
         private static long call(String function, long first, long second, long third) {

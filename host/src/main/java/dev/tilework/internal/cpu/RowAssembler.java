@@ -1,5 +1,7 @@
 package dev.tilework.internal.cpu;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.lang.foreign.MemorySegment;
@@ -13,7 +15,9 @@ final class RowAssembler {
     /** Fewer rows do not pay for building the shuffles. */
     private static final int MIN_WOVEN_ROWS = 256;
 
-    private final Task task;
+    private static final int MIN_PREFETCHED_COLUMNS = 8;
+
+private final Task task;
     private final Rows rows;
     private final MemorySegment target;
     private final long targetStride;
@@ -21,13 +25,17 @@ final class RowAssembler {
     private final int vectorBytes;
     private final boolean dense;
     private final List<Column> columns;
+    private final RowMoves moves;
     private long weavingUsed;
+
+    
 
     RowAssembler(Task task, List<Column> leaves, MemorySegment target, long targetStride, long tileRows, long totalRows) {
         this.task = task;
         this.target = target;
         this.targetStride = targetStride;
-        this.tileRows = (int) tileRows;
+        // A heap target is assembled in scratch, which the tile must fit.
+this.tileRows = (int) (target.isNative() ? tileRows : Math.clamp(Scratch.AREA_BYTES / Math.max(Math.abs(targetStride), 1), 1, tileRows));
         long width = 0;
         for (Column leaf : leaves) {
             width += leaf.width();
@@ -35,7 +43,12 @@ final class RowAssembler {
         rows = new Rows(task, width < (long) Rows.BULK_BYTES * leaves.size() ? width * totalRows : 0);
         vectorBytes = rows.loops().vectorBytes();
         dense = width == targetStride && leaves.getLast().start() + leaves.getLast().width() - leaves.getFirst().start() == width;
-        columns = vectorBytes > 0 && totalRows >= MIN_WOVEN_ROWS && tileRows >= 16 ? woven(leaves) : leaves;
+        boolean worthPreparing = vectorBytes > 0 && totalRows >= MIN_WOVEN_ROWS && tileRows >= 16;
+        List<Column> woven = worthPreparing ? woven(leaves) : leaves;
+        // Weaving wins where it joins the whole row, or columns of a few bytes each.
+        boolean inRowOrder = worthPreparing && dense && woven.size() > 1 && width >= 6L * leaves.size();
+        moves = inRowOrder ? RowMoves.of(task, leaves, target, vectorBytes).orElse(null) : null;
+        columns = moves == null ? woven : leaves;
     }
 
     private List<Column> woven(List<Column> level) {
@@ -89,13 +102,15 @@ final class RowAssembler {
                 && targetStride < (long) Rows.BULK_BYTES * columns.size()
                 && tileRows * targetStride <= Scratch.AREA_BYTES;
         MemorySegment out = staged ? task.scratch().output : target;
-        for (long row = 0; row < count; row += tileRows) {
+        for (long row = moves == null ? 0 : moves.write(rows.loops(), shift, to, count); row < count; row += tileRows) {
             int height = (int) Math.min(tileRows, count - row);
             long at = staged ? -left : to + row * targetStride;
             // A weave may write past its tile, into rows that this call has yet to write.
             long room = staged ? Scratch.AREA_BYTES : (count - row) * targetStride;
-            for (Column column : columns) {
-                writeColumn(column, shift, row, height, out, at + column.start(), room);
+            if (dense && columns.size() >= MIN_PREFETCHED_COLUMNS && height > 8 && target.isNative()) {
+// Columns write a wide tile out of order, which no prefetcher follows.
+task.prefetch(out, at + left, height * targetStride); }
+for (Column column : columns) { writeColumn(column, shift, row, height, out, at + column.start(), room);
             }
             if (staged) {
                 MemorySegment.copy(out, 0, target, to + left + row * targetStride, height * targetStride);

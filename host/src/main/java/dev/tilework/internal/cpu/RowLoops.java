@@ -1,5 +1,10 @@
 package dev.tilework.internal.cpu;
 
+import dev.tilework.internal.backend.HostBuffer;
+import java.util.List;
+import java.util.stream.LongStream;
+import dev.tilework.internal.backend.Operands;
+
 import java.util.Arrays;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
@@ -13,7 +18,7 @@ import java.lang.foreign.MemorySegment;
  */
 class RowLoops {
     private static final int[] SAMPLE_WIDTHS = {16, 24, 32, 52, 64, 100, 200};
-    static final int SAMPLES = SAMPLE_WIDTHS.length + Weave.MAX_SOURCES;
+    static final int SAMPLES = SAMPLE_WIDTHS.length + Weave.MAX_SOURCES + 1 + (HostBuffer.NATIVE_ACCESS ? 2 : 0);
 
     /** The width of a weave's vector, or 0 if these loops have none. */
     int vectorBytes() {
@@ -48,6 +53,28 @@ class RowLoops {
             case 4 -> ints(source, from, fromStep, target, to, toStep, rows);
             default -> longs(source, from, fromStep, target, to, toStep, rows);
         }
+    }
+
+    /** Runs {@link RowMoves} for some rows, given the addresses for the first. */
+    void move(long[] sources, int[] strides, int[] columns, int moveBytes, int rows, long to, long rowBytes) {
+        for (int row = 0; row < rows; row++, to += rowBytes) {
+            for (int move = 0; move < sources.length; move++) {
+                MemorySegment.copy(Addresses.ALL, sources[move] + (long) row * strides[move], Addresses.ALL, to + columns[move], moveBytes);
+            }
+        }
+    }
+
+    /** All of memory as a constant, whose checks the JIT folds away. Only {@link RowMoves} may lead here. */
+    static final class Addresses {
+        @SuppressWarnings("restricted")
+        static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+        private Addresses() {}
+    }
+
+    /** Copies the start of a long run as four streams at once, and returns how many bytes that was. */
+    int interleaved(MemorySegment source, long from, MemorySegment target, long to, int bytes) {
+        return 0;
     }
 
     /** Rows of 16 bytes or more. */
@@ -97,6 +124,18 @@ class RowLoops {
         if (sample < SAMPLE_WIDTHS.length) {
             int width = SAMPLE_WIDTHS[sample];
             copy(source, 0, width, target, 0, width + 8, width, 32);
+            return;
+        }
+        int kind = sample - SAMPLE_WIDTHS.length - Weave.MAX_SOURCES;
+        if (kind > 0) {
+            long width = kind == 1 ? 24 : 72;
+            List<Column> columns = LongStream.range(0, 5).<Column>mapToObj(i -> new Column.Source(i * width, width, source, 0, width)).toList();
+            RowMoves.of(new Task(new Operands(0)), columns, target, VectorRowLoops.BYTES).orElseThrow().write(this, 0, 0, 20);
+            return;
+        }
+        if (kind == 0) {
+            int done = interleaved(source, 0, target, 0, Twin.SAMPLE_BYTES);
+            longs(source, done, 8, target, done, 8, (Twin.SAMPLE_BYTES - done) / 8);
             return;
         }
         int count = sample - SAMPLE_WIDTHS.length + 1;

@@ -8,6 +8,12 @@ final class Rows {
     /** From here on a library copy's fixed cost no longer shows. */
     static final int BULK_BYTES = 512;
 
+    /** A run this long has four parts in separate pages, which the processor prefetches side by side. */
+    private static final int INTERLEAVED_BYTES = 32 << 10;
+
+    /** From here on the JDK's copy may use stores that bypass the cache, which no Java loop can. */
+    private static final int STREAMED_BYTES = 5 << 19;
+
     private final RowLoops loops;
     private final Task task;
 
@@ -22,7 +28,9 @@ final class Rows {
 
     void copy(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, long width, int rows) {
         if (rows == 1 || width >= BULK_BYTES) {
-            RowLoops.bulk(source, from, fromStep, target, to, toStep, width, rows);
+            for (int row = 0; row < rows; row++) {
+                run(source, from + row * fromStep, target, to + row * toStep, width);
+            }
         } else if (source.isNative() && target.isNative()) {
             loops.copy(source, from, fromStep, target, to, toStep, (int) width, rows);
         } else if ((source.isNative() || Math.abs(fromStep) <= BULK_BYTES) && (target.isNative() || toStep == width)) {
@@ -30,6 +38,15 @@ final class Rows {
         } else {
             RowLoops.bulk(source, from, fromStep, target, to, toStep, width, rows);
         }
+    }
+
+    /** One contiguous run. */
+    static void run(MemorySegment source, long from, MemorySegment target, long to, long bytes) {
+        long done = 0;
+        if (bytes >= INTERLEAVED_BYTES && bytes < STREAMED_BYTES && source.isNative() && target.isNative()) {
+            done = Vectors.ROWS.loops(bytes).interleaved(source, from, target, to, (int) bytes);
+        }
+        MemorySegment.copy(source, from + done, target, to + done, bytes - done);
     }
 
     /** A heap side passes through scratch in batches of rows, each in one library copy. */

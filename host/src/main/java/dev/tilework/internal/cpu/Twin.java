@@ -19,6 +19,12 @@ abstract class Twin<T> {
 
     private static final int CALLS_PER_TIMING = 20;
 
+    /** By then the twins are compiled, and a fair measure. */
+    private static final int MIN_ROUNDS = 100;
+
+    /** Vector code that is not yet compiled is slower than its twin by far more than this. */
+    private static final int SLACK = 2;
+
     private final T scalar;
     private final AtomicBoolean started = new AtomicBoolean(!Vectors.ENABLED || Vectors.FORCED_BITS != 0);
     private volatile T current;
@@ -70,19 +76,22 @@ abstract class Twin<T> {
             MemorySegment[] memory = Stream.of(confined, shared, Arena.ofAuto())
                     .map(arena -> arena.allocate(2 * SAMPLE_BYTES, 64))
                     .toArray(MemorySegment[]::new);
-            long[] fastestScalar = new long[samples()];
-            Arrays.fill(fastestScalar, Long.MAX_VALUE / 2);
-            for (int goodRounds = 0; goodRounds < 3; ) {
-                if (System.nanoTime() > deadline) {
-                    return false;
-                }
-                goodRounds++;
+            long[] scalarNanos = new long[samples()];
+            Arrays.fill(scalarNanos, Long.MAX_VALUE / SLACK);
+            long[] vectorNanos = scalarNanos.clone();
+            // The fastest time so far is the one that noise has touched least.
+            for (int round = 0; System.nanoTime() < deadline; round++) {
+                boolean caughtUp = round >= MIN_ROUNDS;
                 for (int sample = 0; sample < samples(); sample++) {
-                    fastestScalar[sample] = Math.min(fastestScalar[sample], time(scalar, sample, memory));
-                    goodRounds = time(vector, sample, memory) < 2 * fastestScalar[sample] ? goodRounds : 0;
+                    scalarNanos[sample] = Math.min(scalarNanos[sample], time(scalar, sample, memory));
+                    vectorNanos[sample] = Math.min(vectorNanos[sample], time(vector, sample, memory));
+                    caughtUp &= vectorNanos[sample] < SLACK * scalarNanos[sample];
+                }
+                if (caughtUp) {
+                    return true;
                 }
             }
-            return true;
+            return false;
         }
     }
 

@@ -63,16 +63,28 @@ final class VectorNdtriLoops extends NdtriLoops {
             IntVector bits = t.reinterpretAsInts();
             IntVector exponent = bits.sub(Ndtri.FLOAT_MANTISSA_START).lanewise(VectorOperators.ASHR, 23);
             FloatVector f = bits.sub(exponent.lanewise(VectorOperators.LSHL, 23)).reinterpretAsFloats().sub(1);
-            FloatVector log = FloatVector.broadcast(FLOATS, FLOAT_LOG[FLOAT_LOG.length - 1]);
-            for (int k = FLOAT_LOG.length - 2; k >= 0; k--) {
-                log = log.fma(f, FloatVector.broadcast(FLOATS, FLOAT_LOG[k]));
-            }
+            // Written out, since the JIT does not always unroll a loop here, and then this takes twice as long.
+            FloatVector log = FloatVector.broadcast(FLOATS, FLOAT_LOG[8]);
+            log = log.fma(f, FloatVector.broadcast(FLOATS, FLOAT_LOG[7]));
+            log = log.fma(f, FloatVector.broadcast(FLOATS, FLOAT_LOG[6]));
+            log = log.fma(f, FloatVector.broadcast(FLOATS, FLOAT_LOG[5]));
+            log = log.fma(f, FloatVector.broadcast(FLOATS, FLOAT_LOG[4]));
+            log = log.fma(f, FloatVector.broadcast(FLOATS, FLOAT_LOG[3]));
+            log = log.fma(f, FloatVector.broadcast(FLOATS, FLOAT_LOG[2]));
+            log = log.fma(f, FloatVector.broadcast(FLOATS, FLOAT_LOG[1]));
+            log = log.fma(f, FloatVector.broadcast(FLOATS, FLOAT_LOG[0]));
             FloatVector whole = (FloatVector) exponent.convert(VectorOperators.I2F, 0);
             FloatVector x = f.fma(log, FloatVector.broadcast(FLOATS, -2 - FLOAT_CENTRE_ORIGIN).sub(whole));
-            FloatVector factor = FloatVector.broadcast(FLOATS, FLOAT_CENTRE[FLOAT_CENTRE.length - 1]);
-            for (int k = FLOAT_CENTRE.length - 2; k >= 0; k--) {
-                factor = factor.fma(x, FloatVector.broadcast(FLOATS, FLOAT_CENTRE[k]));
-            }
+            FloatVector factor = FloatVector.broadcast(FLOATS, FLOAT_CENTRE[9]);
+            factor = factor.fma(x, FloatVector.broadcast(FLOATS, FLOAT_CENTRE[8]));
+            factor = factor.fma(x, FloatVector.broadcast(FLOATS, FLOAT_CENTRE[7]));
+            factor = factor.fma(x, FloatVector.broadcast(FLOATS, FLOAT_CENTRE[6]));
+            factor = factor.fma(x, FloatVector.broadcast(FLOATS, FLOAT_CENTRE[5]));
+            factor = factor.fma(x, FloatVector.broadcast(FLOATS, FLOAT_CENTRE[4]));
+            factor = factor.fma(x, FloatVector.broadcast(FLOATS, FLOAT_CENTRE[3]));
+            factor = factor.fma(x, FloatVector.broadcast(FLOATS, FLOAT_CENTRE[2]));
+            factor = factor.fma(x, FloatVector.broadcast(FLOATS, FLOAT_CENTRE[1]));
+            factor = factor.fma(x, FloatVector.broadcast(FLOATS, FLOAT_CENTRE[0]));
             VectorMask<Float> central = t.compare(VectorOperators.GE, Ndtri.FLOAT_LEAST_CENTRAL);
             p.blend(p.fma(factor, factor.mul(-0.5f)), central).intoMemorySegment(target, to + at, ORDER);
             tails[i] = central.toLong() ^ (-1L >>> -FLOATS.length());

@@ -86,6 +86,52 @@ final class VectorRowLoops extends RowLoops {
     }
 
     @Override
+    void move(long[] sources, int[] strides, int[] columns, int moveBytes, int rows, long to, long rowBytes) {
+        if (moveBytes == BYTES) {
+            widestMoves(sources, strides, columns, rows, to, rowBytes);
+        } else {
+            halfMoves(sources, strides, columns, rows, to, rowBytes);
+        }
+    }
+
+    private static void widestMoves(long[] sources, int[] strides, int[] columns, int rows, long to, long rowBytes) {
+        for (int row = 0; row < rows; row++, to += rowBytes) {
+            for (int move = 0; move < sources.length; move++) {
+                ByteVector.fromMemorySegment(WIDEST, Addresses.ALL, sources[move] + (long) row * strides[move], ORDER).intoMemorySegment(Addresses.ALL, to + columns[move], ORDER);
+            }
+        }
+    }
+
+    private static void halfMoves(long[] sources, int[] strides, int[] columns, int rows, long to, long rowBytes) {
+        for (int row = 0; row < rows; row++, to += rowBytes) {
+            for (int move = 0; move < sources.length; move++) {
+                ByteVector.fromMemorySegment(BYTES_32, Addresses.ALL, sources[move] + (long) row * strides[move], ORDER).intoMemorySegment(Addresses.ALL, to + columns[move], ORDER);
+            }
+        }
+    }
+
+    @Override
+    int interleaved(MemorySegment source, long from, MemorySegment target, long to, int bytes) {
+        // Aligned stores never straddle two cache lines.
+        int head = (int) -(target.address() + to) & (BYTES - 1);
+        MemorySegment.copy(source, from, target, to, head);
+        int vectors = (bytes - head) / (4 * BYTES);
+        fourStreams(source, from + head, target, to + head, vectors);
+        return head + 4 * vectors * BYTES;
+    }
+
+    private static void fourStreams(MemorySegment source, long from, MemorySegment target, long to, int vectors) {
+        long part = (long) vectors * BYTES;
+        for (int i = 0; i < vectors; i++) {
+            long at = (long) i * BYTES;
+            ByteVector.fromMemorySegment(WIDEST, source, from + at, ORDER).intoMemorySegment(target, to + at, ORDER);
+            ByteVector.fromMemorySegment(WIDEST, source, from + part + at, ORDER).intoMemorySegment(target, to + part + at, ORDER);
+            ByteVector.fromMemorySegment(WIDEST, source, from + 2 * part + at, ORDER).intoMemorySegment(target, to + 2 * part + at, ORDER);
+            ByteVector.fromMemorySegment(WIDEST, source, from + 3 * part + at, ORDER).intoMemorySegment(target, to + 3 * part + at, ORDER);
+        }
+    }
+
+    @Override
     void weave(Weave weave, MemorySegment[] sources, long[] from, MemorySegment target, long to, int steps) {
         int count = sources.length;
         int second = Math.min(1, count - 1);

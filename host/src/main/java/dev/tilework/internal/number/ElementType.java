@@ -42,7 +42,7 @@ public record ElementType(String name, int bits, Kind kind, FloatFormat format) 
                 if (bits < 64) {
                     yield Math.clamp((long) value, 0, mask());
                 }
-                yield value < 0x1p63 ? Math.max((long) value, 0) : (long) (value - 0x1p63) | Long.MIN_VALUE;
+                yield value >= 0x1p63 ? (long) (value - 0x1p63) | Long.MIN_VALUE : Math.max((long) value, 0);
             }
             case FLOAT, COMPLEX -> format.encode(value);
         };

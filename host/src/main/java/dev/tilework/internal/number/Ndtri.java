@@ -35,7 +35,9 @@ public final class Ndtri {
             // What rounding the root lost goes back in; the piece's origin is a close enough divisor.
             float origin = FLOAT_TAIL[piece + 1];
             float x = Math.fma(Math.fma(-root, root, w), 0.5f / origin, root - origin);
-            factor = polynomial(FLOAT_TAIL, piece + 2, FLOAT_TAIL_DEGREE, x);
+            // The tail is rare enough to afford its last step in double.
+            double rest = (double) x * polynomial(FLOAT_TAIL, piece + 3, FLOAT_TAIL_DEGREE - 1, x);
+            return (float) ((p - 0.5) * (FLOAT_TAIL[piece + 2] + rest));
         } else {
             return p == 0 ? Float.NEGATIVE_INFINITY : p == 1 ? Float.POSITIVE_INFINITY : Float.NaN;
         }

@@ -51,7 +51,7 @@ final class ConcatPlanner {
     private static Plan forCpu(ConcatProblem problem, DeviceProfile profile) {
         long rows = problem.rows();
         long width = problem.rowBytes();
-        long shares = profile.shares(problem.outputBytes());
+        long shares = rows == 1 ? profile.longShares(problem.outputBytes()) : profile.shares(problem.outputBytes());
         // Few rows cannot be dealt evenly, so they are cut at multiples of a cache line too.
         long across = rows >= 4 * shares ? 1 : ceilDiv(shares, rows);
         long coreBytes = across == 1 ? width : ceilDiv(width, 64 * across) * 64;
@@ -62,7 +62,7 @@ final class ConcatPlanner {
             return new Plan(problem, Template.PURE_COPY, PURE_COPY_REASON, grid, grid.cores(), 1, 0);
         }
         // Each input's loop needs some rows to pay for its start, even if a tile then holds only part of a row.
-        long tileRows = Math.min(coreRows, Math.max(profile.bufferBytes() / coreBytes, 16));
+        long tileRows = Math.min(coreRows, Math.max(profile.bufferBytes() / coreBytes, 64));
         long tileBytes = Math.min(coreBytes, profile.bufferBytes() / tileRows);
         Tiling.Grid grid = new Tiling.Grid(problem, coreRows, coreBytes, tileRows, tileBytes);
         Template template = Template.tiled(problem, profile.alignment());

@@ -6,6 +6,7 @@ import static java.lang.Math.ceilDiv;
 public final class Cuda {
     public static final int VECTOR = 16;
     public static final int WARP = 32;
+    static final int SECTOR = 32;
     public static final int THREADS = 256;
 
     /** Four vectors a thread keep 32 KiB in flight on a multiprocessor with only two blocks. */
@@ -29,6 +30,24 @@ public final class Cuda {
     static long vectorsTouched(long bytes, long phase, long strideBits) {
         long step = Long.lowestOneBit(strideBits | VECTOR);
         return ceilDiv(VECTOR - step + (phase & (step - 1)) + bytes, VECTOR);
+    }
+
+    /** Bytes of sectors touched in vain by a run whose ends are multiples of these bits' lowest. */
+    static long sectorWaste(long bits) {
+        return SECTOR - Long.lowestOneBit(bits | SECTOR);
+    }
+
+    /**
+     * A kernel's time over a plain copy's, from its traffic over the copy's and its instructions for each output vector. An
+     * H100 issues about 158 integer instructions in the time that its memory takes; the small last term breaks ties.
+     */
+    static double load(double traffic, double instructions) {
+        return Math.max(traffic, instructions / 158) + instructions / 2000;
+    }
+
+    /** Instructions for each vector of a staged tile, with its share of working out the offsets. Counted from the PTX. */
+    static double stagedInstructions(int unit, double tilesPerBlock) {
+        return 30 + 56.0 / unit + (330 + 700.0 / unit) / Math.max(tilesPerBlock, 1);
     }
 
     /** The fewest rows after which rows with these strides are back at the same phase. */

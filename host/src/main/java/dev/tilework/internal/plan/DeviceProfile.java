@@ -75,6 +75,11 @@ public record DeviceProfile(
         return cores * Math.clamp(Math.min(byThreads, residentBytes / (sharedBytes + 1024)), 1, 16) * tuning.waves();
     }
 
+    /** Fewer shares, for contiguous runs: a library copy is fastest on several megabytes at once. */
+    long longShares(long bytes) {
+        return Math.min(shares(bytes), cores * Math.max(bytes / (16 * tuning.shareBytes() * cores), 1));
+    }
+
     /** How many shares work of this size is cut into, on Ascend and the CPU. */
     long shares(long bytes) {
         return cores == 1 ? 1 : Math.clamp(bytes / tuning.shareBytes(), 1, (long) cores * tuning.waves());

@@ -87,16 +87,15 @@ final class PadPlanner {
         return best;
     }
 
-    /** Roughly the instructions that a thread issues for each output vector. */
+    /** Roughly the instructions that a thread issues for each output vector, with a charge for small tiles. */
     private static double instructions(Plan plan) {
         if (plan.tiling() instanceof Tiling.PadShifted shifted) {
-            return 20 + 70.0 * shifted.slotsPerRow() * Cuda.VECTOR / shifted.problem().row().extent();
+            return 140.0 * Cuda.CHUNK_BYTES / (shifted.tileRows() * shifted.problem().row().extent());
         }
         Tiling.PadStaged staged = (Tiling.PadStaged) plan.tiling();
-        double units = (double) Cuda.VECTOR / staged.unit();
-        double setUp = 100 + units * (15 + 10 * (staged.problem().axes().size() - staged.axis()));
-        double vectorsPerThread = (double) staged.problem().outputBytes() / Cuda.VECTOR / plan.blocks() / plan.threads();
-        return 25 + 3 * units + setUp * Cuda.SLOTS_PER_THREAD / vectorsPerThread;
+        double tileBytes = (double) plan.threads() * Cuda.SLOTS_PER_THREAD * Cuda.VECTOR;
+        double tilesPerBlock = staged.problem().outputBytes() / tileBytes / plan.blocks();
+        return Cuda.stagedInstructions(staged.unit(), tilesPerBlock) * Math.max(1, 4096 / tileBytes) / Math.min(tilesPerBlock, 1);
     }
 
     private static Plan shifted(PadProblem problem) {
@@ -119,40 +118,55 @@ final class PadPlanner {
                 Cuda.CHUNK_BYTES + 4 * SHIFTED_SPARE_BYTES);
     }
 
-    /** The staged gather with the slabs under {@code axis} as its rows, if they are compact and fit a tile. */
+    /** The staged gather with the slabs under {@code axis} as its rows, if they are compact in the source. */
     private static Optional<Plan> staged(PadProblem problem, DeviceProfile profile, int axis) {
-        long span = 1;
-        for (PadProblem.Axis inner : problem.axes().subList(axis + 1, problem.axes().size())) {
+        PadProblem.Axis band = problem.axes().get(axis);
+        PadProblem.Axis lines = problem.axes().get(axis + 1);
+        long lineSpan = 1;
+        for (PadProblem.Axis inner : problem.axes().subList(axis + 2, problem.axes().size())) {
             if (inner.sourceStride() < 0) {
                 return Optional.empty();
             }
-            span += (inner.kept() - 1) * inner.sourceStride();
+            lineSpan += (inner.kept() - 1) * inner.sourceStride();
         }
-        PadProblem.Axis band = problem.axes().get(axis);
         long slab = problem.slabBytes(axis);
+        long lineBytes = problem.slabBytes(axis + 1);
         long stride = band.sourceStride();
-        if (stride < span || stride > Math.max(slab + slab / 4, 64)) {
+        if ((lines.sourceStride() < lineSpan && lines.kept() > 1)
+                || stride < (lines.kept() - 1) * lines.sourceStride() + lineSpan
+                || lines.sourceStride() > Math.max(lineBytes + lineBytes / 4, 64)
+                || Math.max(stride, slab) > Cuda.MAX_SLOTS / Cuda.VECTOR) {
             return Optional.empty();
         }
         int quantum = Cuda.rowQuantum(stride | slab);
-        long fitting = (Cuda.CHUNK_BYTES - 2 * Cuda.VECTOR) / Math.max(stride, slab) / quantum * quantum;
-        long wanted = Math.max(problem.outputBytes() / (2L * profile.cores()), 4096) / slab;
-        long tileRows = Math.min(fitting, ceilDiv(Math.clamp(wanted, 1, band.extent()), quantum) * quantum);
-        if (tileRows == 0) {
-            return Optional.empty();
+        long room = Cuda.CHUNK_BYTES - 2 * Cuda.VECTOR;
+        long wanted = Math.clamp(problem.outputBytes() / (2L * profile.cores()), 4096, room);
+        long tileRows = Math.min(room / Math.max(stride, slab) / quantum, ceilDiv(Math.clamp(wanted / slab, 1, band.extent()), quantum)) * quantum;
+        long tileBytes = tileRows * Math.max(stride, slab);
+        long cutLines = lines.extent();
+        int turns = 1;
+        if (tileRows == 0 || stride > Math.max(slab + slab / 4, 64)) {
+            long pitch = Math.max(Math.max(lines.sourceStride(), lineSpan), lineBytes);
+            if (pitch > room || (lineBytes == 1 && lines.extent() > room)) {
+                return Optional.empty();
+            }
+            cutLines = ceilDiv(lines.extent(), ceilDiv(lines.extent(), room / pitch));
+            tileRows = 1;
+            tileBytes = cutLines * pitch;
+            turns = quantum;
         }
-        int threads = Cuda.stagedThreads(tileRows * Math.max(stride, slab) / Cuda.VECTOR + 2);
+        int threads = Cuda.stagedThreads(tileBytes / Cuda.VECTOR + 2);
         int sharedBytes = Cuda.stagedTileBytes(threads);
         int unit = Cuda.stagedUnit(problem.unit());
-        long planes = problem.outputBytes() / problem.slabBytes(axis - 1);
+        long bands = problem.outputBytes() / problem.slabBytes(axis - 1) * ceilDiv(lines.extent(), cutLines) * turns;
         int resident = profile.persistentBlocks(threads, Cuda.stagedRegisters(unit), sharedBytes);
-        int blocksPerPlane = StagedPlanner.blocksPerColumn(resident, planes, ceilDiv(band.extent(), tileRows));
+        int each = StagedPlanner.blocksPerColumn(resident, bands, ceilDiv(band.extent(), tileRows * turns));
         return Optional.of(new Plan(
                 problem,
                 Template.PAD_NARROW,
-                "the same short pattern repeats, so a tile is staged and gathered",
-                new Tiling.PadStaged(problem, unit, axis, (int) tileRows, (int) span, blocksPerPlane),
-                planes * blocksPerPlane,
+                "the same pattern repeats, so a tile is staged and gathered",
+                new Tiling.PadStaged(problem, unit, axis, (int) tileRows, (int) lineSpan, (int) cutLines, turns, each),
+                bands * each,
                 threads,
                 sharedBytes));
     }

@@ -13,7 +13,7 @@ final class PiecePlanner {
     private static final int SIMT_MAX_SLOTS = 2 * Cuda.WARP * Cuda.SLOTS_PER_THREAD;
 
     private static final int SIMT_MIN_PIECES = 32;
- private static final int SECTOR = 32;
+ 
     private static final int MIN_TRANSPOSED_ELEMENTS = 256;
 
     private PiecePlanner() {}
@@ -82,6 +82,23 @@ aligned &= piece.unit() == Cuda.VECTOR && piece.mode() != Piece.Mode.SHIFT;
         return slotted(box, Piece.Mode.SHIFT, Cuda.VECTOR, vectors + 1, firstChunk);
     }
 
+    /** Roughly the time that a concat would take as pieces, over a plain copy's, on the scale of {@link Cuda#load}. */
+    static double load(ConcatProblem problem) {
+        double instructions = 0;
+        double traffic = 0;
+        for (int input = 0; input < problem.inputs(); input++) {
+            long width = problem.width(input);
+            long sourceBits = problem.phase(input) | problem.strides()[input] | width;
+            long targetBits = (problem.phases()[problem.target()] + problem.columns()[input]) | problem.targetStride() | width;
+            long unit = Long.lowestOneBit(Cuda.VECTOR | sourceBits | targetBits);
+            instructions += unit == Cuda.VECTOR || width / unit <= MAX_UNITS_PER_RUN
+                    ? 45.0 * width / unit
+                    : 100.0 * (width + 32) / Cuda.VECTOR + 110.0 * Math.min(width / 16.0 + 2, Cuda.WARP);
+            traffic += 2 * width + Cuda.sectorWaste(targetBits) + (problem.strides()[input] == width ? 0 : Cuda.sectorWaste(sourceBits));
+        }
+        return Cuda.load(traffic / (2 * problem.rowBytes()), instructions * Cuda.VECTOR / problem.rowBytes());
+    }
+
     static Piece slotted(Box box, Piece.Mode mode, int unit, long slotsPerRun, int firstChunk) {
         return new Piece(box, mode, unit, (int) slotsPerRun, Math.toIntExact(slotsPerRun * box.runs()), firstChunk, 0, 0);
     }
@@ -92,12 +109,12 @@ aligned &= piece.unit() == Cuda.VECTOR && piece.mode() != Piece.Mode.SHIFT;
         long sourceExtent = box.extents()[along];
         long targetExtent = box.extents()[last];
         long side = unit == 1 ? 96 : unit == 2 ? 64 : 256 / unit;
-        long alongSource = Math.min(sourceExtent, Math.max(side, 8192 / (targetExtent * unit) / SECTOR * SECTOR));
+        long alongSource = Math.min(sourceExtent, Math.max(side, (Cuda.CHUNK_BYTES - 1024) / (targetExtent * unit) / Cuda.SECTOR * Cuda.SECTOR));
         boolean span = alongSource == sourceExtent && box.sourceStrides()[last] == sourceExtent * unit;
         // The same pitch as in transpose.cuh: a line keeps its phase, and does not share a vector with the next.
         long pitch = span ? alongSource * unit : (alongSource * unit + 30) / 16 * 16 + (box.sourceStrides()[last] & 15);
         long lines = (Cuda.CHUNK_BYTES - 32) / pitch;
-        long alongTarget = lines >= targetExtent ? targetExtent : Math.max(lines - lines % (SECTOR / unit), 1);
+        long alongTarget = lines >= targetExtent ? targetExtent : Math.max(lines - lines % (Cuda.SECTOR / unit), 1);
         long tiles = box.runs() / (sourceExtent * targetExtent)
                 * ceilDiv(sourceExtent, alongSource)
                 * ceilDiv(targetExtent, alongTarget);

@@ -7,11 +7,8 @@ import static java.lang.Math.ceilDiv;
 
 /** Shapes the tile of CUDA's staged gather for a concat. Taller tiles read longer runs; wider ones write longer runs. */
 final class StagedPlanner {
-    private static final int SECTOR = 32;
+    
     private static final int TALLEST_SPLIT_TILE = 256;
-
-    /** A tile this wasteful is no better than moving units one by one. */
-    private static final double WORST_COST = 6;
 
     private final ConcatProblem problem;
     private final int unit;
@@ -39,15 +36,16 @@ final class StagedPlanner {
         int quantum = Cuda.rowQuantum(strideBits);
         int unit = Cuda.stagedUnit(problem.unit(Cuda.VECTOR));
         StagedPlanner best = null;
-        double lowest = WORST_COST;
+        // Partial sectors that separate blocks write cost more than their count says, so staging wins a near tie.
+ double lowest = PiecePlanner.load(problem) * 1.1;
         for (int height : heights(problem, profile, unit, quantum, tallest)) {
             StagedPlanner candidate = new StagedPlanner(problem, unit, height);
-            double cost = candidate.cost();
+            double cost = candidate.cost(profile);
             if (cost < lowest) {
                 best = candidate;
                 lowest = cost;
             }
-            if (lowest < 1.05) {
+            if (lowest < 1.08) {
                 break;
             }
         }
@@ -113,8 +111,8 @@ final class StagedPlanner {
         return Math.max(bySlots, bySegments);
     }
 
-    /** Estimates memory traffic over that of a plain copy, with a charge for idle slots and small tiles. */
-    private double cost() {
+    /** On the scale of {@link Cuda#load}, with a charge for tiles too small to keep memory busy. */
+ private double cost(DeviceProfile profile) {
         long count = groupCount();
         double bytes = (double) height * problem.rowBytes();
         double traffic = 2 * bytes;
@@ -122,34 +120,33 @@ final class StagedPlanner {
             long width = problem.width(input);
             long stride = problem.strides()[input];
             traffic += stride == width
-                    ? sectorWaste(problem.phase(input) | (height * width))
-                    : height * sectorWaste(problem.phase(input) | stride | width);
+                    ? Cuda.sectorWaste(problem.phase(input) | (height * width))
+                    : height * Cuda.sectorWaste(problem.phase(input) | stride | width);
         }
         long targetBits = problem.phases()[problem.target()];
         if (count > 1 || problem.targetStride() != problem.rowBytes()) {
             long cuts = Math.min(count - 1, problem.inputs() < count ? count : 0);
-            traffic += height * (count * sectorWaste(targetBits | problem.targetStride()) + cuts * SECTOR);
+            traffic += height * (count * Cuda.sectorWaste(targetBits | problem.targetStride()) + cuts * Cuda.SECTOR);
         } else {
-            traffic += sectorWaste(targetBits | (height * problem.rowBytes()));
+            traffic += Cuda.sectorWaste(targetBits | (height * problem.rowBytes()));
         }
         double slotBytes = (double) (wholeRowSlots() + (count - 1) * 2 * height) * Cuda.VECTOR;
-        return traffic / (2 * bytes) + 0.25 * (slotBytes / bytes - 1) + 128 * count / bytes;
-    }
-
-    /** Bytes of sectors touched in vain by a run whose ends are multiples of these bits' lowest. */
-    private static long sectorWaste(long bits) {
-        return SECTOR - Long.lowestOneBit(bits | SECTOR);
+        long tiles = ceilDiv(problem.rows(), height);
+        // Where all blocks run at once, their set-up is hidden behind the launch as much as it ever can be.
+        double tilesPerBlock = count <= 2L * profile.cores() ? Math.max(tiles * count / (2.0 * profile.cores()), 8) : tiles;
+        double instructions = Cuda.stagedInstructions(unit, Math.min(tilesPerBlock, Math.max(tiles, 8.0 / count))) * slotBytes / bytes;
+        return Cuda.load(traffic / (2 * bytes), instructions * tiles * height / problem.rows()) + 256 * count / bytes;
     }
 
     private Plan build(DeviceProfile profile) {
         long count = groupCount();
-        long evenWidth = count == 1 ? problem.rowBytes() : ceilDiv(problem.rowBytes(), count * SECTOR) * SECTOR;
+        long evenWidth = count == 1 ? problem.rowBytes() : ceilDiv(problem.rowBytes(), count * Cuda.SECTOR) * Cuda.SECTOR;
         for (long column = 0; column < problem.rowBytes(); column += groups.getLast().width()) {
             long width = Math.min(Math.min(evenWidth, Cuda.CHUNK_BYTES), problem.rowBytes() - column);
             ColumnGroup group = group(column, (int) width);
             while (!fits(group)) {
                 long narrower = width * 15 / 16;
-                width = Math.max(narrower - narrower % (narrower >= SECTOR ? SECTOR : unit), unit);
+                width = Math.max(narrower - narrower % (narrower >= Cuda.SECTOR ? Cuda.SECTOR : unit), unit);
                 group = group(column, (int) width);
             }
             groups.add(group);
@@ -164,7 +161,9 @@ final class StagedPlanner {
         int sharedBytes = Cuda.stagedTileBytes(threads) + segments * Cuda.SEGMENT_BYTES;
         int resident = profile.persistentBlocks(threads, Cuda.stagedRegisters(unit), sharedBytes);
         int blocksPerGroup = blocksPerColumn(resident, groups.size(), ceilDiv(problem.rows(), height));
-        Tiling tiling = new Tiling.Staged(problem, unit, height, List.copyOf(groups), blocksPerGroup, guardRows());
+        long tilesPerBlock = problem.rows() / height / blocksPerGroup;
+        int hash = new BankConflicts(problem, groups.getFirst(), height, unit).bestHash(tilesPerBlock);
+        Tiling tiling = new Tiling.Staged(problem, unit, height, List.copyOf(groups), blocksPerGroup, guardRows(), hash);
         Template template = Template.tiled(problem, Cuda.VECTOR);
         long blocks = (long) groups.size() * blocksPerGroup;
         return new Plan(problem, template, ConcatPlanner.tiledReason(template), tiling, blocks, threads, sharedBytes);

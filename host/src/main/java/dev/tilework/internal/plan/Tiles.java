@@ -143,10 +143,20 @@ public final class Tiles {
     }
 
     private static Stream<Tile> ofPlanes(Tiling.PadStaged staged, long blocks) {
-        long plane = staged.problem().slabBytes(staged.axis() - 1);
-        long tile = staged.tileRows() * staged.problem().slabBytes(staged.axis());
-        int each = staged.blocksPerPlane();
-        return each(blocks / each, index -> linear(plane, tile, ceilDiv(plane, tile))
-                .map(part -> Tile.run(index * each + part.block() % each, 1, index * plane + part.offset(), part.width())));
+        long slabs = staged.problem().axes().get(staged.axis()).extent();
+        long slab = staged.problem().slabBytes(staged.axis());
+        int turns = staged.turns();
+        int each = staged.blocksPerBand();
+        return each(blocks / each, band -> {
+            long column = band / turns % staged.cuts() * staged.cutBytes();
+            long start = (band / turns / staged.cuts() * slabs + band % turns) * slab + column;
+            long rows = ceilDiv(slabs - band % turns, turns);
+            long width = Math.min(staged.cutBytes(), slab - column);
+            return LongStream.range(0, ceilDiv(rows, staged.tileRows())).mapToObj(tile -> Tile.run(
+                    band * each + tile % each,
+                    1,
+                    start + tile * staged.tileRows() * turns * slab,
+                    Math.min(staged.tileRows(), rows - tile * staged.tileRows()) * width));
+        });
     }
 }

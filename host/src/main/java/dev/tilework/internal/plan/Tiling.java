@@ -82,8 +82,9 @@ public sealed interface Tiling {
      * The staged gather: each block keeps to one group of columns and walks down it in tiles that all look alike.
      *
      * @param guardRows tiles within this many rows of either end check each load against the input's bounds
+     * @param bankHash the multiplier that spreads the tile's lines over shared memory's banks
      */
-    record Staged(ConcatProblem problem, int unit, int tileRows, List<ColumnGroup> groups, int blocksPerGroup, long guardRows)
+    record Staged(ConcatProblem problem, int unit, int tileRows, List<ColumnGroup> groups, int blocksPerGroup, long guardRows, int bankHash)
             implements Tiling {
         @Override
         public boolean splitsColumns() {
@@ -122,16 +123,26 @@ public sealed interface Tiling {
     }
 
     /**
-     * The staged gather for a pad. Its rows are the slabs under {@code axis}, and each index of the axes before that is
-     * a plane with blocks of its own.
+     * The staged gather for a pad. Its rows are the slabs under {@code axis}, whose indices of the next axis are lines, and
+     * each index of the axes before it is a plane. A band has blocks of its own, and is one cut of every
+     * {@code turns}-th slab of one plane.
      *
-     * @param slabSpan source bytes from a slab's first to its last
+     * @param lineSpan source bytes from a line's first to its last
+     * @param cutLines lines in each cut of a slab
      */
-    record PadStaged(PadProblem problem, int unit, int axis, int tileRows, int slabSpan, int blocksPerPlane)
+    record PadStaged(PadProblem problem, int unit, int axis, int tileRows, int lineSpan, int cutLines, int turns, int blocksPerBand)
             implements Tiling {
+        long cuts() {
+            return ceilDiv(problem.axes().get(axis + 1).extent(), cutLines);
+        }
+
+        long cutBytes() {
+            return cutLines * problem.slabBytes(axis + 1);
+        }
+
         @Override
         public String toString() {
-            return "tiles of " + tileRows + " slabs of " + problem.slabBytes(axis) + " bytes, moved in units of " + unit;
+            return "tiles of " + tileRows + " rows of " + cutBytes() + " bytes, moved in units of " + unit;
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.tilework.internal.runtime;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import dev.tilework.internal.op.Copy;
 import dev.tilework.internal.layout.Layout;
 import java.lang.foreign.MemorySegment;
@@ -9,11 +9,13 @@ import dev.tilework.internal.op.Spec;
 
 /** One reference to a storage, seen through a layout: all that there is to a tensor under the API. */
 public final class Handle implements AutoCloseable {
-    private final Engine engine;
+    private static final AtomicIntegerFieldUpdater<Handle> CLOSED = AtomicIntegerFieldUpdater.newUpdater(Handle.class, "closed");
+
+private final Engine engine;
     private final Storage storage;
     private final Spec spec;
     private final Layout layout;
-    private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile int closed;
 
     /** Takes over one reference to the storage. The layout is of the stored dims. */
     public Handle(Engine engine, Storage storage, Spec spec, Layout layout) {
@@ -44,7 +46,7 @@ public final class Handle implements AutoCloseable {
     }
 
     public boolean isClosed() {
-        return closed.get();
+        return closed != 0;
     }
 
     /** Keeps the memory from being freed until {@link #unpin}, whoever closes the handle meanwhile. */
@@ -94,7 +96,7 @@ public final class Handle implements AutoCloseable {
 
     @Override
     public void close() {
-        if (closed.compareAndSet(false, true)) {
+        if (CLOSED.compareAndSet(this, 0, 1)) {
             storage.release();
         }
     }

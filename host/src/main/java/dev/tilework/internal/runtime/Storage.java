@@ -1,7 +1,7 @@
 package dev.tilework.internal.runtime;
 
 import java.lang.foreign.Arena;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import dev.tilework.internal.backend.Buffer;
 import java.lang.ref.Cleaner;
 import dev.tilework.internal.backend.HostBuffer;
@@ -15,7 +15,10 @@ import java.lang.ref.Reference;
 public final class Storage {
     public static final Cleaner CLEANER = Cleaner.create();
 
-    private final AtomicInteger references = new AtomicInteger(1);
+    // A field and not an AtomicInteger: an op of a thousand inputs would miss the cache once more for each.
+    private static final AtomicIntegerFieldUpdater<Storage> REFERENCES = AtomicIntegerFieldUpdater.newUpdater(Storage.class, "references");
+
+    private volatile int references = 1;
     private final Buffer buffer;
     private final Claim claim;
     private final Cleaner.Cleanable cleanable;
@@ -76,8 +79,8 @@ public final class Storage {
     }
 
     boolean retain() {
-        for (int count = references.get(); count > 0; count = references.get()) {
-            if (references.compareAndSet(count, count + 1)) {
+        for (int count = references; count > 0; count = references) {
+            if (REFERENCES.compareAndSet(this,count, count + 1)) {
                 return true;
             }
         }
@@ -85,7 +88,7 @@ public final class Storage {
     }
 
     void release() {
-        if (references.decrementAndGet() == 0 && claim != null) {
+        if (REFERENCES.decrementAndGet(this) == 0 && claim != null) {
             claim.released = true;
             if (lease == null) {
                 cleanable.clean();

@@ -43,7 +43,7 @@ class PlanPropertyTest {
         Spec[] inputs = IntStream.range(0, count)
                 .mapToObj(_ -> new Spec(type, kind == 3 ? Shapes.with(shape, axis, cases.random.nextLong(2 * shape[axis] + 2)) : shape, 0))
                 .toArray(Spec[]::new);
-        long[] amounts = IntStream.range(0, 2 * shape.length).mapToLong(i -> Math.min(cases.pick(-1, 0, 0, 1, 4), shape[shape.length - 1 - i / 2]) * (i % 2)).map(a -> Math.max(a, -1)).toArray();
+        long[] amounts = IntStream.range(0, 2 * shape.length).mapToLong(i -> Math.max(cases.pick(-1, 0, 0, 0, 1, 4), -shape[shape.length - 1 - i / 2] / 2)).toArray();
         Operation operation = kind == 0
                 ? Elementwise.ndtri(inputs[0])
                 : kind < 3 ? new Pad(inputs[0], Internals.amounts(Padding.lastAxisFirst(amounts)), null) : new Join(kind == 4, inputs, axis);

@@ -1,0 +1,72 @@
+package dev.tilework.examples;
+
+import dev.tilework.Batch;
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.DeviceException;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Map;
+import dev.tilework.compare.OnnxModel;
+import org.junit.jupiter.api.Test;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.resource.ResourceInformation;
+
+class EnginesTest {
+    @Test
+    void oneBufferServesOnnxRuntimeAndDjl() throws Exception {
+        byte[] maskedSum = new OnnxModel()
+                .input("ids", DType.INT64, -1, -1)
+                .input("mask", DType.INT64, -1, -1)
+                .output("sums", DType.INT64, -1)
+                .constant("axes", 1)
+                .node("Mul", List.of("ids", "mask"), "masked", Map.of())
+                .node("ReduceSum", List.of("masked", "axes"), "sums", Map.of("keepdims", 0))
+                .toBytes();
+        try (Batch batch = TokenBatch.collate(List.of(new long[] {101, 7, 102}, new long[] {5}))) {
+            assertArrayEquals(new long[] {2, 8}, batch.values().shape());
+            assertArrayEquals(new long[] {210, 5}, TokenBatch.inOnnxRuntime(batch, maskedSum));
+            assertEquals(1, batch.values().toLongArray()[15]);
+            assertArrayEquals(new long[] {210, 5}, TokenBatch.inDjl(batch));
+            // DJL wrote into the tensor's own memory.
+            assertEquals(0, batch.values().toLongArray()[15]);
+        }
+    }
+
+    @Test
+    void sparkTasksAssembleFeatures() {
+        SparkConf settings = new SparkConf()
+                .setMaster("local[2]")
+                .setAppName("features")
+                .set("spark.ui.enabled", "false")
+                .set("spark.driver.bindAddress", "127.0.0.1")
+                .set("spark.driver.host", "127.0.0.1");
+        try (JavaSparkContext spark = new JavaSparkContext(settings)) {
+            List<SparkFeatures.Columns> blocks = IntStream.range(0, 6)
+                    .mapToObj(i -> new SparkFeatures.Columns(new float[] {i, 2, 3, 4}, new float[] {0.5f, 0.975f}))
+                    .toList();
+            List<float[]> matrices = SparkFeatures.assemble(spark.parallelize(blocks, 3)).collect();
+            assertEquals(6, matrices.size());
+            for (int i = 0; i < 6; i++) {
+                assertArrayEquals(new float[] {i, 2, 0, 1, 3, 4, 1.959964f, 1}, matrices.get(i), 1e-6f);
+            }
+        }
+    }
+
+    @Test
+    void aTaskUsesTheGpuThatSparkAssigned() {
+        assertSame(Device.cpu(), SparkFeatures.assigned(Map.of()));
+        Map<String, ResourceInformation> first = Map.of("gpu", new ResourceInformation("gpu", new String[] {"0"}));
+        if (Device.cudaCount() > 0) {
+            assertSame(Device.cuda(0), SparkFeatures.assigned(first));
+        } else {
+            assertThrows(DeviceException.class, () -> SparkFeatures.assigned(first));
+        }
+    }
+}
