@@ -112,11 +112,41 @@
               <palantirJavaFormat>
                 <version>2.90.0</version>
               </palantirJavaFormat>
+              <removeUnusedImports/>
             </java>
           </configuration>
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+        <version>3.12.0</version>
+        <configuration>
+          <doclint>all,-missing</doclint>
+          <quiet>true</quiet>
+          <detectOfflineLinks>false</detectOfflineLinks>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
@@ -133,6 +163,8 @@
             <version>3.2.0</version>
             <executions>
               <execution>
+                <!-- Maven prints this id when there is no JDK 25. -->
+                <id>needs-JDK-25--install-one-such-as-Eclipse-Temurin-25</id>
                 <goals>
                   <goal>select-jdk-toolchain</goal>
                 </goals>
@@ -159,7 +191,7 @@
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
                 <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
-                <!-- Plans hold arrays for speed; enums share their numbering with the kernels; a comment may be all tags. -->
+                <!-- Plans hold arrays for speed, and enums share their numbering with the kernels. -->
                 <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.* -Xep:ArrayRecordComponent:OFF -Xep:EnumOrdinal:OFF</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED</arg>
                 <arg>-J--add-exports=jdk.compiler/com.sun.tools.javac.file=ALL-UNNAMED</arg>

@@ -40,7 +40,7 @@ def assert_same(got: Array, want: Array, what: object) -> None:
 
 
 def check_own_files(folder: Path) -> None:
-    x = np.arange(24, dtype=">i4").reshape(2, 3, 4).T
+    x: Array = np.arange(24, dtype=">i4").reshape(2, 3, 4).T
     np.save(folder / "x.npy", x)
     np.savez_compressed(folder / "x.npz", x=x)
     safetensors.numpy.save_file({"x": np.ascontiguousarray(x, "<i4")}, folder / "x.safetensors")

@@ -16,6 +16,8 @@
   <properties>
     <native.platform>linux-x86_64</native.platform>
     <maven.install.skip>true</maven.install.skip>
+    <maven.source.skip>true</maven.source.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <dependencies>

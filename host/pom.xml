@@ -97,4 +97,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- For a second run that is about the other modules. -->
+      <id>skip-host-tests</id>
+      <activation>
+        <property>
+          <name>host.skipTests</name>
+        </property>
+      </activation>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -91,7 +91,7 @@ def median_millis(call: Call, case: Case, device: str) -> float:
         event.record()
         call()
     wait()
-    return statistics.median(a.elapsed_time(b) for a, b in zip(events, events[1:], strict=False))
+    return statistics.median(float(a.elapsed_time(b)) for a, b in zip(events, events[1:], strict=False))
 
 
 def time_peer(peer: str, case: Case, device: str) -> float:

@@ -89,7 +89,7 @@ def tables(precision: Precision) -> dict[str, list[float]]:
 def main() -> None:
     java = [f"// {NOTICE}", "package dev.tilework.internal.number;", ""]
     java += ["/** Lowest power first. A tail piece is its end, its origin, then its coefficients. */"]
-    java += ["public final class NdtriCoefficients {"]
+    java += ['@SuppressWarnings("MutablePublicArray")', "public final class NdtriCoefficients {"]
     cuda = [f"// {NOTICE}", "// clang-format off", "#pragma once", '#include "intrinsics.cuh"', ""]
     for precision in PRECISIONS:
         kind, prefix = precision.name, precision.name.upper()

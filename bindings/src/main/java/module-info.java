@@ -8,5 +8,6 @@ module dev.tilework.cuda {
 
     exports dev.tilework.cuda;
 
-    provides dev.tilework.internal.backend.CudaProvider with dev.tilework.internal.cuda.JCudaProvider;
+    provides dev.tilework.internal.backend.CudaProvider with
+            dev.tilework.internal.cuda.JCudaProvider;
 }

@@ -6,13 +6,20 @@ module dev.tilework {
     exports dev.tilework;
     exports dev.tilework.graph;
     exports dev.tilework.io;
-    exports dev.tilework.internal.backend to dev.tilework.cuda;
-    exports dev.tilework.internal.bridge to dev.tilework.cuda;
-    exports dev.tilework.internal.layout to dev.tilework.cuda;
-    exports dev.tilework.internal.number to dev.tilework.cuda;
-    exports dev.tilework.internal.op to dev.tilework.cuda;
-    exports dev.tilework.internal.plan to dev.tilework.cuda;
-    exports dev.tilework.internal.runtime to dev.tilework.cuda;
+    exports dev.tilework.internal.backend to
+            dev.tilework.cuda;
+    exports dev.tilework.internal.bridge to
+            dev.tilework.cuda;
+    exports dev.tilework.internal.layout to
+            dev.tilework.cuda;
+    exports dev.tilework.internal.number to
+            dev.tilework.cuda;
+    exports dev.tilework.internal.op to
+            dev.tilework.cuda;
+    exports dev.tilework.internal.plan to
+            dev.tilework.cuda;
+    exports dev.tilework.internal.runtime to
+            dev.tilework.cuda;
 
     uses dev.tilework.internal.backend.CudaProvider;
 }

@@ -1,16 +1,17 @@
 package dev.tilework;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.op.Spec;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
-import dev.tilework.internal.backend.HostBuffer;
-import java.util.function.IntFunction;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import java.lang.foreign.MemorySegment;
-import dev.tilework.internal.op.Spec;
 import dev.tilework.internal.runtime.Storage;
 import dev.tilework.internal.runtime.Transfers;
+import java.lang.foreign.MemorySegment;
+import java.util.function.IntFunction;
 
 /** Moves elements between tensors and Java arrays. */
 final class ArrayCopies {
@@ -115,7 +116,8 @@ final class ArrayCopies {
 
     /** As {@link #toArray}, after widening a narrower float type, which is exact. */
     static <A> A toWideArray(String op, Tensor tensor, DType wide, IntFunction<A> maker) {
-        if (tensor.dtype().type.kind() != ElementType.Kind.FLOAT || tensor.dtype().bits() >= wide.bits()) {
+        if (tensor.dtype().type.kind() != ElementType.Kind.FLOAT
+                || tensor.dtype().bits() >= wide.bits()) {
             return toArray(op, tensor, wide.bits() / 8, maker);
         }
         tensor.handle.spec().requirePlain(op);

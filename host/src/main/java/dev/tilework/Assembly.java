@@ -1,11 +1,11 @@
 package dev.tilework;
 
 import dev.tilework.internal.layout.Arguments;
-import java.util.Arrays;
-import dev.tilework.internal.op.Join;
 import dev.tilework.internal.layout.Layout;
-import java.util.List;
+import dev.tilework.internal.op.Join;
 import dev.tilework.internal.op.Spec;
+import java.util.Arrays;
+import java.util.List;
 
 /**
  * The output of a concat or stack, made up front, with a writable view for each part. Filling the parts completes the

@@ -1,11 +1,10 @@
 package dev.tilework;
 
 import dev.tilework.internal.layout.Arguments;
-import dev.tilework.internal.op.CollateOptions;
+import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.layout.Shapes;
-
+import dev.tilework.internal.op.CollateOptions;
 import dev.tilework.internal.op.CollateOptions.Truncation;
 
 /**
@@ -22,7 +21,13 @@ public final class Collation {
     final CollateOptions options;
 
     private Collation(
-            int axis, long length, long multiple, boolean padLeft, Truncation truncation, Constant value, ElementType mask) {
+            int axis,
+            long length,
+            long multiple,
+            boolean padLeft,
+            Truncation truncation,
+            Constant value,
+            ElementType mask) {
         options = new CollateOptions(axis, length, multiple, padLeft, truncation, value, mask);
     }
 
@@ -82,7 +87,8 @@ public final class Collation {
     /** Gives the mask this dtype, which must have a 0 and a 1 of whole bytes. */
     public Collation withMask(DType dtype) {
         if (Arguments.given("collate", "the dtype", dtype).bits() < 8 || dtype == DType.FLOAT8_E8M0) {
-            throw new IllegalArgumentException("collate: a mask cannot be " + dtype + "; use bool, an integer or a wider float");
+            throw new IllegalArgumentException(
+                    "collate: a mask cannot be " + dtype + "; use bool, an integer or a wider float");
         }
         CollateOptions o = options;
         return new Collation(o.axis(), o.length(), o.multiple(), o.padLeft(), o.truncation(), o.value(), dtype.type);

@@ -1,12 +1,11 @@
 package dev.tilework;
 
 import dev.tilework.internal.layout.Arguments;
-import java.util.Arrays;
 import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.number.FloatFormat;
-import java.util.Locale;
-
 import dev.tilework.internal.number.ElementType.Kind;
+import dev.tilework.internal.number.FloatFormat;
+import java.util.Arrays;
+import java.util.Locale;
 
 /** The type of a tensor's elements. The 4-bit types pack two to a byte, the even element in the low half. */
 public enum DType {
@@ -35,6 +34,7 @@ public enum DType {
     FLOAT4_E2M1(4, Kind.FLOAT, FloatFormat.E2M1),
     FLOAT4_E1M2(4, Kind.FLOAT, FloatFormat.E1M2);
 
+    @SuppressWarnings("ImmutableEnumChecker") // It is a record of constants.
     final ElementType type;
 
     DType(int bits, Kind kind, FloatFormat format) {

@@ -1,11 +1,11 @@
 package dev.tilework;
 
-import dev.tilework.internal.runtime.Allocator;
-import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.backend.Backend;
-import dev.tilework.internal.cpu.CpuBackend;
 import dev.tilework.internal.backend.CudaProvider;
+import dev.tilework.internal.cpu.CpuBackend;
+import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.plan.DeviceProfile;
+import dev.tilework.internal.runtime.Allocator;
 import dev.tilework.internal.runtime.Engine;
 import java.util.HashMap;
 import java.util.Locale;
@@ -32,7 +32,7 @@ public final class Device {
     public static Device cpu() {
         if (cpu == null) {
             // Not the lock that a slow CUDA start holds.
-            synchronized (CpuBackend.class) {
+            synchronized (Device.class) {
                 if (cpu == null) {
                     cpu = new Device(new CpuBackend());
                 }
@@ -70,7 +70,8 @@ public final class Device {
         if (provider == null) {
             provider = ServiceLoader.load(CudaProvider.class, Device.class.getClassLoader())
                     .findFirst()
-                    .orElseThrow(() -> new DeviceException("CUDA is unavailable: tilework-bindings is not on the class path"));
+                    .orElseThrow(() ->
+                            new DeviceException("CUDA is unavailable: tilework-bindings is not on the class path"));
         }
         return provider;
     }
@@ -130,7 +131,8 @@ public final class Device {
     /** Sets how many threads one CPU op may use, the caller's included. The default is one for each processor. */
     public static void setCpuThreads(int threads) {
         if (threads < 1 || threads > CpuBackend.MAX_THREADS) {
-            throw new IllegalArgumentException("setCpuThreads: the count is " + threads + "; use 1 to " + CpuBackend.MAX_THREADS);
+            throw new IllegalArgumentException(
+                    "setCpuThreads: the count is " + threads + "; use 1 to " + CpuBackend.MAX_THREADS);
         }
         cpu().engine.backend().setProfile(DeviceProfile.cpu(threads));
     }

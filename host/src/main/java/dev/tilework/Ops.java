@@ -1,21 +1,21 @@
 package dev.tilework;
 
 import dev.tilework.internal.layout.Arguments;
-import dev.tilework.internal.op.Collate;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.number.Constant;
+import dev.tilework.internal.op.Collate;
 import dev.tilework.internal.op.Copy;
 import dev.tilework.internal.op.Elementwise;
 import dev.tilework.internal.op.Flatten;
-import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.op.Join;
-import dev.tilework.internal.layout.Layout;
-import java.util.List;
 import dev.tilework.internal.op.Matmul;
 import dev.tilework.internal.op.Operation;
-import dev.tilework.internal.runtime.OutputRules;
 import dev.tilework.internal.op.Pad;
-import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.runtime.Handle;
+import dev.tilework.internal.runtime.OutputRules;
+import java.util.List;
 
 /**
  * The ops. Each runs on the device of its tensors and never moves them, borrows its inputs, and returns a result that the
@@ -67,7 +67,8 @@ public final class Ops {
 
     /** Pads with a value, in the constant mode. */
     public static Tensor pad(Tensor input, Padding padding, Scalar value) {
-        return run(padOf(input, padding, Arguments.given("pad", "the value", value).constant), input.dtype(), null, input);
+        return run(
+                padOf(input, padding, Arguments.given("pad", "the value", value).constant), input.dtype(), null, input);
     }
 
     /** Pad with a value into {@code out}. */
@@ -186,7 +187,10 @@ public final class Ops {
         }
         try (Tensor a = asMatrix(left);
                 Tensor b = asMatrix(right)) {
-            if (out == null || Matmul.matrix(out.handle.layout()).filter(form -> !form.transposed()).isPresent()) {
+            if (out == null
+                    || Matmul.matrix(out.handle.layout())
+                            .filter(form -> !form.transposed())
+                            .isPresent()) {
                 return run(matmul, left.dtype(), out, a, b);
             }
             try (Tensor product = run(matmul, left.dtype(), null, a, b)) {

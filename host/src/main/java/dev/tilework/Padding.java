@@ -1,10 +1,10 @@
 package dev.tilework;
 
 import dev.tilework.internal.layout.Arguments;
+import dev.tilework.internal.op.PadAmounts;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Objects;
-import dev.tilework.internal.op.PadAmounts;
 
 /** How much to add before and after each axis, and with what. A negative amount crops. Instances are immutable. */
 public final class Padding {
@@ -60,7 +60,8 @@ public final class Padding {
 
     /** The same amounts in another mode. */
     public Padding withMode(Mode mode) {
-        PadAmounts.Border border = PadAmounts.Border.valueOf(Arguments.given("pad", "the mode", mode).name());
+        PadAmounts.Border border = PadAmounts.Border.valueOf(
+                Arguments.given("pad", "the mode", mode).name());
         return new Padding(amounts.pairs(), amounts.namesEveryAxis(), border);
     }
 
@@ -84,6 +85,7 @@ public final class Padding {
 
     @Override
     public String toString() {
-        return mode().name().toLowerCase(Locale.ROOT) + " padding " + Arrays.toString(amounts.pairs()) + ", last axis first";
+        return mode().name().toLowerCase(Locale.ROOT) + " padding " + Arrays.toString(amounts.pairs())
+                + ", last axis first";
     }
 }

@@ -1,20 +1,20 @@
 package dev.tilework;
 
+import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.layout.Arguments;
-import java.util.function.BiFunction;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.number.Fill;
 import dev.tilework.internal.op.FillAll;
-import dev.tilework.internal.runtime.Handle;
-import dev.tilework.internal.backend.HostBuffer;
-import dev.tilework.internal.layout.Layout;
-import java.lang.foreign.MemorySegment;
 import dev.tilework.internal.op.Relayout;
-import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.Storage;
 import dev.tilework.internal.runtime.Transfers;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.function.BiFunction;
 
 /**
  * A handle on an array of up to 32 dims on one device. Any thread may use it. Close it, or make it inside a {@link
@@ -110,7 +110,10 @@ public final class Tensor implements AutoCloseable {
     /** A tensor with unspecified contents. With no shape it is a scalar. */
     public static Tensor empty(Device device, DType dtype, long... shape) {
         Spec spec = specOf("empty", dtype, shape);
-        return new Tensor(device, dtype, Arguments.given("empty", "the device", device).engine.allocate(spec));
+        return new Tensor(
+                device,
+                dtype,
+                Arguments.given("empty", "the device", device).engine.allocate(spec));
     }
 
     /** A tensor with all bits zero. */
@@ -121,11 +124,17 @@ public final class Tensor implements AutoCloseable {
     /** A tensor with one value everywhere. */
     public static Tensor full(Device device, DType dtype, Scalar value, long... shape) {
         Spec spec = specOf("full", dtype, shape);
-        return filled("full", device, dtype, spec, Arguments.given("full", "the value", value).constant.fill("full", dtype.type));
+        return filled(
+                "full",
+                device,
+                dtype,
+                spec,
+                Arguments.given("full", "the value", value).constant.fill("full", dtype.type));
     }
 
     private static Tensor filled(String op, Device device, DType dtype, Spec spec, Fill fill) {
-        return new Tensor(device, dtype, Arguments.given(op, "the device", device).engine.run(new FillAll(spec, fill))[0]);
+        return new Tensor(
+                device, dtype, Arguments.given(op, "the device", device).engine.run(new FillAll(spec, fill))[0]);
     }
 
     /**
@@ -136,8 +145,8 @@ public final class Tensor implements AutoCloseable {
         Spec spec = specOf("wrap", dtype, shape);
         long size = Arguments.given("wrap", "the memory", memory).byteSize();
         if (size < spec.bytes() || (shape.length == 0 && size > spec.bytes())) {
-            throw new IllegalArgumentException(
-                    "wrap: the memory has " + size + " bytes, but " + spec + " takes " + spec.bytes() + "; check the shape");
+            throw new IllegalArgumentException("wrap: the memory has " + size + " bytes, but " + spec + " takes "
+                    + spec.bytes() + "; check the shape");
         }
         Storage storage = Storage.borrow(new HostBuffer(memory.asSlice(0, spec.bytes()), null));
         return new Tensor(Device.cpu(), dtype, new Handle(Device.cpu().engine, storage, spec, spec.denseLayout()));
@@ -149,7 +158,11 @@ public final class Tensor implements AutoCloseable {
     }
 
     private static Spec specOf(String op, DType dtype, long[] shape) {
-        return Spec.checked(op, Arguments.given(op, "the dtype", dtype).type, Arguments.given(op, "the shape", shape).clone(), 0);
+        return Spec.checked(
+                op,
+                Arguments.given(op, "the dtype", dtype).type,
+                Arguments.given(op, "the shape", shape).clone(),
+                0);
     }
 
     /** The length of each axis. */
@@ -217,7 +230,9 @@ public final class Tensor implements AutoCloseable {
     /** The same values in another layout: a view if that is this one, else a copy. */
     public Tensor toLayout(TensorLayout layout) {
         int c0 = Arguments.given("toLayout", "the layout", layout).c0();
-        return c0 == handle.spec().c0() ? to(device) : own(device.engine.run(new Relayout(handle.spec(), c0), handle)[0]);
+        return c0 == handle.spec().c0()
+                ? to(device)
+                : own(device.engine.run(new Relayout(handle.spec(), c0), handle)[0]);
     }
 
     /** A view of indices {@code from} up to {@code to} of an axis. Negative ones count from the end; none is clamped. */
@@ -237,7 +252,11 @@ public final class Tensor implements AutoCloseable {
 
     /** A view that repeats dims of length 1 and adds leading ones, by NumPy's rule. */
     public Tensor broadcastTo(long... shape) {
-        return view("broadcastTo", plain("broadcastTo").broadcastTo(Arguments.given("broadcastTo", "the shape", shape).clone()));
+        return view(
+                "broadcastTo",
+                plain("broadcastTo")
+                        .broadcastTo(Arguments.given("broadcastTo", "the shape", shape)
+                                .clone()));
     }
 
     /** The same elements in another shape, of which one dim may be -1: a view where the strides allow, else a copy. */
@@ -254,7 +273,9 @@ public final class Tensor implements AutoCloseable {
         requireOpen("segment");
         if (device.isCuda() || !isContiguous()) {
             throw new IllegalStateException("segment: the tensor is "
-                    + (device.isCuda() ? "on " + device + "; call to(Device.cpu())" : "not contiguous; call contiguous()")
+                    + (device.isCuda()
+                            ? "on " + device + "; call to(Device.cpu())"
+                            : "not contiguous; call contiguous()")
                     + " first");
         }
         return handle.lend();
@@ -264,8 +285,8 @@ public final class Tensor implements AutoCloseable {
     public ByteBuffer asByteBuffer() {
         MemorySegment memory = segment();
         if (memory.byteSize() > Integer.MAX_VALUE - 8) {
-            throw new IllegalStateException(
-                    "asByteBuffer: " + memory.byteSize() + " bytes do not fit a ByteBuffer; take slices, or use segment()");
+            throw new IllegalStateException("asByteBuffer: " + memory.byteSize()
+                    + " bytes do not fit a ByteBuffer; take slices, or use segment()");
         }
         return memory.asByteBuffer().order(ByteOrder.nativeOrder());
     }
@@ -307,7 +328,8 @@ public final class Tensor implements AutoCloseable {
 
     /** Overwrites the elements from a tensor of the same shape and dtype, on any device, that does not overlap this one. */
     public void copyFrom(Tensor source) {
-        Transfers.copy("copyFrom", Arguments.given("copyFrom", "the source", source).handle, handle, Device.cpu().engine);
+        Transfers.copy(
+                "copyFrom", Arguments.given("copyFrom", "the source", source).handle, handle, Device.cpu().engine);
     }
 
     /** Overwrites the elements, in row-major order, from an array of the same size. */

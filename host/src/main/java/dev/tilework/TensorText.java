@@ -1,12 +1,12 @@
 package dev.tilework;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.number.FloatFormat;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.FloatFormat;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /** Prints a tensor as NumPy does. Of a large one it reads only the corners. */
 final class TensorText {
@@ -29,7 +29,8 @@ final class TensorText {
     }
 
     static String of(Tensor tensor) {
-        String facts = "shape=" + Shapes.text(tensor.shape()) + ", dtype=" + tensor.dtype() + ", device=" + tensor.device();
+        String facts =
+                "shape=" + Shapes.text(tensor.shape()) + ", dtype=" + tensor.dtype() + ", device=" + tensor.device();
         if (tensor.isClosed()) {
             return PREFIX + "closed, " + facts + ")";
         }
@@ -88,7 +89,8 @@ final class TensorText {
             case COMPLEX -> {
                 int half = type.bits() / 2;
                 String imaginary = real(type.format(), half == 64 ? words.getLong(8) : code >>> half);
-                yield real(type.format(), code & (-1L >>> -half)) + (imaginary.startsWith("-") ? "" : "+") + imaginary + "j";
+                yield real(type.format(), code & (-1L >>> -half)) + (imaginary.startsWith("-") ? "" : "+") + imaginary
+                        + "j";
             }
         };
     }

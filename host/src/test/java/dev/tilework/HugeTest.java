@@ -1,23 +1,24 @@
 package dev.tilework;
 
-import org.junit.jupiter.api.AfterEach;
-import java.nio.file.Files;
-import java.io.IOException;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import java.util.List;
-import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import dev.tilework.io.Npy;
-import dev.tilework.io.Npz;
-import dev.tilework.conformance.OnDevice;
-import java.nio.file.Path;
-import dev.tilework.io.Safetensors;
-import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.io.TempDir;
-import dev.tilework.io.TensorArchive;
-import org.junit.jupiter.api.Test;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.tilework.conformance.OnDevice;
+import dev.tilework.io.Npy;
+import dev.tilework.io.Npz;
+import dev.tilework.io.Safetensors;
+import dev.tilework.io.TensorArchive;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Over 2^31 elements and over 4 GiB. These need about 14 GiB of memory and 5 of disk, so they run only when asked for. */
 @Tag("huge")
@@ -53,7 +54,9 @@ class HugeTest extends OnDevice {
             assertHolds(joined, OVER_INT + 4, big.segment());
         }
         try (Tensor pairs = Ops.stack(List.of(big, big), -1)) {
-            assertArrayEquals(new byte[] {2, 2, 0, 0, 0, 0, 3, 3}, pairs.slice(0, -4, OVER_INT).toByteArray());
+            assertArrayEquals(
+                    new byte[] {2, 2, 0, 0, 0, 0, 3, 3},
+                    pairs.slice(0, -4, OVER_INT).toByteArray());
             assertHolds(Ops.flatten(pairs.slice(1, 1, 2).permute(1, 0)).contiguous(), 0, big.segment());
         }
     }
@@ -65,31 +68,40 @@ class HugeTest extends OnDevice {
         for (long row = 0; row < 3; row++) {
             assertHolds(joined, row * ((1L << 30) + 7), big.segment().asSlice(row << 30, 1L << 30));
         }
-        assertArrayEquals(new byte[] {0, 9, 9, 9, 9, 9, 9, 9}, joined.slice(0, 1, 2).slice(1, -8, (1L << 30) + 7).toByteArray());
+        assertArrayEquals(
+                new byte[] {0, 9, 9, 9, 9, 9, 9, 9},
+                joined.slice(0, 1, 2).slice(1, -8, (1L << 30) + 7).toByteArray());
     }
 
     @Test
     void padAndCollate() {
         Tensor big = marked(DType.UINT8, OVER_INT);
         try (Tensor padded = Ops.pad(big.reshape(-1, 1), Padding.lastAxisFirst(1, 0), Scalar.of(9))) {
-            assertArrayEquals(new byte[] {9, 2, 9, 0, 9, 0, 9, 3}, padded.slice(0, -4, OVER_INT).toByteArray());
+            assertArrayEquals(
+                    new byte[] {9, 2, 9, 0, 9, 0, 9, 3},
+                    padded.slice(0, -4, OVER_INT).toByteArray());
         }
         try (Tensor wrapped = Ops.pad(big, Padding.lastAxisFirst(0, OVER_INT).withMode(Padding.Mode.WRAP))) {
             assertHolds(wrapped, OVER_INT, big.segment());
         }
         try (Batch batch = Ops.collate(List.of(big.slice(0, 0, 1), big), Collation.toLongest())) {
             assertHolds(batch.values(), OVER_INT, big.segment());
-            assertArrayEquals(new boolean[] {false, true}, batch.mask().slice(1, -1, OVER_INT).toBooleanArray());
+            assertArrayEquals(
+                    new boolean[] {false, true},
+                    batch.mask().slice(1, -1, OVER_INT).toBooleanArray());
         }
     }
 
     @Test
     void castAndNdtri() {
         Tensor halves = Ops.cast(marked(DType.UINT8, OVER_INT), DType.BFLOAT16);
-        assertArrayEquals(new float[] {2, 0, 0, 3}, halves.slice(0, -4, OVER_INT).toFloatArray());
+        assertArrayEquals(
+                new float[] {2, 0, 0, 3}, halves.slice(0, -4, OVER_INT).toFloatArray());
         halves.slice(0, -1, OVER_INT).copyFrom(new short[] {0x3E80});
         Ops.ndtri(halves, halves);
-        assertArrayEquals(new float[] {Float.NEGATIVE_INFINITY, -0.67578125f}, halves.slice(0, -2, OVER_INT).toFloatArray());
+        assertArrayEquals(
+                new float[] {Float.NEGATIVE_INFINITY, -0.67578125f},
+                halves.slice(0, -2, OVER_INT).toFloatArray());
     }
 
     @Test
@@ -97,7 +109,8 @@ class HugeTest extends OnDevice {
         Tensor big = marked(DType.FLOAT64, 2, (1L << 28) + 1);
         Tensor corner = big.slice(1, -2, (1L << 28) + 1);
         corner.copyFrom(new double[] {1, 2, 3, 4});
-        assertArrayEquals(new double[] {7, 10, 15, 22}, Ops.matmul(corner, corner).toDoubleArray());
+        assertArrayEquals(
+                new double[] {7, 10, 15, 22}, Ops.matmul(corner, corner).toDoubleArray());
     }
 
     @Test

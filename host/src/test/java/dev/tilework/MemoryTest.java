@@ -1,20 +1,21 @@
 package dev.tilework;
 
-import dev.tilework.conformance.ChildJvm;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import dev.tilework.conformance.MemoryScenarios;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.tilework.conformance.ChildJvm;
+import dev.tilework.conformance.MemoryScenarios;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Limits and leaks, each in a JVM of its own. That they end at all shows that the library's threads keep none alive. */
 class MemoryTest {
@@ -36,7 +37,9 @@ class MemoryTest {
     /** Where the system does not tell, the library's own accounts are all that is checked. */
     private static long residentBytes() throws IOException {
         Path status = Path.of("/proc/self/statm");
-        return Files.exists(status) ? 4096 * Long.parseLong(Files.readAllLines(status).getFirst().split(" ", -1)[1]) : 0;
+        return Files.exists(status)
+                ? 4096 * Long.parseLong(Files.readAllLines(status).getFirst().split(" ", -1)[1])
+                : 0;
     }
 
     static void aMillionOps() throws IOException {
@@ -48,7 +51,9 @@ class MemoryTest {
         for (int i = 0; i < 1_000_000; i++) {
             try (TensorScope _ = TensorScope.open()) {
                 Tensor part = source.slice(0, 0, random.nextInt(i % 1001 == 0 ? 1 << 20 : 300));
-                Tensor _ = i % 3 == 0 ? Ops.pad(part, Padding.lastAxisFirst(i % 10 == 0 ? -3 : 1, 0)) : Ops.concat(List.of(part, part), i % 10 == 0 ? 2 : 0);
+                Tensor _ = i % 3 == 0
+                        ? Ops.pad(part, Padding.lastAxisFirst(i % 10 == 0 ? -3 : 1, 0))
+                        : Ops.concat(List.of(part, part), i % 10 == 0 ? 2 : 0);
             } catch (IllegalArgumentException expected) {
                 refusals++;
             }
@@ -72,6 +77,7 @@ class MemoryTest {
     static void absurdSizes() {
         Tensor one = Tensor.of(new double[] {1});
         assertThrows(OutOfDeviceMemoryException.class, () -> Ops.pad(one, Padding.lastAxisFirst(1L << 50, 0)));
-        assertArrayEquals(new double[] {0, 1}, Ops.pad(one, Padding.lastAxisFirst(1, 0)).toDoubleArray());
+        assertArrayEquals(
+                new double[] {0, 1}, Ops.pad(one, Padding.lastAxisFirst(1, 0)).toDoubleArray());
     }
 }

@@ -1,22 +1,22 @@
 package dev.tilework.examples;
 
-import dev.tilework.Batch;
-import dev.tilework.DType;
-import dev.tilework.Device;
-import dev.tilework.DeviceException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.tilework.compare.OnnxModel;
-import org.junit.jupiter.api.Test;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.tilework.Batch;
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.DeviceException;
+import dev.tilework.compare.OnnxModel;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.resource.ResourceInformation;
+import org.junit.jupiter.api.Test;
 
 class EnginesTest {
     @Test
@@ -51,7 +51,8 @@ class EnginesTest {
             List<SparkFeatures.Columns> blocks = IntStream.range(0, 6)
                     .mapToObj(i -> new SparkFeatures.Columns(new float[] {i, 2, 3, 4}, new float[] {0.5f, 0.975f}))
                     .toList();
-            List<float[]> matrices = SparkFeatures.assemble(spark.parallelize(blocks, 3)).collect();
+            List<float[]> matrices =
+                    SparkFeatures.assemble(spark.parallelize(blocks, 3)).collect();
             assertEquals(6, matrices.size());
             for (int i = 0; i < 6; i++) {
                 assertArrayEquals(new float[] {i, 2, 0, 1, 3, 4, 1.959964f, 1}, matrices.get(i), 1e-6f);

@@ -1,16 +1,15 @@
 package dev.tilework.examples;
 
-import java.util.ArrayList;
 import dev.tilework.DType;
 import dev.tilework.Device;
-import java.util.List;
-import java.util.Map;
 import dev.tilework.Ops;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
-
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.resource.ResourceInformation;

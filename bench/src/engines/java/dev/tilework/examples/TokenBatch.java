@@ -1,15 +1,5 @@
 package dev.tilework.examples;
 
-import dev.tilework.Batch;
-import dev.tilework.Collation;
-import dev.tilework.DType;
-import java.util.List;
-import java.util.Map;
-import dev.tilework.Ops;
-import dev.tilework.Scalar;
-import dev.tilework.Tensor;
-import dev.tilework.TensorScope;
-
 import ai.djl.ndarray.NDManager;
 import ai.djl.ndarray.types.DataType;
 import ai.djl.ndarray.types.Shape;
@@ -18,6 +8,15 @@ import ai.onnxruntime.OnnxTensor;
 import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
+import dev.tilework.Batch;
+import dev.tilework.Collation;
+import dev.tilework.DType;
+import dev.tilework.Ops;
+import dev.tilework.Scalar;
+import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
+import java.util.List;
+import java.util.Map;
 
 /** Ragged token ids become a padded batch and its mask, which two engines then read where they lie. */
 public final class TokenBatch {
@@ -28,7 +27,8 @@ public final class TokenBatch {
     /** Close the batch only after the engines' tensors, since they borrow its memory. */
     public static Batch collate(List<long[]> sentences) {
         try (TensorScope scope = TensorScope.open()) {
-            Collation collation = Collation.toMultipleOf(8).withValue(Scalar.of(PAD_TOKEN)).withMask(DType.INT64);
+            Collation collation =
+                    Collation.toMultipleOf(8).withValue(Scalar.of(PAD_TOKEN)).withMask(DType.INT64);
             Batch batch = Ops.collate(sentences.stream().map(Tensor::of).toList(), collation);
             return new Batch(scope.keep(batch.values()), scope.keep(batch.mask()));
         }
@@ -39,8 +39,10 @@ public final class TokenBatch {
         OrtEnvironment runtime = OrtEnvironment.getEnvironment();
         long[] shape = batch.values().shape();
         try (OrtSession session = runtime.createSession(model);
-                OnnxTensor ids = OnnxTensor.createTensor(runtime, batch.values().asByteBuffer(), shape, OnnxJavaType.INT64);
-                OnnxTensor mask = OnnxTensor.createTensor(runtime, batch.mask().asByteBuffer(), shape, OnnxJavaType.INT64);
+                OnnxTensor ids =
+                        OnnxTensor.createTensor(runtime, batch.values().asByteBuffer(), shape, OnnxJavaType.INT64);
+                OnnxTensor mask =
+                        OnnxTensor.createTensor(runtime, batch.mask().asByteBuffer(), shape, OnnxJavaType.INT64);
                 OrtSession.Result result = session.run(Map.of("ids", ids, "mask", mask))) {
             return (long[]) result.get(0).getValue();
         }

@@ -1,30 +1,29 @@
 package dev.tilework.bench;
 
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.DeviceException;
+import dev.tilework.Ops;
+import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
+import dev.tilework.cuda.CudaInterop;
+import dev.tilework.internal.cuda.Pointers;
+import dev.tilework.internal.plan.ConcatProblem;
+import dev.tilework.internal.plan.Plan;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import jcuda.Pointer;
 import jcuda.driver.CUDA_MEMCPY2D;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
 import jcuda.driver.CUmemorytype;
 import jcuda.driver.CUstream;
-import dev.tilework.internal.plan.ConcatProblem;
-import dev.tilework.cuda.CudaInterop;
-import dev.tilework.DType;
-import dev.tilework.Device;
-import dev.tilework.DeviceException;
-import java.util.HashMap;
 import jcuda.driver.JCudaDriver;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import dev.tilework.Ops;
-import java.util.Optional;
-import dev.tilework.internal.plan.Plan;
-import jcuda.Pointer;
-import dev.tilework.internal.cuda.Pointers;
-import java.util.stream.Stream;
-import dev.tilework.Tensor;
-import dev.tilework.TensorScope;
-
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
 import jcuda.jcublas.cublasOperation;
@@ -102,7 +101,8 @@ final class CudaCalls {
         if (problem.rows() * problem.inputs() <= 1 << 24) {
             joins.put("2-D copy", () -> copies.forEach(Runnable::run));
         }
-        if (out.dtype() == DType.FLOAT32 && CUBLAS.computeIfAbsent(device, _ -> cublas()).isPresent()) {
+        if (out.dtype() == DType.FLOAT32
+                && CUBLAS.computeIfAbsent(device, _ -> cublas()).isPresent()) {
             joins.put("geam", () -> sums.forEach(Runnable::run));
         }
         return joins;
@@ -111,8 +111,20 @@ final class CudaCalls {
     private void geam(CUDA_MEMCPY2D copy) {
         int plain = cublasOperation.CUBLAS_OP_N;
         int from = (int) (copy.srcPitch / 4);
-        check(JCublas2.cublasSgeam(CUBLAS.get(device).orElseThrow(), plain, plain, (int) (copy.WidthInBytes / 4), (int) copy.Height,
-                Pointer.to(new float[] {1}), copy.srcDevice, from, Pointer.to(new float[] {0}), copy.srcDevice, from, copy.dstDevice, (int) (copy.dstPitch / 4)));
+        check(JCublas2.cublasSgeam(
+                CUBLAS.get(device).orElseThrow(),
+                plain,
+                plain,
+                (int) (copy.WidthInBytes / 4),
+                (int) copy.Height,
+                Pointer.to(new float[] {1}),
+                copy.srcDevice,
+                from,
+                Pointer.to(new float[] {0}),
+                copy.srcDevice,
+                from,
+                copy.dstDevice,
+                (int) (copy.dstPitch / 4)));
     }
 
     private Optional<cublasHandle> cublas() {

@@ -1,23 +1,23 @@
 package dev.tilework.bench;
 
-import java.util.ArrayList;
 import dev.tilework.DType;
 import dev.tilework.Device;
-import java.util.function.Function;
+import dev.tilework.Ops;
+import dev.tilework.Padding;
+import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
 import dev.tilework.graph.Graph;
-import java.util.stream.IntStream;
+import dev.tilework.graph.Node;
+import dev.tilework.graph.Program;
+import dev.tilework.internal.layout.Shapes;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.tilework.graph.Node;
-import dev.tilework.Ops;
-import dev.tilework.Padding;
-import dev.tilework.graph.Program;
 import java.util.Random;
-import dev.tilework.internal.layout.Shapes;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import dev.tilework.Tensor;
-import dev.tilework.TensorScope;
+import java.util.stream.IntStream;
 
 /** Compiled graphs beside the same calls made one by one. */
 public final class GraphCases {
@@ -78,11 +78,18 @@ public final class GraphCases {
         Function<List<Tensor>, Tensor> join = parts -> stack ? Ops.stack(parts, 0) : Ops.concat(parts, 0);
         Supplier<Tensor> eager = () -> {
             try (TensorScope scope = TensorScope.open()) {
-                return scope.keep(Ops.flatten(join.apply(producers.stream().map(Supplier::get).toList())));
+                return scope.keep(Ops.flatten(
+                        join.apply(producers.stream().map(Supplier::get).toList())));
             }
         };
-        try (Program program = graph.compile(device, List.of(graph.flatten(stack ? graph.stack(nodes, 0) : graph.concat(nodes, 0))))) {
-            if (program.run(inputs).getFirst().to(Device.cpu()).segment().mismatch(eager.get().to(Device.cpu()).segment()) >= 0) {
+        try (Program program =
+                graph.compile(device, List.of(graph.flatten(stack ? graph.stack(nodes, 0) : graph.concat(nodes, 0))))) {
+            if (program.run(inputs)
+                            .getFirst()
+                            .to(Device.cpu())
+                            .segment()
+                            .mismatch(eager.get().to(Device.cpu()).segment())
+                    >= 0) {
                 throw new IllegalStateException(name + " differs from the eager calls");
             }
             Map<String, Object> report = new LinkedHashMap<>();
@@ -92,8 +99,13 @@ public final class GraphCases {
             report.put("checked", true);
             if (!Harness.isSimulated(device)) {
                 List<Tensor> parts = producers.stream().map(Supplier::get).toList();
-                List<Stopwatch.Timing> timings = new Stopwatch(device, quick).time(false, List.of(
-                        () -> program.run(inputs).getFirst().close(), () -> eager.get().close(), () -> join.apply(parts).close()));
+                List<Stopwatch.Timing> timings = new Stopwatch(device, quick)
+                        .time(
+                                false,
+                                List.of(
+                                        () -> program.run(inputs).getFirst().close(),
+                                        () -> eager.get().close(),
+                                        () -> join.apply(parts).close()));
                 report.put("millis", timings.get(0).millis());
                 report.put("spread", timings.get(0).spread());
                 report.put("eagerMillis", timings.get(1).millis());

@@ -1,24 +1,20 @@
 package dev.tilework.bench;
 
-import dev.tilework.Scalar;
-
-import dev.tilework.internal.backend.Backend;
-
-import java.util.ArrayList;
-
 import dev.tilework.DType;
 import dev.tilework.Device;
-import dev.tilework.internal.plan.DeviceProfile;
+import dev.tilework.Scalar;
+import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
+import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.plan.DeviceProfile;
+import dev.tilework.internal.plan.Plan;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import dev.tilework.internal.plan.Plan;
-import dev.tilework.Tensor;
-import dev.tilework.TensorScope;
-import java.util.function.UnaryOperator;
 
 /** Runs cases on one device, checks each result, and times it beside a plain copy of as many bytes. */
 public final class Harness {
@@ -45,7 +41,7 @@ public final class Harness {
         try (TensorScope _ = TensorScope.open();
                 Inputs inputs = new Inputs(workload, options.onHeap())) {
             List<Tensor> tensors = inputs.on(device);
-            UnaryOperator<Tensor> call = workload.call(tensors);
+            Workload.Call call = workload.call(tensors);
             ResultCheck check = new ResultCheck(inputs);
             List<Plan> plans = new ArrayList<>();
             Internals.engine(device).observe(plans::add);
@@ -71,12 +67,15 @@ public final class Harness {
                 });
             } else {
                 calls.put("copy", new PlainCopy(source, target, Device.cpuThreads(), PlainCopy.WHOLE));
-calls.put("copy in pieces", new PlainCopy(source, target, Device.cpuThreads(), PlainCopy.PIECE_BYTES));
+                calls.put("copy in pieces", new PlainCopy(source, target, Device.cpuThreads(), PlainCopy.PIECE_BYTES));
             }
             if (!isSimulated(device)) {
                 addTimes(report, workload, calls, check.movedBytes());
             }
-            if (options.tune() && device.isCuda() && !workload.isLatency() && !workload.kind().equals("extra")) {
+            if (options.tune()
+                    && device.isCuda()
+                    && !workload.isLatency()
+                    && !workload.kind().equals("extra")) {
                 report.put("tunings", tunings(call, out, check));
             }
             return report;
@@ -98,7 +97,11 @@ calls.put("copy in pieces", new PlainCopy(source, target, Device.cpuThreads(), P
         report.put("dtype", workload.dtype().toString());
         report.put("class", workload.kind());
         report.put("argument", workload.numbers());
-        report.put("inputs", workload.inputs().stream().map(input -> Map.of("shape", input.shape(), "stored", input.stored())).toList());
+        report.put(
+                "inputs",
+                workload.inputs().stream()
+                        .map(input -> Map.of("shape", input.shape(), "stored", input.stored()))
+                        .toList());
         report.put("template", plan.template().toString());
         report.put("bytes", check.movedBytes());
         report.put("checked", true);
@@ -106,22 +109,29 @@ calls.put("copy in pieces", new PlainCopy(source, target, Device.cpuThreads(), P
     }
 
     private void addTimes(Map<String, Object> report, Workload workload, Map<String, Runnable> calls, long bytes) {
-        Iterator<Stopwatch.Timing> timings = stopwatch.time(workload.isLatency(), List.copyOf(calls.values())).iterator();
+        Iterator<Stopwatch.Timing> timings = stopwatch
+                .time(workload.isLatency(), List.copyOf(calls.values()))
+                .iterator();
         Stopwatch.Timing ours = timings.next();
         Map<String, Double> others = new LinkedHashMap<>();
-        calls.keySet().stream().skip(1).forEach(name -> others.put(name, timings.next().millis()));
+        calls.keySet().stream()
+                .skip(1)
+                .forEach(name -> others.put(name, timings.next().millis()));
         report.put("millis", ours.millis());
         report.put("spread", ours.spread());
         report.put("millisIntoOut", others.remove("into out"));
         report.put("gigabytesPerSecond", bytes / ours.millis() / 1e6);
-        double copy = device.isCuda() ? Math.min(others.get("kernel copy"), others.get("driver copy")) : others.get("copy");
+        double copy =
+                device.isCuda() ? Math.min(others.get("kernel copy"), others.get("driver copy")) : others.get("copy");
         report.put("shareOfCopy", copy / ours.millis());
-        if (others.containsKey("copy in pieces")) { report.put("shareOfPiecewiseCopy", others.get("copy in pieces") / ours.millis()); }
-report.put("baselines", others);
+        if (others.containsKey("copy in pieces")) {
+            report.put("shareOfPiecewiseCopy", others.get("copy in pieces") / ours.millis());
+        }
+        report.put("baselines", others);
     }
 
     /** Times under other thresholds. A simulator only checks one of them. */
-    private Map<String, Double> tunings(UnaryOperator<Tensor> call, Tensor out, ResultCheck check) {
+    private Map<String, Double> tunings(Workload.Call call, Tensor out, ResultCheck check) {
         Backend backend = Internals.engine(device).backend();
         DeviceProfile usual = backend.profile();
         DeviceProfile.Tuning t = usual.tuning();
@@ -140,7 +150,12 @@ report.put("baselines", others);
                     verify(check, variant.getKey(), call.apply(out));
                     break;
                 }
-                millis.put(variant.getKey(), stopwatch.time(false, List.of(() -> call.apply(out))).getFirst().millis());
+                millis.put(
+                        variant.getKey(),
+                        stopwatch
+                                .time(false, List.of(() -> call.apply(out)))
+                                .getFirst()
+                                .millis());
             }
         } finally {
             backend.setProfile(usual);

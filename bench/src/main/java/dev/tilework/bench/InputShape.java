@@ -1,12 +1,12 @@
 package dev.tilework.bench;
 
+import dev.tilework.internal.layout.Layout;
 import java.util.ArrayList;
 import java.util.Collections;
-import dev.tilework.internal.layout.Layout;
 import java.util.List;
+import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Random;
 import java.util.stream.Stream;
 
 /** One input of a case: the leading corner of a stored tensor. */
@@ -16,8 +16,9 @@ public record InputShape(long[] shape, long[] stored) {
 
     /** Reads text such as {@code Nx31*2;8x33/64}. An empty shape is a scalar. */
     public static List<InputShape> parse(String text, long n) {
-        String expanded = GROUP.matcher(text).replaceAll(group ->
-                Matcher.quoteReplacement(String.join(";", Collections.nCopies(Integer.parseInt(group.group(2)), group.group(1)))));
+        String expanded = GROUP.matcher(text)
+                .replaceAll(group -> Matcher.quoteReplacement(
+                        String.join(";", Collections.nCopies(Integer.parseInt(group.group(2)), group.group(1)))));
         Random lengths = new Random(1);
         List<InputShape> inputs = new ArrayList<>();
         for (String part : expanded.split(";", -1)) {
@@ -42,7 +43,10 @@ public record InputShape(long[] shape, long[] stored) {
         long[] shape = new long[dims.length];
         long[] stored = new long[dims.length];
         for (int i = 0; i < dims.length; i++) {
-            long[] numbers = Stream.of(dims[i].split("/|\\.\\.", 2)).map(String::strip).mapToLong(Long::parseLong).toArray();
+            long[] numbers = Stream.of(dims[i].split("/|\\.\\.", 2))
+                    .map(String::strip)
+                    .mapToLong(Long::parseLong)
+                    .toArray();
             long last = numbers[numbers.length - 1];
             if (last < numbers[0]) {
                 throw new NumberFormatException();

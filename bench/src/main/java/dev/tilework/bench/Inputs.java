@@ -1,20 +1,21 @@
 package dev.tilework.bench;
 
-import java.util.ArrayList;
+import static java.lang.Math.ceilDiv;
+
 import dev.tilework.DType;
 import dev.tilework.Device;
-import java.util.EnumMap;
-import dev.tilework.internal.bridge.Internals;
-import java.util.List;
-import java.util.Map;
-import java.lang.foreign.MemorySegment;
 import dev.tilework.Ops;
-import java.util.Random;
-import dev.tilework.internal.layout.Shapes;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.runtime.Transfers;
-import static java.lang.Math.ceilDiv;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 
 /** A case's input values in host memory: uniform in [0, 1) for floats, and random bits for integers. */
 public final class Inputs implements AutoCloseable {
@@ -36,7 +37,10 @@ public final class Inputs implements AutoCloseable {
         for (InputShape input : workload.inputs()) {
             long bytes = Shapes.count("bench", input.stored()) * size;
             Tensor tensor = onHeap
-                    ? Tensor.wrap(MemorySegment.ofArray(new long[Math.toIntExact(ceilDiv(bytes, 8))]), workload.dtype(), input.stored())
+                    ? Tensor.wrap(
+                            MemorySegment.ofArray(new long[Math.toIntExact(ceilDiv(bytes, 8))]),
+                            workload.dtype(),
+                            input.stored())
                     : Tensor.empty(Device.cpu(), workload.dtype(), input.stored());
             // Not segment(), which would make 100,000 small tensors slow to close.
             MemorySegment target = Transfers.memory(Internals.handle(tensor));

@@ -1,9 +1,10 @@
 package dev.tilework.bench;
 
-import java.util.stream.IntStream;
-import java.lang.foreign.MemorySegment;
-import dev.tilework.Tensor;
 import static java.lang.Math.ceilDiv;
+
+import dev.tilework.Tensor;
+import java.lang.foreign.MemorySegment;
+import java.util.stream.IntStream;
 
 /** The CPU's baseline: the JDK's bulk copy between warm buffers, in equal parts on as many threads as the op gets. */
 public final class PlainCopy implements Runnable {
@@ -18,7 +19,7 @@ public final class PlainCopy implements Runnable {
     private final MemorySegment source;
     private final MemorySegment target;
     private final int parts;
-private final long pieceBytes;
+    private final long pieceBytes;
 
     public PlainCopy(Tensor source, Tensor target, int threads, long pieceBytes) {
         this.pieceBytes = pieceBytes;
@@ -35,7 +36,9 @@ private final long pieceBytes;
             return;
         }
         long each = ceilDiv(source.byteSize(), 64L * parts) * 64;
-        IntStream.range(0, parts).parallel().forEach(part -> copy(part * each, Math.min((part + 1) * each, source.byteSize())));
+        IntStream.range(0, parts)
+                .parallel()
+                .forEach(part -> copy(part * each, Math.min((part + 1) * each, source.byteSize())));
     }
 
     private void copy(long from, long end) {

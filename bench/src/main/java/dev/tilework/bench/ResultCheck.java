@@ -1,21 +1,21 @@
 package dev.tilework.bench;
 
-import java.util.Arrays;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+
+import dev.tilework.DType;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.number.FloatFormat;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import dev.tilework.DType;
-import dev.tilework.internal.number.FloatFormat;
-import java.util.stream.IntStream;
-import dev.tilework.internal.bridge.Internals;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import java.util.Arrays;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Map;
-import java.lang.foreign.MemorySegment;
 import java.util.Random;
-import dev.tilework.internal.layout.Shapes;
 import java.util.TreeMap;
-
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.commons.math3.special.Erf;
 
 /** Checks a result by plain index arithmetic: at both ends, and at positions drawn from all over it. */
@@ -53,9 +53,17 @@ public final class ResultCheck {
                 yield Shapes.with(first, axis, length);
             }
             case "stack" -> Shapes.inserted(first, workload.axis(), parts.size());
-            case "collate" -> new long[] {parts.size(), parts.stream().mapToLong(part -> part.shape()[0]).max().orElseThrow()};
-            case "permute" -> Arrays.stream(numbers).map(axis -> first[(int) axis]).toArray();
-            default -> IntStream.range(0, first.length).mapToLong(axis -> first[axis] + amount(axis, 0) + amount(axis, 1)).toArray();
+            case "collate" ->
+                new long[] {
+                    parts.size(),
+                    parts.stream().mapToLong(part -> part.shape()[0]).max().orElseThrow()
+                };
+            case "permute" ->
+                Arrays.stream(numbers).map(axis -> first[(int) axis]).toArray();
+            default ->
+                IntStream.range(0, first.length)
+                        .mapToLong(axis -> first[axis] + amount(axis, 0) + amount(axis, 1))
+                        .toArray();
         };
     }
 
@@ -73,7 +81,10 @@ public final class ResultCheck {
         for (InputShape input : workload.inputs()) {
             long kept = workload.elementBytes();
             for (int axis = 0; axis < input.shape().length; axis++) {
-                kept *= input.shape()[axis] + (workload.op().equals("pad") ? Math.min(amount(axis, 0), 0) + Math.min(amount(axis, 1), 0) : 0);
+                kept *= input.shape()[axis]
+                        + (workload.op().equals("pad")
+                                ? Math.min(amount(axis, 0), 0) + Math.min(amount(axis, 1), 0)
+                                : 0);
             }
             read += kept;
         }
@@ -89,14 +100,18 @@ public final class ResultCheck {
     public void verify(String who, MemorySegment result) {
         long count = Shapes.count("bench", shape);
         if (result.byteSize() != outputBytes()) {
-            throw new IllegalStateException(who + " gave " + result.byteSize() + " bytes for " + workload.name() + ", not " + outputBytes());
+            throw new IllegalStateException(
+                    who + " gave " + result.byteSize() + " bytes for " + workload.name() + ", not " + outputBytes());
         }
-        LongStream ends = LongStream.range(0, Math.min(count, END_POSITIONS)).flatMap(i -> LongStream.of(i, count - 1 - i));
-        LongStream.concat(ends, new Random(3).longs(Math.min(count, RANDOM_POSITIONS), 0, count)).forEach(position -> {
-            if (!isRight(source(position), code(result, position, dtype))) {
-                throw new IllegalStateException(who + " gave a wrong result for " + workload.name() + " at element " + position);
-            }
-        });
+        LongStream ends =
+                LongStream.range(0, Math.min(count, END_POSITIONS)).flatMap(i -> LongStream.of(i, count - 1 - i));
+        LongStream.concat(ends, new Random(3).longs(Math.min(count, RANDOM_POSITIONS), 0, count))
+                .forEach(position -> {
+                    if (!isRight(source(position), code(result, position, dtype))) {
+                        throw new IllegalStateException(
+                                who + " gave a wrong result for " + workload.name() + " at element " + position);
+                    }
+                });
     }
 
     private boolean isRight(long source, long got) {
@@ -108,7 +123,8 @@ public final class ResultCheck {
         double value = from == null ? (double) source : from.decode(source);
         double expected = workload.op().equals("cast") ? value : Math.sqrt(2) * Erf.erfInv(2 * value - 1);
         // Commons Math forms 2p - 1, which costs it digits near 0.
-        double tolerance = Math.max(Math.scalb(to.bits() == 16 ? 1.0 : 8.0, -to.mantissaBits()), 1e-9) * Math.abs(expected);
+        double tolerance =
+                Math.max(Math.scalb(to.bits() == 16 ? 1.0 : 8.0, -to.mantissaBits()), 1e-9) * Math.abs(expected);
         return to.decode(got) == expected || Math.abs(to.decode(got) - expected) <= tolerance;
     }
 
@@ -140,7 +156,9 @@ public final class ResultCheck {
             }
             default -> {
                 for (int axis = 0; axis < index.length; axis++) {
-                    index[axis] = repeated(index[axis] - amount(axis, 0), workload.inputs().getFirst().shape()[axis]);
+                    index[axis] = repeated(
+                            index[axis] - amount(axis, 0),
+                            workload.inputs().getFirst().shape()[axis]);
                 }
             }
         }

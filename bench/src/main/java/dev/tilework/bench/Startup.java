@@ -1,14 +1,15 @@
 package dev.tilework.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tilework.Device;
+import dev.tilework.Ops;
+import dev.tilework.Tensor;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import dev.tilework.Ops;
-import java.nio.file.Path;
 import java.util.SplittableRandom;
-import dev.tilework.Tensor;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Measures first calls, each in a new JVM. */
 public final class Startup {
@@ -20,15 +21,31 @@ public final class Startup {
     public static Map<String, Object> run(String name) throws IOException {
         double[] millis = new double[7];
         for (int i = 0; i < millis.length; i++) {
-            Process child = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                            "--enable-native-access=ALL-UNNAMED", "--add-modules=jdk.incubator.vector",
-                            "-cp", System.getProperty("java.class.path"), Child.class.getName(), name)
+            Process child = new ProcessBuilder(
+                            Path.of(System.getProperty("java.home"), "bin", "java")
+                                    .toString(),
+                            "--enable-native-access=ALL-UNNAMED",
+                            "--add-modules=jdk.incubator.vector",
+                            "-cp",
+                            System.getProperty("java.class.path"),
+                            Child.class.getName(),
+                            name)
                     .redirectError(ProcessBuilder.Redirect.DISCARD)
                     .start();
             millis[i] = Long.parseLong(new String(child.getInputStream().readAllBytes(), UTF_8).strip()) / 1e6;
         }
         Stopwatch.Timing timing = Stopwatch.Timing.of(millis);
-        return Map.of("name", name, "op", "startup", "template", "new JVM", "millis", timing.millis(), "spread", timing.spread());
+        return Map.of(
+                "name",
+                name,
+                "op",
+                "startup",
+                "template",
+                "new JVM",
+                "millis",
+                timing.millis(),
+                "spread",
+                timing.spread());
     }
 
     /** Prints nanoseconds. */

@@ -1,7 +1,7 @@
 package dev.tilework.bench;
 
-import java.util.Arrays;
 import dev.tilework.Device;
+import java.util.Arrays;
 import java.util.List;
 
 /** Times calls on one device: with events on a GPU's stream, and by the wall clock otherwise. */
@@ -28,9 +28,13 @@ final class Stopwatch {
     /** Times several calls. Their wall-clock samples take turns, so that a noisy machine slows them all alike. */
     List<Timing> time(boolean wallClock, List<Runnable> calls) {
         if (device.isCuda() && !wallClock) {
-            return calls.stream().map(call -> Timing.of(new CudaCalls(device).eventMillis(call, samples))).toList();
+            return calls.stream()
+                    .map(call -> Timing.of(new CudaCalls(device).eventMillis(call, samples)))
+                    .toList();
         }
-        int[] repeats = calls.stream().mapToInt(call -> warm(call, wallClock ? 60.0 * samples : 10.0 * samples)).toArray();
+        int[] repeats = calls.stream()
+                .mapToInt(call -> warm(call, wallClock ? 60.0 * samples : 10.0 * samples))
+                .toArray();
         double[][] millis = new double[calls.size()][samples];
         for (int sample = 0; sample < samples; sample++) {
             for (int i = 0; i < calls.size(); i++) {

@@ -1,21 +1,21 @@
 package dev.tilework.bench;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tilework.Batch;
 import dev.tilework.Collation;
-import java.util.Collection;
 import dev.tilework.DType;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Locale;
 import dev.tilework.Ops;
 import dev.tilework.Padding;
-import java.util.stream.Stream;
 import dev.tilework.Tensor;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.function.UnaryOperator;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 
 /** A case of the benchmark, at one size. */
 public record Workload(String name, String op, DType dtype, List<InputShape> inputs, String argument, String kind) {
@@ -35,7 +35,8 @@ public record Workload(String name, String op, DType dtype, List<InputShape> inp
                     .map(line -> line.split(" +", -1))
                     .map(row -> {
                         long n = Math.max(Math.round(Long.parseLong(row[5 + size.ordinal()]) * scale), 1);
-                        return new Workload(row[0], row[1], DType.named(row[2]), InputShape.parse(row[3], n), row[4], row[8]);
+                        return new Workload(
+                                row[0], row[1], DType.named(row[2]), InputShape.parse(row[3], n), row[4], row[8]);
                     })
                     .toList();
         } catch (IOException e) {
@@ -47,14 +48,17 @@ public record Workload(String name, String op, DType dtype, List<InputShape> inp
     public static void requireKnown(Collection<String> wanted, List<String> known) {
         for (String name : wanted) {
             if (!known.contains(name)) {
-                throw new IllegalArgumentException("there is no case named '" + name + "'; use one of " + String.join(", ", known));
+                throw new IllegalArgumentException(
+                        "there is no case named '" + name + "'; use one of " + String.join(", ", known));
             }
         }
     }
 
     /** The axis, the pads or the permutation. */
     public long[] numbers() {
-        return argument.matches("-?\\d.*") ? Stream.of(argument.split(",", -1)).mapToLong(Long::parseLong).toArray() : new long[0];
+        return argument.matches("-?\\d.*")
+                ? Stream.of(argument.split(",", -1)).mapToLong(Long::parseLong).toArray()
+                : new long[0];
     }
 
     /** The axis of the output, counted from the front. */
@@ -70,8 +74,13 @@ public record Workload(String name, String op, DType dtype, List<InputShape> inp
         return dtype.bits() / 8;
     }
 
-    /** The call that is timed. It takes the output, or null to allocate one. */
-    public UnaryOperator<Tensor> call(List<Tensor> tensors) {
+    /** The call that is timed. */
+    public interface Call {
+        /** Takes the output, or null to allocate one. */
+        Tensor apply(Tensor out);
+    }
+
+    public Call call(List<Tensor> tensors) {
         Tensor first = tensors.getFirst();
         int axis = op.equals("concat") || op.equals("stack") ? axis() : 0;
         return switch (op) {
@@ -83,7 +92,8 @@ public record Workload(String name, String op, DType dtype, List<InputShape> inp
                 yield out -> out == null ? Ops.cast(first, to) : Ops.cast(first, to, out);
             }
             case "permute" -> {
-                List<Tensor> view = List.of(first.permute(Arrays.stream(numbers()).mapToInt(Math::toIntExact).toArray()));
+                List<Tensor> view = List.of(first.permute(
+                        Arrays.stream(numbers()).mapToInt(Math::toIntExact).toArray()));
                 yield out -> out == null ? view.getFirst().contiguous() : Ops.concat(view, 0, out);
             }
             case "collate" -> collation(tensors);
@@ -98,11 +108,12 @@ public record Workload(String name, String op, DType dtype, List<InputShape> inp
         return op.equals("pad") ? Padding.Mode.CONSTANT : Padding.Mode.valueOf(op.toUpperCase(Locale.ROOT));
     }
 
-    private static UnaryOperator<Tensor> collation(List<Tensor> tensors) {
+    private static Call collation(List<Tensor> tensors) {
         Tensor mask = Ops.collate(tensors, Collation.toLongest()).mask();
         return out -> {
             if (out != null) {
-                return Ops.collate(tensors, Collation.toLongest(), new Batch(out, mask)).values();
+                return Ops.collate(tensors, Collation.toLongest(), new Batch(out, mask))
+                        .values();
             }
             Batch batch = Ops.collate(tensors, Collation.toLongest());
             batch.mask().close();

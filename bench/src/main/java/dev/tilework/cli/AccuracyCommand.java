@@ -1,12 +1,12 @@
 package dev.tilework.cli;
 
+import static java.lang.Math.ceilDiv;
+
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Ops;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
-import static java.lang.Math.ceilDiv;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;

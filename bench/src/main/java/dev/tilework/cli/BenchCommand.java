@@ -1,20 +1,19 @@
 package dev.tilework.cli;
 
-import java.util.ArrayList;
 import dev.tilework.Device;
 import dev.tilework.bench.GraphCases;
 import dev.tilework.bench.Harness;
-import java.io.IOException;
 import dev.tilework.bench.Json;
+import dev.tilework.bench.Startup;
+import dev.tilework.bench.Workload;
+import dev.tilework.internal.cpu.Vectors;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.tilework.bench.Startup;
 import java.util.stream.Stream;
-import dev.tilework.internal.cpu.Vectors;
-import dev.tilework.bench.Workload;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -50,15 +49,22 @@ final class BenchCommand extends Printing {
         Json.requireWritable(json);
         Device device = deviceOption.device();
         boolean simulated = Harness.isSimulated(device);
-        List<Workload> workloads = Workload.all(simulated ? Workload.Size.SIMULATED : device.isCuda() ? Workload.Size.GPU : Workload.Size.CPU, scale);
-        Workload.requireKnown(only, Stream.of(workloads.stream().map(Workload::name).toList(), GraphCases.NAMES, Startup.NAMES).flatMap(List::stream).toList());
+        List<Workload> workloads = Workload.all(
+                simulated ? Workload.Size.SIMULATED : device.isCuda() ? Workload.Size.GPU : Workload.Size.CPU, scale);
+        Workload.requireKnown(
+                only,
+                Stream.of(workloads.stream().map(Workload::name).toList(), GraphCases.NAMES, Startup.NAMES)
+                        .flatMap(List::stream)
+                        .toList());
         print("%s: %s", device, device.description());
         if (simulated) {
             print("This device is simulated, so results are checked and no time is reported.");
         } else if (!device.isCuda() && !Vectors.warm()) {
             print("The scalar loops are running.");
         }
-        print("%-16s %-16s %10s %7s %9s %8s %10s  %s", "case", "template", "ms", "spread", "GB/s", "of copy", "of pieces", "result");
+        print(
+                "%-16s %-16s %10s %7s %9s %8s %10s  %s",
+                "case", "template", "ms", "spread", "GB/s", "of copy", "of pieces", "result");
         List<Map<String, Object>> cases = new ArrayList<>();
         Harness harness = new Harness(device, new Harness.Options(quick, heap, tune));
         for (Workload workload : workloads) {
@@ -90,11 +96,23 @@ final class BenchCommand extends Printing {
         String note = report.containsKey("checked") ? "checked" : "";
         if (report.get("eagerMillis") instanceof Double eager) {
             double ours = (Double) report.get("millis");
-            note += String.format(Locale.ROOT, "; eager calls take %.2f ms, %.2f times as long; saves %.0f%% of their join",
-                    eager, eager / ours, 100 * (eager - ours) / (Double) report.get("eagerJoinMillis"));
+            note += String.format(
+                    Locale.ROOT,
+                    "; eager calls take %.2f ms, %.2f times as long; saves %.0f%% of their join",
+                    eager,
+                    eager / ours,
+                    100 * (eager - ours) / (Double) report.get("eagerJoinMillis"));
         }
-        print("%-16s %-16s %10s %7s %9s %8s %10s  %s", report.get("name"), report.get("template"), cell(report, "millis", 1, "%.4g"),
-                cell(report, "spread", 100, "%.0f%%"), cell(report, "gigabytesPerSecond", 1, "%.1f"), cell(report, "shareOfCopy", 100, "%.0f%%"), cell(report, "shareOfPiecewiseCopy", 100, "%.0f%%"), note);
+        print(
+                "%-16s %-16s %10s %7s %9s %8s %10s  %s",
+                report.get("name"),
+                report.get("template"),
+                cell(report, "millis", 1, "%.4g"),
+                cell(report, "spread", 100, "%.0f%%"),
+                cell(report, "gigabytesPerSecond", 1, "%.1f"),
+                cell(report, "shareOfCopy", 100, "%.0f%%"),
+                cell(report, "shareOfPiecewiseCopy", 100, "%.0f%%"),
+                note);
         return report;
     }
 

@@ -1,7 +1,6 @@
 package dev.tilework.cli;
 
 import dev.tilework.Device;
-
 import picocli.CommandLine.Option;
 
 /** The {@code --device} option. */

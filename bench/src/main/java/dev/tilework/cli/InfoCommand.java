@@ -2,7 +2,6 @@ package dev.tilework.cli;
 
 import dev.tilework.Device;
 import dev.tilework.DeviceException;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 

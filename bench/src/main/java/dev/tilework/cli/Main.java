@@ -3,10 +3,9 @@ package dev.tilework.cli;
 import dev.tilework.DeviceException;
 import dev.tilework.DeviceLostException;
 import java.io.IOException;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
-
-import java.nio.file.FileSystemException;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -50,14 +49,17 @@ public final class Main {
                 })
                 .setExecutionExceptionHandler((error, command, _) -> {
                     command.getErr().println("tilework: " + message(error));
-                    boolean badInput = error instanceof IllegalArgumentException || error instanceof IOException || error instanceof DeviceException;
+                    boolean badInput = error instanceof IllegalArgumentException
+                            || error instanceof IOException
+                            || error instanceof DeviceException;
                     return badInput && !(error instanceof DeviceLostException) ? BAD_INPUT : 1;
                 });
     }
 
     private static String message(Exception error) {
         if (error instanceof FileSystemException failure && failure.getReason() == null) {
-            return failure.getFile() + (error instanceof NoSuchFileException ? ": no such file" : ": permission denied or not usable");
+            return failure.getFile()
+                    + (error instanceof NoSuchFileException ? ": no such file" : ": permission denied or not usable");
         }
         return Objects.requireNonNullElse(error.getMessage(), error.toString());
     }

@@ -1,16 +1,15 @@
 package dev.tilework.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
 import dev.tilework.DType;
 import dev.tilework.Device;
-import java.io.IOException;
-import java.util.List;
 import dev.tilework.Ops;
 import dev.tilework.Padding;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
-
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -20,10 +19,17 @@ import picocli.CommandLine.Parameters;
 abstract class OpCommand implements Callable<Integer> {
     private static final String FILE_HELP = "A .npy file, FILE.npz:NAME or FILE.safetensors:NAME.";
 
-    @Option(names = {"-o", "--output"}, required = true, paramLabel = "OUT", description = FILE_HELP)
+    @Option(
+            names = {"-o", "--output"},
+            required = true,
+            paramLabel = "OUT",
+            description = FILE_HELP)
     String output;
 
-    @Option(names = "--dtype", paramLabel = "TYPE", description = "The type of a file of raw bytes. A .npy result is then raw too.")
+    @Option(
+            names = "--dtype",
+            paramLabel = "TYPE",
+            description = "The type of a file of raw bytes. A .npy result is then raw too.")
     String dtype;
 
     @Mixin
@@ -90,7 +96,13 @@ abstract class OpCommand implements Callable<Integer> {
 
     @Command(name = "pad", description = "Pad or crop a tensor.")
     static final class Pad extends Unary {
-        @Option(names = "--pads", required = true, split = "\\s*,\\s*", splitSynopsisLabel = ",", paramLabel = "N", description = "Before and after, last axis first. A negative amount crops.")
+        @Option(
+                names = "--pads",
+                required = true,
+                split = "\\s*,\\s*",
+                splitSynopsisLabel = ",",
+                paramLabel = "N",
+                description = "Before and after, last axis first. A negative amount crops.")
         long[] pads;
 
         @Option(names = "--value", paramLabel = "V", description = "The constant; all bits zero by default.")
@@ -103,7 +115,9 @@ abstract class OpCommand implements Callable<Integer> {
         Tensor apply(List<Tensor> tensors) {
             Tensor tensor = tensors.getFirst();
             Padding padding = Padding.lastAxisFirst(pads).withMode(mode);
-            return value == null ? Ops.pad(tensor, padding) : Ops.pad(tensor, padding, Scalars.parse(value, tensor.dtype()));
+            return value == null
+                    ? Ops.pad(tensor, padding)
+                    : Ops.pad(tensor, padding, Scalars.parse(value, tensor.dtype()));
         }
     }
 

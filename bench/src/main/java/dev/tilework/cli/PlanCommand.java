@@ -1,28 +1,27 @@
 package dev.tilework.cli;
 
 import dev.tilework.DType;
-import dev.tilework.internal.plan.DeviceProfile;
+import dev.tilework.Padding;
+import dev.tilework.bench.InputShape;
+import dev.tilework.bench.Json;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.op.Elementwise;
-import java.io.IOException;
-import dev.tilework.bench.InputShape;
-import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.op.Join;
-import dev.tilework.bench.Json;
-import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.op.Operation;
+import dev.tilework.internal.op.Pad;
+import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.plan.DeviceProfile;
+import dev.tilework.internal.plan.Plan;
+import dev.tilework.internal.plan.Planner;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.tilework.internal.op.Operation;
-import dev.tilework.internal.op.Pad;
-import dev.tilework.Padding;
-import java.nio.file.Path;
-import dev.tilework.internal.plan.Plan;
-import dev.tilework.internal.plan.Planner;
-import dev.tilework.internal.layout.Shapes;
-import dev.tilework.internal.op.Spec;
 import java.util.stream.Stream;
-
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -71,19 +70,34 @@ final class PlanCommand extends Printing {
     @Option(names = "--dtype", paramLabel = "TYPE", description = "float32 by default.")
     String dtype = "float32";
 
-    @Option(names = "--shapes", required = true, paramLabel = "SHAPES", description = "The inputs, as in '8223x31*2;8223x33'.")
+    @Option(
+            names = "--shapes",
+            required = true,
+            paramLabel = "SHAPES",
+            description = "The inputs, as in '8223x31*2;8223x33'.")
     String shapes;
 
     @Option(names = "--axis", paramLabel = "N", description = "For concat and stack; 0 by default.")
     int axis;
 
-    @Option(names = "--pads", split = "\\s*,\\s*", splitSynopsisLabel = ",", paramLabel = "N", description = "For pad: before and after, last axis first.")
+    @Option(
+            names = "--pads",
+            split = "\\s*,\\s*",
+            splitSynopsisLabel = ",",
+            paramLabel = "N",
+            description = "For pad: before and after, last axis first.")
     long[] pads;
 
-    @Option(names = "--profile", paramLabel = "NAME", description = "ascend, cpu, v100, t4, a100, a10, l4 or h100 (the default).")
+    @Option(
+            names = "--profile",
+            paramLabel = "NAME",
+            description = "ascend, cpu, v100, t4, a100, a10, l4 or h100 (the default).")
     Profile profile = Profile.H100;
 
-    @Option(names = "--cores", paramLabel = "N", description = "Cores, threads or multiprocessors, in place of the profile's.")
+    @Option(
+            names = "--cores",
+            paramLabel = "N",
+            description = "Cores, threads or multiprocessors, in place of the profile's.")
     Integer cores;
 
     @Option(names = "--json", description = "Print one JSON object.")
@@ -122,19 +136,26 @@ final class PlanCommand extends Printing {
         ElementType type = Internals.type(DType.named(dtype));
         List<InputShape> inputs = InputShape.parse(shapes, -1);
         inputs.forEach(input -> Shapes.count("plan", input.stored()));
-        Spec[] specs = inputs.stream().map(input -> Spec.checked("plan", type, input.shape(), 0)).toArray(Spec[]::new);
+        Spec[] specs = inputs.stream()
+                .map(input -> Spec.checked("plan", type, input.shape(), 0))
+                .toArray(Spec[]::new);
         if (specs.length > 1 && (op == Op.PAD || op == Op.NDTRI)) {
             throw new IllegalArgumentException("pad and ndtri take one shape, not " + specs.length);
         }
         if ((op == Op.PAD) != (pads != null)) {
             throw new IllegalArgumentException("pad needs --pads, and no other op takes them");
         }
-        Operation operation = switch (op) {
-            case CONCAT, STACK -> new Join(op == Op.STACK, specs, axis);
-            case PAD -> new Pad(specs[0], Internals.amounts(Padding.lastAxisFirst(pads)), null);
-            case NDTRI -> Elementwise.ndtri(specs[0]);
-        };
-        Layout[] layouts = Stream.concat(inputs.stream().map(InputShape::layout), operation.results().stream().map(Spec::denseLayout)).toArray(Layout[]::new);
-        return Planner.plan(operation.fold(layouts, new int[layouts.length]), profile.with(cores == null ? profile.cores : cores));
+        Operation operation =
+                switch (op) {
+                    case CONCAT, STACK -> new Join(op == Op.STACK, specs, axis);
+                    case PAD -> new Pad(specs[0], Internals.amounts(Padding.lastAxisFirst(pads)), null);
+                    case NDTRI -> Elementwise.ndtri(specs[0]);
+                };
+        Layout[] layouts = Stream.concat(
+                        inputs.stream().map(InputShape::layout),
+                        operation.results().stream().map(Spec::denseLayout))
+                .toArray(Layout[]::new);
+        return Planner.plan(
+                operation.fold(layouts, new int[layouts.length]), profile.with(cores == null ? profile.cores : cores));
     }
 }

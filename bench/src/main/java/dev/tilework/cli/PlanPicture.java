@@ -1,13 +1,14 @@
 package dev.tilework.cli;
 
-import java.util.ArrayList;
+import static java.lang.Math.ceilDiv;
+
 import dev.tilework.internal.plan.ConcatProblem;
-import java.util.List;
-import java.util.Locale;
 import dev.tilework.internal.plan.PadProblem;
 import dev.tilework.internal.plan.Plan;
 import dev.tilework.internal.plan.Tiles;
-import static java.lang.Math.ceilDiv;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
 
 /** Draws a plan's output as a matrix of bytes, with a colour for each block. Of a large plan it draws the first tiles. */
 final class PlanPicture {
@@ -22,32 +23,55 @@ final class PlanPicture {
     private PlanPicture() {}
 
     static String svg(Plan plan) {
-        long rowBytes = switch (plan.problem()) {
-            case ConcatProblem concat when concat.rows() > 1 -> concat.rowBytes();
-            case PadProblem pad when pad.axes().size() > 1 -> pad.row().extent();
-            default -> Math.clamp(plan.problem().outputBytes(), 1, 64 << 10);
-        };
+        long rowBytes =
+                switch (plan.problem()) {
+                    case ConcatProblem concat when concat.rows() > 1 -> concat.rowBytes();
+                    case PadProblem pad when pad.axes().size() > 1 -> pad.row().extent();
+                    default -> Math.clamp(plan.problem().outputBytes(), 1, 64 << 10);
+                };
         List<Rectangle> shapes = new ArrayList<>();
         int[] changes = {0};
-        Tiles.of(plan).limit(MAX_TILES).takeWhile(_ -> changes[0] < MAX_BLOCK_CHANGES).forEach(tile -> {
-            changes[0] += shapes.isEmpty() || shapes.getLast().block() == tile.block() ? 0 : 1;
-            add(shapes, tile, rowBytes);
-        });
-        long rows = shapes.stream().mapToLong(shape -> shape.row() + shape.rows()).max().orElse(1);
-        StringBuilder svg = new StringBuilder(String.format(Locale.ROOT, """
+        Tiles.of(plan)
+                .limit(MAX_TILES)
+                .takeWhile(_ -> changes[0] < MAX_BLOCK_CHANGES)
+                .forEach(tile -> {
+                    changes[0] += shapes.isEmpty() || shapes.getLast().block() == tile.block() ? 0 : 1;
+                    add(shapes, tile, rowBytes);
+                });
+        long rows = shapes.stream()
+                .mapToLong(shape -> shape.row() + shape.rows())
+                .max()
+                .orElse(1);
+        StringBuilder svg = new StringBuilder(String.format(
+                Locale.ROOT,
+                """
                 <svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="13">
                 <rect width="100%%" height="100%%" fill="white"/>
                 <text x="10" y="20" font-weight="bold">%s, %d blocks: %s</text>
                 <text x="10" y="40">Chosen because %s.</text>
                 <text x="10" y="60">The output as rows of %d bytes; the first tiles, in %d of %d rows. Each block has a colour.</text>
-                """, WIDTH + 20, HEIGHT + TOP + 10, plan.template(), plan.blocks(), plan.tiling(), plan.reason(), rowBytes, rows,
+                """,
+                WIDTH + 20,
+                HEIGHT + TOP + 10,
+                plan.template(),
+                plan.blocks(),
+                plan.tiling(),
+                plan.reason(),
+                rowBytes,
+                rows,
                 ceilDiv(plan.problem().outputBytes(), Math.max(rowBytes, 1))));
         double across = (double) WIDTH / rowBytes;
         double down = (double) HEIGHT / rows;
         for (Rectangle shape : shapes) {
-            svg.append(String.format(Locale.ROOT,
+            svg.append(String.format(
+                    Locale.ROOT,
                     "<rect x=\"%.2f\" y=\"%.2f\" width=\"%.2f\" height=\"%.2f\" fill=\"hsl(%d,60%%,70%%)\" stroke=\"#333\" stroke-width=\"0.2\"><title>block %d</title></rect>\n",
-                    10 + shape.column() * across, TOP + shape.row() * down, shape.width() * across, shape.rows() * down, shape.block() * 137 % 360, shape.block()));
+                    10 + shape.column() * across,
+                    TOP + shape.row() * down,
+                    shape.width() * across,
+                    shape.rows() * down,
+                    shape.block() * 137 % 360,
+                    shape.block()));
         }
         return svg.append("</svg>\n").toString();
     }
@@ -55,7 +79,8 @@ final class PlanPicture {
     /** A run that is longer than a row wraps: the rest of its first row, whole rows, then the start of its last. */
     private static void add(List<Rectangle> shapes, Tiles.Tile tile, long rowBytes) {
         if (tile.rows() > 1 && tile.stride() == rowBytes) {
-            shapes.add(new Rectangle(tile.block(), tile.offset() / rowBytes, tile.offset() % rowBytes, tile.rows(), tile.width()));
+            shapes.add(new Rectangle(
+                    tile.block(), tile.offset() / rowBytes, tile.offset() % rowBytes, tile.rows(), tile.width()));
             return;
         }
         long end = tile.offset() + tile.width();

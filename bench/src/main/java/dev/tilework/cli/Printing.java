@@ -1,8 +1,7 @@
 package dev.tilework.cli;
 
-import java.util.concurrent.Callable;
 import java.util.Locale;
-
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** A command that prints, to wherever its command line's output goes. */

@@ -1,17 +1,18 @@
 package dev.tilework.cli;
 
+import dev.tilework.DType;
+import dev.tilework.Scalar;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import dev.tilework.DType;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import dev.tilework.Scalar;
 
 /** Reads a pad value. An integer stays exact, however it is written. */
 final class Scalars {
     private static final String REAL = "(?:(?:\\d+\\.?\\d*|\\.\\d+)(?:e[+-]?\\d{1,4})?|inf|infinity|nan)";
-    private static final Pattern COMPLEX = Pattern.compile("\\(?(?:([+-]?" + REAL + ")(?=[+-]))?([+-]?" + REAL + ")j\\)?");
+    private static final Pattern COMPLEX =
+            Pattern.compile("\\(?(?:([+-]?" + REAL + ")(?=[+-]))?([+-]?" + REAL + ")j\\)?");
 
     private Scalars() {}
 
@@ -25,7 +26,8 @@ final class Scalars {
             return Scalar.ofComplex(complex.group(1) == null ? 0 : real(complex.group(1)), real(complex.group(2)));
         }
         if (!text.matches("[+-]?" + REAL)) {
-            throw new IllegalArgumentException("--value is '" + argument + "'; write a number such as 7, -0.5, 1e3, inf, nan, true or 1+2j");
+            throw new IllegalArgumentException(
+                    "--value is '" + argument + "'; write a number such as 7, -0.5, 1e3, inf, nan, true or 1+2j");
         }
         double real = real(text);
         if (Double.isFinite(real)) {
@@ -37,14 +39,16 @@ final class Scalars {
             }
             // Rounding to a double could make an integer of it, or bring it into range.
             if (exact.signum() != 0 && dtype.name().contains("INT")) {
-                throw new IllegalArgumentException("pad: " + dtype + " cannot hold the value " + text + (whole ? "; it is out of range" : "; it is not an integer"));
+                throw new IllegalArgumentException("pad: " + dtype + " cannot hold the value " + text
+                        + (whole ? "; it is out of range" : "; it is not an integer"));
             }
         }
         return Scalar.of(real);
     }
 
     private static double real(String text) {
-        double value = Double.parseDouble(text.replaceFirst("inf(inity)?", "Infinity").replace("nan", "NaN"));
+        double value =
+                Double.parseDouble(text.replaceFirst("inf(inity)?", "Infinity").replace("nan", "NaN"));
         if (Double.isInfinite(value) && !text.contains("inf")) {
             throw new IllegalArgumentException("--value " + text + " overflows every type");
         }

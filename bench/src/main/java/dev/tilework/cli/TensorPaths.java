@@ -1,20 +1,20 @@
 package dev.tilework.cli;
 
-import java.util.stream.Collectors;
 import dev.tilework.DType;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
+import dev.tilework.Tensor;
 import dev.tilework.io.Npy;
 import dev.tilework.io.Npz;
-import java.util.Objects;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import dev.tilework.io.Safetensors;
-import dev.tilework.Tensor;
 import dev.tilework.io.TensorArchive;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** Reads and writes the tensors that arguments name: a .npy file, or {@code ARCHIVE:NAME}. */
 final class TensorPaths {
@@ -31,9 +31,14 @@ final class TensorPaths {
         try (TensorArchive archive = isNpz(parts) ? Npz.open(file) : Safetensors.open(file)) {
             List<String> names = archive.names();
             if (parts.group(3) == null && names.size() != 1) {
-                String known = names.stream().limit(10).map(name -> name.replaceAll("\\p{Cc}", "?")).collect(Collectors.joining(", "));
+                String known = names.stream()
+                        .limit(10)
+                        .map(name -> name.replaceAll("\\p{Cc}", "?"))
+                        .collect(Collectors.joining(", "));
                 throw new IllegalArgumentException(file + " has " + names.size() + " tensors"
-                        + (names.isEmpty() ? "" : "; name one as " + file + ":NAME (" + known + (names.size() > 10 ? ", ...)" : ")")));
+                        + (names.isEmpty()
+                                ? ""
+                                : "; name one as " + file + ":NAME (" + known + (names.size() > 10 ? ", ...)" : ")")));
             }
             return archive.read(parts.group(3) == null ? names.getFirst() : parts.group(3), dtype);
         }
@@ -67,7 +72,8 @@ final class TensorPaths {
         }
         try (TensorArchive archive = npz ? Npz.open(file) : Safetensors.open(file)) {
             if (!List.of(name).containsAll(archive.names())) {
-                throw new IllegalArgumentException(file + " holds other tensors, which would be lost; write to a new file");
+                throw new IllegalArgumentException(
+                        file + " holds other tensors, which would be lost; write to a new file");
             }
         }
     }

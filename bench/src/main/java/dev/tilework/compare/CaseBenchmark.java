@@ -1,10 +1,9 @@
 package dev.tilework.compare;
 
 import dev.tilework.bench.Inputs;
-import java.lang.foreign.MemorySegment;
 import dev.tilework.bench.ResultCheck;
 import dev.tilework.bench.Workload;
-
+import java.lang.foreign.MemorySegment;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
@@ -32,7 +31,12 @@ public class CaseBenchmark {
 
     @Setup
     public void prepare() throws Exception {
-        inputs = new Inputs(Workload.all(Workload.Size.CPU, 1).stream().filter(known -> known.name().equals(workload)).findFirst().orElseThrow(), false);
+        inputs = new Inputs(
+                Workload.all(Workload.Size.CPU, 1).stream()
+                        .filter(known -> known.name().equals(workload))
+                        .findFirst()
+                        .orElseThrow(),
+                false);
         trial = Contender.all().get(contender).prepare(inputs, threads, intoOut);
         MemorySegment result = trial.result();
         if (result != null) {

@@ -1,15 +1,14 @@
 package dev.tilework.compare;
 
+import dev.tilework.bench.Workload;
+import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.io.PrintWriter;
 import java.util.concurrent.TimeUnit;
-import dev.tilework.bench.Workload;
-
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.runner.Runner;
 import org.openjdk.jmh.runner.RunnerException;
@@ -33,7 +32,8 @@ public final class Comparison {
         /** The fastest peer's allocating call. */
         Optional<Map.Entry<String, Double>> fastestPeer() {
             return millis.entrySet().stream()
-                    .filter(entry -> !List.of("copy", "pieces", "Tilework").contains(entry.getKey()) && !entry.getKey().endsWith(INTO_OUT))
+                    .filter(entry -> !List.of("copy", "pieces", "Tilework").contains(entry.getKey())
+                            && !entry.getKey().endsWith(INTO_OUT))
                     .min(Map.Entry.comparingByValue());
         }
     }
@@ -46,14 +46,22 @@ public final class Comparison {
     public List<Row> run(List<Workload> workloads, int threads) throws RunnerException {
         List<Row> rows = new ArrayList<>();
         for (Workload workload : workloads) {
-            progress.printf(Locale.ROOT, "[%d/%d] %s, threads %d:", rows.size() + 1, workloads.size(), workload.name(), threads).flush();
+            progress.printf(
+                            Locale.ROOT,
+                            "[%d/%d] %s, threads %d:",
+                            rows.size() + 1,
+                            workloads.size(),
+                            workload.name(),
+                            threads)
+                    .flush();
             Map<String, Double> millis = new LinkedHashMap<>();
             for (Map.Entry<String, Contender> contender : Contender.all().entrySet()) {
                 for (boolean intoOut : new boolean[] {false, true}) {
                     if (contender.getValue().supports(workload, intoOut)) {
                         String label = contender.getKey() + (intoOut ? INTO_OUT : "");
                         millis.put(label, measure(workload, contender.getKey(), threads, intoOut));
-                        progress.printf(Locale.ROOT, " %s %.3g;", label, millis.get(label)).flush();
+                        progress.printf(Locale.ROOT, " %s %.3g;", label, millis.get(label))
+                                .flush();
                     }
                 }
             }
@@ -74,8 +82,10 @@ public final class Comparison {
                         .timeUnit(TimeUnit.MILLISECONDS)
                         .forks(fork ? 1 : 0)
                         .warmupIterations(2)
-                        // Java code needs time to be compiled; the native peers need that only for their shortest calls.
-.warmupTime(TimeValue.milliseconds(fork || workload.isLatency() || (contender.equals("Tilework") && !intoOut) ? 600 : 120))
+                        // Java code needs time to be compiled; the native peers need that only for their shortest
+                        // calls.
+                        .warmupTime(TimeValue.milliseconds(
+                                fork || workload.isLatency() || (contender.equals("Tilework") && !intoOut) ? 600 : 120))
                         .measurementIterations(5)
                         .measurementTime(TimeValue.milliseconds(70))
                         .shouldFailOnError(true)

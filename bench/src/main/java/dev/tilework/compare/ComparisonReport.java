@@ -1,10 +1,10 @@
 package dev.tilework.compare;
 
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.math.MathContext;
 
 /** The comparison as a Markdown table and as a chart. */
 public final class ComparisonReport {
@@ -16,40 +16,61 @@ public final class ComparisonReport {
 
     public static String table(List<Comparison.Row> rows, int threads) {
         List<String> names = Contender.all().keySet().stream().toList();
-        StringBuilder text = new StringBuilder("Milliseconds on " + threads + (threads == 1 ? " thread" : " threads") + "; in brackets, into an existing output.\n\n");
-        text.append("| case | ").append(String.join(" | ", names)).append(" | ours / copy | ours / pieces | fastest peer / ours | PyTorch / ours |\n");
+        StringBuilder text = new StringBuilder("Milliseconds on " + threads + (threads == 1 ? " thread" : " threads")
+                + "; in brackets, into an existing output.\n\n");
+        text.append("| case | ")
+                .append(String.join(" | ", names))
+                .append(" | ours / copy | ours / pieces | fastest peer / ours | PyTorch / ours |\n");
         text.append("|---".repeat(names.size() + 5)).append("|\n");
         for (Comparison.Row row : rows) {
             text.append("| ").append(row.name());
             for (String name : names) {
                 Double intoOut = row.millis().get(name + Comparison.INTO_OUT);
-                text.append(" | ").append(number(row.millis().get(name))).append(intoOut == null ? "" : " (" + number(intoOut) + ")");
+                text.append(" | ")
+                        .append(number(row.millis().get(name)))
+                        .append(intoOut == null ? "" : " (" + number(intoOut) + ")");
             }
             double ours = row.millis().get("Tilework");
             text.append(" | ").append(number(ours / row.millis().get("copy")));
-text.append(" | ").append(number(ours / row.millis().get("pieces")));
-            text.append(" | ").append(number(row.fastestPeer().map(peer -> peer.getValue() / ours).orElse(null)));
-            text.append(" | ").append(number(row.millis().containsKey("PyTorch") ? row.millis().get("PyTorch") / ours : null)).append(" |\n");
+            text.append(" | ").append(number(ours / row.millis().get("pieces")));
+            text.append(" | ")
+                    .append(number(row.fastestPeer()
+                            .map(peer -> peer.getValue() / ours)
+                            .orElse(null)));
+            text.append(" | ")
+                    .append(number(
+                            row.millis().containsKey("PyTorch") ? row.millis().get("PyTorch") / ours : null))
+                    .append(" |\n");
         }
         return text.toString();
     }
 
     private static String number(Double value) {
-        return value == null ? "-" : BigDecimal.valueOf(value).round(new MathContext(3)).toPlainString();
+        return value == null
+                ? "-"
+                : BigDecimal.valueOf(value).round(new MathContext(3)).toPlainString();
     }
 
     /** One bar a case, on a log scale, from the line where Tilework and the fastest peer tie. */
     public static String chart(List<Comparison.Row> rows) {
         int bottom = 44 + rows.size() * BAR_HEIGHT;
-        StringBuilder svg = new StringBuilder(String.format(Locale.ROOT, """
+        StringBuilder svg = new StringBuilder(
+                String.format(Locale.ROOT, """
                 <svg xmlns="http://www.w3.org/2000/svg" width="820" height="%d" font-family="sans-serif" font-size="12">
                 <rect width="100%%" height="100%%" fill="white"/>
                 <text x="10" y="22" font-size="14" font-weight="bold">Tilework's speed over the fastest peer's, on the CPU with %d threads (log scale)</text>
                 """, bottom + 26, rows.getFirst().threads()));
         for (int doublings = -1; doublings <= 5; doublings++) {
             int x = ONE_AT + doublings * PIXELS_PER_DOUBLING;
-            svg.append(String.format(Locale.ROOT, "<path d=\"M%d 36V%d\" stroke=\"%s\"/><text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%s×</text>\n",
-                    x, bottom, doublings == 0 ? "#333" : "#ddd", x, bottom + 16, doublings < 0 ? "0.5" : Integer.toString(1 << doublings)));
+            svg.append(String.format(
+                    Locale.ROOT,
+                    "<path d=\"M%d 36V%d\" stroke=\"%s\"/><text x=\"%d\" y=\"%d\" text-anchor=\"middle\">%s×</text>\n",
+                    x,
+                    bottom,
+                    doublings == 0 ? "#333" : "#ddd",
+                    x,
+                    bottom + 16,
+                    doublings < 0 ? "0.5" : Integer.toString(1 << doublings)));
         }
         int y = 42;
         for (Comparison.Row row : rows) {
@@ -58,9 +79,17 @@ text.append(" | ").append(number(ours / row.millis().get("pieces")));
                 Map.Entry<String, Double> peer = row.fastestPeer().get();
                 double speed = peer.getValue() / row.millis().get("Tilework");
                 double length = Math.log(speed) / Math.log(2) * PIXELS_PER_DOUBLING;
-                svg.append(String.format(Locale.ROOT,
+                svg.append(String.format(
+                        Locale.ROOT,
                         "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"15\" fill=\"%s\"/><text x=\"%.1f\" y=\"%d\">%.2f× %s</text>\n",
-                        ONE_AT + Math.min(length, 0), y, Math.abs(length), speed >= 1 ? "#2a7ab0" : "#c8553d", ONE_AT + Math.max(length, 0) + 6, y + 12, speed, peer.getKey()));
+                        ONE_AT + Math.min(length, 0),
+                        y,
+                        Math.abs(length),
+                        speed >= 1 ? "#2a7ab0" : "#c8553d",
+                        ONE_AT + Math.max(length, 0) + 6,
+                        y + 12,
+                        speed,
+                        peer.getKey()));
             }
             y += BAR_HEIGHT;
         }

@@ -1,12 +1,11 @@
 package dev.tilework.compare;
 
-import dev.tilework.bench.PlainCopy;
-
 import dev.tilework.bench.Inputs;
+import dev.tilework.bench.PlainCopy;
+import dev.tilework.bench.Workload;
+import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import dev.tilework.bench.Workload;
 
 /** A library in the comparison. */
 public interface Contender {
@@ -31,7 +30,7 @@ public interface Contender {
     static Map<String, Contender> all() {
         Map<String, Contender> all = new LinkedHashMap<>();
         all.put("copy", new OwnContenders.Copying(PlainCopy.WHOLE));
-all.put("pieces", new OwnContenders.Copying(PlainCopy.PIECE_BYTES));
+        all.put("pieces", new OwnContenders.Copying(PlainCopy.PIECE_BYTES));
         all.put("Tilework", new OwnContenders.Tilework());
         addPeer(all, "PyTorch", "PyTorchPeer");
         addPeer(all, "ONNX Runtime", "OnnxRuntimePeer");
@@ -42,7 +41,12 @@ all.put("pieces", new OwnContenders.Copying(PlainCopy.PIECE_BYTES));
 
     private static void addPeer(Map<String, Contender> all, String name, String className) {
         try {
-            all.put(name, (Contender) Class.forName("dev.tilework.peers." + className).getConstructor().newInstance());
+            all.put(
+                    name,
+                    Class.forName("dev.tilework.peers." + className)
+                            .asSubclass(Contender.class)
+                            .getConstructor()
+                            .newInstance());
         } catch (ReflectiveOperationException | NoClassDefFoundError absent) {
             // The table then has no column for it.
         }

@@ -2,14 +2,14 @@ package dev.tilework.compare;
 
 import dev.tilework.DType;
 import dev.tilework.Device;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
 import dev.tilework.Ops;
 import dev.tilework.Padding;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
 import dev.tilework.internal.cpu.Vectors;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /** Runs every dtype and template, on native and on heap memory, as a real program's JVM would have before it is timed. */
 final class MixedUse {

@@ -1,16 +1,30 @@
 package dev.tilework.compare;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tilework.DType;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Writes a small ONNX model, for the ONNX Runtime peer and example. The field numbers are those of onnx.proto. */
 public final class OnnxModel {
     private static final Map<DType, Integer> TYPES = Map.of(
-            DType.FLOAT32, 1, DType.UINT8, 2, DType.INT64, 7, DType.BOOL, 9, DType.FLOAT16, 10, DType.FLOAT64, 11, DType.BFLOAT16, 16);
+            DType.FLOAT32,
+            1,
+            DType.UINT8,
+            2,
+            DType.INT64,
+            7,
+            DType.BOOL,
+            9,
+            DType.FLOAT16,
+            10,
+            DType.FLOAT64,
+            11,
+            DType.BFLOAT16,
+            16);
 
     private final Message graph = new Message().text(2, "model");
 
@@ -26,7 +40,10 @@ public final class OnnxModel {
     }
 
     public OnnxModel constant(String name, long... values) {
-        Message tensor = new Message().number(1, values.length).number(2, TYPES.get(DType.INT64)).text(8, name);
+        Message tensor = new Message()
+                .number(1, values.length)
+                .number(2, TYPES.get(DType.INT64))
+                .text(8, name);
         Arrays.stream(values).forEach(value -> tensor.number(7, value));
         graph.message(5, tensor);
         return this;
@@ -35,13 +52,19 @@ public final class OnnxModel {
     public OnnxModel node(String op, List<String> inputs, String output, Map<String, Integer> attributes) {
         Message node = new Message();
         inputs.forEach(input -> node.text(1, input));
-        attributes.forEach((name, value) -> node.message(5, new Message().text(1, name).number(3, value).number(20, 2)));
+        attributes.forEach((name, value) ->
+                node.message(5, new Message().text(1, name).number(3, value).number(20, 2)));
         graph.message(1, node.text(2, output).text(4, op));
         return this;
     }
 
     public byte[] toBytes() {
-        return new Message().number(1, 8).message(7, graph).message(8, new Message().number(2, 18)).bytes.toByteArray();
+        return new Message()
+                .number(1, 8)
+                .message(7, graph)
+                .message(8, new Message().number(2, 18))
+                .bytes
+                .toByteArray();
     }
 
     private static Message value(String name, DType dtype, long[] shape) {

@@ -1,19 +1,18 @@
 package dev.tilework.compare;
 
-import dev.tilework.DType;
-import dev.tilework.Device;
-import dev.tilework.bench.Inputs;
-import java.util.stream.IntStream;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
+
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.Tensor;
+import dev.tilework.bench.Inputs;
 import dev.tilework.bench.PlainCopy;
 import dev.tilework.bench.ResultCheck;
-import dev.tilework.Tensor;
-import java.util.function.UnaryOperator;
 import dev.tilework.bench.Workload;
-
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.commons.math3.distribution.NormalDistribution;
 
 /** The contenders that the default build has. */
@@ -31,7 +30,7 @@ final class OwnContenders {
             Device.setCpuThreads(threads);
             MixedUse.ensure();
             List<Tensor> tensors = inputs.on(Device.cpu());
-            UnaryOperator<Tensor> call = inputs.workload().call(tensors);
+            Workload.Call call = inputs.workload().call(tensors);
             Tensor out = call.apply(null);
             return new Trial() {
                 @Override
@@ -113,9 +112,11 @@ final class OwnContenders {
                     float[] floatsOut = new float[floats.length];
                     double[] doublesOut = new double[doubles.length];
                     IntStream indices = IntStream.range(0, floats.length + doubles.length);
-                    (threads > 1 ? indices.parallel() : indices).forEach(single
-                            ? i -> floatsOut[i] = (float) normal.inverseCumulativeProbability(floats[i])
-                            : i -> doublesOut[i] = normal.inverseCumulativeProbability(doubles[i]));
+                    (threads > 1 ? indices.parallel() : indices)
+                            .forEach(
+                                    single
+                                            ? i -> floatsOut[i] = (float) normal.inverseCumulativeProbability(floats[i])
+                                            : i -> doublesOut[i] = normal.inverseCumulativeProbability(doubles[i]));
                     return single ? MemorySegment.ofArray(floatsOut) : MemorySegment.ofArray(doublesOut);
                 }
             };

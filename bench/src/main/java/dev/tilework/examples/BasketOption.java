@@ -1,14 +1,13 @@
 package dev.tilework.examples;
 
-import java.util.Arrays;
 import dev.tilework.Device;
-import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 import dev.tilework.Ops;
-import java.util.stream.Stream;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
-
+import java.util.Arrays;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.math3.distribution.NormalDistribution;
 import org.apache.commons.math3.linear.CholeskyDecomposition;
 import org.apache.commons.math3.linear.MatrixUtils;
@@ -28,17 +27,26 @@ public record BasketOption(double[][] covariance, double rate, double strike) {
         SobolSequenceGenerator sobol = new SobolSequenceGenerator(assets);
         // The first point is all zeros, whose quantile is infinite.
         sobol.nextVector();
-        double[] uniforms = Stream.generate(sobol::nextVector).limit(paths).flatMapToDouble(DoubleStream::of).toArray();
-        double[][] factor = new CholeskyDecomposition(MatrixUtils.createRealMatrix(covariance)).getLT().getData();
+        double[] uniforms = Stream.generate(sobol::nextVector)
+                .limit(paths)
+                .flatMapToDouble(DoubleStream::of)
+                .toArray();
+        double[][] factor = new CholeskyDecomposition(MatrixUtils.createRealMatrix(covariance))
+                .getLT()
+                .getData();
         double[] returns;
         try (TensorScope _ = TensorScope.open()) {
             Tensor normals = Ops.ndtri(Tensor.of(uniforms, paths, assets).to(device));
-            Tensor mixing = Tensor.of(Stream.of(factor).flatMapToDouble(DoubleStream::of).toArray(), assets, assets).to(device);
+            Tensor mixing = Tensor.of(
+                            Stream.of(factor).flatMapToDouble(DoubleStream::of).toArray(), assets, assets)
+                    .to(device);
             returns = Ops.matmul(normals, mixing).toDoubleArray();
         }
         double drift = drift();
         double payoff = IntStream.range(0, paths)
-                .mapToDouble(path -> Arrays.stream(returns, path * assets, (path + 1) * assets).sum() / assets)
+                .mapToDouble(path -> Arrays.stream(returns, path * assets, (path + 1) * assets)
+                                .sum()
+                        / assets)
                 .map(shock -> Math.max(SPOT * Math.exp(drift + shock) - strike, 0))
                 .sum();
         return Math.exp(-rate) * payoff / paths;
@@ -46,14 +54,24 @@ public record BasketOption(double[][] covariance, double rate, double strike) {
 
     /** A geometric mean of lognormals is lognormal, so Black and Scholes' formula is exact. */
     public double closedForm() {
-        double variance = Stream.of(covariance).flatMapToDouble(DoubleStream::of).average().orElseThrow();
+        double variance = Stream.of(covariance)
+                .flatMapToDouble(DoubleStream::of)
+                .average()
+                .orElseThrow();
         double lower = (Math.log(SPOT / strike) + drift()) / Math.sqrt(variance);
         NormalDistribution normal = new NormalDistribution();
         double forward = SPOT * Math.exp(drift() + variance / 2);
-        return Math.exp(-rate) * (forward * normal.cumulativeProbability(lower + Math.sqrt(variance)) - strike * normal.cumulativeProbability(lower));
+        return Math.exp(-rate)
+                * (forward * normal.cumulativeProbability(lower + Math.sqrt(variance))
+                        - strike * normal.cumulativeProbability(lower));
     }
 
     private double drift() {
-        return rate - IntStream.range(0, covariance.length).mapToDouble(i -> covariance[i][i]).average().orElseThrow() / 2;
+        return rate
+                - IntStream.range(0, covariance.length)
+                                .mapToDouble(i -> covariance[i][i])
+                                .average()
+                                .orElseThrow()
+                        / 2;
     }
 }

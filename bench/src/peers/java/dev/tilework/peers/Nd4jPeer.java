@@ -1,16 +1,15 @@
 package dev.tilework.peers;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import dev.tilework.compare.Contender;
 import dev.tilework.bench.InputShape;
 import dev.tilework.bench.Inputs;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
 import dev.tilework.bench.ResultCheck;
 import dev.tilework.bench.Workload;
-
+import dev.tilework.compare.Contender;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.nd4j.linalg.api.buffer.DataType;
 import org.nd4j.linalg.api.memory.MemoryWorkspace;
 import org.nd4j.linalg.api.memory.conf.WorkspaceConfiguration;
@@ -34,12 +33,13 @@ public final class Nd4jPeer implements Contender {
         Nd4j.getEnvironment().setMaxMasterThreads(threads);
         Workload workload = inputs.workload();
         ResultCheck expected = new ResultCheck(inputs);
-        DataType type = switch (workload.dtype()) {
-            case UINT8 -> DataType.UINT8;
-            case FLOAT16 -> DataType.FLOAT16;
-            case BFLOAT16 -> DataType.BFLOAT16;
-            default -> DataType.FLOAT;
-        };
+        DataType type =
+                switch (workload.dtype()) {
+                    case UINT8 -> DataType.UINT8;
+                    case FLOAT16 -> DataType.FLOAT16;
+                    case BFLOAT16 -> DataType.BFLOAT16;
+                    default -> DataType.FLOAT;
+                };
         List<INDArray> owned = new ArrayList<>();
         List<INDArray> operands = new ArrayList<>();
         for (InputShape input : workload.inputs()) {
@@ -47,22 +47,32 @@ public final class Nd4jPeer implements Contender {
             memory(stored).copyFrom(inputs.memory(owned.size()));
             owned.add(stored);
             operands.add(stored.get(IntStream.range(0, input.shape().length)
-                    .mapToObj(axis -> NDArrayIndex.interval(Math.max(-amount(workload, axis, 0), 0), input.shape()[axis] + Math.min(amount(workload, axis, 1), 0)))
+                    .mapToObj(axis -> NDArrayIndex.interval(
+                            Math.max(-amount(workload, axis, 0), 0),
+                            input.shape()[axis] + Math.min(amount(workload, axis, 1), 0)))
                     .toArray(INDArrayIndex[]::new)));
         }
         boolean pad = workload.op().equals("pad");
         if (pad) {
             operands.add(Nd4j.createFromArray(IntStream.range(0, expected.shape().length)
-                    .mapToObj(axis -> new int[] {(int) Math.max(amount(workload, axis, 0), 0), (int) Math.max(amount(workload, axis, 1), 0)})
+                    .mapToObj(axis -> new int[] {
+                        (int) Math.max(amount(workload, axis, 0), 0), (int) Math.max(amount(workload, axis, 1), 0)
+                    })
                     .toArray(int[][]::new)));
         }
         INDArray[] arguments = operands.toArray(INDArray[]::new);
         int argument = pad ? 0 : workload.axis();
-        Consumer<INDArray> into = target -> Nd4j.exec(
-                DynamicCustomOp.builder(workload.op()).addInputs(arguments).addOutputs(target).addIntegerArguments(argument).build());
+        Consumer<INDArray> into = target -> Nd4j.exec(DynamicCustomOp.builder(workload.op())
+                .addInputs(arguments)
+                .addOutputs(target)
+                .addIntegerArguments(argument)
+                .build());
         INDArray out = Nd4j.createUninitialized(type, expected.shape());
         owned.add(out);
-        WorkspaceConfiguration reuse = WorkspaceConfiguration.builder().initialSize(expected.outputBytes() + (1 << 20)).policyLearning(LearningPolicy.NONE).build();
+        WorkspaceConfiguration reuse = WorkspaceConfiguration.builder()
+                .initialSize(expected.outputBytes() + (1 << 20))
+                .policyLearning(LearningPolicy.NONE)
+                .build();
         return new Trial() {
             @Override
             public void run() {
@@ -96,6 +106,7 @@ public final class Nd4jPeer implements Contender {
 
     @SuppressWarnings("restricted")
     private static MemorySegment memory(INDArray array) {
-        return MemorySegment.ofAddress(array.data().address()).reinterpret(array.length() * array.dataType().width());
+        return MemorySegment.ofAddress(array.data().address())
+                .reinterpret(array.length() * array.dataType().width());
     }
 }

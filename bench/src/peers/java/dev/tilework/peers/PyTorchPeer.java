@@ -1,14 +1,12 @@
 package dev.tilework.peers;
 
-import dev.tilework.compare.Contender;
 import dev.tilework.bench.InputShape;
 import dev.tilework.bench.Inputs;
+import dev.tilework.bench.Workload;
+import dev.tilework.compare.Contender;
 import java.lang.foreign.MemorySegment;
 import java.util.function.Supplier;
-import dev.tilework.bench.Workload;
-
 import org.bytedeco.javacpp.BytePointer;
-
 import org.bytedeco.pytorch.Tensor;
 import org.bytedeco.pytorch.TensorArrayRef;
 import org.bytedeco.pytorch.TensorOptions;
@@ -27,15 +25,16 @@ public final class PyTorchPeer implements Contender {
     public Trial prepare(Inputs inputs, int threads, boolean intoOut) {
         torch.set_num_threads(threads);
         Workload workload = inputs.workload();
-        
-        torch.ScalarType type = switch (workload.dtype()) {
-            case UINT8 -> torch.ScalarType.Byte;
-            case INT64 -> torch.ScalarType.Long;
-            case FLOAT16 -> torch.ScalarType.Half;
-            case BFLOAT16 -> torch.ScalarType.BFloat16;
-            case FLOAT32 -> torch.ScalarType.Float;
-            default -> torch.ScalarType.Double;
-        };
+
+        torch.ScalarType type =
+                switch (workload.dtype()) {
+                    case UINT8 -> torch.ScalarType.Byte;
+                    case INT64 -> torch.ScalarType.Long;
+                    case FLOAT16 -> torch.ScalarType.Half;
+                    case BFLOAT16 -> torch.ScalarType.BFloat16;
+                    case FLOAT32 -> torch.ScalarType.Float;
+                    default -> torch.ScalarType.Double;
+                };
         Tensor[] tensors = new Tensor[workload.inputs().size()];
         for (int i = 0; i < tensors.length; i++) {
             InputShape input = workload.inputs().get(i);
@@ -70,12 +69,18 @@ public final class PyTorchPeer implements Contender {
         };
     }
 
-    private static Supplier<Tensor> call(Workload workload, TensorArrayRef list, Tensor first, torch.ScalarType type, Tensor out) {
+    private static Supplier<Tensor> call(
+            Workload workload, TensorArrayRef list, Tensor first, torch.ScalarType type, Tensor out) {
         long[] numbers = workload.numbers();
         return switch (workload.op()) {
-            case "concat" -> out == null ? () -> torch.cat(list, numbers[0]) : () -> torch.cat_out(out, list, numbers[0]);
-            case "stack" -> out == null ? () -> torch.stack(list, numbers[0]) : () -> torch.stack_out(out, list, numbers[0]);
-            case "pad" -> out == null ? () -> torch.constant_pad_nd(first, numbers) : () -> torch.constant_pad_nd_out(out, first, numbers);
+            case "concat" ->
+                out == null ? () -> torch.cat(list, numbers[0]) : () -> torch.cat_out(out, list, numbers[0]);
+            case "stack" ->
+                out == null ? () -> torch.stack(list, numbers[0]) : () -> torch.stack_out(out, list, numbers[0]);
+            case "pad" ->
+                out == null
+                        ? () -> torch.constant_pad_nd(first, numbers)
+                        : () -> torch.constant_pad_nd_out(out, first, numbers);
             case "collate" -> () -> torch.pad_sequence(list, true, 0, "right");
             default -> {
                 if (workload.dtype().bits() > 16) {

@@ -1,31 +1,5 @@
 package dev.tilework.cli;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.tilework.DType;
-import dev.tilework.Device;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.tilework.bench.Inputs;
-import java.util.List;
-import java.util.Map;
-import dev.tilework.io.Npy;
-import dev.tilework.io.Npz;
-import dev.tilework.Ops;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.io.PrintWriter;
-import dev.tilework.bench.ResultCheck;
-import dev.tilework.io.Safetensors;
-import dev.tilework.Scalar;
-import java.util.stream.Stream;
-import java.io.StringWriter;
-import org.junit.jupiter.api.io.TempDir;
-import dev.tilework.Tensor;
-import dev.tilework.TensorScope;
-import org.junit.jupiter.api.Test;
-import dev.tilework.bench.Workload;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -33,6 +7,32 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.jr.ob.JSON;
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.Ops;
+import dev.tilework.Scalar;
+import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
+import dev.tilework.bench.Inputs;
+import dev.tilework.bench.ResultCheck;
+import dev.tilework.bench.Workload;
+import dev.tilework.io.Npy;
+import dev.tilework.io.Npz;
+import dev.tilework.io.Safetensors;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CommandLineTest {
     @TempDir
@@ -60,8 +60,13 @@ class CommandLineTest {
     /** {@code ~} stands for the test's folder. */
     private int run(String line) {
         StringWriter text = new StringWriter();
-        String[] arguments = Stream.of(line.split(" ", -1)).map(word -> word.replace("~", folder + "/")).toArray(String[]::new);
-        int status = Main.commandLine().setOut(new PrintWriter(text, true)).setErr(new PrintWriter(text, true)).execute(arguments);
+        String[] arguments = Stream.of(line.split(" ", -1))
+                .map(word -> word.replace("~", folder + "/"))
+                .toArray(String[]::new);
+        int status = Main.commandLine()
+                .setOut(new PrintWriter(text, true))
+                .setErr(new PrintWriter(text, true))
+                .execute(arguments);
         output = text.toString();
         return status;
     }
@@ -73,21 +78,34 @@ class CommandLineTest {
 
     @Test
     void opsReadFilesAndArchives() throws IOException {
-        assertArrayEquals(new long[] {1, 2, 1, 3, 4, 3}, result("concat ~a.npy ~two.npz:y:0 --axis -1").toLongArray());
-        assertArrayEquals(new long[] {2, 2, 2}, result("stack ~a.npy ~two.npz:x").shape());
+        assertArrayEquals(
+                new long[] {1, 2, 1, 3, 4, 3},
+                result("concat ~a.npy ~two.npz:y:0 --axis -1").toLongArray());
+        assertArrayEquals(
+                new long[] {2, 2, 2}, result("stack ~a.npy ~two.npz:x").shape());
         assertArrayEquals(new long[] {4, 1}, result("flatten ~a.npy --axis 2").shape());
-        assertArrayEquals(new long[] {2, 1, 2}, result("pad ~a.npy --pads=1,0,0,-1 --mode reflect").toLongArray());
-        assertArrayEquals(new float[] {0}, result("ndtri ~one.safetensors --device cpu").toFloatArray());
+        assertArrayEquals(
+                new long[] {2, 1, 2},
+                result("pad ~a.npy --pads=1,0,0,-1 --mode reflect").toLongArray());
+        assertArrayEquals(
+                new float[] {0}, result("ndtri ~one.safetensors --device cpu").toFloatArray());
         assertEquals(0, run("ndtri ~raw.npy --dtype bfloat16 -o ~raw.npy"), output);
-        assertArrayEquals(new float[] {-0.67578125f}, Npy.read(folder.resolve("raw.npy"), DType.BFLOAT16).toFloatArray());
+        assertArrayEquals(
+                new float[] {-0.67578125f},
+                Npy.read(folder.resolve("raw.npy"), DType.BFLOAT16).toFloatArray());
         assertEquals(0, run("flatten ~a.npy -o ~new.safetensors:flat"), output);
-        assertArrayEquals(new long[] {1, 2, 3, 4}, result("flatten ~new.safetensors:flat").toLongArray());
+        assertArrayEquals(
+                new long[] {1, 2, 3, 4}, result("flatten ~new.safetensors:flat").toLongArray());
     }
 
     @Test
     void valuesStayExact() throws IOException {
-        assertEquals((1L << 60) + 3, result("pad ~a.npy --pads=1,0 --value=1152921504606846979").toLongArray()[0]);
-        assertEquals(Long.MIN_VALUE, result("pad ~a.npy --pads=1,0 --value=-9223372036854775808").toLongArray()[0]);
+        assertEquals(
+                (1L << 60) + 3,
+                result("pad ~a.npy --pads=1,0 --value=1152921504606846979").toLongArray()[0]);
+        assertEquals(
+                Long.MIN_VALUE,
+                result("pad ~a.npy --pads=1,0 --value=-9223372036854775808").toLongArray()[0]);
         assertEquals(Scalar.ofUnsigned(-1), Scalars.parse("18446744073709551615", DType.UINT64));
         assertEquals(Scalar.of(1000), Scalars.parse("1E3", DType.INT16));
         assertEquals(Scalar.of(-0.0), Scalars.parse("-0.0", DType.FLOAT32));
@@ -128,22 +146,38 @@ class CommandLineTest {
 
     @Test
     void planExplainsAndDraws() throws Exception {
-        assertEquals(0, run("plan concat --dtype float32 --shapes 8223x31*2;8223x33 --axis 1 --profile ascend --json"), output);
+        assertEquals(
+                0,
+                run("plan concat --dtype float32 --shapes 8223x31*2;8223x33 --axis 1 --profile ascend --json"),
+                output);
         Map<String, Object> plan = JSON.std.mapFrom(output);
         assertEquals(12_224, plan.get("key"));
         assertTrue(plan.keySet().containsAll(List.of("template", "blocks", "threads", "sharedBytes", "reason")));
-        for (String line : List.of("pad --shapes 640x64x56x56 --pads=1,1,1,1", "ndtri --shapes 1000001", "stack --shapes 99999*3 --axis -1", "concat --shapes 0x4")) {
+        for (String line : List.of(
+                "pad --shapes 640x64x56x56 --pads=1,1,1,1",
+                "ndtri --shapes 1000001",
+                "stack --shapes 99999*3 --axis -1",
+                "concat --shapes 0x4")) {
             assertEquals(0, run("plan " + line + " --svg ~plan.svg"), output);
-            var picture = javax.xml.parsers.DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(folder.resolve("plan.svg").toFile());
-            assertEquals(line.contains("0x4"), picture.getElementsByTagName("rect").getLength() == 1);
+            var picture = javax.xml.parsers.DocumentBuilderFactory.newInstance()
+                    .newDocumentBuilder()
+                    .parse(folder.resolve("plan.svg").toFile());
+            assertEquals(
+                    line.contains("0x4"), picture.getElementsByTagName("rect").getLength() == 1);
         }
         assertEquals(2, run("plan concat --shapes 8xq"));
     }
 
     @Test
     void benchChecksEachResultAndWritesJson() throws IOException {
-        assertEquals(0, run("bench --quick --device cpu --scale 0.01 --only ragged,pad_crop,ndtri_bf16,pad_reflect,to_nchw --json ~r.json"), output);
-        assertEquals(5, ((List<?>) JSON.std.mapFrom(folder.resolve("r.json").toFile()).get("cases")).size());
+        assertEquals(
+                0,
+                run(
+                        "bench --quick --device cpu --scale 0.01 --only ragged,pad_crop,ndtri_bf16,pad_reflect,to_nchw --json ~r.json"),
+                output);
+        assertEquals(
+                5,
+                ((List<?>) JSON.std.mapFrom(folder.resolve("r.json").toFile()).get("cases")).size());
         assertEquals(2, run("bench --only nothing"));
         assertEquals(0, run("accuracy --every 10007 --device cpu"), output);
         assertEquals(0, run("info"));
@@ -152,10 +186,14 @@ class CommandLineTest {
 
     @Test
     void theBenchmarksCheckCatchesAWrongResult() {
-        Workload tiny = Workload.all(Workload.Size.CPU, 1).stream().filter(workload -> workload.name().equals("tiny")).findFirst().orElseThrow();
+        Workload tiny = Workload.all(Workload.Size.CPU, 1).stream()
+                .filter(workload -> workload.name().equals("tiny"))
+                .findFirst()
+                .orElseThrow();
         try (Inputs inputs = new Inputs(tiny, false)) {
             Tensor swapped = Ops.concat(inputs.on(Device.cpu()).reversed(), 1);
-            assertThrows(IllegalStateException.class, () -> new ResultCheck(inputs).verify("a test", swapped.segment()));
+            assertThrows(
+                    IllegalStateException.class, () -> new ResultCheck(inputs).verify("a test", swapped.segment()));
         }
     }
 }

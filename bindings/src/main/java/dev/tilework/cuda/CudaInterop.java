@@ -1,20 +1,20 @@
 package dev.tilework.cuda;
 
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.Tensor;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.cuda.CudaBackend;
+import dev.tilework.internal.cuda.DeviceBuffer;
+import dev.tilework.internal.cuda.Pointers;
 import dev.tilework.internal.layout.Arguments;
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.runtime.Handle;
+import dev.tilework.internal.runtime.Storage;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUstream;
-import dev.tilework.internal.cuda.CudaBackend;
-import dev.tilework.DType;
-import dev.tilework.Device;
-import dev.tilework.internal.cuda.DeviceBuffer;
-import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.runtime.Handle;
-import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.cuda.Pointers;
-import dev.tilework.internal.op.Spec;
-import dev.tilework.internal.runtime.Storage;
-import dev.tilework.Tensor;
 
 /**
  * Shares device memory with your own CUDA code, with no copy. Tilework uses each device's primary context, and queues all
@@ -46,13 +46,16 @@ public final class CudaInterop {
         CudaBackend backend = backend("wrap", device);
         long address = Pointers.address(Arguments.given("wrap", "the pointer", pointer));
         ElementType type = Internals.type(Arguments.given("wrap", "the dtype", dtype));
-        Spec spec = Spec.checked("wrap", type, Arguments.given("wrap", "the shape", shape).clone(), 0);
+        Spec spec = Spec.checked(
+                "wrap", type, Arguments.given("wrap", "the shape", shape).clone(), 0);
         String where = "wrap: address 0x" + Long.toHexString(address);
         if (address % type.wholeBytes() != 0) {
-            throw new IllegalArgumentException(where + " is not a multiple of " + type.wholeBytes() + ", the size of " + dtype);
+            throw new IllegalArgumentException(
+                    where + " is not a multiple of " + type.wholeBytes() + ", the size of " + dtype);
         }
         if (spec.bytes() > 0 && !backend.holds(address, spec.bytes())) {
-            throw new IllegalArgumentException(where + " does not start " + spec.bytes() + " bytes of one allocation on " + device);
+            throw new IllegalArgumentException(
+                    where + " does not start " + spec.bytes() + " bytes of one allocation on " + device);
         }
         Storage storage = Storage.borrow(new DeviceBuffer(address, spec.bytes()));
         return Internals.tensor(device, new Handle(Internals.engine(device), storage, spec, spec.denseLayout()));

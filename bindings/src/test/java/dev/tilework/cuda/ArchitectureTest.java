@@ -1,14 +1,13 @@
 package dev.tilework.cuda;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
-
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
 
 /** A call travels one way: the API, the fold, a planner, a backend. */
 class ArchitectureTest {
@@ -19,8 +18,20 @@ class ArchitectureTest {
 
     /** Each layer may use only those before it. */
     private static final List<String> LAYERS = List.of(
-            "internal.number", "internal.layout", "internal.file", "internal.plan", "internal.op", "internal.backend", "internal.cpu",
-            "internal.runtime", "", "internal.bridge", "graph", "io", "internal.cuda", "cuda");
+            "internal.number",
+            "internal.layout",
+            "internal.file",
+            "internal.plan",
+            "internal.op",
+            "internal.backend",
+            "internal.cpu",
+            "internal.runtime",
+            "",
+            "internal.bridge",
+            "graph",
+            "io",
+            "internal.cuda",
+            "cuda");
 
     private static String full(String layer) {
         return layer.isEmpty() ? "dev.tilework" : "dev.tilework." + layer;
@@ -29,22 +40,45 @@ class ArchitectureTest {
     @Test
     void layersOnlyLookDown() {
         for (int i = 0; i < LAYERS.size() - 1; i++) {
-            String[] above = LAYERS.stream().skip(i + 1).map(ArchitectureTest::full).toArray(String[]::new);
-            noClasses().that().resideInAPackage(full(LAYERS.get(i))).should().dependOnClassesThat().resideInAnyPackage(above).check(PRODUCT);
+            String[] above =
+                    LAYERS.stream().skip(i + 1).map(ArchitectureTest::full).toArray(String[]::new);
+            noClasses()
+                    .that()
+                    .resideInAPackage(full(LAYERS.get(i)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(above)
+                    .check(PRODUCT);
         }
         slices().matching("dev.(**)").should().beFreeOfCycles().check(PRODUCT);
     }
 
     @Test
     void backendsSeeOnlyPlans() {
-        noClasses().that().resideInAnyPackage("..internal.cpu", "..internal.cuda")
-                .should().dependOnClassesThat().haveNameMatching("dev\\.tilework\\.(Tensor|DType|internal\\.(op|runtime)\\..*)")
+        noClasses()
+                .that()
+                .resideInAnyPackage("..internal.cpu", "..internal.cuda")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("dev\\.tilework\\.(Tensor|DType|internal\\.(op|runtime)\\..*)")
                 .check(PRODUCT);
     }
 
     @Test
     void onlyTheBindingsSeeJCudaAndOnlyTheTwinsSeeVectors() {
-        noClasses().that().resideOutsideOfPackage("..cuda").should().dependOnClassesThat().resideInAPackage("jcuda..").check(PRODUCT);
-        noClasses().that().haveNameNotMatching(".*\\.Vector\\w+Loops").should().dependOnClassesThat().resideInAPackage("jdk.incubator..").check(PRODUCT);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..cuda")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("jcuda..")
+                .check(PRODUCT);
+        noClasses()
+                .that()
+                .haveNameNotMatching(".*\\.Vector\\w+Loops")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("jdk.incubator..")
+                .check(PRODUCT);
     }
 }

@@ -1,21 +1,23 @@
 package dev.tilework.cuda;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.tilework.internal.cuda.NativeLibraries;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
-import dev.tilework.internal.cuda.NativeLibraries;
-import java.nio.file.Path;
-
 import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
 
 /** The stand-in driver's controls, for a JVM that was started on it. */
 @SuppressWarnings("restricted")
 final class FakeDriver {
-    private static final SymbolLookup LIBRARY = SymbolLookup.libraryLookup(Path.of(System.getProperty(NativeLibraries.DRIVER_PROPERTY)), Arena.global());
-    private static final MethodHandle CALL = Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
+    private static final SymbolLookup LIBRARY =
+            SymbolLookup.libraryLookup(Path.of(System.getProperty(NativeLibraries.DRIVER_PROPERTY)), Arena.global());
+    private static final MethodHandle CALL =
+            Linker.nativeLinker().downcallHandle(FunctionDescriptor.of(JAVA_LONG, JAVA_LONG));
 
     private FakeDriver() {}
 

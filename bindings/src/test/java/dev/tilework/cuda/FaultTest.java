@@ -1,36 +1,37 @@
 package dev.tilework.cuda;
 
-import java.util.Arrays;
-import dev.tilework.conformance.ChildJvm;
-import dev.tilework.Collation;
-import java.util.Collections;
-import dev.tilework.DType;
-import dev.tilework.Device;
-import dev.tilework.DeviceException;
-import dev.tilework.DeviceLostException;
-import java.util.function.Function;
-import dev.tilework.graph.Graph;
-import java.util.stream.IntStream;
-import jcuda.driver.JCudaDriver;
-import java.util.List;
-import java.util.Map;
-import dev.tilework.conformance.MemoryScenarios;
-import dev.tilework.graph.Node;
-import dev.tilework.Ops;
-import dev.tilework.OutOfDeviceMemoryException;
-import dev.tilework.Padding;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.tilework.graph.Program;
-import java.util.Set;
-import dev.tilework.Tensor;
-import dev.tilework.TensorScope;
-import org.junit.jupiter.api.Test;
-import java.util.TreeSet;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.tilework.Collation;
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.DeviceException;
+import dev.tilework.DeviceLostException;
+import dev.tilework.Ops;
+import dev.tilework.OutOfDeviceMemoryException;
+import dev.tilework.Padding;
+import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
+import dev.tilework.conformance.ChildJvm;
+import dev.tilework.conformance.MemoryScenarios;
+import dev.tilework.graph.Graph;
+import dev.tilework.graph.Node;
+import dev.tilework.graph.Program;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import jcuda.driver.JCudaDriver;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Faults that the stand-in driver makes on request. Each scenario is a static method, run in a JVM of its own. */
 class FaultTest {
@@ -38,7 +39,8 @@ class FaultTest {
     private static final int ILLEGAL_ADDRESS = 700;
 
     @ParameterizedTest
-    @ValueSource(strings = {"eachCallFails", "stickyError", "warmOpsOnlyLaunch", "programsReplayAsGraphs", "jcudaThrows"})
+    @ValueSource(
+            strings = {"eachCallFails", "stickyError", "warmOpsOnlyLaunch", "programsReplayAsGraphs", "jcudaThrows"})
     void scenario(String name) {
         assertEquals("", ChildJvm.run(FaultTest.class, name, Map.of(), Fixture.flag()));
     }
@@ -48,13 +50,18 @@ class FaultTest {
         Device gpu = Device.cuda(0);
         try (TensorScope _ = TensorScope.open()) {
             Tensor part = Tensor.of(new float[] {.5f, .5f}).to(gpu);
-            assertArrayEquals(new float[200], Ops.ndtri(Ops.cast(Ops.concat(Collections.nCopies(100, part), 0), DType.FLOAT16)).toFloatArray());
+            assertArrayEquals(
+                    new float[200],
+                    Ops.ndtri(Ops.cast(Ops.concat(Collections.nCopies(100, part), 0), DType.FLOAT16))
+                            .toFloatArray());
             Graph graph = new Graph();
             Node joined = graph.concat(Collections.nCopies(100, graph.input(DType.FLOAT32, 2)), 0);
             try (Program program = graph.compile(gpu, List.of(graph.ndtri(joined)))) {
                 List<Tensor> out = List.of(Tensor.empty(gpu, DType.FLOAT32, 200));
                 for (int run = 0; run < 3; run++) {
-                    assertArrayEquals(new float[200], program.run(List.of(part), out).getFirst().toFloatArray());
+                    assertArrayEquals(
+                            new float[200],
+                            program.run(List.of(part), out).getFirst().toFloatArray());
                 }
             }
         } finally {
@@ -72,7 +79,9 @@ class FaultTest {
                 // Giving something back is tried again, and never throws.
                 assertTrue(FakeDriver.lastFailed().matches("|cuMemFree|cuCtxP.*|.*Destroy"), FakeDriver.lastFailed());
             } catch (DeviceException e) {
-                assertTrue(e.getMessage().contains(FakeDriver.lastFailed() + " failed"), FakeDriver.lastFailed() + ": " + e);
+                assertTrue(
+                        e.getMessage().contains(FakeDriver.lastFailed() + " failed"),
+                        FakeDriver.lastFailed() + ": " + e);
             }
             failed.add(FakeDriver.lastFailed());
         } while (!FakeDriver.lastFailed().isEmpty());
@@ -87,13 +96,16 @@ class FaultTest {
         FakeDriver.failNextNew(ILLEGAL_ADDRESS);
         assertThrows(DeviceLostException.class, onGpu::toIntArray);
         FakeDriver.failNextNew(0);
-        String message = assertThrows(DeviceLostException.class, () -> Ops.concat(List.of(onGpu), 0)).getMessage();
+        String message = assertThrows(DeviceLostException.class, () -> Ops.concat(List.of(onGpu), 0))
+                .getMessage();
         assertTrue(message.contains("CUDA_ERROR_ILLEGAL_ADDRESS"), message);
         assertThrows(DeviceLostException.class, Device.cuda(0)::synchronize);
         onGpu.close();
         Device.cuda(0).releaseCache();
         assertEquals(0, FakeDriver.calls("cuCtxPushCurrent_v2"));
-        assertArrayEquals(new int[] {0, 7}, Ops.pad(Tensor.of(new int[] {7}), Padding.lastAxisFirst(1, 0)).toIntArray());
+        assertArrayEquals(
+                new int[] {0, 7},
+                Ops.pad(Tensor.of(new int[] {7}), Padding.lastAxisFirst(1, 0)).toIntArray());
     }
 
     static void warmOpsOnlyLaunch() {
@@ -103,13 +115,20 @@ class FaultTest {
             Ops.stack(Collections.nCopies(300, part), -1).close();
             Ops.pad(part, Padding.lastAxisFirst(1, 1)).close();
             Ops.ndtri(part).close();
-            Ops.collate(List.of(part, part.slice(0, 0, 9)), Collation.toLongest()).close();
+            Ops.collate(List.of(part, part.slice(0, 0, 9)), Collation.toLongest())
+                    .close();
         };
         ops.run();
         FakeDriver.failNextNew(0);
         ops.run();
         assertEquals(5, FakeDriver.calls("cuLaunchKernel"));
-        for (String call : List.of("cuMemAlloc_v2", "cuMemFree_v2", "cuMemHostAlloc", "cuStreamSynchronize", "cuEventSynchronize", "cuModuleLoadData")) {
+        for (String call : List.of(
+                "cuMemAlloc_v2",
+                "cuMemFree_v2",
+                "cuMemHostAlloc",
+                "cuStreamSynchronize",
+                "cuEventSynchronize",
+                "cuModuleLoadData")) {
             assertEquals(0, FakeDriver.calls(call), call);
         }
     }
@@ -119,7 +138,9 @@ class FaultTest {
         Graph graph = new Graph();
         Node padded = graph.pad(graph.input(DType.INT32, 1), Padding.lastAxisFirst(1, 0));
         try (Program program = graph.compile(gpu, List.of(graph.cast(padded, DType.INT64)))) {
-            List<Tensor> inputs = IntStream.range(0, 40).mapToObj(i -> Tensor.of(new int[] {i}).to(gpu)).toList();
+            List<Tensor> inputs = IntStream.range(0, 40)
+                    .mapToObj(i -> Tensor.of(new int[] {i}).to(gpu))
+                    .toList();
             for (int run = 0; run < 400; run++) {
                 // Two address sets at first, then more than there are captures.
                 int which = run < 20 ? run % 2 : run % (run < 200 ? 20 : 40);
@@ -145,7 +166,13 @@ class FaultTest {
 
     @Test
     void outOfDeviceMemory() {
-        assertEquals("", ChildJvm.run(FaultTest.class, "exhaust", Map.of("FAKE_CUDA_MEMORY", Integer.toString(10 << 20)), Fixture.flag()));
+        assertEquals(
+                "",
+                ChildJvm.run(
+                        FaultTest.class,
+                        "exhaust",
+                        Map.of("FAKE_CUDA_MEMORY", Integer.toString(10 << 20)),
+                        Fixture.flag()));
     }
 
     static void exhaust() {
@@ -160,7 +187,9 @@ class FaultTest {
     static void crowd() throws Exception {
         MemoryScenarios.crowd(List.of(Device.cuda(0), Device.cuda(1), Device.cpu()));
         Tensor first = Tensor.of(new int[] {1}).to(Device.cuda(0));
-        String message = assertThrows(IllegalArgumentException.class, () -> Ops.concat(List.of(first, first.to(Device.cuda(1))), 0)).getMessage();
+        String message = assertThrows(
+                        IllegalArgumentException.class, () -> Ops.concat(List.of(first, first.to(Device.cuda(1))), 0))
+                .getMessage();
         assertTrue(message.contains("input 1 is on cuda:1"), message);
     }
 
@@ -169,7 +198,10 @@ class FaultTest {
         Arrays.fill(bytes, (byte) 7);
         Tensor column = Tensor.of(Arrays.copyOf(bytes, 30_001), 30_001, 1).to(Device.cuda(0));
         try {
-            System.out.println(Arrays.equals(bytes, Ops.concat(List.of(column, column), 1).toByteArray()) ? "right" : "wrong bytes");
+            System.out.println(
+                    Arrays.equals(bytes, Ops.concat(List.of(column, column), 1).toByteArray())
+                            ? "right"
+                            : "wrong bytes");
         } catch (DeviceLostException e) {
             System.out.println(e.getMessage());
         }
@@ -177,10 +209,13 @@ class FaultTest {
 
     @Test
     void theFixtureCatchesPlantedMistakes() {
-        Function<String, String> run = flag -> ChildJvm.run(FaultTest.class, "stagedConcat", Map.of(), flag, "-Dtilework.cuda.exactSizes=true");
+        Function<String, String> run = flag ->
+                ChildJvm.run(FaultTest.class, "stagedConcat", Map.of(), flag, "-Dtilework.cuda.exactSizes=true");
         assertEquals("right", run.apply(Fixture.flag()));
         String overrun = run.apply(Fixture.flagWithMistake("vectors.cuh", "; at < to;)", "; at <= to;)"));
         assertTrue(overrun.contains("CUDA_ERROR_ILLEGAL_ADDRESS"), overrun);
-        assertEquals("wrong bytes", run.apply(Fixture.flagWithMistake("staged.cuh", "      }\n      barrier();", "      }")));
+        assertEquals(
+                "wrong bytes",
+                run.apply(Fixture.flagWithMistake("staged.cuh", "      }\n      barrier();", "      }")));
     }
 }

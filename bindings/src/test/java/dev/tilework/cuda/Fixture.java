@@ -1,25 +1,25 @@
 package dev.tilework.cuda;
 
-import java.util.ArrayList;
-import dev.tilework.conformance.ChildJvm;
-import dev.tilework.conformance.Devices;
-import java.nio.file.Files;
-import java.util.HexFormat;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import dev.tilework.internal.cuda.NativeLibraries;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tilework.conformance.ChildJvm;
+import dev.tilework.conformance.Devices;
+import dev.tilework.internal.cuda.NativeLibraries;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.junit.platform.launcher.LauncherSession;
 import org.junit.platform.launcher.LauncherSessionListener;
 
@@ -31,17 +31,21 @@ public final class Fixture implements LauncherSessionListener {
     @Override
     public void launcherSessionOpened(LauncherSession session) {
         if (!NativeLibraries.hasDriver()) {
-            unavailable().ifPresentOrElse(
-                    reason -> System.setProperty("tilework.test.skipReason", reason),
-                    () -> System.setProperty(NativeLibraries.DRIVER_PROPERTY, library().toString()));
+            unavailable()
+                    .ifPresentOrElse(
+                            reason -> System.setProperty("tilework.test.skipReason", reason),
+                            () -> System.setProperty(
+                                    NativeLibraries.DRIVER_PROPERTY, library().toString()));
         }
     }
 
     private static Optional<String> unavailable() {
-        if (!System.getProperty("os.name").equals("Linux") || !System.getProperty("os.arch").equals("amd64")) {
+        if (!System.getProperty("os.name").equals("Linux")
+                || !System.getProperty("os.arch").equals("amd64")) {
             return Optional.of("the stand-in driver needs Linux on x86-64");
         }
-        boolean compiler = Stream.of(System.getenv("PATH").split(":", -1)).anyMatch(folder -> Files.isExecutable(Path.of(folder, "g++")));
+        boolean compiler = Stream.of(System.getenv("PATH").split(":", -1))
+                .anyMatch(folder -> Files.isExecutable(Path.of(folder, "g++")));
         return compiler ? Optional.empty() : Optional.of("the stand-in driver needs g++, which is not on the PATH");
     }
 
@@ -67,8 +71,9 @@ public final class Fixture implements LauncherSessionListener {
 
     private static Map<String, String> sources() {
         Map<String, String> sources = new TreeMap<>();
-        try (Stream<Path> files = Stream.concat(Files.list(KERNELS), Files.list(DRIVER))) {
-            for (Path file : files.toList()) {
+        try (Stream<Path> kernels = Files.list(KERNELS);
+                Stream<Path> driver = Files.list(DRIVER)) {
+            for (Path file : Stream.concat(kernels, driver).toList()) {
                 sources.put(file.getFileName().toString(), Files.readString(file));
             }
         } catch (IOException e) {
@@ -79,8 +84,10 @@ public final class Fixture implements LauncherSessionListener {
 
     private static Path build(Map<String, String> sources, String optimisation) {
         try {
-            byte[] digest = MessageDigest.getInstance("SHA-256").digest(sources.toString().getBytes(UTF_8));
-            Path folder = Path.of("target/fake-cuda", HexFormat.of().formatHex(digest, 0, 8)).toAbsolutePath();
+            byte[] digest = MessageDigest.getInstance("SHA-256")
+                    .digest(sources.toString().getBytes(UTF_8));
+            Path folder = Path.of("target/fake-cuda", HexFormat.of().formatHex(digest, 0, 8))
+                    .toAbsolutePath();
             Path library = folder.resolve("libcuda.so.1");
             if (Files.exists(library)) {
                 return library;
@@ -89,11 +96,30 @@ public final class Fixture implements LauncherSessionListener {
             for (Map.Entry<String, String> source : sources.entrySet()) {
                 Files.writeString(folder.resolve(source.getKey()), source.getValue());
             }
-            List<String> link = new ArrayList<>(List.of("g++", "-shared", "-Wl,-soname,libcuda.so.1,-Bsymbolic", "-o", "linked"));
-            link.addAll(sources.keySet().parallelStream().filter(name -> name.matches(".*\\.(cu|cpp)")).map(name -> {
-                run(folder, List.of("g++", "-std=c++20", optimisation, "-fPIC", "-fwrapv", "-fno-strict-aliasing", "-ffp-contract=off", "-c", "-x", "c++", name, "-o", name + ".o"));
-                return name + ".o";
-            }).toList());
+            List<String> link =
+                    new ArrayList<>(List.of("g++", "-shared", "-Wl,-soname,libcuda.so.1,-Bsymbolic", "-o", "linked"));
+            link.addAll(sources.keySet().parallelStream()
+                    .filter(name -> name.matches(".*\\.(cu|cpp)"))
+                    .map(name -> {
+                        run(
+                                folder,
+                                List.of(
+                                        "g++",
+                                        "-std=c++20",
+                                        optimisation,
+                                        "-fPIC",
+                                        "-fwrapv",
+                                        "-fno-strict-aliasing",
+                                        "-ffp-contract=off",
+                                        "-c",
+                                        "-x",
+                                        "c++",
+                                        name,
+                                        "-o",
+                                        name + ".o"));
+                        return name + ".o";
+                    })
+                    .toList());
             run(folder, link);
             return Files.move(folder.resolve("linked"), library);
         } catch (IOException | NoSuchAlgorithmException e) {
@@ -102,7 +128,8 @@ public final class Fixture implements LauncherSessionListener {
     }
 
     private static void run(Path folder, List<String> command) {
-        ChildJvm.Outcome outcome = ChildJvm.finish(ChildJvm.start(new ProcessBuilder(command).directory(folder.toFile())));
+        ChildJvm.Outcome outcome =
+                ChildJvm.finish(ChildJvm.start(new ProcessBuilder(command).directory(folder.toFile())));
         assertEquals(0, outcome.status(), outcome.output());
     }
 }

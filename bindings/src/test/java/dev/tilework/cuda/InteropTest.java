@@ -1,26 +1,27 @@
 package dev.tilework.cuda;
 
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import jcuda.driver.CUcontext;
-import jcuda.driver.CUdeviceptr;
-import dev.tilework.conformance.Cases;
-import java.util.Collections;
-import dev.tilework.DType;
-import jcuda.driver.JCudaDriver;
-import java.util.List;
-import dev.tilework.conformance.OnDevice;
-import dev.tilework.Ops;
-import dev.tilework.conformance.Oracle;
-import dev.tilework.Padding;
-import jcuda.Pointer;
-import java.util.Random;
-import dev.tilework.Tensor;
-import org.junit.jupiter.api.Test;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.tilework.DType;
+import dev.tilework.Ops;
+import dev.tilework.Padding;
+import dev.tilework.Tensor;
+import dev.tilework.conformance.Cases;
+import dev.tilework.conformance.OnDevice;
+import dev.tilework.conformance.Oracle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import jcuda.Pointer;
+import jcuda.driver.CUcontext;
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.JCudaDriver;
+import org.junit.jupiter.api.Test;
 
 class InteropTest extends OnDevice {
     @Test
@@ -33,13 +34,22 @@ class InteropTest extends OnDevice {
             Tensor wrapped = CudaInterop.wrap(device, foreign, DType.INT32, 8);
             Ops.concat(List.of(ours, ours), 0, wrapped);
             ByteBuffer host = ByteBuffer.allocateDirect(8).order(ByteOrder.nativeOrder());
-            assertEquals(0, JCudaDriver.cuMemcpyDtoHAsync(Pointer.to(host), CudaInterop.pointer(wrapped.slice(0, 3, 5)), 8, CudaInterop.stream(device)));
+            assertEquals(
+                    0,
+                    JCudaDriver.cuMemcpyDtoHAsync(
+                            Pointer.to(host),
+                            CudaInterop.pointer(wrapped.slice(0, 3, 5)),
+                            8,
+                            CudaInterop.stream(device)));
             device.synchronize();
             assertEquals(List.of(4, 1), List.of(host.getInt(0), host.getInt(4)));
 
             refused("one allocation", () -> CudaInterop.wrap(device, foreign, DType.INT32, 1 << 24));
             refused("multiple of 4", () -> CudaInterop.wrap(device, foreign.withByteOffset(2), DType.INT32, 1));
-            refused("overlaps", () -> Ops.concat(List.of(ours), 0, CudaInterop.wrap(device, CudaInterop.pointer(ours), DType.INT32, 4)));
+            refused(
+                    "overlaps",
+                    () -> Ops.concat(
+                            List.of(ours), 0, CudaInterop.wrap(device, CudaInterop.pointer(ours), DType.INT32, 4)));
             refused("needs a GPU", () -> CudaInterop.pointer(Tensor.of(new int[1])));
             CUcontext current = new CUcontext();
             assertEquals(0, JCudaDriver.cuCtxGetCurrent(current));
@@ -78,16 +88,28 @@ class InteropTest extends OnDevice {
         Tensor huge = Tensor.empty(device, DType.FLOAT32, 40, 1L << 25);
         Cases cases = new Cases(device, 1);
         for (int width : new int[] {3, 64, 301, 5000}) {
-            for (Tensor far : List.of(huge.slice(1, -width, 1L << 25), huge.slice(0, 39, 40).slice(1, 1, 1 + 40 * width).reshape(40, width))) {
+            for (Tensor far : List.of(
+                    huge.slice(1, -width, 1L << 25),
+                    huge.slice(0, 39, 40).slice(1, 1, 1 + 40 * width).reshape(40, width))) {
                 Cases.Sample sample = cases.sample(DType.FLOAT32, far.shape(), false);
                 Oracle values = sample.values();
                 far.copyFrom(sample.view());
-                assertArrayEquals(Oracle.concat(List.of(values, values), 1).bytes(), Ops.concat(List.of(far, far), 1).toByteArray());
+                assertArrayEquals(
+                        Oracle.concat(List.of(values, values), 1).bytes(),
+                        Ops.concat(List.of(far, far), 1).toByteArray());
                 long[] amounts = {1, 2, 1, 0};
-                assertArrayEquals(values.pad(amounts, Padding.Mode.CONSTANT, new byte[4]).bytes(), Ops.pad(far, Padding.lastAxisFirst(amounts)).toByteArray());
-                assertArrayEquals(sample.view().permute(1, 0).toByteArray(), far.permute(1, 0).toByteArray());
-                assertArrayEquals(Ops.cast(sample.view(), DType.INT32).toByteArray(), Ops.cast(far, DType.INT32).toByteArray());
-                assertArrayEquals(Ops.ndtri(sample.view()).toByteArray(), Ops.ndtri(far, far).toByteArray());
+                assertArrayEquals(
+                        values.pad(amounts, Padding.Mode.CONSTANT, new byte[4]).bytes(),
+                        Ops.pad(far, Padding.lastAxisFirst(amounts)).toByteArray());
+                assertArrayEquals(
+                        sample.view().permute(1, 0).toByteArray(),
+                        far.permute(1, 0).toByteArray());
+                assertArrayEquals(
+                        Ops.cast(sample.view(), DType.INT32).toByteArray(),
+                        Ops.cast(far, DType.INT32).toByteArray());
+                assertArrayEquals(
+                        Ops.ndtri(sample.view()).toByteArray(),
+                        Ops.ndtri(far, far).toByteArray());
             }
         }
     }

@@ -1,37 +1,41 @@
 package dev.tilework.cuda;
 
-import dev.tilework.conformance.ChildJvm;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.tilework.Device;
-import dev.tilework.DeviceException;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import dev.tilework.internal.cuda.NativeLibraries;
-import dev.tilework.Ops;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import dev.tilework.Tensor;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tilework.Device;
+import dev.tilework.DeviceException;
+import dev.tilework.Ops;
+import dev.tilework.Tensor;
+import dev.tilework.conformance.ChildJvm;
+import dev.tilework.internal.cuda.NativeLibraries;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
 /** However CUDA fails to start, the CPU takes over and says why. Each case needs a JVM of its own. */
 class StartupTest {
     static void report() {
         for (int i = 0; i < 2; i++) {
             Tensor part = Tensor.of(new int[] {1, 2}).to(Device.best());
-            assertArrayEquals(new int[] {1, 2, 1, 2}, Ops.concat(List.of(part, part), 0).toIntArray());
+            assertArrayEquals(
+                    new int[] {1, 2, 1, 2}, Ops.concat(List.of(part, part), 0).toIntArray());
         }
         if (!Device.best().isCuda()) {
-            assertEquals(Device.whyBest(), assertThrows(DeviceException.class, () -> Device.cuda(0)).getMessage());
+            assertEquals(
+                    Device.whyBest(),
+                    assertThrows(DeviceException.class, () -> Device.cuda(0)).getMessage());
         }
         System.out.println(Device.best() + ": " + Device.whyBest());
     }
@@ -64,18 +68,23 @@ class StartupTest {
     @Test
     void unsupportedPlatformsAndBrokenDriversFallBack(@TempDir Path folder) throws IOException {
         assertTrue(report(Map.of(), "-Dos.arch=aarch64").contains("on aarch64"));
-        assertTrue(report(Map.of(), "-Dtilework.cuda.driver=" + folder.resolve("absent.so")).contains("does not load"));
+        assertTrue(report(Map.of(), "-Dtilework.cuda.driver=" + folder.resolve("absent.so"))
+                .contains("does not load"));
         Files.createFile(folder.resolve("libcuda.so.1"));
-        assertTrue(report(Map.of("LD_LIBRARY_PATH", folder.toString())).startsWith("cpu: CUDA is unavailable: JCudaDriver does not load"));
+        assertTrue(report(Map.of("LD_LIBRARY_PATH", folder.toString()))
+                .startsWith("cpu: CUDA is unavailable: JCudaDriver does not load"));
     }
 
     static void requireCuda() {
-        assertTrue(assertThrows(DeviceException.class, Device::best).getMessage().contains("cuda:3 does not exist"));
+        assertTrue(
+                assertThrows(DeviceException.class, Device::best).getMessage().contains("cuda:3 does not exist"));
     }
 
     @Test
     void aRequestByNameNeverFallsBack() {
-        assertEquals("", ChildJvm.run(StartupTest.class, "requireCuda", Map.of("TILEWORK_DEVICE", "cuda:3"), Fixture.flag()));
+        assertEquals(
+                "",
+                ChildJvm.run(StartupTest.class, "requireCuda", Map.of("TILEWORK_DEVICE", "cuda:3"), Fixture.flag()));
     }
 
     @Test
@@ -84,7 +93,8 @@ class StartupTest {
         try (InputStream real = NativeLibraries.class.getResourceAsStream("/lib/" + name)) {
             for (byte[] content : List.of(real.readNBytes(100_000), "not a library".getBytes(UTF_8))) {
                 Files.write(temp.resolve(name), content);
-                assertTrue(report(Map.of(), Fixture.flag(), "-Djava.io.tmpdir=" + temp).startsWith("cuda:0"));
+                assertTrue(report(Map.of(), Fixture.flag(), "-Djava.io.tmpdir=" + temp)
+                        .startsWith("cuda:0"));
             }
         }
     }
@@ -92,16 +102,20 @@ class StartupTest {
     /** Permissions do not stop root, but nobody can write under /proc. */
     @Test
     void aReadOnlyTempFolderFallsBack() {
-        assertTrue(report(Map.of(), Fixture.flag(), "-Djava.io.tmpdir=/proc").contains("set java.io.tmpdir to a writable folder"));
+        assertTrue(report(Map.of(), Fixture.flag(), "-Djava.io.tmpdir=/proc")
+                .contains("set java.io.tmpdir to a writable folder"));
     }
 
     @Test
     void eightJvmsStartAtOnceAndLeaveNoFiles(@TempDir Path temp) {
         String flag = Fixture.flag();
         List<Process> children = IntStream.range(0, 8)
-                .mapToObj(_ -> ChildJvm.start(ChildJvm.command(StartupTest.class, "report", Map.of(), flag, "-Djava.io.tmpdir=" + temp)))
+                .mapToObj(_ -> ChildJvm.start(
+                        ChildJvm.command(StartupTest.class, "report", Map.of(), flag, "-Djava.io.tmpdir=" + temp)))
                 .toList();
-        children.stream().map(ChildJvm::finish).forEach(outcome -> assertTrue(outcome.output().startsWith("cuda:0"), outcome.output()));
+        children.stream()
+                .map(ChildJvm::finish)
+                .forEach(outcome -> assertTrue(outcome.output().startsWith("cuda:0"), outcome.output()));
         assertArrayEquals(new String[0], temp.toFile().list());
     }
 }

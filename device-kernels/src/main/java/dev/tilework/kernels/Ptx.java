@@ -1,8 +1,9 @@
 package dev.tilework.kernels;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.UncheckedIOException;
 
 /** The compiled kernels. This is not part of the promised API. */

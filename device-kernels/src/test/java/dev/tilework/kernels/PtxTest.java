@@ -1,16 +1,16 @@
 package dev.tilework.kernels;
 
-import java.util.Comparator;
-import java.nio.file.Files;
-import java.util.HexFormat;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.security.MessageDigest;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class PtxTest {
     @Test
@@ -33,7 +33,9 @@ class PtxTest {
         for (String module : modules) {
             String ptx = Ptx.of(module);
             assertTrue(ptx.contains(expected), module + ".ptx is stale; run device-kernels/tools/ptx");
-            assertTrue(ptx.contains(".version 8.1") && ptx.contains(".target sm_70"), module + " needs a newer driver or GPU");
+            assertTrue(
+                    ptx.contains(".version 8.1") && ptx.contains(".target sm_70"),
+                    module + " needs a newer driver or GPU");
         }
     }
 }

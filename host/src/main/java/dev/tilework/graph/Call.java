@@ -1,11 +1,11 @@
 package dev.tilework.graph;
 
-import java.util.ArrayList;
 import dev.tilework.internal.layout.Layout;
-import java.util.List;
 import dev.tilework.internal.op.Operation;
-import dev.tilework.internal.plan.Problem;
 import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.plan.Problem;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** One op in a graph, with the nodes that it reads and makes. */
@@ -29,7 +29,9 @@ final class Call {
 
     /** The op's problem if its inputs were dense and aligned, and {@code result} lay as given. */
     Problem foldFor(Node result, Layout layout) {
-        Layout[] layouts = operands().stream().map(node -> node == result ? layout : node.spec.denseLayout()).toArray(Layout[]::new);
+        Layout[] layouts = operands().stream()
+                .map(node -> node == result ? layout : node.spec.denseLayout())
+                .toArray(Layout[]::new);
         return operation.fold(layouts, new int[layouts.length]);
     }
 }

@@ -1,32 +1,32 @@
 package dev.tilework.graph;
 
-import dev.tilework.internal.layout.Arguments;
-import java.util.ArrayList;
-import dev.tilework.internal.op.Collate;
-import dev.tilework.internal.op.CollateOptions;
 import dev.tilework.Collation;
-import java.util.Collections;
-import dev.tilework.internal.number.Constant;
-import dev.tilework.internal.op.Copy;
 import dev.tilework.DType;
 import dev.tilework.Device;
+import dev.tilework.Padding;
+import dev.tilework.Scalar;
+import dev.tilework.TensorLayout;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.layout.Arguments;
+import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.op.Collate;
+import dev.tilework.internal.op.CollateOptions;
+import dev.tilework.internal.op.Copy;
 import dev.tilework.internal.op.Elementwise;
 import dev.tilework.internal.op.Flatten;
-import java.util.HashSet;
-import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.op.Join;
-import java.util.LinkedHashSet;
-import java.util.List;
 import dev.tilework.internal.op.Operation;
 import dev.tilework.internal.op.Pad;
-import dev.tilework.Padding;
-import dev.tilework.internal.plan.Problem;
 import dev.tilework.internal.op.Relayout;
-import dev.tilework.Scalar;
-import java.util.Set;
 import dev.tilework.internal.op.Spec;
-import dev.tilework.TensorLayout;
+import dev.tilework.internal.plan.Problem;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 
 /**
  * Records ops on nodes, with the rules and errors of {@link Ops}, and compiles them into a {@link Program}. Build a graph on
@@ -57,14 +57,16 @@ public final class Graph {
     public Node input(DType dtype, TensorLayout layout, long... shape) {
         ElementType type = Internals.type(Arguments.given("input", "the dtype", dtype));
         int c0 = Arguments.given("input", "the layout", layout).c0();
-        Spec spec = Spec.checked("input", type, Arguments.given("input", "the shape", shape).clone(), c0);
+        Spec spec = Spec.checked(
+                "input", type, Arguments.given("input", "the shape", shape).clone(), c0);
         inputs.add(new Node(this, nodes++, spec, null));
         return inputs.getLast();
     }
 
     /** As {@link Ops#concat}. */
     public Node concat(List<Node> parts, int axis) {
-        return add(new Join(false, specs("concat", "input", parts), axis), parts).getFirst();
+        return add(new Join(false, specs("concat", "input", parts), axis), parts)
+                .getFirst();
     }
 
     /** As {@link Ops#stack}. */
@@ -83,7 +85,9 @@ public final class Graph {
     }
 
     private Node padWith(Node input, Padding padding, Constant value) {
-        return add(new Pad(spec("pad", input), Internals.amounts(Arguments.given("pad", "the padding", padding)), value), input);
+        return add(
+                new Pad(spec("pad", input), Internals.amounts(Arguments.given("pad", "the padding", padding)), value),
+                input);
     }
 
     /** Flatten at axis 1. */
@@ -103,7 +107,9 @@ public final class Graph {
 
     /** As {@link Ops#cast}. */
     public Node cast(Node input, DType dtype) {
-        return add(Elementwise.cast(spec("cast", input), Internals.type(Arguments.given("cast", "the dtype", dtype))), input);
+        return add(
+                Elementwise.cast(spec("cast", input), Internals.type(Arguments.given("cast", "the dtype", dtype))),
+                input);
     }
 
     /** As {@link Tensor#toLayout}. */
@@ -136,7 +142,8 @@ public final class Graph {
         Set<Node> distinct = new LinkedHashSet<>();
         for (Node output : outputs) {
             if (output.call == null || !distinct.add(output)) {
-                all.add(new Call(this, new Copy("copy", output.spec), List.of(output), nodes + all.size() - calls.size()));
+                all.add(new Call(
+                        this, new Copy("copy", output.spec), List.of(output), nodes + all.size() - calls.size()));
                 distinct.add(all.getLast().results.getFirst());
             }
         }
@@ -148,7 +155,10 @@ public final class Graph {
                 live.add(call);
             }
         }
-        return new Program(device, new Dataflow(List.copyOf(inputs), live.reversed(), List.copyOf(distinct), placement == Placement.IN_PLACE));
+        return new Program(
+                device,
+                new Dataflow(
+                        List.copyOf(inputs), live.reversed(), List.copyOf(distinct), placement == Placement.IN_PLACE));
     }
 
     private Node add(Operation operation, Node input) {
@@ -157,7 +167,8 @@ public final class Graph {
 
     private List<Node> add(Operation operation, List<Node> operands) {
         Call call = new Call(this, operation, List.copyOf(operands), nodes);
-        if (operands.getFirst().spec.type().bits() < 8 || operation.results().getFirst().type().bits() < 8) {
+        if (operands.getFirst().spec.type().bits() < 8
+                || operation.results().getFirst().type().bits() < 8) {
             // Only folding shows whether a byte would be split.
             Problem _ = call.foldFor(null, null);
         }
@@ -175,7 +186,8 @@ public final class Graph {
         Spec[] specs = new Spec[given.length];
         for (int i = 0; i < given.length; i++) {
             if (given[i].graph != this) {
-                throw new IllegalArgumentException(op + ": " + role + " " + i + ", " + given[i] + ", is a node of another graph");
+                throw new IllegalArgumentException(
+                        op + ": " + role + " " + i + ", " + given[i] + ", is a node of another graph");
             }
             specs[i] = given[i].spec;
         }

@@ -5,6 +5,6 @@ import dev.tilework.internal.layout.Layout;
 /** Where a value lies: in one of a run's tensors or in a region of the workspace, counted from its first element. */
 record Location(int region, Layout layout) {
     long byteOffset(Node node) {
-        return layout.offset() * node.spec.type().bits() >> 3;
+        return node.spec.type().bytes(layout.offset());
     }
 }

@@ -1,20 +1,20 @@
 package dev.tilework.graph;
 
-import java.util.ArrayList;
-import java.util.BitSet;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.op.Flatten;
+import dev.tilework.internal.op.Join;
+import dev.tilework.internal.op.Pad;
 import dev.tilework.internal.plan.Box;
 import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.op.Flatten;
+import dev.tilework.internal.plan.PadProblem;
+import dev.tilework.internal.plan.Problem;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
-import dev.tilework.internal.op.Join;
-import dev.tilework.internal.layout.Layout;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.tilework.internal.op.Pad;
-import dev.tilework.internal.plan.PadProblem;
-import dev.tilework.internal.plan.Problem;
 
 /**
  * Gives every value a location. Consumers choose first: a concat, stack, pad or flatten hands each input the very view where
@@ -107,7 +107,10 @@ final class NoTaskPass {
             }
             Optional<String> obstacle = view.isEmpty() ? Optional.of(noView) : obstacle(call, input, view.get());
             if (obstacle.isPresent()) {
-                obstacles.computeIfAbsent(call, _ -> new LinkedHashMap<>()).computeIfAbsent(obstacle.get(), _ -> new ArrayList<>()).add(i);
+                obstacles
+                        .computeIfAbsent(call, _ -> new LinkedHashMap<>())
+                        .computeIfAbsent(obstacle.get(), _ -> new ArrayList<>())
+                        .add(i);
             } else {
                 locations.put(input, new Location(result.region(), view.get()));
                 placed.get(call).set(i);
@@ -123,16 +126,20 @@ final class NoTaskPass {
             return Optional.of("it is a graph input");
         }
         if (locations.containsKey(input)) {
-            return Optional.of(flow.outputs().contains(input) ? "it is a graph output" : "it is used twice, and already placed");
+            return Optional.of(
+                    flow.outputs().contains(input) ? "it is a graph output" : "it is used twice, and already placed");
         }
         if (view.isDense()) {
-            return input.spec.type().bits() < 8 && view.offset() % 2 != 0 ? Optional.of("it would split a byte") : Optional.empty();
+            return input.spec.type().bits() < 8 && view.offset() % 2 != 0
+                    ? Optional.of("it would split a byte")
+                    : Optional.empty();
         }
         if (input.spec.type().bits() < 8) {
             return Optional.of("4-bit values are placed only in contiguous parts");
         }
         return shortestRun(input, view) < MIN_STRIDED_RUN_BYTES
-                ? Optional.of("its producer would write strided runs under " + MIN_STRIDED_RUN_BYTES + " bytes, which is slower than a copy")
+                ? Optional.of("its producer would write strided runs under " + MIN_STRIDED_RUN_BYTES
+                        + " bytes, which is slower than a copy")
                 : Optional.empty();
     }
 
@@ -144,7 +151,10 @@ final class NoTaskPass {
             problem = pad.asBoxes(true);
         }
         return problem instanceof CopyProblem copy && copy.outputBytes() > 0
-                ? Math.min(run, copy.outputBytes() / copy.boxes().stream().mapToLong(Box::runs).sum())
+                ? Math.min(
+                        run,
+                        copy.outputBytes()
+                                / copy.boxes().stream().mapToLong(Box::runs).sum())
                 : run;
     }
 }

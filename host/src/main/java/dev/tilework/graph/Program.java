@@ -1,24 +1,24 @@
 package dev.tilework.graph;
 
-import dev.tilework.internal.layout.Arguments;
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.tilework.internal.backend.Backend;
-import java.lang.ref.Cleaner;
 import dev.tilework.DType;
 import dev.tilework.Device;
+import dev.tilework.Tensor;
+import dev.tilework.internal.backend.Backend;
+import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.layout.Arguments;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.op.Spec;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
-import java.util.stream.IntStream;
-import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.layout.Layout;
-import java.util.List;
-import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.runtime.OutputRules;
-import java.lang.ref.Reference;
-import dev.tilework.internal.op.Spec;
 import dev.tilework.internal.runtime.Storage;
-import dev.tilework.Tensor;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * A compiled graph. A run with dense, 16-byte aligned tensors does no planning and allocates only its outputs; other tensors
@@ -39,7 +39,8 @@ public final class Program implements AutoCloseable {
         this.device = device;
         this.flow = flow;
         engine = Internals.engine(device);
-        List<Layout> dense = flow.boundary().stream().map(node -> node.spec.denseLayout()).toList();
+        List<Layout> dense =
+                flow.boundary().stream().map(node -> node.spec.denseLayout()).toList();
         schedule = new Schedule(flow, engine.backend().profile(), dense, new int[dense.size()]);
         workspace = allocate(schedule.workspaceBytes());
         sequence = engine.backend().sequence(schedule.plans());
@@ -76,7 +77,8 @@ public final class Program implements AutoCloseable {
         for (int i = 0; i < handles.length; i++) {
             Spec expected = flow.inputs().get(i).spec;
             if (!handles[i].spec().sameAs(expected)) {
-                throw new IllegalArgumentException("run: input " + i + " is " + handles[i].spec() + ", but the graph takes " + expected);
+                throw new IllegalArgumentException(
+                        "run: input " + i + " is " + handles[i].spec() + ", but the graph takes " + expected);
             }
         }
         return handles;
@@ -85,7 +87,8 @@ public final class Program implements AutoCloseable {
     private static Handle[] handles(String role, List<Tensor> tensors, int expected) {
         Tensor[] given = Arguments.each("run", role, tensors, new Tensor[0]);
         if (given.length != expected) {
-            throw new IllegalArgumentException("run: the graph has " + expected + " " + role + "s, but " + given.length + " were given");
+            throw new IllegalArgumentException(
+                    "run: the graph has " + expected + " " + role + "s, but " + given.length + " were given");
         }
         return Arrays.stream(given).map(Internals::handle).toArray(Handle[]::new);
     }
@@ -97,7 +100,8 @@ public final class Program implements AutoCloseable {
             pinnedInputs = engine.pin("run", inputs, "input");
             pinnedOutputs = engine.pin("run", outputs, "out");
             if (checkOutputs) {
-                OutputRules.check("run", flow.outputs().stream().map(node -> node.spec).toList(), inputs, outputs, false);
+                OutputRules.check(
+                        "run", flow.outputs().stream().map(node -> node.spec).toList(), inputs, outputs, false);
             }
             Handle[] all = Arrays.copyOf(inputs, inputs.length + outputs.length + 1);
             System.arraycopy(outputs, 0, all, inputs.length, outputs.length);
@@ -116,11 +120,13 @@ public final class Program implements AutoCloseable {
     private void launch(Handle[] all) {
         Operands memories = Engine.operands(all);
         int[] phases = memories.phases();
-        if (IntStream.range(0, all.length).allMatch(i -> phases[i] == 0 && all[i].layout().isDense())) {
+        if (IntStream.range(0, all.length)
+                .allMatch(i -> phases[i] == 0 && all[i].layout().isDense())) {
             sequence.run(schedule.bind(memories));
             return;
         }
-        List<Layout> layouts = Arrays.stream(all, 0, all.length - 1).map(Handle::layout).toList();
+        List<Layout> layouts =
+                Arrays.stream(all, 0, all.length - 1).map(Handle::layout).toList();
         Schedule special = new Schedule(flow, engine.backend().profile(), layouts, phases);
         boolean fits = special.workspaceBytes() <= workspaceBytes();
         try (Handle larger = fits ? null : allocate(special.workspaceBytes());

@@ -1,22 +1,22 @@
 package dev.tilework.graph;
 
-import java.util.ArrayList;
-import java.util.BitSet;
-import java.util.stream.Collectors;
+import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.op.Flatten;
+import dev.tilework.internal.op.Join;
+import dev.tilework.internal.op.Pad;
 import dev.tilework.internal.plan.CopyProblem;
 import dev.tilework.internal.plan.DeviceProfile;
-import dev.tilework.internal.op.Flatten;
-import java.util.HashMap;
-import dev.tilework.internal.op.Join;
-import dev.tilework.internal.layout.Layout;
-import java.util.List;
-import java.util.Map;
-import dev.tilework.internal.backend.Operands;
-import dev.tilework.internal.op.Pad;
 import dev.tilework.internal.plan.Plan;
 import dev.tilework.internal.plan.Planner;
 import dev.tilework.internal.plan.Problem;
 import dev.tilework.internal.plan.Template;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** A dataflow's launches, planned for one device and one way that the run's tensors lie. */
 final class Schedule {
@@ -50,7 +50,9 @@ final class Schedule {
                 memories[i] = Math.min(location.region(), boundary);
                 offsets[i] = location.byteOffset(operands.get(i));
                 if (location.region() >= boundary) {
-                    offsets[i] += bases.computeIfAbsent(location.region(), region -> workspace.take(pass.workspaceRegions().get(region - boundary)));
+                    offsets[i] += bases.computeIfAbsent(
+                            location.region(),
+                            region -> workspace.take(pass.workspaceRegions().get(region - boundary)));
                 }
                 operandPhases[i] = (int) ((offsets[i] + (memories[i] < boundary ? phases[memories[i]] : 0)) & 15);
             }
@@ -103,7 +105,9 @@ final class Schedule {
 
     String explain(String device) {
         StringBuilder text = new StringBuilder();
-        text.append(steps.size()).append(steps.size() == 1 ? " launch on " : " launches on ").append(device);
+        text.append(steps.size())
+                .append(steps.size() == 1 ? " launch on " : " launches on ")
+                .append(device);
         text.append(", with a workspace of ").append(workspaceBytes()).append(" bytes\n");
         int next = 0;
         for (Call call : flow.calls()) {
@@ -111,8 +115,16 @@ final class Schedule {
             text.append(result).append(' ').append(result.spec).append(": ");
             if (next < steps.size() && steps.get(next).call() == call) {
                 Plan plan = steps.get(next++).plan();
-                text.append(plan.template()).append(", moves ").append(plan.problem().outputBytes()).append(" bytes\n");
-                pass.obstacles(call).forEach((rule, inputs) -> text.append("  copies ").append(listed(inputs)).append(": ").append(rule).append('\n'));
+                text.append(plan.template())
+                        .append(", moves ")
+                        .append(plan.problem().outputBytes())
+                        .append(" bytes\n");
+                pass.obstacles(call)
+                        .forEach((rule, inputs) -> text.append("  copies ")
+                                .append(listed(inputs))
+                                .append(": ")
+                                .append(rule)
+                                .append('\n'));
             } else {
                 text.append(call.operation instanceof Flatten ? "a view\n" : "no task\n");
             }
@@ -122,6 +134,8 @@ final class Schedule {
 
     private static String listed(List<Integer> inputs) {
         String first = inputs.stream().limit(8).map(String::valueOf).collect(Collectors.joining(", "));
-        return (inputs.size() == 1 ? "input " : "inputs ") + first + (inputs.size() > 8 ? " and " + (inputs.size() - 8) + " more" : "");
+        return (inputs.size() == 1 ? "input " : "inputs ")
+                + first
+                + (inputs.size() > 8 ? " and " + (inputs.size() - 8) + " more" : "");
     }
 }

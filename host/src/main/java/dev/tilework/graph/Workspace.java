@@ -1,10 +1,12 @@
 package dev.tilework.graph;
 
+import static java.lang.Math.ceilDiv;
+
+import dev.tilework.internal.layout.Shapes;
 import java.util.Map;
 import java.util.Objects;
-import dev.tilework.internal.layout.Shapes;
+import java.util.Optional;
 import java.util.TreeMap;
-import static java.lang.Math.ceilDiv;
 
 /** Lays out regions in one block of memory. A region's place is reused once its last reader has run. */
 final class Workspace {
@@ -25,15 +27,14 @@ final class Workspace {
         if (size == 0) {
             return 0;
         }
-        for (Map.Entry<Long, Long> gap : gaps.entrySet()) {
-            if (gap.getValue() >= size) {
-                long start = gap.getKey();
-                long left = gaps.remove(start) - size;
-                if (left > 0) {
-                    gaps.put(start + size, left);
-                }
-                return start;
+        Optional<Long> gap =
+                gaps.keySet().stream().filter(start -> gaps.get(start) >= size).findFirst();
+        if (gap.isPresent()) {
+            long left = gaps.remove(gap.get()) - size;
+            if (left > 0) {
+                gaps.put(gap.get() + size, left);
             }
+            return gap.get();
         }
         if (size > 16 * Shapes.MAX_ELEMENTS - end) {
             throw Shapes.tooLarge("compile", "the workspace");

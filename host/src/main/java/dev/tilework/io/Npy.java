@@ -1,26 +1,26 @@
 package dev.tilework.io;
 
-import dev.tilework.internal.file.AtomicFile;
-
-import java.nio.ByteOrder;
-import java.nio.channels.Channels;
-import dev.tilework.DType;
-import dev.tilework.Device;
-import dev.tilework.internal.number.ElementType;
-import java.nio.channels.FileChannel;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import dev.tilework.internal.bridge.Internals;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
-import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
+
+import dev.tilework.DType;
+import dev.tilework.Device;
 import dev.tilework.Tensor;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.file.AtomicFile;
+import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.runtime.Transfers;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.nio.ByteOrder;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
 
 /** NumPy's .npy files, versions 1 to 3, in either element order and byte order, and of any size. */
 public final class Npy {
@@ -64,13 +64,15 @@ public final class Npy {
     static Tensor readData(String source, NpyHeader header, InputStream in) throws IOException {
         ElementType type = header.stored().type();
         int swapped = !header.bigEndian() ? 1 : type.wholeBytes() / (type.kind() == ElementType.Kind.COMPLEX ? 2 : 1);
-        ValueLayout word = switch (swapped) {
-            case 2 -> JAVA_SHORT_UNALIGNED;
-            case 4 -> JAVA_INT_UNALIGNED;
-            case 8 -> JAVA_LONG_UNALIGNED;
-            default -> JAVA_BYTE;
-        };
-        try (Tensor stored = Tensor.empty(Device.cpu(), header.dtype(), header.stored().shape())) {
+        ValueLayout word =
+                switch (swapped) {
+                    case 2 -> JAVA_SHORT_UNALIGNED;
+                    case 4 -> JAVA_INT_UNALIGNED;
+                    case 8 -> JAVA_LONG_UNALIGNED;
+                    default -> JAVA_BYTE;
+                };
+        try (Tensor stored =
+                Tensor.empty(Device.cpu(), header.dtype(), header.stored().shape())) {
             MemorySegment memory = Transfers.memory(Internals.handle(stored));
             byte[] chunk = new byte[(int) Math.min(TensorFiles.CHUNK_BYTES, memory.byteSize())];
             for (long done = 0; done < memory.byteSize(); done += chunk.length) {
@@ -78,7 +80,14 @@ public final class Npy {
                 if (in.readNBytes(chunk, 0, length) < length) {
                     throw new TensorFileException(source, "it is truncated in its data");
                 }
-                MemorySegment.copy(MemorySegment.ofArray(chunk), word.withOrder(ByteOrder.BIG_ENDIAN), 0, memory, word, done, length / swapped);
+                MemorySegment.copy(
+                        MemorySegment.ofArray(chunk),
+                        word.withOrder(ByteOrder.BIG_ENDIAN),
+                        0,
+                        memory,
+                        word,
+                        done,
+                        length / swapped);
             }
             try (Tensor ordered = inOrder(stored, header)) {
                 return ordered.contiguous();
@@ -88,7 +97,9 @@ public final class Npy {
 
     private static Tensor inOrder(Tensor stored, NpyHeader header) {
         int rank = stored.rank();
-        return stored.permute(IntStream.range(0, rank).map(axis -> header.fortranOrder() ? rank - 1 - axis : axis).toArray());
+        return stored.permute(IntStream.range(0, rank)
+                .map(axis -> header.fortranOrder() ? rank - 1 - axis : axis)
+                .toArray());
     }
 
     /**

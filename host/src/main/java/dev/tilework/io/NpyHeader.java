@@ -1,19 +1,20 @@
 package dev.tilework.io;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tilework.DType;
+import dev.tilework.Tensor;
+import dev.tilework.internal.op.Spec;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import dev.tilework.internal.op.Spec;
-import dev.tilework.Tensor;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Collectors;
 
 /**
  * The start of a .npy file.
@@ -35,16 +36,21 @@ record NpyHeader(DType dtype, Spec stored, boolean fortranOrder, boolean bigEndi
         byte[] start = in.readNBytes(MAGIC.length + 2);
         if (start.length < MAGIC.length + 2 || !Arrays.equals(start, 0, MAGIC.length, MAGIC, 0, MAGIC.length)) {
             boolean zip = start.length > 1 && start[0] == 'P' && start[1] == 'K';
-            throw new TensorFileException(source, "not a .npy file" + (size == 0 ? "; it is empty" : zip ? "; it looks like a .npz archive" : ""));
+            throw new TensorFileException(
+                    source,
+                    "not a .npy file" + (size == 0 ? "; it is empty" : zip ? "; it looks like a .npz archive" : ""));
         }
         int version = start[MAGIC.length] & 0xFF;
         if (version < 1 || version > 3) {
             throw new TensorFileException(source, ".npy version " + version + " is not supported; versions 1 to 3 are");
         }
         int lengthBytes = version == 1 ? 2 : 4;
-        long textBytes = ByteBuffer.wrap(Arrays.copyOf(in.readNBytes(lengthBytes), 8)).order(ByteOrder.LITTLE_ENDIAN).getLong();
+        long textBytes = ByteBuffer.wrap(Arrays.copyOf(in.readNBytes(lengthBytes), 8))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .getLong();
         if (textBytes > MAX_TEXT_BYTES) {
-            throw new TensorFileException(source, "its header claims " + textBytes + " bytes, and the limit is " + MAX_TEXT_BYTES);
+            throw new TensorFileException(
+                    source, "its header claims " + textBytes + " bytes, and the limit is " + MAX_TEXT_BYTES);
         }
         int length = start.length + lengthBytes + (int) textBytes;
         if (length > size) {
@@ -52,7 +58,10 @@ record NpyHeader(DType dtype, Spec stored, boolean fortranOrder, boolean bigEndi
         }
         NpyHeader header = parse(source, new String(in.readNBytes((int) textBytes), UTF_8).strip(), given, length);
         if (header.stored.bytes() > size - length) {
-            throw new TensorFileException(source, "it is truncated: " + header.stored + " needs " + header.stored.bytes() + " bytes, and " + (size - length) + " follow the header");
+            throw new TensorFileException(
+                    source,
+                    "it is truncated: " + header.stored + " needs " + header.stored.bytes() + " bytes, and "
+                            + (size - length) + " follow the header");
         }
         return header;
     }
@@ -69,7 +78,9 @@ record NpyHeader(DType dtype, Spec stored, boolean fortranOrder, boolean bigEndi
             switch (entry.group(1)) {
                 case "descr" -> {
                     if (entry.group(5) != null) {
-                        throw new TensorFileException(source, "it has a structured dtype, which cannot be read as a tensor; save each field on its own");
+                        throw new TensorFileException(
+                                source,
+                                "it has a structured dtype, which cannot be read as a tensor; save each field on its own");
                     }
                     descr = entry.group(2);
                 }
@@ -78,12 +89,23 @@ record NpyHeader(DType dtype, Spec stored, boolean fortranOrder, boolean bigEndi
                 default -> {}
             }
         }
-        if (entries != 3 || descr == null || order == null || dims == null || !body.substring(end).isBlank()) {
-            throw new TensorFileException(source, "its header is not a dict of descr, fortran_order and shape: " + TensorFileException.quoted(text));
+        if (entries != 3
+                || descr == null
+                || order == null
+                || dims == null
+                || !body.substring(end).isBlank()) {
+            throw new TensorFileException(
+                    source,
+                    "its header is not a dict of descr, fortran_order and shape: " + TensorFileException.quoted(text));
         }
         DType dtype = NpyTypes.resolve(source, descr, given);
         boolean fortran = order.equals("True");
-        return new NpyHeader(dtype, TensorFiles.spec(source, dtype, shape(source, dims, fortran)), fortran, descr.startsWith(">"), length);
+        return new NpyHeader(
+                dtype,
+                TensorFiles.spec(source, dtype, shape(source, dims, fortran)),
+                fortran,
+                descr.startsWith(">"),
+                length);
     }
 
     private static long[] shape(String source, String dims, boolean reversed) throws TensorFileException {
@@ -93,17 +115,23 @@ record NpyHeader(DType dtype, Spec stored, boolean fortranOrder, boolean bigEndi
         }
         try {
             // Python 2 wrote an L after a long.
-            return (reversed ? items.reversed() : items).stream().mapToLong(item -> Long.parseLong(item.strip().replaceFirst("L$", ""))).toArray();
+            return (reversed ? items.reversed() : items)
+                    .stream()
+                            .mapToLong(item -> Long.parseLong(item.strip().replaceFirst("L$", "")))
+                            .toArray();
         } catch (NumberFormatException e) {
-            throw new TensorFileException(source, "its shape " + TensorFileException.quoted(dims) + " is not a tuple of 64-bit sizes");
+            throw new TensorFileException(
+                    source, "its shape " + TensorFileException.quoted(dims) + " is not a tuple of 64-bit sizes");
         }
     }
 
     /** A version 1 header, which every shape of up to 32 dims fits. */
     static byte[] of(Tensor tensor, boolean raw) {
         long[] shape = TensorFiles.writable(tensor).shape();
-        String dims = Arrays.stream(shape).mapToObj(Long::toString).collect(Collectors.joining(", ")) + (shape.length == 1 ? "," : "");
-        String text = "{'descr': '" + NpyTypes.describe(tensor.dtype(), raw) + "', 'fortran_order': False, 'shape': (" + dims + "), }";
+        String dims = Arrays.stream(shape).mapToObj(Long::toString).collect(Collectors.joining(", "))
+                + (shape.length == 1 ? "," : "");
+        String text = "{'descr': '" + NpyTypes.describe(tensor.dtype(), raw) + "', 'fortran_order': False, 'shape': ("
+                + dims + "), }";
         int prefix = MAGIC.length + 4;
         text += " ".repeat(Math.floorMod(-(prefix + text.length() + 1), ALIGNMENT)) + "\n";
         return ByteBuffer.allocate(prefix + text.length())

@@ -33,30 +33,37 @@ final class NpyTypes {
         String shown = "dtype " + TensorFileException.quoted(descr);
         DType named = NAMED.get(code);
         if (named != null && given != null && given != named) {
-            throw new TensorFileException(source, "it holds " + named + ", not " + given + "; a dtype can be given only for raw bytes");
+            throw new TensorFileException(
+                    source, "it holds " + named + ", not " + given + "; a dtype can be given only for raw bytes");
         }
         if (named != null) {
             return named;
         }
         // ml_dtypes saves float8_e5m2 as f1, and its other types as raw bytes.
         if (!code.matches("V\\d+|f1")) {
-            String kind = switch (code.isEmpty() ? ' ' : code.charAt(0)) {
-                case 'O' -> "an object array";
-                case 'U', 'S', 'a' -> "text";
-                case 'M', 'm' -> "dates or durations";
-                default -> "not a type that Tilework has";
-            };
+            String kind =
+                    switch (code.isEmpty() ? ' ' : code.charAt(0)) {
+                        case 'O' -> "an object array";
+                        case 'U', 'S', 'a' -> "text";
+                        case 'M', 'm' -> "dates or durations";
+                        default -> "not a type that Tilework has";
+                    };
             throw new TensorFileException(source, shown + " is " + kind + ", which cannot be read as a tensor");
         }
         if (given == null) {
-            throw new TensorFileException(source, shown + " is raw bytes and does not say which type they are; give the dtype,"
-                    + " as in --dtype bfloat16 or Npy.read(path, DType.BFLOAT16)");
+            throw new TensorFileException(
+                    source,
+                    shown + " is raw bytes and does not say which type they are; give the dtype,"
+                            + " as in --dtype bfloat16 or Npy.read(path, DType.BFLOAT16)");
         }
         if (given.bits() < 8) {
-            throw new TensorFileException(source, "raw bytes may hold one " + given + " each or two; use .safetensors for 4-bit types");
+            throw new TensorFileException(
+                    source, "raw bytes may hold one " + given + " each or two; use .safetensors for 4-bit types");
         }
         if (given.bits() != 8L * Integer.parseInt(parts.group(2))) {
-            throw new TensorFileException(source, shown + " has elements of " + parts.group(2) + " bytes, but " + given + " has " + given.bits() / 8);
+            throw new TensorFileException(
+                    source,
+                    shown + " has elements of " + parts.group(2) + " bytes, but " + given + " has " + given.bits() / 8);
         }
         return given;
     }
@@ -71,7 +78,8 @@ final class NpyTypes {
         if (raw && dtype.bits() >= 8) {
             return "<V" + dtype.bits() / 8;
         }
-        throw new IllegalArgumentException("write: NumPy's formats have no name for " + dtype + "; use .safetensors, cast to a wider type, or "
-                + (dtype.bits() >= 8 ? "write raw bytes with Npy.writeRaw" : "write toByteArray() as uint8"));
+        throw new IllegalArgumentException(
+                "write: NumPy's formats have no name for " + dtype + "; use .safetensors, cast to a wider type, or "
+                        + (dtype.bits() >= 8 ? "write raw bytes with Npy.writeRaw" : "write toByteArray() as uint8"));
     }
 }

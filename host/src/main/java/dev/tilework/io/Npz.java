@@ -1,22 +1,21 @@
 package dev.tilework.io;
 
-import dev.tilework.internal.file.AtomicFile;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.zip.CRC32;
-import java.util.zip.CheckedOutputStream;
 import dev.tilework.Device;
-import java.util.HashMap;
+import dev.tilework.Tensor;
+import dev.tilework.internal.file.AtomicFile;
 import java.io.IOException;
-import java.util.List;
-import java.util.Map;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import dev.tilework.Tensor;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.time.LocalDateTime;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedOutputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
-
-import java.time.LocalDateTime;
 
 /** NumPy's .npz archives, stored or deflated. */
 public final class Npz {
@@ -52,7 +51,8 @@ public final class Npz {
         });
     }
 
-    private static void addEntry(ZipOutputStream zip, String name, byte[] header, Tensor tensor, int method) throws IOException {
+    private static void addEntry(ZipOutputStream zip, String name, byte[] header, Tensor tensor, int method)
+            throws IOException {
         ZipEntry entry = new ZipEntry(name + NpzArchive.SUFFIX);
         entry.setMethod(method);
         // A fixed time, as NumPy writes, makes equal tensors give equal files.
@@ -74,10 +74,12 @@ public final class Npz {
 
     /** Zip has no escapes, and an entry's name is a path to whoever unzips it. */
     private static String requireSafe(String name) {
-        boolean escapes = name.matches("(?s)/.*|[a-zA-Z]:.*|.*[\\\\\\x00].*") || List.of(name.split("/", -1)).contains("..");
+        boolean escapes = name.matches("(?s)/.*|[a-zA-Z]:.*|.*[\\\\\\x00].*")
+                || List.of(name.split("/", -1)).contains("..");
         if (escapes || name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
-            throw new IllegalArgumentException("write: the name " + TensorFileException.quoted(name) + " would be an unsafe path in a zip file, or is over "
-                    + MAX_NAME_BYTES + " bytes; rename it, or use .safetensors");
+            throw new IllegalArgumentException("write: the name " + TensorFileException.quoted(name)
+                    + " would be an unsafe path in a zip file, or is over " + MAX_NAME_BYTES
+                    + " bytes; rename it, or use .safetensors");
         }
         return name;
     }

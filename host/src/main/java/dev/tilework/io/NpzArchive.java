@@ -1,21 +1,20 @@
 package dev.tilework.io;
 
-import dev.tilework.internal.file.AtomicFile;
-
-import java.util.zip.CRC32;
-import java.util.zip.CheckedInputStream;
-import java.util.Collections;
 import dev.tilework.DType;
+import dev.tilework.Tensor;
+import dev.tilework.internal.backend.Settings;
+import dev.tilework.internal.file.AtomicFile;
 import java.io.EOFException;
 import java.io.File;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.tilework.internal.backend.Settings;
-import dev.tilework.Tensor;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipFile;
@@ -43,8 +42,10 @@ final class NpzArchive implements TensorArchive {
             if (entry.isDirectory() || name.startsWith("__MACOSX/")) {
                 continue;
             }
-            if (entries.put(name.endsWith(SUFFIX) ? name.substring(0, name.length() - SUFFIX.length()) : name, entry) != null) {
-                throw new TensorFileException(file.toString(), "it has two entries named " + TensorFileException.quoted(name));
+            if (entries.put(name.endsWith(SUFFIX) ? name.substring(0, name.length() - SUFFIX.length()) : name, entry)
+                    != null) {
+                throw new TensorFileException(
+                        file.toString(), "it has two entries named " + TensorFileException.quoted(name));
             }
         }
     }
@@ -58,7 +59,8 @@ final class NpzArchive implements TensorArchive {
             archive = new NpzArchive(file, zip);
             return archive;
         } catch (ZipException | EOFException | IllegalArgumentException e) {
-            throw new TensorFileException(file.toString(), "not a .npz file, or a damaged one (" + e.getMessage() + ")");
+            throw new TensorFileException(
+                    file.toString(), "not a .npz file, or a damaged one (" + e.getMessage() + ")");
         } finally {
             if (archive == null && zip != null) {
                 zip.close();
@@ -82,7 +84,8 @@ final class NpzArchive implements TensorArchive {
         try (CheckedInputStream in = new CheckedInputStream(zip.getInputStream(entry), new CRC32())) {
             NpyHeader header = NpyHeader.read(source, in, entry.getSize(), dtype);
             try (Tensor tensor = Npy.readData(source, header, in)) {
-                in.skipNBytes(entry.getSize() - header.length() - header.stored().bytes());
+                in.skipNBytes(
+                        entry.getSize() - header.length() - header.stored().bytes());
                 if (in.read() >= 0 || in.getChecksum().getValue() != entry.getCrc()) {
                     throw new TensorFileException(source, "it is damaged: its size or checksum is wrong");
                 }
@@ -95,13 +98,18 @@ final class NpzArchive implements TensorArchive {
 
     private void checkSize(String source, ZipEntry entry) throws IOException {
         long packed = entry.getCompressedSize();
-        if (packed < 0 || packed > Files.size(file) || entry.getSize() < 0 || (entry.getMethod() == ZipEntry.STORED && entry.getSize() != packed)) {
+        if (packed < 0
+                || packed > Files.size(file)
+                || entry.getSize() < 0
+                || (entry.getMethod() == ZipEntry.STORED && entry.getSize() != packed)) {
             throw new TensorFileException(source, "it is damaged: its sizes do not fit the file");
         }
         long limit = Settings.number(LIMIT_PROPERTY, DEFAULT_LIMIT, 0);
         if (entry.getSize() > Math.max(limit, MAX_RATIO * packed)) {
-            throw new TensorFileException(source, packed + " bytes would inflate to " + entry.getSize() + ", like a decompression bomb;"
-                    + " if you trust the file, raise -D" + LIMIT_PROPERTY + "=" + limit);
+            throw new TensorFileException(
+                    source,
+                    packed + " bytes would inflate to " + entry.getSize() + ", like a decompression bomb;"
+                            + " if you trust the file, raise -D" + LIMIT_PROPERTY + "=" + limit);
         }
     }
 

@@ -1,30 +1,28 @@
 package dev.tilework.io;
 
-import dev.tilework.internal.file.AtomicFile;
-
-import dev.tilework.internal.layout.Arguments;
-import java.io.ByteArrayOutputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.Comparator;
-import dev.tilework.DType;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.tilework.Tensor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.tilework.DType;
+import dev.tilework.Tensor;
+import dev.tilework.internal.file.AtomicFile;
+import dev.tilework.internal.layout.Arguments;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /** The safetensors format, which names bfloat16, FP8 and FP4 too. */
 public final class Safetensors {
     static final String METADATA = "__metadata__";
     static final int MAX_HEADER_BYTES = 16 << 20;
 
-    
     static final Map<DType, String> NAMES = Map.ofEntries(
             Map.entry(DType.BOOL, "BOOL"),
             Map.entry(DType.INT8, "I8"),
@@ -68,14 +66,23 @@ public final class Safetensors {
     public static void write(Path file, Map<String, Tensor> tensors, Map<String, String> metadata) throws IOException {
         Map<String, Tensor> named = TensorFiles.named(tensors);
         named.forEach(Safetensors::requireWritable);
-        if (Math.max(named.size(), Arguments.given("write", "the metadata", metadata).size()) > SafetensorsArchive.MAX_ENTRIES) {
-            throw new IllegalArgumentException("write: the limit is " + SafetensorsArchive.MAX_ENTRIES + " names; use several files");
+        if (Math.max(
+                        named.size(),
+                        Arguments.given("write", "the metadata", metadata).size())
+                > SafetensorsArchive.MAX_ENTRIES) {
+            throw new IllegalArgumentException(
+                    "write: the limit is " + SafetensorsArchive.MAX_ENTRIES + " names; use several files");
         }
         // With the widest types first, every tensor is aligned to its element.
-        List<String> byWidth = named.keySet().stream().sorted(Comparator.comparingInt(name -> -named.get(name).dtype().bits())).toList();
+        List<String> byWidth = named.keySet().stream()
+                .sorted(Comparator.comparingInt(name -> -named.get(name).dtype().bits()))
+                .toList();
         byte[] header = header(named, byWidth, metadata);
         AtomicFile.replace(file, out -> {
-            out.write(ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN).putLong(header.length).array());
+            out.write(ByteBuffer.allocate(8)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .putLong(header.length)
+                    .array());
             out.write(header);
             for (String name : byWidth) {
                 TensorFiles.writeElements(named.get(name), out);
@@ -86,16 +93,20 @@ public final class Safetensors {
     private static void requireWritable(String name, Tensor tensor) {
         TensorFiles.writable(tensor);
         if (name.equals(METADATA)) {
-            throw new IllegalArgumentException("write: safetensors keeps the name " + METADATA + " for itself; rename that tensor");
+            throw new IllegalArgumentException(
+                    "write: safetensors keeps the name " + METADATA + " for itself; rename that tensor");
         }
         if (!NAMES.containsKey(tensor.dtype())) {
-            throw new IllegalArgumentException("write: safetensors has no name for " + tensor.dtype() + ", the dtype of "
-                    + TensorFileException.quoted(name) + "; "
-                    + (tensor.dtype().bits() >= 8 ? "use Npy.writeRaw" : "cast to a wider type") + ", or write toByteArray() as uint8");
+            throw new IllegalArgumentException(
+                    "write: safetensors has no name for " + tensor.dtype() + ", the dtype of "
+                            + TensorFileException.quoted(name) + "; "
+                            + (tensor.dtype().bits() >= 8 ? "use Npy.writeRaw" : "cast to a wider type")
+                            + ", or write toByteArray() as uint8");
         }
     }
 
-    private static byte[] header(Map<String, Tensor> tensors, List<String> dataOrder, Map<String, String> metadata) throws IOException {
+    private static byte[] header(Map<String, Tensor> tensors, List<String> dataOrder, Map<String, String> metadata)
+            throws IOException {
         Map<String, long[]> ranges = new HashMap<>();
         long end = 0;
         for (String name : dataOrder) {
@@ -128,7 +139,8 @@ public final class Safetensors {
         }
         bytes.writeBytes(" ".repeat(Math.floorMod(-bytes.size(), 8)).getBytes(UTF_8));
         if (bytes.size() > MAX_HEADER_BYTES) {
-            throw new IllegalArgumentException("write: the header would be " + bytes.size() + " bytes, and the limit is " + MAX_HEADER_BYTES + "; use several files");
+            throw new IllegalArgumentException("write: the header would be " + bytes.size()
+                    + " bytes, and the limit is " + MAX_HEADER_BYTES + "; use several files");
         }
         return bytes.toByteArray();
     }

@@ -1,22 +1,5 @@
 package dev.tilework.io;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.channels.Channels;
-import java.util.Collections;
-import java.util.Comparator;
-import dev.tilework.DType;
-import java.nio.channels.FileChannel;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
-import dev.tilework.internal.layout.Shapes;
-import dev.tilework.internal.op.Spec;
-import dev.tilework.Tensor;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -24,6 +7,23 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
+import dev.tilework.DType;
+import dev.tilework.Tensor;
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.op.Spec;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 
 /** An open safetensors file. */
 final class SafetensorsArchive implements TensorArchive {
@@ -32,7 +32,10 @@ final class SafetensorsArchive implements TensorArchive {
 
     private static final JsonFactory JSON = JsonFactory.builder()
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
-            .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(16).maxNameLength(Safetensors.MAX_HEADER_BYTES).build())
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(16)
+                    .maxNameLength(Safetensors.MAX_HEADER_BYTES)
+                    .build())
             .build();
 
     private record Entry(String dtype, long[] shape, long start, long end) {}
@@ -47,9 +50,12 @@ final class SafetensorsArchive implements TensorArchive {
         this.file = file;
         this.channel = channel;
         InputStream in = Channels.newInputStream(channel);
-        long length = ByteBuffer.wrap(Arrays.copyOf(in.readNBytes(8), 8)).order(ByteOrder.LITTLE_ENDIAN).getLong();
+        long length = ByteBuffer.wrap(Arrays.copyOf(in.readNBytes(8), 8))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .getLong();
         if (length < 2 || length > channel.size() - 8) {
-            throw bad("not a safetensors file, or a truncated one: it has " + channel.size() + " bytes, and does not start with the length of a header that fits");
+            throw bad("not a safetensors file, or a truncated one: it has " + channel.size()
+                    + " bytes, and does not start with the length of a header that fits");
         }
         if (length > Safetensors.MAX_HEADER_BYTES) {
             throw bad("its header has " + length + " bytes, and the limit is " + Safetensors.MAX_HEADER_BYTES);
@@ -58,7 +64,8 @@ final class SafetensorsArchive implements TensorArchive {
         try (JsonParser json = JSON.createParser(new String(in.readNBytes((int) length), UTF_8))) {
             parse(json);
         } catch (JsonProcessingException e) {
-            throw bad("not a safetensors file: its header is not the JSON expected: " + TensorFileException.quoted(e.getOriginalMessage()));
+            throw bad("not a safetensors file: its header is not the JSON expected: "
+                    + TensorFileException.quoted(e.getOriginalMessage()));
         }
         checkRanges();
     }
@@ -83,7 +90,9 @@ final class SafetensorsArchive implements TensorArchive {
             expect(token == JsonToken.START_OBJECT, "an object for " + TensorFileException.quoted(name));
             if (name.equals(Safetensors.METADATA)) {
                 for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
-                    expect(json.nextToken() == JsonToken.VALUE_STRING, "text for the metadata key " + TensorFileException.quoted(key));
+                    expect(
+                            json.nextToken() == JsonToken.VALUE_STRING,
+                            "text for the metadata key " + TensorFileException.quoted(key));
                     put(metadata, key, json.getText());
                 }
             } else {
@@ -116,7 +125,9 @@ final class SafetensorsArchive implements TensorArchive {
             }
             json.skipChildren();
         }
-        expect(dtype != null && shape != null && range != null && range.length == 2, "a dtype, a shape and two data_offsets for " + TensorFileException.quoted(name));
+        expect(
+                dtype != null && shape != null && range != null && range.length == 2,
+                "a dtype, a shape and two data_offsets for " + TensorFileException.quoted(name));
         return new Entry(dtype, shape, range[0], range[1]);
     }
 
@@ -127,7 +138,9 @@ final class SafetensorsArchive implements TensorArchive {
         while (list && json.nextToken() == JsonToken.VALUE_NUMBER_INT && count < values.length) {
             values[count++] = json.getLongValue();
         }
-        expect(json.currentToken() == JsonToken.END_ARRAY, "lists of at most " + Shapes.MAX_RANK + " integers for " + TensorFileException.quoted(name));
+        expect(
+                json.currentToken() == JsonToken.END_ARRAY,
+                "lists of at most " + Shapes.MAX_RANK + " integers for " + TensorFileException.quoted(name));
         return Arrays.copyOf(values, count);
     }
 
@@ -135,17 +148,21 @@ final class SafetensorsArchive implements TensorArchive {
     private void checkRanges() throws IOException {
         long end = 0;
         Comparator<Entry> inFileOrder = Comparator.comparingLong(Entry::start).thenComparingLong(Entry::end);
-        for (Map.Entry<String, Entry> item : entries.entrySet().stream().sorted(Map.Entry.comparingByValue(inFileOrder)).toList()) {
+        for (Map.Entry<String, Entry> item : entries.entrySet().stream()
+                .sorted(Map.Entry.comparingByValue(inFileOrder))
+                .toList()) {
             Entry entry = item.getValue();
             if (entry.start() != end || entry.end() < end) {
-                throw bad("the data of " + TensorFileException.quoted(item.getKey()) + " overlaps another tensor's or leaves a gap: it is at "
-                        + entry.start() + " to " + entry.end() + ", and should start at " + end);
+                throw bad("the data of " + TensorFileException.quoted(item.getKey())
+                        + " overlaps another tensor's or leaves a gap: it is at " + entry.start() + " to " + entry.end()
+                        + ", and should start at " + end);
             }
             end = entry.end();
         }
         long present = channel.size() - dataStart;
         if (end != present) {
-            throw bad((end > present ? "it is truncated" : "it has extra bytes") + ": its tensors take " + end + " bytes, and " + present + " follow the header");
+            throw bad((end > present ? "it is truncated" : "it has extra bytes") + ": its tensors take " + end
+                    + " bytes, and " + present + " follow the header");
         }
     }
 
@@ -178,13 +195,18 @@ final class SafetensorsArchive implements TensorArchive {
                 .filter(known -> known.getValue().equals(entry.dtype()))
                 .map(Map.Entry::getKey)
                 .findFirst()
-                .orElseThrow(() -> new TensorFileException(source, "dtype " + TensorFileException.quoted(entry.dtype()) + " is not a type that Tilework has"));
+                .orElseThrow(() -> new TensorFileException(
+                        source,
+                        "dtype " + TensorFileException.quoted(entry.dtype()) + " is not a type that Tilework has"));
         if (given != null && given != dtype) {
             throw new TensorFileException(source, "it holds " + dtype + ", not " + given);
         }
         Spec spec = TensorFiles.spec(source, dtype, entry.shape());
         if (spec.bytes() != entry.end() - entry.start()) {
-            throw new TensorFileException(source, spec + " takes " + spec.bytes() + " bytes, but its data_offsets span " + (entry.end() - entry.start()));
+            throw new TensorFileException(
+                    source,
+                    spec + " takes " + spec.bytes() + " bytes, but its data_offsets span "
+                            + (entry.end() - entry.start()));
         }
         return TensorFiles.map(channel, dataStart + entry.start(), spec);
     }

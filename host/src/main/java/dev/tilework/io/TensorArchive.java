@@ -1,12 +1,11 @@
 package dev.tilework.io;
 
 import dev.tilework.DType;
+import dev.tilework.Tensor;
+import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import dev.tilework.Tensor;
-
-import java.io.Closeable;
 
 /** An open file of named tensors, which are read only when asked for. They stay valid after it is closed. */
 public sealed interface TensorArchive extends Closeable permits NpzArchive, SafetensorsArchive {

@@ -1,45 +1,33 @@
 package dev.tilework.io;
 
-import dev.tilework.internal.file.AtomicFile;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.file.AccessDeniedException;
-import java.lang.foreign.Arena;
-import dev.tilework.internal.layout.Arguments;
-import java.io.BufferedOutputStream;
-import java.nio.channels.Channels;
-import java.util.stream.Collectors;
 import dev.tilework.DType;
 import dev.tilework.Device;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import dev.tilework.internal.runtime.Handle;
+import dev.tilework.Tensor;
 import dev.tilework.internal.backend.HostBuffer;
-import java.io.IOException;
 import dev.tilework.internal.bridge.Internals;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import dev.tilework.internal.file.AtomicFile;
+import dev.tilework.internal.layout.Arguments;
+import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.runtime.Handle;
+import dev.tilework.internal.runtime.Storage;
+import dev.tilework.internal.runtime.Transfers;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import java.nio.file.NoSuchFileException;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import dev.tilework.internal.op.Spec;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import dev.tilework.internal.runtime.Storage;
-import dev.tilework.Tensor;
-import dev.tilework.internal.runtime.Transfers;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
-
-import java.nio.file.FileSystemException;
-import java.nio.file.attribute.PosixFileAttributeView;
+import java.util.stream.Collectors;
 
 /** What the formats share: opening, mapping, and checking and writing tensors. */
 final class TensorFiles {
     static final int CHUNK_BYTES = 1 << 20;
-
 
     private TensorFiles() {}
 
@@ -58,19 +46,23 @@ final class TensorFiles {
     /** A read-only tensor with a mapping of its own, which outlives the channel. */
     static Tensor map(FileChannel channel, long offset, Spec spec) throws IOException {
         Arena arena = Arena.ofShared();
-        HostBuffer mapping = new HostBuffer(channel.map(FileChannel.MapMode.READ_ONLY, offset, spec.bytes(), arena), arena);
+        HostBuffer mapping =
+                new HostBuffer(channel.map(FileChannel.MapMode.READ_ONLY, offset, spec.bytes(), arena), arena);
         Device cpu = Device.cpu();
-        return Internals.tensor(cpu, new Handle(Internals.engine(cpu), Storage.adopt(mapping), spec, spec.denseLayout()));
+        return Internals.tensor(
+                cpu, new Handle(Internals.engine(cpu), Storage.adopt(mapping), spec, spec.denseLayout()));
     }
 
     static IllegalArgumentException unknownName(Path file, String name, List<String> names) {
         String known = names.stream().limit(10).map(TensorFileException::quoted).collect(Collectors.joining(", "));
-        return new IllegalArgumentException(file + " has no tensor named " + TensorFileException.quoted(String.valueOf(name))
-                + "; it has " + (names.isEmpty() ? "none" : known) + (names.size() > 10 ? ", ..." : ""));
+        return new IllegalArgumentException(
+                file + " has no tensor named " + TensorFileException.quoted(String.valueOf(name)) + "; it has "
+                        + (names.isEmpty() ? "none" : known) + (names.size() > 10 ? ", ..." : ""));
     }
 
     static Spec writable(Tensor tensor) {
-        Spec spec = Internals.handle(Arguments.given("write", "the tensor", tensor)).spec();
+        Spec spec =
+                Internals.handle(Arguments.given("write", "the tensor", tensor)).spec();
         spec.requirePlain("write");
         return spec;
     }
@@ -84,7 +76,8 @@ final class TensorFiles {
 
     static void requireText(String what, String text) {
         if (!UTF_8.newEncoder().canEncode(Arguments.given("write", what, text))) {
-            throw new IllegalArgumentException("write: " + what + ", " + TensorFileException.quoted(text) + ", is not valid Unicode");
+            throw new IllegalArgumentException(
+                    "write: " + what + ", " + TensorFileException.quoted(text) + ", is not valid Unicode");
         }
     }
 

@@ -1,31 +1,32 @@
 package dev.tilework.conformance;
 
-import dev.tilework.internal.backend.Backend;
-import dev.tilework.internal.plan.DeviceProfile;
-import dev.tilework.internal.bridge.Internals;
-
-import java.lang.foreign.Arena;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
-import java.util.function.Consumer;
-import dev.tilework.DType;
-import dev.tilework.Device;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import java.util.Random;
-import java.util.stream.Stream;
-import dev.tilework.Tensor;
-import dev.tilework.TensorScope;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
+import dev.tilework.internal.backend.Backend;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.plan.DeviceProfile;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /** Seeded random shapes, and tensors that hold given values behind random strides and offsets. */
 public final class Cases {
-    private static final List<DType> WHOLE_BYTES = Stream.of(DType.values()).filter(dtype -> dtype.bits() >= 8).toList();
+    private static final List<DType> WHOLE_BYTES =
+            Stream.of(DType.values()).filter(dtype -> dtype.bits() >= 8).toList();
 
     /** Scales the number of seeds: down under a sanitizer, or up for a long hunt. */
     private static final double EFFORT = Double.parseDouble(System.getProperty("tilework.test.effort", "1"));
@@ -46,7 +47,14 @@ public final class Cases {
     /** A device on which small cases span many tiles, tasks and turns of a persistent block. */
     static DeviceProfile tiny(DeviceProfile usual) {
         return usual.family() == DeviceProfile.Family.CUDA
-                ? new DeviceProfile(usual.family(), 1, usual.bufferBytes(), usual.alignment(), 256, usual.residentBytes(), usual.tuning())
+                ? new DeviceProfile(
+                        usual.family(),
+                        1,
+                        usual.bufferBytes(),
+                        usual.alignment(),
+                        256,
+                        usual.residentBytes(),
+                        usual.tuning())
                 : DeviceProfile.cpu(3).withTuning(new DeviceProfile.Tuning(1024, 16 << 10, 2));
     }
 
@@ -78,7 +86,8 @@ public final class Cases {
     /** Each element size is about as likely as another. */
     public DType dtype() {
         int bits = pick(8, 8, 16, 32, 32, 64, 128);
-        List<DType> sized = WHOLE_BYTES.stream().filter(dtype -> dtype.bits() == bits).toList();
+        List<DType> sized =
+                WHOLE_BYTES.stream().filter(dtype -> dtype.bits() == bits).toList();
         return sized.get(random.nextInt(sized.size()));
     }
 
@@ -131,9 +140,13 @@ public final class Cases {
         byte[] bytes = new byte[(lead + Oracle.count(stored)) * size];
         random.nextBytes(bytes);
         Tensor storage = hostTensor(bytes, dtype).to(device);
-        Tensor view = storage.slice(0, lead, storage.size()).reshape(stored).permute(IntStream.range(0, rank).map(order::indexOf).toArray());
+        Tensor view = storage.slice(0, lead, storage.size())
+                .reshape(stored)
+                .permute(IntStream.range(0, rank).map(order::indexOf).toArray());
         for (int axis = 0; axis < rank; axis++) {
-            long end = step[axis] < 0 ? first[axis] - shape[axis] - view.shape()[axis] : step[axis] == 0 ? first[axis] + 1 : first[axis] + Math.max((shape[axis] - 1) * step[axis] + 1, 0);
+            long end = step[axis] < 0
+                    ? first[axis] - shape[axis] - view.shape()[axis]
+                    : step[axis] == 0 ? first[axis] + 1 : first[axis] + Math.max((shape[axis] - 1) * step[axis] + 1, 0);
             view = view.slice(axis, first[axis], end, step[axis] == 0 ? 1 : step[axis]);
         }
         int[] positions = new int[Oracle.count(shape)];
@@ -156,7 +169,11 @@ public final class Cases {
         return switch (pick(0, 0, 0, 1, 2)) {
             case 0 -> Tensor.of(bytes, dtype, count);
             case 1 -> Tensor.wrap(MemorySegment.ofArray(bytes.clone()), dtype, count);
-            default -> Tensor.wrap(Arena.ofAuto().allocate(bytes.length + 1L).asSlice(1).copyFrom(MemorySegment.ofArray(bytes)), dtype, count);
+            default ->
+                Tensor.wrap(
+                        Arena.ofAuto().allocate(bytes.length + 1L).asSlice(1).copyFrom(MemorySegment.ofArray(bytes)),
+                        dtype,
+                        count);
         };
     }
 

@@ -1,16 +1,17 @@
 package dev.tilework.conformance;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.UncheckedIOException;
-import static org.junit.jupiter.api.Assertions.assertEquals;
 
 /** Runs a test class's static method in a new JVM, for what depends on start-up or damages a process. */
 public final class ChildJvm {
@@ -34,13 +35,16 @@ public final class ChildJvm {
         return outcome.output();
     }
 
-    public static ProcessBuilder command(Class<?> owner, String method, Map<String, String> environment, String... flags) {
-        List<String> command = new ArrayList<>(List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+    public static ProcessBuilder command(
+            Class<?> owner, String method, Map<String, String> environment, String... flags) {
+        List<String> command = new ArrayList<>(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
         command.addAll(List.of(flags));
         if (!command.contains(NO_FLAGS)) {
             command.add("--enable-native-access=ALL-UNNAMED");
         }
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), ChildJvm.class.getName(), owner.getName(), method));
+        command.addAll(List.of(
+                "-cp", System.getProperty("java.class.path"), ChildJvm.class.getName(), owner.getName(), method));
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().keySet().removeAll(List.of("TILEWORK_DEVICE", "JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS"));
         builder.environment().putAll(environment);
@@ -56,7 +60,8 @@ public final class ChildJvm {
     }
 
     public static Outcome finish(Process process) {
-        CompletableFuture<Process> watchdog = CompletableFuture.supplyAsync(process::destroyForcibly, CompletableFuture.delayedExecutor(4, TimeUnit.MINUTES));
+        CompletableFuture<Process> watchdog = CompletableFuture.supplyAsync(
+                process::destroyForcibly, CompletableFuture.delayedExecutor(4, TimeUnit.MINUTES));
         try (InputStream in = process.getInputStream()) {
             String output = new String(in.readAllBytes(), UTF_8).strip();
             return new Outcome(process.waitFor(), output);

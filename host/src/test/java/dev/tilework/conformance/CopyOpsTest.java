@@ -1,36 +1,35 @@
 package dev.tilework.conformance;
 
-import dev.tilework.internal.backend.Backend;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.tilework.internal.plan.DeviceProfile;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.tilework.Batch;
-import org.junit.jupiter.api.BeforeEach;
 import dev.tilework.Collation;
 import dev.tilework.DType;
 import dev.tilework.Device;
-import java.util.EnumSet;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.tilework.internal.bridge.Internals;
-import java.util.List;
 import dev.tilework.Ops;
 import dev.tilework.Padding;
-import org.junit.jupiter.params.ParameterizedTest;
 import dev.tilework.Scalar;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
-import dev.tilework.internal.plan.Template;
 import dev.tilework.Tensor;
 import dev.tilework.TensorLayout;
-import org.junit.jupiter.api.Test;
+import dev.tilework.internal.backend.Backend;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.plan.DeviceProfile;
+import dev.tilework.internal.plan.Template;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The copying ops against the oracle. Each test also proves which templates it reached. */
 @Tag("loops")
@@ -59,7 +58,7 @@ class CopyOpsTest extends OnDevice {
 
     /** Mostly enough for several tiles. */
     private static long elements(Cases cases, DType dtype) {
-        return (cases.oneIn(3) ? 2000 :  120_000) / (dtype.bits() / 8);
+        return (cases.oneIn(3) ? 2000 : 120_000) / (dtype.bits() / 8);
     }
 
     @Test
@@ -85,20 +84,36 @@ class CopyOpsTest extends OnDevice {
             List<Tensor> inputs = parts.stream().map(Cases.Sample::view).toList();
             int given = cases.oneIn(2) ? axis : axis - rank - (stack ? 1 : 0);
             if (stack) {
-                cases.check(Oracle.stack(values, axis), dtype, out -> out == null ? Ops.stack(inputs, given) : Ops.stack(inputs, given, out));
+                cases.check(
+                        Oracle.stack(values, axis),
+                        dtype,
+                        out -> out == null ? Ops.stack(inputs, given) : Ops.stack(inputs, given, out));
             } else {
-                cases.check(Oracle.concat(values, axis), dtype, out -> out == null ? Ops.concat(inputs, given) : Ops.concat(inputs, given, out));
+                cases.check(
+                        Oracle.concat(values, axis),
+                        dtype,
+                        out -> out == null ? Ops.concat(inputs, given) : Ops.concat(inputs, given, out));
             }
         });
-        assertReached(Template.EMPTY, Template.PURE_COPY, Template.ALIGNED, Template.UNALIGNED_EQUAL, Template.GATHER, Template.SCATTER, Template.STRIDED_COPY);
-        if (device.isCuda()) { assertReached(Template.SIMT); }
+        assertReached(
+                Template.EMPTY,
+                Template.PURE_COPY,
+                Template.ALIGNED,
+                Template.UNALIGNED_EQUAL,
+                Template.GATHER,
+                Template.SCATTER,
+                Template.STRIDED_COPY);
+        if (device.isCuda()) {
+            assertReached(Template.SIMT);
+        }
     }
 
     @Test
     void constantPad() {
         Cases.forSeeds(device, 400, cases -> pad(cases, Padding.Mode.CONSTANT));
         assertReached(Template.EMPTY, Template.PAD_FILL, Template.PAD_COPY, Template.PAD_WIDE);
-        List<String> kernels = device.isCuda() ? List.of("PadAligned", "PadShifted", "Pieces") : List.of("PadBands", "Batches");
+        List<String> kernels =
+                device.isCuda() ? List.of("PadAligned", "PadShifted", "Pieces") : List.of("PadBands", "Batches");
         assertTrue(!Cases.FULL_EFFORT || tilings.containsAll(kernels), "reached only " + tilings);
     }
 
@@ -118,9 +133,18 @@ class CopyOpsTest extends OnDevice {
             }
             Cases.Sample input = cases.sample(dtype, shape, cases.oneIn(4));
             Scalar value = Scalar.of(1);
-            Oracle expected = input.values().pad(amounts, Padding.Mode.CONSTANT, Tensor.full(Device.cpu(), dtype, value).toByteArray());
+            Oracle expected = input.values()
+                    .pad(
+                            amounts,
+                            Padding.Mode.CONSTANT,
+                            Tensor.full(Device.cpu(), dtype, value).toByteArray());
             Padding padding = Padding.lastAxisFirst(amounts);
-            cases.check(expected, dtype, out -> out == null ? Ops.pad(input.view(), padding, value) : Ops.pad(input.view(), padding, value, out));
+            cases.check(
+                    expected,
+                    dtype,
+                    out -> out == null
+                            ? Ops.pad(input.view(), padding, value)
+                            : Ops.pad(input.view(), padding, value, out));
         });
         assertReached(Template.PAD_NARROW);
     }
@@ -133,10 +157,17 @@ class CopyOpsTest extends OnDevice {
         DeviceProfile usual = backend.profile();
         Cases.Sample input = new Cases(device, planes).sample(dtype, new long[] {planes, height, width}, false);
         long[] amounts = {1, 2, 3, -1, outer, outer};
-        Oracle expected = input.values().pad(amounts, Padding.Mode.CONSTANT, Tensor.full(Device.cpu(), dtype, Scalar.of(7)).toByteArray());
+        Oracle expected = input.values()
+                .pad(
+                        amounts,
+                        Padding.Mode.CONSTANT,
+                        Tensor.full(Device.cpu(), dtype, Scalar.of(7)).toByteArray());
         backend.setProfile(Cases.tiny(usual));
         try {
-            assertArrayEquals(expected.bytes(), Ops.pad(input.view(), Padding.lastAxisFirst(amounts), Scalar.of(7)).toByteArray());
+            assertArrayEquals(
+                    expected.bytes(),
+                    Ops.pad(input.view(), Padding.lastAxisFirst(amounts), Scalar.of(7))
+                            .toByteArray());
         } finally {
             backend.setProfile(usual);
         }
@@ -174,12 +205,23 @@ class CopyOpsTest extends OnDevice {
         Padding padding = Padding.lastAxisFirst(amounts).withMode(mode);
         if (mode != Padding.Mode.CONSTANT || cases.oneIn(4)) {
             Oracle expected = input.values().pad(amounts, mode, new byte[dtype.bits() / 8]);
-            cases.check(expected, dtype, out -> out == null ? Ops.pad(input.view(), padding) : Ops.pad(input.view(), padding, out));
+            cases.check(
+                    expected,
+                    dtype,
+                    out -> out == null ? Ops.pad(input.view(), padding) : Ops.pad(input.view(), padding, out));
             return;
         }
-        Scalar value = dtype.name().startsWith("COMPLEX") ? Scalar.ofComplex(0.1, -7.3) : dtype.name().contains("FLOAT") ? Scalar.of(0.3) : Scalar.of(77);
-        Oracle expected = input.values().pad(amounts, mode, Tensor.full(Device.cpu(), dtype, value).toByteArray());
-        cases.check(expected, dtype, out -> out == null ? Ops.pad(input.view(), padding, value) : Ops.pad(input.view(), padding, value, out));
+        Scalar value = dtype.name().startsWith("COMPLEX")
+                ? Scalar.ofComplex(0.1, -7.3)
+                : dtype.name().contains("FLOAT") ? Scalar.of(0.3) : Scalar.of(77);
+        Oracle expected = input.values()
+                .pad(amounts, mode, Tensor.full(Device.cpu(), dtype, value).toByteArray());
+        cases.check(
+                expected,
+                dtype,
+                out -> out == null
+                        ? Ops.pad(input.view(), padding, value)
+                        : Ops.pad(input.view(), padding, value, out));
     }
 
     @Test
@@ -190,9 +232,14 @@ class CopyOpsTest extends OnDevice {
             long[] shape = cases.shape(rank, elements(cases, dtype));
             Cases.Sample input = cases.sample(dtype, shape, true);
             int axis = cases.random.nextInt(rank + 1);
-            long[] matrix = {Oracle.count(Arrays.copyOf(shape, axis)), Oracle.count(Arrays.copyOfRange(shape, axis, rank))};
+            long[] matrix = {
+                Oracle.count(Arrays.copyOf(shape, axis)), Oracle.count(Arrays.copyOfRange(shape, axis, rank))
+            };
             Oracle flat = new Oracle(matrix, dtype.bits() / 8, input.values().bytes());
-            cases.check(flat, dtype, out -> out == null ? Ops.flatten(input.view(), axis) : Ops.flatten(input.view(), axis, out));
+            cases.check(
+                    flat,
+                    dtype,
+                    out -> out == null ? Ops.flatten(input.view(), axis) : Ops.flatten(input.view(), axis, out));
             Tensor source = cases.oneIn(2) ? input.view() : input.view().to(Device.cpu());
             cases.check(input.values(), dtype, out -> {
                 if (out == null) {
@@ -209,12 +256,16 @@ class CopyOpsTest extends OnDevice {
         Cases.forSeeds(device, 100, cases -> {
             DType dtype = cases.dtype();
             long rows = cases.pick(2, 3, 16, 33, 64, 130, 300);
-            long[] shape = {cases.pick(1, 1, 3), rows, Math.max(cases.pick(5000, 60_000) / rows / (dtype.bits() / 8), 2)};
+            long[] shape = {cases.pick(1, 1, 3), rows, Math.max(cases.pick(5000, 60_000) / rows / (dtype.bits() / 8), 2)
+            };
             if (cases.oneIn(2)) {
                 shape = new long[] {shape[0], shape[2], shape[1]};
             }
             Cases.Sample input = cases.sample(dtype, shape, cases.oneIn(4));
-            Oracle expected = Oracle.generate(new long[] {shape[0], shape[2], shape[1]}, dtype.bits() / 8, i -> input.values().at(i[0], i[2], i[1]));
+            Oracle expected = Oracle.generate(
+                    new long[] {shape[0], shape[2], shape[1]},
+                    dtype.bits() / 8,
+                    i -> input.values().at(i[0], i[2], i[1]));
             List<Tensor> turned = List.of(input.view().permute(0, 2, 1));
             cases.check(expected, dtype, out -> out == null ? Ops.concat(turned, 0) : Ops.concat(turned, 0, out));
         });
@@ -238,13 +289,17 @@ class CopyOpsTest extends OnDevice {
                 }
                 Cases.Sample part = cases.sample(dtype, own, cases.oneIn(3));
                 values.add(part.values());
-                inputs.add(part.view().toLayout(TensorLayout.fractalNz(cases.pick(c0, 2, 32))).toLayout(nz));
-                assertArrayEquals(part.values().fractalNz(c0).bytes(), inputs.getLast().toByteArray());
+                inputs.add(part.view()
+                        .toLayout(TensorLayout.fractalNz(cases.pick(c0, 2, 32)))
+                        .toLayout(nz));
+                assertArrayEquals(
+                        part.values().fractalNz(c0).bytes(), inputs.getLast().toByteArray());
             }
             Oracle expected = stack ? Oracle.stack(values, axis) : Oracle.concat(values, axis);
             Tensor joined = stack ? Ops.stack(inputs, axis) : Ops.concat(inputs, axis);
             assertArrayEquals(expected.fractalNz(c0).bytes(), joined.toByteArray());
-            assertArrayEquals(expected.bytes(), joined.toLayout(TensorLayout.PLAIN).toByteArray());
+            assertArrayEquals(
+                    expected.bytes(), joined.toLayout(TensorLayout.PLAIN).toByteArray());
         });
     }
 
@@ -260,12 +315,17 @@ class CopyOpsTest extends OnDevice {
                 shape[axis] = cases.random.nextInt(60);
                 items.add(cases.sample(dtype, shape.clone(), cases.oneIn(3)));
             }
-            long longest = items.stream().mapToLong(item -> item.values().shape()[axis]).max().orElseThrow();
+            long longest = items.stream()
+                    .mapToLong(item -> item.values().shape()[axis])
+                    .max()
+                    .orElseThrow();
             int rule = cases.random.nextInt(3);
             long length = rule == 0 ? longest : rule == 1 ? 31 : (longest + 7) / 8 * 8;
             boolean padLeft = cases.oneIn(2);
             boolean cutLeft = cases.oneIn(2);
-            Collation collation = (rule == 0 ? Collation.toLongest() : rule == 1 ? Collation.toLength(31) : Collation.toMultipleOf(8))
+            Collation collation = (rule == 0
+                            ? Collation.toLongest()
+                            : rule == 1 ? Collation.toLength(31) : Collation.toMultipleOf(8))
                     .alongAxis(axis)
                     .padOn(padLeft ? Collation.Side.LEFT : Collation.Side.RIGHT)
                     .truncateOn(cutLeft ? Collation.Side.LEFT : Collation.Side.RIGHT)
@@ -285,7 +345,13 @@ class CopyOpsTest extends OnDevice {
             cases.check(Oracle.stack(rows, 0), dtype, out -> {
                 Batch batch = out == null
                         ? Ops.collate(inputs, collation)
-                        : Ops.collate(inputs, collation, new Batch(out, cases.target(DType.INT32, new long[] {items.size(), length}).view()));
+                        : Ops.collate(
+                                inputs,
+                                collation,
+                                new Batch(
+                                        out,
+                                        cases.target(DType.INT32, new long[] {items.size(), length})
+                                                .view()));
                 assertArrayEquals(mask, batch.mask().toIntArray());
                 return batch.values();
             });
@@ -299,15 +365,25 @@ class CopyOpsTest extends OnDevice {
             Cases.Sample left = cases.sample(DType.UINT8, new long[] {rows, cases.pick(1, 4, 19)}, false);
             Cases.Sample right = cases.sample(DType.UINT8, new long[] {rows, cases.pick(2, 16)}, false);
             List<Tensor> packed = Stream.of(left, right)
-                    .map(part -> Tensor.of(part.values().bytes(), DType.FLOAT4_E2M1, rows, 2 * part.values().shape()[1]).to(device))
+                    .map(part -> Tensor.of(
+                                    part.values().bytes(),
+                                    DType.FLOAT4_E2M1,
+                                    rows,
+                                    2 * part.values().shape()[1])
+                            .to(device))
                     .toList();
             Oracle joined = Oracle.concat(List.of(left.values(), right.values()), 1);
             Tensor result = Ops.concat(packed, 1);
             assertArrayEquals(joined.bytes(), result.toByteArray());
-            assertArrayEquals(right.values().bytes(), result.slice(1, packed.getFirst().shape()[1], result.shape()[1]).toByteArray());
             assertArrayEquals(
-                    joined.pad(new long[] {-1, 2, 1, 0}, Padding.Mode.CONSTANT, new byte[] {(byte) 0xBB}).bytes(),
-                    Ops.pad(result, Padding.lastAxisFirst(-2, 4, 1, 0), Scalar.of(-1.5)).toByteArray());
+                    right.values().bytes(),
+                    result.slice(1, packed.getFirst().shape()[1], result.shape()[1])
+                            .toByteArray());
+            assertArrayEquals(
+                    joined.pad(new long[] {-1, 2, 1, 0}, Padding.Mode.CONSTANT, new byte[] {(byte) 0xBB})
+                            .bytes(),
+                    Ops.pad(result, Padding.lastAxisFirst(-2, 4, 1, 0), Scalar.of(-1.5))
+                            .toByteArray());
         });
     }
 }

@@ -1,33 +1,35 @@
 package dev.tilework.conformance;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.tilework.Assembly;
-import dev.tilework.Collation;
-import java.util.Collections;
-import dev.tilework.DType;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.stream.IntStream;
-import dev.tilework.internal.bridge.Internals;
-import java.util.List;
-import java.util.stream.LongStream;
-import dev.tilework.Ops;
-import dev.tilework.Padding;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.tilework.internal.plan.Plan;
-import dev.tilework.Scalar;
-import dev.tilework.Tensor;
-import dev.tilework.TensorLayout;
-import org.junit.jupiter.api.Test;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.tilework.Assembly;
+import dev.tilework.Collation;
+import dev.tilework.DType;
+import dev.tilework.Ops;
+import dev.tilework.Padding;
+import dev.tilework.Scalar;
+import dev.tilework.Tensor;
+import dev.tilework.TensorLayout;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.plan.Plan;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Small inputs of the kinds that broke other libraries. */
 class EdgeCaseTest extends OnDevice {
     @Test
     void tensOfThousandsOfInputs() {
-        Tensor all = Tensor.of(IntStream.range(0, 200_000).toArray(), 100_000, 2).to(device);
+        Tensor all =
+                Tensor.of(IntStream.range(0, 200_000).toArray(), 100_000, 2).to(device);
         for (int count : new int[] {70_000, 100_000}) {
             long[] ones = LongStream.generate(() -> 1).limit(count).toArray();
             List<Tensor> rows = new ArrayList<>(Ops.split(all.slice(0, 0, count), 0, ones));
@@ -37,7 +39,8 @@ class EdgeCaseTest extends OnDevice {
             rows.set(65_537, zeros(DType.INT32, 1, 3));
             assertEquals(
                     "concat: input 65537 has shape [1, 3], but input 0 has [1, 2]; they may differ only on axis 0",
-                    assertThrows(IllegalArgumentException.class, () -> Ops.concat(rows, 0)).getMessage());
+                    assertThrows(IllegalArgumentException.class, () -> Ops.concat(rows, 0))
+                            .getMessage());
         }
     }
 
@@ -48,8 +51,12 @@ class EdgeCaseTest extends OnDevice {
         List<Tensor> rows = Ops.unstack(all, 0);
         for (int count = 1; count <= 260; count += count < 130 ? 1 : 13) {
             int n = count;
-            assertArrayEquals(IntStream.range(0, n * 70).toArray(), Ops.stack(rows.subList(0, n), 0).toIntArray());
-            assertArrayEquals(IntStream.range(0, n * 70).map(i -> i % n * 70 + i / n).toArray(), Ops.stack(rows.subList(0, n), 1).toIntArray());
+            assertArrayEquals(
+                    IntStream.range(0, n * 70).toArray(),
+                    Ops.stack(rows.subList(0, n), 0).toIntArray());
+            assertArrayEquals(
+                    IntStream.range(0, n * 70).map(i -> i % n * 70 + i / n).toArray(),
+                    Ops.stack(rows.subList(0, n), 1).toIntArray());
         }
     }
 
@@ -70,7 +77,9 @@ class EdgeCaseTest extends OnDevice {
     void anOutThatOverlapsIsRefusedBeforeAnyWrite() {
         Tensor b = ints(1, 2, 3, 4, 5, 6);
         refused("out overlaps input 0", () -> Ops.concat(List.of(b.slice(0, 4, 6), b.slice(0, 0, 4)), 0, b));
-        refused("overlaps itself", () -> Ops.concat(List.of(ints(1, 2)), 0, b.slice(0, 0, 1).broadcastTo(2)));
+        refused(
+                "overlaps itself",
+                () -> Ops.concat(List.of(ints(1, 2)), 0, b.slice(0, 0, 1).broadcastTo(2)));
         refused("overlaps", () -> Ops.pad(b, Padding.lastAxisFirst(0, 0), b));
         assertArrayEquals(new int[] {1, 2, 3, 4, 5, 6}, b.toIntArray());
         Ops.concat(List.of(b.slice(0, 4, 6), b.slice(0, 3, 4)), 0, b.slice(0, 0, 3));
@@ -81,15 +90,21 @@ class EdgeCaseTest extends OnDevice {
     @Test
     void viewsMayStartAnywhere() {
         Tensor x = Ops.cast(ints(IntStream.rangeClosed(0, 64).toArray()), DType.FLOAT16);
-        int[] expected = IntStream.concat(IntStream.of(1, 2, 3), IntStream.rangeClosed(1, 64)).toArray();
-        assertArrayEquals(expected, Ops.cast(Ops.concat(List.of(x.slice(0, 1, 4), x.slice(0, 1, 65)), 0), DType.INT32).toIntArray());
+        int[] expected = IntStream.concat(IntStream.of(1, 2, 3), IntStream.rangeClosed(1, 64))
+                .toArray();
+        assertArrayEquals(
+                expected,
+                Ops.cast(Ops.concat(List.of(x.slice(0, 1, 4), x.slice(0, 1, 65)), 0), DType.INT32)
+                        .toIntArray());
     }
 
     @Test
     void columnMajorIsTheSameAsRowMajor() {
         Tensor columns = ints(1, 3, 2, 4).reshape(2, 2).permute(1, 0);
         Tensor out = zeros(DType.INT32, 4, 2).permute(1, 0);
-        assertArrayEquals(new int[] {1, 2, 1, 2, 3, 4, 3, 4}, Ops.concat(List.of(columns, columns), 1, out).toIntArray());
+        assertArrayEquals(
+                new int[] {1, 2, 1, 2, 3, 4, 3, 4},
+                Ops.concat(List.of(columns, columns), 1, out).toIntArray());
     }
 
     @Test
@@ -108,27 +123,42 @@ class EdgeCaseTest extends OnDevice {
         Arrays.fill(bytes, 32, 48, (byte) 0x7F);
         bytes[15] = (byte) 0x80;
         bytes[16] = 0x01;
-        List<Tensor> parts = List.of(Tensor.of(Arrays.copyOf(bytes, 32), dtype).to(device), Tensor.of(Arrays.copyOfRange(bytes, 32, 48), dtype).to(device));
+        List<Tensor> parts = List.of(
+                Tensor.of(Arrays.copyOf(bytes, 32), dtype).to(device),
+                Tensor.of(Arrays.copyOfRange(bytes, 32, 48), dtype).to(device));
         assertArrayEquals(bytes, Ops.concat(parts, 0).toByteArray());
     }
 
     @Test
     void padsCrop() {
-        assertArrayEquals(new long[] {4, 0}, Ops.pad(zeros(DType.INT32, 2, 4), Padding.lastAxisFirst(-3, -1, 0, 2)).shape());
-        assertArrayEquals(new int[] {3, 4, 5, 9}, Ops.pad(ints(1, 2, 3, 4, 5), Padding.lastAxisFirst(-2, 1), Scalar.of(9)).toIntArray());
-        assertArrayEquals(new int[] {9, 9}, Ops.pad(ints(), Padding.lastAxisFirst(1, 1), Scalar.of(9)).toIntArray());
+        assertArrayEquals(
+                new long[] {4, 0},
+                Ops.pad(zeros(DType.INT32, 2, 4), Padding.lastAxisFirst(-3, -1, 0, 2))
+                        .shape());
+        assertArrayEquals(
+                new int[] {3, 4, 5, 9},
+                Ops.pad(ints(1, 2, 3, 4, 5), Padding.lastAxisFirst(-2, 1), Scalar.of(9))
+                        .toIntArray());
+        assertArrayEquals(
+                new int[] {9, 9},
+                Ops.pad(ints(), Padding.lastAxisFirst(1, 1), Scalar.of(9)).toIntArray());
         refused("crops more than the 2 elements", () -> Ops.pad(ints(1, 2), Padding.lastAxisFirst(-3, 4)));
         refused("too large", () -> Ops.pad(ints(1, 2), Padding.lastAxisFirst(Long.MAX_VALUE, Long.MAX_VALUE)));
         refused("crops more", () -> Ops.pad(ints(1, 2), Padding.lastAxisFirst(Long.MIN_VALUE, Long.MIN_VALUE)));
-        refused("nothing is left", () -> Ops.pad(ints(), Padding.lastAxisFirst(1, 0).withMode(Padding.Mode.EDGE)));
-        refused("only the constant mode", () -> Ops.pad(ints(1), Padding.lastAxisFirst(1, 0).withMode(Padding.Mode.WRAP), Scalar.of(1)));
+        refused(
+                "nothing is left",
+                () -> Ops.pad(ints(), Padding.lastAxisFirst(1, 0).withMode(Padding.Mode.EDGE)));
+        refused(
+                "only the constant mode",
+                () -> Ops.pad(ints(1), Padding.lastAxisFirst(1, 0).withMode(Padding.Mode.WRAP), Scalar.of(1)));
         refused("amounts for 1 axes", () -> Ops.pad(zeros(DType.INT32, 2, 4), Padding.numpy(1, 1)));
     }
 
     @Test
     void theThreeOrdersAgree() {
         Tensor x = ints(7).reshape(1, 1);
-        for (Padding padding : List.of(Padding.lastAxisFirst(0, 2, 1, 0), Padding.numpy(1, 0, 0, 2), Padding.onnx(1, 0, 0, 2))) {
+        for (Padding padding :
+                List.of(Padding.lastAxisFirst(0, 2, 1, 0), Padding.numpy(1, 0, 0, 2), Padding.onnx(1, 0, 0, 2))) {
             assertArrayEquals(new int[] {0, 0, 0, 7, 0, 0}, Ops.pad(x, padding).toIntArray());
         }
     }
@@ -139,19 +169,34 @@ class EdgeCaseTest extends OnDevice {
 
     @Test
     void padValuesAreExactOrRefused() {
-        assertArrayEquals(new long[] {(1L << 60) + 3}, filled(DType.INT64, Scalar.of((1L << 60) + 3)).toLongArray());
-        assertArrayEquals(new long[] {-1}, filled(DType.UINT64, Scalar.ofUnsigned(-1)).toLongArray());
+        assertArrayEquals(
+                new long[] {(1L << 60) + 3},
+                filled(DType.INT64, Scalar.of((1L << 60) + 3)).toLongArray());
+        assertArrayEquals(
+                new long[] {-1}, filled(DType.UINT64, Scalar.ofUnsigned(-1)).toLongArray());
         assertArrayEquals(new int[] {-3}, filled(DType.INT32, Scalar.of(-3.0)).toIntArray());
         // Through a double this would round twice, and down.
-        assertArrayEquals(new float[] {0x1.000002p60f}, filled(DType.FLOAT32, Scalar.of((1L << 60) + (1L << 36) + 1)).toFloatArray());
-        assertArrayEquals(new float[] {Float.NEGATIVE_INFINITY}, filled(DType.FLOAT16, Scalar.of(Double.NEGATIVE_INFINITY)).toFloatArray());
-        assertArrayEquals(new float[] {65_504}, filled(DType.FLOAT16, Scalar.of(65_519)).toFloatArray());
-        assertArrayEquals(new double[] {-0.0}, filled(DType.FLOAT64, Scalar.of(-0.0)).toDoubleArray());
-        assertArrayEquals(new double[] {1.5, -2}, filled(DType.COMPLEX128, Scalar.ofComplex(1.5, -2)).toDoubleArray());
-        assertArrayEquals(new short[] {0x3C00, (short) 0xC000}, filled(DType.COMPLEX32, Scalar.ofComplex(1, -2)).toShortArray());
+        assertArrayEquals(
+                new float[] {0x1.000002p60f},
+                filled(DType.FLOAT32, Scalar.of((1L << 60) + (1L << 36) + 1)).toFloatArray());
+        assertArrayEquals(
+                new float[] {Float.NEGATIVE_INFINITY},
+                filled(DType.FLOAT16, Scalar.of(Double.NEGATIVE_INFINITY)).toFloatArray());
+        assertArrayEquals(
+                new float[] {65_504}, filled(DType.FLOAT16, Scalar.of(65_519)).toFloatArray());
+        assertArrayEquals(
+                new double[] {-0.0}, filled(DType.FLOAT64, Scalar.of(-0.0)).toDoubleArray());
+        assertArrayEquals(
+                new double[] {1.5, -2},
+                filled(DType.COMPLEX128, Scalar.ofComplex(1.5, -2)).toDoubleArray());
+        assertArrayEquals(
+                new short[] {0x3C00, (short) 0xC000},
+                filled(DType.COMPLEX32, Scalar.ofComplex(1, -2)).toShortArray());
         assertArrayEquals(new byte[] {1}, filled(DType.BOOL, Scalar.of(-0.25)).toByteArray());
-        assertArrayEquals(new byte[] {0x7E}, filled(DType.FLOAT8_E4M3FN, Scalar.of(448)).toByteArray());
-        assertArrayEquals(new byte[] {0x77}, filled(DType.FLOAT4_E1M2, Scalar.of(1.75)).toByteArray());
+        assertArrayEquals(
+                new byte[] {0x7E}, filled(DType.FLOAT8_E4M3FN, Scalar.of(448)).toByteArray());
+        assertArrayEquals(
+                new byte[] {0x77}, filled(DType.FLOAT4_E1M2, Scalar.of(1.75)).toByteArray());
         refused("not an integer", () -> filled(DType.INT32, Scalar.of(Double.NaN)));
         refused("not an integer", () -> filled(DType.INT32, Scalar.of(2.75)));
         refused("-128 to 127", () -> filled(DType.INT8, Scalar.of(200)));
@@ -187,8 +232,11 @@ class EdgeCaseTest extends OnDevice {
 
     @Test
     void packedTypesNeverSplitAByte() {
-        Tensor x = Tensor.of(new byte[] {0x21, 0x43, 0x65}, DType.FLOAT4_E2M1, 2, 3).to(device);
-        assertArrayEquals(new float[] {.5f, 1, 1.5f, 2, 3, 4, .5f, 1, 1.5f, 2, 3, 4}, Ops.concat(List.of(x, x), 0).toFloatArray());
+        Tensor x = Tensor.of(new byte[] {0x21, 0x43, 0x65}, DType.FLOAT4_E2M1, 2, 3)
+                .to(device);
+        assertArrayEquals(
+                new float[] {.5f, 1, 1.5f, 2, 3, 4, .5f, 1, 1.5f, 2, 3, 4},
+                Ops.concat(List.of(x, x), 0).toFloatArray());
         refused("split a byte", () -> Ops.concat(List.of(x, x), 1));
         refused("split a byte", () -> Ops.stack(List.of(x, x), -1));
         refused("split a byte", () -> Ops.pad(x.reshape(6), Padding.lastAxisFirst(1, 1)));
@@ -203,10 +251,14 @@ class EdgeCaseTest extends OnDevice {
         Arrays.fill(shape, 1);
         Arrays.fill(shape, 10, 20, 2);
         Cases.Sample x = new Cases(device, 3).sample(DType.INT16, shape, true);
-        assertArrayEquals(Oracle.concat(List.of(x.values(), x.values()), 31).bytes(), Ops.concat(List.of(x.view(), x.view()), 31).toByteArray());
+        assertArrayEquals(
+                Oracle.concat(List.of(x.values(), x.values()), 31).bytes(),
+                Ops.concat(List.of(x.view(), x.view()), 31).toByteArray());
         long[] amounts = new long[64];
         IntStream.range(12, 20).forEach(pair -> amounts[2 * pair] = 1);
-        assertArrayEquals(x.values().pad(amounts, Padding.Mode.CONSTANT, new byte[2]).bytes(), Ops.pad(x.view(), Padding.lastAxisFirst(amounts)).toByteArray());
+        assertArrayEquals(
+                x.values().pad(amounts, Padding.Mode.CONSTANT, new byte[2]).bytes(),
+                Ops.pad(x.view(), Padding.lastAxisFirst(amounts)).toByteArray());
         refused("rank 33", () -> Ops.stack(List.of(x.view()), 0));
     }
 
@@ -218,10 +270,15 @@ class EdgeCaseTest extends OnDevice {
         refused("out is int32 [2], but the result is int32 [4]", () -> Ops.concat(List.of(x, x), 0, ints(0, 0)));
         refused("dtype int32 is not supported", () -> Ops.ndtri(x));
         refused("too large", () -> Tensor.empty(device, DType.INT8, 1L << 32, 1L << 32));
-        refused("too large", () -> Ops.concat(Collections.nCopies(600, x.slice(0, 0, 1).broadcastTo(1L << 54)), 0));
+        refused(
+                "too large",
+                () -> Ops.concat(Collections.nCopies(600, x.slice(0, 0, 1).broadcastTo(1L << 54)), 0));
         refused("truncateOn", () -> Ops.collate(List.of(x), Collation.toLength(1)));
         refused("add up to 2", () -> Ops.split(x, 0, 1, 2));
-        refused("toLayout(TensorLayout.PLAIN)", () -> Ops.pad(x.reshape(1, 2).toLayout(TensorLayout.fractalNz(DType.INT32)), Padding.lastAxisFirst(1, 1)));
+        refused(
+                "toLayout(TensorLayout.PLAIN)",
+                () -> Ops.pad(
+                        x.reshape(1, 2).toLayout(TensorLayout.fractalNz(DType.INT32)), Padding.lastAxisFirst(1, 1)));
     }
 
     @Test
@@ -229,7 +286,10 @@ class EdgeCaseTest extends OnDevice {
         try (Assembly row = Assembly.concat(device, DType.INT32, List.of(new long[] {2, 1}, new long[] {2, 2}), -1);
                 Assembly pile = Assembly.stack(device, DType.INT32, 2, new long[] {2}, 1)) {
             row.parts().get(0).copyFrom(new int[] {1, 4});
-            Ops.pad(ints(2, 5).reshape(2, 1), Padding.lastAxisFirst(0, 1), row.parts().get(1));
+            Ops.pad(
+                    ints(2, 5).reshape(2, 1),
+                    Padding.lastAxisFirst(0, 1),
+                    row.parts().get(1));
             assertArrayEquals(new int[] {1, 2, 0, 4, 5, 0}, row.whole().toIntArray());
             pile.parts().get(0).copyFrom(new int[] {1, 3});
             pile.parts().get(1).copyFrom(new int[] {2, 4});

@@ -1,31 +1,32 @@
 package dev.tilework.conformance;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.tilework.Collation;
-import dev.tilework.DType;
-import dev.tilework.Device;
-import java.util.function.Function;
-import dev.tilework.graph.Graph;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import dev.tilework.graph.Node;
-import dev.tilework.Ops;
-import dev.tilework.Padding;
-import dev.tilework.graph.Program;
-import dev.tilework.internal.layout.Shapes;
-import java.util.stream.Stream;
-import dev.tilework.Tensor;
-import dev.tilework.TensorLayout;
-import dev.tilework.TensorScope;
-import org.junit.jupiter.api.Test;
-import java.util.function.UnaryOperator;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.tilework.Collation;
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.Ops;
+import dev.tilework.Padding;
+import dev.tilework.Tensor;
+import dev.tilework.TensorLayout;
+import dev.tilework.TensorScope;
+import dev.tilework.graph.Graph;
+import dev.tilework.graph.Node;
+import dev.tilework.graph.Program;
+import dev.tilework.internal.layout.Shapes;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class GraphTest extends OnDevice {
     private static final Padding BORDER = Padding.lastAxisFirst(1, 1, 1, 1);
@@ -45,8 +46,14 @@ class GraphTest extends OnDevice {
         }
 
         Value value(long[] shape, TensorLayout layout, int depth) {
-            List<Value> alike = made.stream().filter(v -> Arrays.equals(v.node().shape(), shape) && v.node().layout().equals(layout)).toList();
-            made.add(!alike.isEmpty() && cases.oneIn(3) ? alike.get(cases.random.nextInt(alike.size())) : fresh(shape, layout, depth));
+            List<Value> alike = made.stream()
+                    .filter(v -> Arrays.equals(v.node().shape(), shape)
+                            && v.node().layout().equals(layout))
+                    .toList();
+            made.add(
+                    !alike.isEmpty() && cases.oneIn(3)
+                            ? alike.get(cases.random.nextInt(alike.size()))
+                            : fresh(shape, layout, depth));
             return made.getLast();
         }
 
@@ -59,9 +66,17 @@ class GraphTest extends OnDevice {
                 inputs.add(graph.input(DType.FLOAT32, layout, shape));
                 return new Value(inputs.getLast(), tensors -> tensors.get(index));
             } else if (choice < 4) {
-                return join(shape, layout, depth, axis, shape[axis] > 0 && shape[axis] <= 4 && rank > (layout.c0() == 0 ? 1 : 2));
+                return join(
+                        shape,
+                        layout,
+                        depth,
+                        axis,
+                        shape[axis] > 0 && shape[axis] <= 4 && rank > (layout.c0() == 0 ? 1 : 2));
             } else if (layout.c0() != 0 || (choice == 4 && rank >= 2)) {
-                Value other = value(shape, layout.c0() == 0 ? TensorLayout.fractalNz(cases.pick(4, 16)) : TensorLayout.PLAIN, depth - cases.pick(0, 1));
+                Value other = value(
+                        shape,
+                        layout.c0() == 0 ? TensorLayout.fractalNz(cases.pick(4, 16)) : TensorLayout.PLAIN,
+                        depth - cases.pick(0, 1));
                 return unary(other, graph.toLayout(other.node(), layout), x -> x.toLayout(layout));
             } else if (choice == 5 && rank == 2 && shape[1] % 2 == 0) {
                 Value deep = value(new long[] {shape[0], 2, shape[1] / 2}, layout, depth - 1);
@@ -70,13 +85,20 @@ class GraphTest extends OnDevice {
                 Value x = value(shape, layout, depth - 1);
                 return cases.oneIn(2)
                         ? unary(x, graph.ndtri(x.node()), Ops::ndtri)
-                        : unary(x, graph.cast(graph.cast(x.node(), DType.INT32), DType.FLOAT32), t -> Ops.cast(Ops.cast(t, DType.INT32), DType.FLOAT32));
+                        : unary(
+                                x,
+                                graph.cast(graph.cast(x.node(), DType.INT32), DType.FLOAT32),
+                                t -> Ops.cast(Ops.cast(t, DType.INT32), DType.FLOAT32));
             }
             long[] amounts = new long[2 * rank];
             long[] inner = shape.clone();
             amounts[2 * (rank - 1 - axis) + cases.pick(0, 1)] = Math.min(cases.pick(-1, 1, 1, 2), shape[axis]);
             inner[axis] -= LongStream.of(amounts).sum();
-            Padding padding = Padding.lastAxisFirst(amounts).withMode(Math.min(inner[axis], shape[axis]) > 0 && cases.oneIn(4) ? Padding.Mode.REFLECT : Padding.Mode.CONSTANT);
+            Padding padding = Padding.lastAxisFirst(amounts)
+                    .withMode(
+                            Math.min(inner[axis], shape[axis]) > 0 && cases.oneIn(4)
+                                    ? Padding.Mode.REFLECT
+                                    : Padding.Mode.CONSTANT);
             Value x = value(inner, layout, depth - 1);
             return unary(x, graph.pad(x.node(), padding), t -> Ops.pad(t, padding));
         }
@@ -84,12 +106,17 @@ class GraphTest extends OnDevice {
         private Value join(long[] shape, TensorLayout layout, int depth, int axis, boolean stack) {
             long cut = cases.oneIn(2) ? shape[axis] / 2 : cases.random.nextLong(shape[axis] + 1);
             List<Value> parts = stack
-                    ? LongStream.range(0, shape[axis]).mapToObj(_ -> value(Shapes.removed(shape, axis), layout, depth - 1)).toList()
-                    : Stream.of(cut, shape[axis] - cut).map(length -> value(Shapes.with(shape, axis, length), layout, depth - 1)).toList();
+                    ? LongStream.range(0, shape[axis])
+                            .mapToObj(_ -> value(Shapes.removed(shape, axis), layout, depth - 1))
+                            .toList()
+                    : Stream.of(cut, shape[axis] - cut)
+                            .map(length -> value(Shapes.with(shape, axis, length), layout, depth - 1))
+                            .toList();
             List<Node> nodes = parts.stream().map(Value::node).toList();
             int given = cases.oneIn(2) ? axis : axis - shape.length;
             return new Value(stack ? graph.stack(nodes, given) : graph.concat(nodes, given), tensors -> {
-                List<Tensor> operands = parts.stream().map(part -> part.eager().apply(tensors)).toList();
+                List<Tensor> operands =
+                        parts.stream().map(part -> part.eager().apply(tensors)).toList();
                 return stack ? Ops.stack(operands, given) : Ops.concat(operands, given);
             });
         }
@@ -103,8 +130,11 @@ class GraphTest extends OnDevice {
     void randomGraphsGiveTheBytesOfEagerCalls() {
         Cases.forSeeds(device, device.isCuda() ? 60 : 250, cases -> {
             RandomGraph random = new RandomGraph(cases);
-            long[] shape = cases.oneIn(2) ? new long[] {cases.pick(2, 32), cases.pick(6, 160)} : new long[] {cases.pick(1, 3), cases.pick(2, 32), cases.pick(3, 32, 130)};
-            List<Value> outputs = new ArrayList<>(List.of(random.value(shape, cases.oneIn(5) ? TensorLayout.fractalNz(16) : TensorLayout.PLAIN, 4)));
+            long[] shape = cases.oneIn(2)
+                    ? new long[] {cases.pick(2, 32), cases.pick(6, 160)}
+                    : new long[] {cases.pick(1, 3), cases.pick(2, 32), cases.pick(3, 32, 130)};
+            List<Value> outputs = new ArrayList<>(
+                    List.of(random.value(shape, cases.oneIn(5) ? TensorLayout.fractalNz(16) : TensorLayout.PLAIN, 4)));
             while (cases.oneIn(2)) {
                 outputs.add(random.made.get(cases.random.nextInt(random.made.size())));
             }
@@ -112,9 +142,15 @@ class GraphTest extends OnDevice {
             try (Program placed = random.graph.compile(device, nodes);
                     Program separate = random.graph.compile(device, nodes, Graph.Placement.SEPARATE)) {
                 for (boolean strided : new boolean[] {false, true}) {
-                    List<Tensor> inputs = random.inputs.stream().map(node -> tensorFor(cases, node, strided)).toList();
-                    List<byte[]> expected = outputs.stream().map(value -> value.eager().apply(inputs).toByteArray()).toList();
-                    List<Tensor> out = nodes.stream().map(node -> tensorFor(cases, node, strided)).toList();
+                    List<Tensor> inputs = random.inputs.stream()
+                            .map(node -> tensorFor(cases, node, strided))
+                            .toList();
+                    List<byte[]> expected = outputs.stream()
+                            .map(value -> value.eager().apply(inputs).toByteArray())
+                            .toList();
+                    List<Tensor> out = nodes.stream()
+                            .map(node -> tensorFor(cases, node, strided))
+                            .toList();
                     for (int run = 0; run < 4; run++) {
                         Program program = run == 0 ? separate : placed;
                         List<Tensor> results = run < 2 ? program.run(inputs) : program.run(inputs, out);
@@ -163,14 +199,20 @@ class GraphTest extends OnDevice {
         Node twice = produced(g, 4);
         Map<Node, String> expected = Map.of(
                 g.stack(List.of(produced(g, 1, 1), produced(g, 1, 1)), 2), "2 launches, with a workspace of 0",
-                g.concat(List.of(g.concat(List.of(produced(g, 3), produced(g, 5)), -1), produced(g, 7)), 0), "3 launches, with a workspace of 0",
+                g.concat(List.of(g.concat(List.of(produced(g, 3), produced(g, 5)), -1), produced(g, 7)), 0),
+                        "3 launches, with a workspace of 0",
                 g.concat(List.of(produced(g, 9, 256), produced(g, 9, 64)), 1), "2 launches, with a workspace of 0",
                 g.pad(produced(g, 9, 256), BORDER), "2 launches, with a workspace of 0",
-                g.concat(List.of(blocked.apply(new long[] {5, 32}), blocked.apply(new long[] {5, 7})), 1), "2 launches, with a workspace of 0",
-                g.concat(List.of(blocked.apply(new long[] {16, 9}), blocked.apply(new long[] {32, 9})), 0), "2 launches, with a workspace of 0",
-                g.stack(List.of(blocked.apply(new long[] {1, 16}), blocked.apply(new long[] {1, 16})), 1), "copies inputs 0, 1: its FRACTAL_NZ blocks",
-                g.concat(List.of(produced(g, 9, 2), produced(g, 9, 3)), 1), "copies inputs 0, 1: its producer would write strided runs",
-                g.concat(List.of(produced(g, 4), g.input(DType.FLOAT32, 4)), 0), "moves 16 bytes\n  copies input 1: it is a graph input",
+                g.concat(List.of(blocked.apply(new long[] {5, 32}), blocked.apply(new long[] {5, 7})), 1),
+                        "2 launches, with a workspace of 0",
+                g.concat(List.of(blocked.apply(new long[] {16, 9}), blocked.apply(new long[] {32, 9})), 0),
+                        "2 launches, with a workspace of 0",
+                g.stack(List.of(blocked.apply(new long[] {1, 16}), blocked.apply(new long[] {1, 16})), 1),
+                        "copies inputs 0, 1: its FRACTAL_NZ blocks",
+                g.concat(List.of(produced(g, 9, 2), produced(g, 9, 3)), 1),
+                        "copies inputs 0, 1: its producer would write strided runs",
+                g.concat(List.of(produced(g, 4), g.input(DType.FLOAT32, 4)), 0),
+                        "moves 16 bytes\n  copies input 1: it is a graph input",
                 g.concat(List.of(twice, twice), 0), "copies input 1: it is used twice");
         expected.forEach((output, part) -> assertTrue(explain(g, output).contains(part), explain(g, output)));
     }
@@ -191,8 +233,11 @@ class GraphTest extends OnDevice {
     void collateGivesBothItsResults() {
         Graph g = new Graph();
         List<Node> batch = g.collate(List.of(g.input(DType.INT32, 1), g.input(DType.INT32, 2)), Collation.toLongest());
-        try (Program program = g.compile(device, List.of(g.concat(List.of(batch.get(0), g.cast(batch.get(1), DType.INT32)), 0)))) {
-            assertArrayEquals(new int[] {5, 0, 6, 7, 1, 0, 1, 1}, program.run(List.of(ints(5), ints(6, 7))).getFirst().toIntArray());
+        try (Program program =
+                g.compile(device, List.of(g.concat(List.of(batch.get(0), g.cast(batch.get(1), DType.INT32)), 0)))) {
+            assertArrayEquals(
+                    new int[] {5, 0, 6, 7, 1, 0, 1, 1},
+                    program.run(List.of(ints(5), ints(6, 7))).getFirst().toIntArray());
         }
     }
 
@@ -204,7 +249,9 @@ class GraphTest extends OnDevice {
             IntStream.range(0, 200).parallel().forEach(i -> {
                 try (TensorScope _ = TensorScope.open()) {
                     int[] values = IntStream.range(i, i + 500).toArray();
-                    assertArrayEquals(values, program.run(List.of(ints(values))).getFirst().toIntArray());
+                    assertArrayEquals(
+                            values,
+                            program.run(List.of(ints(values))).getFirst().toIntArray());
                 }
             });
         }

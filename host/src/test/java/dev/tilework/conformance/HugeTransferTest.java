@@ -1,16 +1,17 @@
 package dev.tilework.conformance;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+
 import dev.tilework.DType;
 import dev.tilework.Device;
-import java.io.IOException;
+import dev.tilework.Tensor;
 import dev.tilework.io.Npy;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
-import dev.tilework.Tensor;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 @Tag("huge")
 class HugeTransferTest extends OnDevice {

@@ -1,25 +1,26 @@
 package dev.tilework.conformance;
 
-import java.util.Arrays;
-import java.util.concurrent.CompletableFuture;
-import dev.tilework.DType;
-import dev.tilework.Device;
-import java.util.concurrent.Executor;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import dev.tilework.MemoryStats;
-import dev.tilework.Ops;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import dev.tilework.Scalar;
-import org.junit.jupiter.api.Tag;
-import dev.tilework.Tensor;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.MemoryStats;
+import dev.tilework.Ops;
+import dev.tilework.Scalar;
+import dev.tilework.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("lifetimes")
 class LifetimeTest extends OnDevice {
@@ -39,17 +40,25 @@ class LifetimeTest extends OnDevice {
         assertThrows(IllegalStateException.class, a::toIntArray);
         assertThrows(IllegalStateException.class, () -> a.slice(0, 0, 1));
         assertThrows(IllegalStateException.class, () -> a.to(Device.cpu()));
-        assertEquals("stack: input 1 is closed", assertThrows(IllegalStateException.class, () -> Ops.stack(List.of(ints(0, 0), a), 0)).getMessage());
+        assertEquals(
+                "stack: input 1 is closed",
+                assertThrows(IllegalStateException.class, () -> Ops.stack(List.of(ints(0, 0), a), 0))
+                        .getMessage());
     }
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void eachStepMayBeOnAnotherThread(boolean virtual) {
         Executor threads = task -> (virtual ? Thread.ofVirtual() : Thread.ofPlatform()).start(task);
-        Tensor made = CompletableFuture.supplyAsync(() -> Tensor.full(device, DType.INT32, Scalar.of(4), 2), threads).join();
-        Tensor joined = CompletableFuture.supplyAsync(() -> Ops.concat(List.of(made, made), 0), threads).join();
-        assertArrayEquals(new int[] {4, 4, 4, 4}, CompletableFuture.supplyAsync(joined::toIntArray, threads).join());
-        CompletableFuture.runAsync(() -> List.of(made, joined).forEach(Tensor::close), threads).join();
+        Tensor made = CompletableFuture.supplyAsync(() -> Tensor.full(device, DType.INT32, Scalar.of(4), 2), threads)
+                .join();
+        Tensor joined = CompletableFuture.supplyAsync(() -> Ops.concat(List.of(made, made), 0), threads)
+                .join();
+        assertArrayEquals(
+                new int[] {4, 4, 4, 4},
+                CompletableFuture.supplyAsync(joined::toIntArray, threads).join());
+        CompletableFuture.runAsync(() -> List.of(made, joined).forEach(Tensor::close), threads)
+                .join();
     }
 
     @Test

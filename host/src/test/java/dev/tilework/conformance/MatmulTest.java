@@ -1,14 +1,15 @@
 package dev.tilework.conformance;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.tilework.DType;
 import dev.tilework.DeviceException;
 import dev.tilework.Ops;
 import dev.tilework.Padding;
 import dev.tilework.Tensor;
 import org.junit.jupiter.api.Test;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 class MatmulTest extends OnDevice {
     /** Without cuBLAS 12 the test is that only this op fails, and says what to install. */
@@ -18,8 +19,11 @@ class MatmulTest extends OnDevice {
             Ops.matmul(zeros(DType.FLOAT32, 1, 1), zeros(DType.FLOAT32, 1, 1));
         } catch (DeviceException missing) {
             assertFalse(Boolean.getBoolean("tilework.test.hasCublas"), missing.getMessage());
-            assertTrue(missing.getMessage().matches(".*install libcublas.*|cublasCreate failed.*"), missing.getMessage());
-            assertArrayEquals(new int[] {1, 0}, Ops.pad(ints(1), Padding.lastAxisFirst(0, 1)).toIntArray());
+            assertTrue(
+                    missing.getMessage().matches(".*install libcublas.*|cublasCreate failed.*"), missing.getMessage());
+            assertArrayEquals(
+                    new int[] {1, 0},
+                    Ops.pad(ints(1), Padding.lastAxisFirst(0, 1)).toIntArray());
             return;
         }
         Cases.forSeeds(device, 60, cases -> {
@@ -36,9 +40,20 @@ class MatmulTest extends OnDevice {
                     expected[i] += a[i / columns * depth + k] * b[k * columns + i % columns];
                 }
             }
-            Tensor left = Ops.cast(ints(a).reshape(rows, depth), dtype, cases.target(dtype, new long[] {rows, depth}).view());
-            Tensor right = Ops.cast(ints(b).reshape(depth, columns), dtype, cases.target(dtype, new long[] {depth, columns}).view());
-            Tensor product = cases.oneIn(2) ? Ops.matmul(left, right) : Ops.matmul(left, right, cases.target(dtype, new long[] {rows, columns}).view());
+            Tensor left = Ops.cast(
+                    ints(a).reshape(rows, depth),
+                    dtype,
+                    cases.target(dtype, new long[] {rows, depth}).view());
+            Tensor right = Ops.cast(
+                    ints(b).reshape(depth, columns),
+                    dtype,
+                    cases.target(dtype, new long[] {depth, columns}).view());
+            Tensor product = cases.oneIn(2)
+                    ? Ops.matmul(left, right)
+                    : Ops.matmul(
+                            left,
+                            right,
+                            cases.target(dtype, new long[] {rows, columns}).view());
             assertArrayEquals(expected, Ops.cast(product, DType.INT32).toIntArray());
         });
     }

@@ -1,24 +1,26 @@
 package dev.tilework.conformance;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import dev.tilework.DType;
-import dev.tilework.Device;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.List;
-import dev.tilework.Ops;
-import dev.tilework.OutOfDeviceMemoryException;
-import dev.tilework.Padding;
-import java.util.Random;
-import dev.tilework.Scalar;
-import dev.tilework.Tensor;
-import dev.tilework.TensorScope;
-import java.util.function.UnaryOperator;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.Ops;
+import dev.tilework.OutOfDeviceMemoryException;
+import dev.tilework.Padding;
+import dev.tilework.Scalar;
+import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
 
 /** Scenarios that both the CPU and CUDA must come through. */
 public final class MemoryScenarios {
@@ -31,7 +33,9 @@ public final class MemoryScenarios {
         assertEquals(6 << 20, device.memory().cachedBytes());
         Tensor.empty(device, DType.UINT8, 7 << 20).close();
 
-        String message = assertThrows(OutOfDeviceMemoryException.class, () -> Ops.concat(Collections.nCopies(5, held), 0)).getMessage();
+        String message = assertThrows(
+                        OutOfDeviceMemoryException.class, () -> Ops.concat(Collections.nCopies(5, held), 0))
+                .getMessage();
         assertEquals(device + " is out of memory: 10485760 bytes requested, 2097152 live, 0 cached", message);
         try (Tensor next = Ops.concat(List.of(held, held), 0)) {
             assertArrayEquals(new byte[4 << 20], next.toByteArray());
@@ -57,13 +61,15 @@ public final class MemoryScenarios {
                 x -> Ops.stack(List.of(x, x, x, x, x), -1),
                 x -> Ops.pad(x, Padding.lastAxisFirst(1, 2, 3, -4), Scalar.of(5)),
                 x -> Ops.flatten(x.permute(1, 0), 0),
-                x -> Ops.cast(x.broadcastTo(x.device().isCuda() ? 1 : 80, 40, 50), DType.FLOAT16).slice(0, 0, 1),
+                x -> Ops.cast(x.broadcastTo(x.device().isCuda() ? 1 : 80, 40, 50), DType.FLOAT16)
+                        .slice(0, 0, 1),
                 Ops::ndtri);
         try (TensorScope _ = TensorScope.open();
                 ExecutorService platform = Executors.newFixedThreadPool(16);
                 ExecutorService virtual = Executors.newVirtualThreadPerTaskExecutor()) {
             Tensor host = Tensor.of(values, 40, 50);
-            List<byte[]> expected = ops.stream().map(op -> op.apply(host).toByteArray()).toList();
+            List<byte[]> expected =
+                    ops.stream().map(op -> op.apply(host).toByteArray()).toList();
             List<Tensor> shared = devices.stream().map(host::to).toList();
             List<Future<?>> done = new ArrayList<>();
             for (int i = 0; i < 1500; i++) {
@@ -72,8 +78,12 @@ public final class MemoryScenarios {
                     try (TensorScope _ = TensorScope.open()) {
                         int op = random.nextInt(ops.size());
                         Tensor result = ops.get(op).apply(shared.get(random.nextInt(shared.size())));
-                        Thread.yield();
-                        assertArrayEquals(expected.get(op), result.to(devices.get(random.nextInt(devices.size()))).toByteArray());
+                        // A virtual thread may wake on another carrier.
+                        LockSupport.parkNanos(1000);
+                        assertArrayEquals(
+                                expected.get(op),
+                                result.to(devices.get(random.nextInt(devices.size())))
+                                        .toByteArray());
                     }
                 }));
             }

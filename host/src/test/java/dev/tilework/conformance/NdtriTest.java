@@ -1,34 +1,34 @@
 package dev.tilework.conformance;
 
-import java.util.Arrays;
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import dev.tilework.DType;
-import java.util.EnumSet;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.tilework.internal.number.FloatFormat;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import dev.tilework.internal.bridge.Internals;
-import java.util.List;
-import java.util.function.LongFunction;
-import dev.tilework.internal.number.Ndtri;
-import dev.tilework.Ops;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import java.util.Set;
-import org.junit.jupiter.api.Tag;
-import dev.tilework.internal.plan.Template;
-import dev.tilework.Tensor;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tilework.DType;
+import dev.tilework.Ops;
+import dev.tilework.Tensor;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.number.FloatFormat;
+import dev.tilework.internal.number.Ndtri;
+import dev.tilework.internal.plan.Template;
+import java.io.IOException;
+import java.io.InputStream;
+import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
 import org.apache.commons.math3.distribution.NormalDistribution;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 @Tag("loops")
 class NdtriTest extends OnDevice {
@@ -43,28 +43,48 @@ class NdtriTest extends OnDevice {
         double nan = Double.NaN;
         assertArrayEquals(
                 new double[] {nan, -infinity, -infinity, 0, infinity, nan, nan, nan, nan},
-                ndtri(dtype, -0.25, -0.0, 0, 0.5, 1, 1.5, nan, infinity, -infinity).toDoubleArray());
+                ndtri(dtype, -0.25, -0.0, 0, 0.5, 1, 1.5, nan, infinity, -infinity)
+                        .toDoubleArray());
     }
 
     @Test
     void knownValuesInEachType() {
-        assertArrayEquals(new double[] {-11.464024688443615, -38.467405617144344}, ndtri(DType.FLOAT64, 1e-30, Double.MIN_VALUE).toDoubleArray());
-        assertArrayEquals(new float[] {-14.121427f, 5.294704f}, ndtri(DType.FLOAT32, 0x1p-149, 1 - 0x1p-24).toFloatArray());
-        assertArrayEquals(new float[] {-0.67578125f}, ndtri(DType.BFLOAT16, 0.25).toFloatArray());
-        assertArrayEquals(new float[] {-5.29296875f}, ndtri(DType.FLOAT16, 0x1p-24).toFloatArray());
+        assertArrayEquals(
+                new double[] {-11.464024688443615, -38.467405617144344},
+                ndtri(DType.FLOAT64, 1e-30, Double.MIN_VALUE).toDoubleArray());
+        assertArrayEquals(
+                new float[] {-14.121427f, 5.294704f},
+                ndtri(DType.FLOAT32, 0x1p-149, 1 - 0x1p-24).toFloatArray());
+        assertArrayEquals(
+                new float[] {-0.67578125f}, ndtri(DType.BFLOAT16, 0.25).toFloatArray());
+        assertArrayEquals(
+                new float[] {-1355f / 256}, ndtri(DType.FLOAT16, 0x1p-24).toFloatArray());
     }
 
     @Test
     void float64IsWithinThreeUlpsOfFiftyDigitValues() throws IOException {
         List<String[]> rows;
         try (InputStream in = NdtriTest.class.getResourceAsStream("quantiles.txt")) {
-            rows = new String(in.readAllBytes(), UTF_8).lines().filter(line -> !line.startsWith("#")).map(line -> line.split(" ", -1)).toList();
+            rows = new String(in.readAllBytes(), UTF_8)
+                    .lines()
+                    .filter(line -> !line.startsWith("#"))
+                    .map(line -> line.split(" ", -1))
+                    .toList();
         }
-        double[] got = ndtri(DType.FLOAT64, rows.stream().mapToDouble(row -> Double.parseDouble(row[0])).toArray()).toDoubleArray();
+        double[] got = ndtri(
+                        DType.FLOAT64,
+                        rows.stream()
+                                .mapToDouble(row -> Double.parseDouble(row[0]))
+                                .toArray())
+                .toDoubleArray();
         assertTrue(got.length > 300);
         for (int i = 0; i < got.length; i++) {
             BigDecimal exact = new BigDecimal(rows.get(i)[1]);
-            assertEquals(0, exact.subtract(new BigDecimal(got[i])).doubleValue(), 3 * Math.ulp(exact.doubleValue()), rows.get(i)[0]);
+            assertEquals(
+                    0,
+                    exact.subtract(new BigDecimal(got[i])).doubleValue(),
+                    3 * Math.ulp(exact.doubleValue()),
+                    rows.get(i)[0]);
         }
     }
 
@@ -72,7 +92,9 @@ class NdtriTest extends OnDevice {
     void float32IsWithinThreeUlpsAndBothAgreeWithCommonsMath() {
         Random random = new Random(2);
         double[] p = IntStream.range(0, 30_000)
-                .mapToDouble(i -> i % 2 == 0 ? random.nextFloat(0x1p-24f, 1) : Float.intBitsToFloat(random.nextInt(1, 0x3F80_0000)))
+                .mapToDouble(i -> i % 2 == 0
+                        ? random.nextFloat(0x1p-24f, 1)
+                        : Float.intBitsToFloat(random.nextInt(1, 0x3F80_0000)))
                 .toArray();
         float[] narrow = ndtri(DType.FLOAT32, p).toFloatArray();
         double[] wide = ndtri(DType.FLOAT64, p).toDoubleArray();
@@ -92,7 +114,8 @@ class NdtriTest extends OnDevice {
         short[] codes = new short[1 << 16];
         IntStream.range(0, codes.length).forEach(code -> codes[code] = (short) code);
         short[] got = Ops.ndtri(Tensor.of(codes, dtype).to(device)).toShortArray();
-        LongFunction<Double> value = code -> (double) (dtype == DType.FLOAT16 ? Float.float16ToFloat((short) code) : Float.intBitsToFloat((int) code << 16));
+        LongFunction<Double> value = code -> (double)
+                (dtype == DType.FLOAT16 ? Float.float16ToFloat((short) code) : Float.intBitsToFloat((int) code << 16));
         NormalDistribution normal = new NormalDistribution();
         for (int code = 0; code < codes.length; code++) {
             double p = value.apply(code);
@@ -101,8 +124,12 @@ class NdtriTest extends OnDevice {
             if (p > 0 && p < 1 && p != 0.5) {
                 double tail = Math.min(p, 1 - p);
                 assertEquals(p < 0.5, x < 0);
-                assertTrue(normal.cumulativeProbability(-Math.abs(x + value.apply(got[code] + 1)) / 2) < tail, "code " + code);
-                assertTrue(normal.cumulativeProbability(-Math.abs(x + value.apply(got[code] - 1)) / 2) > tail, "code " + code);
+                assertTrue(
+                        normal.cumulativeProbability(-Math.abs(x + value.apply(got[code] + 1)) / 2) < tail,
+                        "code " + code);
+                assertTrue(
+                        normal.cumulativeProbability(-Math.abs(x + value.apply(got[code] - 1)) / 2) > tail,
+                        "code " + code);
             }
         }
     }
@@ -113,12 +140,20 @@ class NdtriTest extends OnDevice {
         Set<Template> reached = EnumSet.noneOf(Template.class);
         Internals.engine(device).observe(plan -> reached.add(plan.template()));
         Cases.forSeeds(device, 100, cases -> {
-            DType dtype = List.of(DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.FLOAT64).get(cases.random.nextInt(4));
+            DType dtype = List.of(DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.FLOAT64)
+                    .get(cases.random.nextInt(4));
             FloatFormat format = Internals.type(dtype).format();
             long[] shape = cases.shape(cases.pick(0, 1, 1, 2, 3), cases.pick(100, 12_000));
-            Oracle input = Oracle.generate(shape, dtype.bits() / 8, _ -> bytes(format, cases.oneIn(20) ? Math.pow(cases.random.nextDouble(1.01), 40) : cases.random.nextDouble()));
+            Oracle input = Oracle.generate(
+                    shape,
+                    dtype.bits() / 8,
+                    _ -> bytes(
+                            format,
+                            cases.oneIn(20) ? Math.pow(cases.random.nextDouble(1.01), 40) : cases.random.nextDouble()));
             Oracle expected = Oracle.generate(shape, input.size(), index -> {
-                double p = format.decode(ByteBuffer.wrap(Arrays.copyOf(input.at(index), 8)).order(ByteOrder.LITTLE_ENDIAN).getLong());
+                double p = format.decode(ByteBuffer.wrap(Arrays.copyOf(input.at(index), 8))
+                        .order(ByteOrder.LITTLE_ENDIAN)
+                        .getLong());
                 return bytes(format, dtype == DType.FLOAT32 ? Ndtri.of((float) p) : Ndtri.of(p));
             });
             Tensor x = cases.target(dtype, shape).view();
@@ -127,17 +162,26 @@ class NdtriTest extends OnDevice {
             assertArrayEquals(expected.bytes(), Ops.ndtri(x, x).toByteArray());
         });
         Internals.engine(device).observe(null);
-        assertTrue(!Cases.FULL_EFFORT || reached.containsAll(List.of(Template.NDTRI_ALIGNED, Template.NDTRI_UNALIGNED, Template.NDTRI_STRIDED)), reached.toString());
+        assertTrue(
+                !Cases.FULL_EFFORT
+                        || reached.containsAll(
+                                List.of(Template.NDTRI_ALIGNED, Template.NDTRI_UNALIGNED, Template.NDTRI_STRIDED)),
+                reached.toString());
     }
 
     private static byte[] bytes(FloatFormat format, double value) {
-        return ByteBuffer.allocate(8).order(ByteOrder.LITTLE_ENDIAN).putLong(format.encode(value)).array();
+        return ByteBuffer.allocate(8)
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .putLong(format.encode(value))
+                .array();
     }
 
     @Test
     void onlyExactlyInPlaceIsAllowed() {
         Tensor x = zeros(DType.FLOAT32, 2, 2);
         refused("exactly the same view", () -> Ops.ndtri(x, x.permute(1, 0)));
-        refused("exactly the same view", () -> Ops.ndtri(x.reshape(4).slice(0, 0, 3), x.reshape(4).slice(0, 1, 4)));
+        refused(
+                "exactly the same view",
+                () -> Ops.ndtri(x.reshape(4).slice(0, 0, 3), x.reshape(4).slice(0, 1, 4)));
     }
 }

@@ -1,15 +1,16 @@
 package dev.tilework.conformance;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.MemoryStats;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-import static org.junit.jupiter.api.Assertions.assertTrue;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 
 /** A test that runs in a scope on the device under test, and must leave no memory live. */
 public abstract class OnDevice {
@@ -30,7 +31,8 @@ public abstract class OnDevice {
             scope.close();
             device.synchronize();
             MemoryStats after = device.memory();
-            assertEquals(before.liveBytes() + before.leakedBytes(), after.liveBytes() + after.leakedBytes(), "live bytes");
+            assertEquals(
+                    before.liveBytes() + before.leakedBytes(), after.liveBytes() + after.leakedBytes(), "live bytes");
         }
     }
 

@@ -1,10 +1,10 @@
 package dev.tilework.conformance;
 
+import dev.tilework.Padding;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.function.Function;
 import java.util.List;
-import dev.tilework.Padding;
+import java.util.function.Function;
 
 /** A row-major array of bytes and the plainest index loops over it. It shares no code with the product. */
 public record Oracle(long[] shape, int size, byte[] bytes) {
@@ -52,10 +52,15 @@ public record Oracle(long[] shape, int size, byte[] bytes) {
     }
 
     public static Oracle stack(List<Oracle> parts, int axis) {
-        List<Long> dims = new ArrayList<>(Arrays.stream(parts.getFirst().shape).boxed().toList());
+        List<Long> dims =
+                new ArrayList<>(Arrays.stream(parts.getFirst().shape).boxed().toList());
         dims.add(axis, 1L);
         long[] shape = dims.stream().mapToLong(Long::longValue).toArray();
-        return concat(parts.stream().map(part -> new Oracle(shape, part.size, part.bytes)).toList(), axis);
+        return concat(
+                parts.stream()
+                        .map(part -> new Oracle(shape, part.size, part.bytes))
+                        .toList(),
+                axis);
     }
 
     /** The amounts are last axis first, and cover every axis. */

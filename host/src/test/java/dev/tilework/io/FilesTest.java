@@ -1,49 +1,55 @@
 package dev.tilework.io;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import dev.tilework.conformance.ChildJvm;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.tilework.DType;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import dev.tilework.conformance.OnDevice;
-import dev.tilework.Ops;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import dev.tilework.Tensor;
-import org.junit.jupiter.api.Test;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tilework.DType;
+import dev.tilework.Ops;
+import dev.tilework.Tensor;
+import dev.tilework.conformance.ChildJvm;
+import dev.tilework.conformance.OnDevice;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class FilesTest extends OnDevice {
     @TempDir
     Path folder;
 
     static byte[] npy(int version, String header, int... data) {
-        ByteBuffer bytes = ByteBuffer.allocate(12 + header.length() + data.length).order(ByteOrder.LITTLE_ENDIAN);
-        bytes.put((byte) 0x93).put("NUMPY".getBytes(UTF_8)).putShort((short) version).putShort((short) header.length());
+        ByteBuffer bytes =
+                ByteBuffer.allocate(12 + header.length() + data.length).order(ByteOrder.LITTLE_ENDIAN);
+        bytes.put((byte) 0x93)
+                .put("NUMPY".getBytes(UTF_8))
+                .putShort((short) version)
+                .putShort((short) header.length());
         bytes.position(version == 1 ? 10 : 12).put(header.getBytes(UTF_8));
         IntStream.of(data).forEach(value -> bytes.put((byte) value));
         return Arrays.copyOf(bytes.array(), bytes.position());
     }
 
     static byte[] safetensors(String header, int... data) {
-        ByteBuffer bytes = ByteBuffer.allocate(8 + header.length() + data.length).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer bytes =
+                ByteBuffer.allocate(8 + header.length() + data.length).order(ByteOrder.LITTLE_ENDIAN);
         bytes.putLong(header.length()).put(header.getBytes(UTF_8));
         IntStream.of(data).forEach(value -> bytes.put((byte) value));
         return bytes.array();
@@ -68,18 +74,26 @@ class FilesTest extends OnDevice {
         Path fortran = file(npy(version, dict("'|u1'", "True", "(2, 3)"), 1, 4, 2, 5, 3, 6));
         assertArrayEquals(new byte[] {1, 2, 3, 4, 5, 6}, Npy.map(fortran).toByteArray());
         assertTrue(Npy.read(fortran).isContiguous());
-        assertArrayEquals(new short[] {0x0102, 0x0304}, Npy.map(file(npy(version, dict("'>i2'", "False", "(2L,)"), 1, 2, 3, 4))).toShortArray());
-        Tensor complex = Npy.read(file(npy(version, "{\"shape\":(),\"fortran_order\":False,\"descr\":\">c8\"}", 0x3F, 0x80, 0, 0, 0xC0, 0, 0, 0)));
+        assertArrayEquals(
+                new short[] {0x0102, 0x0304},
+                Npy.map(file(npy(version, dict("'>i2'", "False", "(2L,)"), 1, 2, 3, 4)))
+                        .toShortArray());
+        Tensor complex = Npy.read(file(npy(
+                version, "{\"shape\":(),\"fortran_order\":False,\"descr\":\">c8\"}", 0x3F, 0x80, 0, 0, 0xC0, 0, 0, 0)));
         assertArrayEquals(new long[0], complex.shape());
         assertArrayEquals(new float[] {1, -2}, complex.toFloatArray());
-        assertArrayEquals(new long[] {0, 3}, Npy.map(file(npy(version, dict("'<f8'", "False", "(0, 3)")))).shape());
+        assertArrayEquals(
+                new long[] {0, 3},
+                Npy.map(file(npy(version, dict("'<f8'", "False", "(0, 3)")))).shape());
     }
 
     @Test
     void writesWhatNumPyWrites() throws IOException {
         Npy.write(folder.resolve("x"), Tensor.of(new short[] {1, 2}).slice(0, -1, -3, -1));
         String header = dict("'<i2'", "False", "(2,)").strip();
-        assertArrayEquals(npy(1, header + " ".repeat(117 - header.length()) + "\n", 2, 0, 1, 0), Files.readAllBytes(folder.resolve("x")));
+        assertArrayEquals(
+                npy(1, header + " ".repeat(117 - header.length()) + "\n", 2, 0, 1, 0),
+                Files.readAllBytes(folder.resolve("x")));
     }
 
     @Test
@@ -128,8 +142,14 @@ class FilesTest extends OnDevice {
                     default -> Safetensors.write(path, tensors, Map.of("k\\", "v\""));
                 }
             } catch (IllegalArgumentException unnamed) {
-                assertTrue(dtype.name().matches(format < 2 ? "BFLOAT16|COMPLEX32|.*FLOAT[48].*" : "COMPLEX(32|128)|HIFLOAT8|FLOAT4_E1M2"));
-                assertTrue(unnamed.getMessage().matches("(?s).*no name for " + dtype + ".*(use|cast).*"), unnamed.getMessage());
+                assertTrue(dtype.name()
+                        .matches(
+                                format < 2
+                                        ? "BFLOAT16|COMPLEX32|.*FLOAT[48].*"
+                                        : "COMPLEX(32|128)|HIFLOAT8|FLOAT4_E1M2"));
+                assertTrue(
+                        unnamed.getMessage().matches("(?s).*no name for " + dtype + ".*(use|cast).*"),
+                        unnamed.getMessage());
                 continue;
             }
             Tensor back;
@@ -148,7 +168,8 @@ class FilesTest extends OnDevice {
 
     @Test
     void unalignedSafetensorsDataIsExact() throws IOException {
-        String header = "{\"a\":{\"dtype\":\"U8\",\"shape\":[1],\"data_offsets\":[0,1]},\"b\":{\"dtype\":\"F32\",\"shape\":[1],\"data_offsets\":[1,5]}}";
+        String header =
+                "{\"a\":{\"dtype\":\"U8\",\"shape\":[1],\"data_offsets\":[0,1]},\"b\":{\"dtype\":\"F32\",\"shape\":[1],\"data_offsets\":[1,5]}}";
         try (TensorArchive archive = Safetensors.open(file(safetensors(header, 9, 0, 0, 0, 0x3F)))) {
             assertArrayEquals(new float[] {0}, Ops.ndtri(archive.read("b")).toFloatArray());
             refused("read-only", () -> archive.read("a").copyFrom(new byte[1]));

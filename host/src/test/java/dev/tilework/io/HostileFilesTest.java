@@ -1,36 +1,38 @@
 package dev.tilework.io;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import dev.tilework.conformance.ChildJvm;
-import java.util.stream.Collectors;
-import dev.tilework.Device;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.io.TempDir;
-import dev.tilework.Tensor;
-import dev.tilework.TensorScope;
-import java.util.TreeMap;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipOutputStream;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.tilework.Device;
+import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
+import dev.tilework.conformance.ChildJvm;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Damaged and malicious files, under a 256 MB heap. Only the documented exception may come out. */
 class HostileFilesTest {
     @ParameterizedTest
     @ValueSource(strings = {"mutations", "giants"})
     void scenario(String name, @TempDir Path folder) {
-        assertEquals("", ChildJvm.run(HostileFilesTest.class, name, Map.of(), "-Xmx256m", "-Dfile=" + folder.resolve("x")));
+        assertEquals(
+                "", ChildJvm.run(HostileFilesTest.class, name, Map.of(), "-Xmx256m", "-Dfile=" + folder.resolve("x")));
     }
 
     private static void readAll(Path file, int format) throws IOException {
@@ -65,7 +67,8 @@ class HostileFilesTest {
             for (int round = 0; round < 3000; round++) {
                 byte[] bytes = Arrays.copyOf(good, round % 10 == 0 ? random.nextInt(1, good.length + 9) : good.length);
                 for (int changes = 1 + random.nextInt(3); changes > 0; changes--) {
-                    bytes[random.nextInt(bytes.length)] = random.nextBoolean() ? likely[random.nextInt(likely.length)] : (byte) random.nextInt();
+                    bytes[random.nextInt(bytes.length)] =
+                            random.nextBoolean() ? likely[random.nextInt(likely.length)] : (byte) random.nextInt();
                 }
                 Files.delete(file);
                 Files.write(file, bytes);
@@ -83,7 +86,8 @@ class HostileFilesTest {
 
     private static void assertRefused(String reason, int format, byte[] content) throws IOException {
         Path file = Files.write(Path.of(System.getProperty("file")), content);
-        String message = assertThrows(TensorFileException.class, () -> readAll(file, format)).getMessage();
+        String message = assertThrows(TensorFileException.class, () -> readAll(file, format))
+                .getMessage();
         assertTrue(message.contains(reason) && message.length() < 500, message);
     }
 
@@ -91,14 +95,22 @@ class HostileFilesTest {
         byte[] lying = FilesTest.npy(2, "{}");
         lying[11] = 0x7F;
         assertRefused("limit is 65536", 0, lying);
-        assertRefused("not a dict", 0, FilesTest.npy(1, FilesTest.dict("'<f4'", "False", "(".repeat(30_000) + ")".repeat(30_000))));
-        assertRefused("rank 20000", 0, FilesTest.npy(1, FilesTest.dict("'<f4'", "False", "(" + "1,".repeat(20_000) + ")")));
+        assertRefused(
+                "not a dict",
+                0,
+                FilesTest.npy(1, FilesTest.dict("'<f4'", "False", "(".repeat(30_000) + ")".repeat(30_000))));
+        assertRefused(
+                "rank 20000", 0, FilesTest.npy(1, FilesTest.dict("'<f4'", "False", "(" + "1,".repeat(20_000) + ")")));
         assertRefused("truncated", 0, FilesTest.npy(1, FilesTest.dict("'<f8'", "False", "(1000000000000,)")));
         assertRefused("nesting", 3, FilesTest.safetensors("{\"a\":{\"x\":" + "[".repeat(1_000_000)));
         assertRefused("at most 32", 3, FilesTest.safetensors("{\"a\":{\"shape\":[" + "1,".repeat(5_000_000) + "1]}}"));
         assertRefused("the limit is", 3, FilesTest.safetensors("{" + " ".repeat(17 << 20) + "}"));
-        assertRefused("more than 200000", 3, FilesTest.safetensors(
-                IntStream.range(0, 900_000).mapToObj(i -> "\"" + i + "\":\"\"").collect(Collectors.joining(",", "{\"__metadata__\":{", "}}"))));
+        assertRefused(
+                "more than 200000",
+                3,
+                FilesTest.safetensors(IntStream.range(0, 900_000)
+                        .mapToObj(i -> "\"" + i + "\":\"\"")
+                        .collect(Collectors.joining(",", "{\"__metadata__\":{", "}}"))));
 
         ByteArrayOutputStream bomb = new ByteArrayOutputStream();
         try (ZipOutputStream zip = new ZipOutputStream(bomb)) {

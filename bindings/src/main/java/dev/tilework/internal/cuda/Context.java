@@ -1,20 +1,20 @@
 package dev.tilework.internal.cuda;
 
+import dev.tilework.DeviceException;
+import dev.tilework.DeviceLostException;
+import dev.tilework.OutOfDeviceMemoryException;
 import dev.tilework.internal.backend.Buffer;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.IntSupplier;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import dev.tilework.DeviceException;
-import dev.tilework.DeviceLostException;
-import java.util.function.IntSupplier;
 import jcuda.driver.JCudaDriver;
-import java.util.Optional;
-import dev.tilework.OutOfDeviceMemoryException;
-import java.util.Queue;
-import java.util.Set;
 
 /**
  * A device's primary context. It is bound around each single call, which leaves a caller's own context as it was, and
@@ -112,8 +112,10 @@ final class Context {
 
     /** Device memory for the backend's own tables. */
     DeviceBuffer allocateTable(long bytes) {
-        return allocate(bytes).orElseThrow(() -> new OutOfDeviceMemoryException(
-                device + " is out of memory: cuMemAlloc has no room for a table of " + bytes + " bytes; call releaseCache()"));
+        return allocate(bytes)
+                .orElseThrow(() -> new OutOfDeviceMemoryException(
+                        device + " is out of memory: cuMemAlloc has no room for a table of " + bytes
+                                + " bytes; call releaseCache()"));
     }
 
     /** The driver waits for work that may still use the memory. */
@@ -123,7 +125,9 @@ final class Context {
 
     CUstream createStream() {
         CUstream stream = new CUstream();
-        call("cuStreamCreate", () -> JCudaDriver.cuStreamCreate(stream, jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING));
+        call(
+                "cuStreamCreate",
+                () -> JCudaDriver.cuStreamCreate(stream, jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING));
         return stream;
     }
 }

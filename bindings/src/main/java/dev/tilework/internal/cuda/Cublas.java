@@ -1,15 +1,14 @@
 package dev.tilework.internal.cuda;
 
-import jcuda.driver.CUstream;
-import jcuda.CudaException;
 import dev.tilework.DeviceException;
-import dev.tilework.internal.number.FloatFormat;
-import java.util.function.IntSupplier;
-import dev.tilework.internal.plan.MatmulProblem;
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.number.FloatFormat;
+import dev.tilework.internal.plan.MatmulProblem;
 import java.util.Optional;
+import java.util.function.IntSupplier;
+import jcuda.CudaException;
 import jcuda.Pointer;
-
+import jcuda.driver.CUstream;
 import jcuda.jcublas.JCublas2;
 import jcuda.jcublas.cublasHandle;
 import jcuda.jcublas.cublasOperation;
@@ -34,8 +33,9 @@ final class Cublas {
             loadFailure = NativeLibraries.load("JCublas2", "jcuda.jcublas.JCublas2");
         }
         if (loadFailure.isPresent()) {
-            throw new DeviceException("matmul on a GPU needs cuBLAS 12: install libcublas from a CUDA 12 toolkit, and put it on"
-                    + " the library path (" + loadFailure.get() + ")");
+            throw new DeviceException(
+                    "matmul on a GPU needs cuBLAS 12: install libcublas from a CUDA 12 toolkit, and put it on"
+                            + " the library path (" + loadFailure.get() + ")");
         }
     }
 
@@ -57,12 +57,41 @@ final class Cublas {
         Pointer left = Pointers.device(operands.address(0));
         Pointer right = Pointers.device(operands.address(1));
         Pointer out = Pointers.device(operands.address(2));
-        call("cublasGemm", () -> gemm.call(handle, first, second, problem.columns(), problem.rows(), problem.depth(), one,
-                right, problem.right().stride(), left, problem.left().stride(), zero, out, problem.outStride()));
+        call(
+                "cublasGemm",
+                () -> gemm.call(
+                        handle,
+                        first,
+                        second,
+                        problem.columns(),
+                        problem.rows(),
+                        problem.depth(),
+                        one,
+                        right,
+                        problem.right().stride(),
+                        left,
+                        problem.left().stride(),
+                        zero,
+                        out,
+                        problem.outStride()));
     }
 
     private interface Gemm {
-        int call(cublasHandle handle, int opA, int opB, int m, int n, int k, Pointer alpha, Pointer a, int lda, Pointer b, int ldb, Pointer beta, Pointer c, int ldc);
+        int call(
+                cublasHandle handle,
+                int opA,
+                int opB,
+                int m,
+                int n,
+                int k,
+                Pointer alpha,
+                Pointer a,
+                int lda,
+                Pointer b,
+                int ldb,
+                Pointer beta,
+                Pointer c,
+                int ldc);
     }
 
     private void call(String name, IntSupplier call) {

@@ -1,23 +1,23 @@
 package dev.tilework.internal.cuda;
 
+import dev.tilework.DeviceException;
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.plan.DeviceProfile;
+import dev.tilework.internal.plan.Plan;
+import dev.tilework.internal.plan.Tiling;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Optional;
+import jcuda.Pointer;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdevice_attribute;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
-import dev.tilework.DeviceException;
-import dev.tilework.internal.plan.DeviceProfile;
 import jcuda.driver.JCudaDriver;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import dev.tilework.internal.backend.Operands;
-import java.util.Optional;
-import dev.tilework.internal.plan.Plan;
-import jcuda.Pointer;
-import dev.tilework.internal.plan.Tiling;
 
 /** One GPU: its primary context, and one stream on which all work is ordered. */
 public final class CudaBackend implements Backend {
@@ -47,7 +47,8 @@ public final class CudaBackend implements Backend {
         int major = attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
         int minor = attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
         if (10 * major + minor < OLDEST_CAPABILITY) {
-            throw new DeviceException(name() + " (" + model + ") has compute capability " + major + "." + minor + ", and Tilework needs 7.0 or later");
+            throw new DeviceException(name() + " (" + model + ") has compute capability " + major + "." + minor
+                    + ", and Tilework needs 7.0 or later");
         }
         int multiprocessors = attribute(device, CUdevice_attribute.CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
         long[] bytes = new long[1];
@@ -55,8 +56,9 @@ public final class CudaBackend implements Backend {
         int[] version = new int[1];
         Driver.call("cuDriverGetVersion", () -> JCudaDriver.cuDriverGetVersion(version));
         capacity = bytes[0];
-        description = model + ", compute capability " + major + "." + minor + ", " + multiprocessors + " multiprocessors, "
-                + (capacity >> 20) + " MiB, driver for CUDA " + version[0] / 1000 + "." + version[0] % 1000 / 10;
+        description = model + ", compute capability " + major + "." + minor + ", " + multiprocessors
+                + " multiprocessors, " + (capacity >> 20) + " MiB, driver for CUDA " + version[0] / 1000 + "."
+                + version[0] % 1000 / 10;
         profile = DeviceProfile.cuda(10 * major + minor, multiprocessors, DeviceProfile.Tuning.CUDA);
         context = new Context(name(), device);
         try {
@@ -167,8 +169,11 @@ public final class CudaBackend implements Backend {
         long[] size = new long[1];
         CUdeviceptr base = new CUdeviceptr();
         int deviceOrdinal = jcuda.driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
-        if (!context.succeeds("cuPointerGetAttribute", CUresult.CUDA_ERROR_INVALID_VALUE,
-                () -> JCudaDriver.cuPointerGetAttribute(Pointer.to(owner), deviceOrdinal, pointer)) || owner[0] != ordinal) {
+        if (!context.succeeds(
+                        "cuPointerGetAttribute",
+                        CUresult.CUDA_ERROR_INVALID_VALUE,
+                        () -> JCudaDriver.cuPointerGetAttribute(Pointer.to(owner), deviceOrdinal, pointer))
+                || owner[0] != ordinal) {
             return false;
         }
         context.call("cuMemGetAddressRange", () -> JCudaDriver.cuMemGetAddressRange(base, size, pointer));

@@ -6,6 +6,8 @@ import dev.tilework.internal.backend.Buffer;
 public record DeviceBuffer(long address, long bytes) implements Buffer {
     @Override
     public boolean overlaps(Buffer other) {
-        return other instanceof DeviceBuffer && address < other.address() + other.bytes() && other.address() < address + bytes;
+        return other instanceof DeviceBuffer
+                && address < other.address() + other.bytes()
+                && other.address() < address + bytes;
     }
 }

@@ -1,10 +1,10 @@
 package dev.tilework.internal.cuda;
 
-import jcuda.driver.CUresult;
-import jcuda.CudaException;
 import dev.tilework.DeviceException;
-import java.util.stream.IntStream;
 import java.util.function.IntSupplier;
+import java.util.stream.IntStream;
+import jcuda.CudaException;
+import jcuda.driver.CUresult;
 import jcuda.driver.JCudaDriver;
 
 /** Calls that need no context, and the reading of any call's status. */

@@ -1,23 +1,22 @@
 package dev.tilework.internal.cuda;
 
+import dev.tilework.DeviceException;
+import dev.tilework.internal.backend.Backend;
+import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.plan.Plan;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.tilework.internal.backend.Backend;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.SequencedMap;
+import java.util.stream.LongStream;
 import jcuda.driver.CUgraph;
 import jcuda.driver.CUgraphExec;
 import jcuda.driver.CUstream;
-import java.util.Deque;
-import dev.tilework.DeviceException;
-import jcuda.driver.JCudaDriver;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.stream.LongStream;
-import dev.tilework.internal.backend.Operands;
-import dev.tilework.internal.plan.Plan;
-import java.util.SequencedMap;
-
 import jcuda.driver.CUstreamCaptureMode;
+import jcuda.driver.JCudaDriver;
 
 /**
  * Replays plans as a CUDA graph. A graph holds its addresses and JCuda cannot update one, so there is a capture for each
@@ -26,7 +25,7 @@ import jcuda.driver.CUstreamCaptureMode;
 final class GraphSequence implements Backend.Sequence {
     private static final int MAX_CAPTURES = 8;
     private static final int MAX_REMEMBERED = 32;
-private static final int STALE_AFTER_RUNS = 1000;
+    private static final int STALE_AFTER_RUNS = 1000;
 
     private final Context context;
     private final Launcher launcher;
@@ -141,7 +140,10 @@ private static final int STALE_AFTER_RUNS = 1000;
         CUgraph graph = new CUgraph();
         boolean recorded = false;
         try {
-            context.call("cuStreamBeginCapture", () -> JCudaDriver.cuStreamBeginCapture(recorder, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED));
+            context.call(
+                    "cuStreamBeginCapture",
+                    () -> JCudaDriver.cuStreamBeginCapture(
+                            recorder, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED));
             try {
                 for (int i = 0; i < tables.length; i++) {
                     launcher.launchOn(recorder, calls.get(i), tables[i]);

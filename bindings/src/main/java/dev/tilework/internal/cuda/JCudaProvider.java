@@ -1,8 +1,8 @@
 package dev.tilework.internal.cuda;
 
+import dev.tilework.DeviceException;
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.CudaProvider;
-import dev.tilework.DeviceException;
 
 /** Starts CUDA, or says in one line why it cannot. The host module calls this under a lock. */
 public final class JCudaProvider implements CudaProvider {
@@ -30,7 +30,8 @@ public final class JCudaProvider implements CudaProvider {
     public Backend open(int ordinal) {
         int count = deviceCount();
         if (ordinal >= count) {
-            throw new DeviceException("cuda:" + ordinal + " does not exist; the driver shows " + count + (count == 1 ? " GPU" : " GPUs"));
+            throw new DeviceException(
+                    "cuda:" + ordinal + " does not exist; the driver shows " + count + (count == 1 ? " GPU" : " GPUs"));
         }
         return CudaBackend.open(ordinal);
     }

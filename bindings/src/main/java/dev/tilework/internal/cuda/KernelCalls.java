@@ -1,15 +1,15 @@
 package dev.tilework.internal.cuda;
 
-import dev.tilework.internal.plan.ColumnGroup;
-import dev.tilework.internal.plan.ConcatProblem;
+import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.FloatFormat;
-import java.util.function.Function;
-import java.util.List;
+import dev.tilework.internal.plan.ColumnGroup;
+import dev.tilework.internal.plan.ConcatProblem;
 import dev.tilework.internal.plan.MapProblem;
-import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.plan.Plan;
 import dev.tilework.internal.plan.Tiling;
+import java.util.List;
+import java.util.function.Function;
 
 /** Turns a plan and its operands into launches. The plan has made every choice. */
 final class KernelCalls {
@@ -24,13 +24,16 @@ final class KernelCalls {
             case Tiling.PadAligned aligned -> List.of(PadCalls.aligned(plan, aligned, operands));
             case Tiling.PadShifted shifted -> List.of(PadCalls.shifted(plan, shifted, operands));
             case Tiling.PadStaged staged -> List.of(PadCalls.staged(plan, staged, operands));
-            case Tiling.MapDense dense -> List.of(ndtri(plan, dense.problem(), dense.aligned() ? "aligned" : "unaligned", operands, ndtriTable, null));
-            case Tiling.MapStrided strided -> strided.pieces().stream()
-                    .map(piece -> PieceTable.ofMap(strided.problem(), piece, operands))
-                    .map(table -> strided.problem().kind() == MapProblem.Kind.CAST
-                            ? cast(plan, strided.problem(), table)
-                            : ndtri(plan, strided.problem(), "strided", operands, ndtriTable, table))
-                    .toList();
+            case Tiling.MapDense dense ->
+                List.of(ndtri(
+                        plan, dense.problem(), dense.aligned() ? "aligned" : "unaligned", operands, ndtriTable, null));
+            case Tiling.MapStrided strided ->
+                strided.pieces().stream()
+                        .map(piece -> PieceTable.ofMap(strided.problem(), piece, operands))
+                        .map(table -> strided.problem().kind() == MapProblem.Kind.CAST
+                                ? cast(plan, strided.problem(), table)
+                                : ndtri(plan, strided.problem(), "strided", operands, ndtriTable, table))
+                        .toList();
             case Tiling.Product _, Tiling.Grid _, Tiling.Batches _, Tiling.MapBatches _, Tiling.PadBands _ ->
                 throw new IllegalArgumentException("not a kernel's plan: " + plan);
         };
@@ -41,7 +44,9 @@ final class KernelCalls {
         Words table = new Words(7 * tiling.groups().size() + 4 * problem.inputs());
         int firstSegment = 0;
         for (ColumnGroup group : tiling.groups()) {
-            table.add(group.column()).add(group.width(), firstSegment).add(group.segments().size(), group.loadSlots());
+            table.add(group.column())
+                    .add(group.width(), firstSegment)
+                    .add(group.segments().size(), group.loadSlots());
             firstSegment += group.segments().size();
         }
         for (ColumnGroup group : tiling.groups()) {
@@ -57,12 +62,18 @@ final class KernelCalls {
                 .add(problem.rows())
                 .add(tiling.guardRows())
                 .add(problem.targetStride(), tiling.tileRows())
-                .add(tiling.groups().size(), tiling.blocksPerGroup()).add(tiling.bankHash(), 0);
+                .add(tiling.groups().size(), tiling.blocksPerGroup())
+                .add(tiling.bankHash(), 0);
         return new KernelCall(plan, "staged_concat", "staged_concat_" + tiling.unit(), header, table);
     }
 
     private static KernelCall ndtri(
-            Plan plan, MapProblem problem, String variant, Operands operands, Function<FloatFormat, Long> tables, Words piece) {
+            Plan plan,
+            MapProblem problem,
+            String variant,
+            Operands operands,
+            Function<FloatFormat, Long> tables,
+            Words piece) {
         int bits = problem.to().bits();
         Words header = new Words(KernelCall.HEADER_WORDS)
                 .add(operands.address(0) + problem.sourceBytes(problem.box().sourceOffset()))

@@ -1,23 +1,24 @@
 package dev.tilework.internal.cuda;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.tilework.DeviceException;
+import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.number.FloatFormat;
+import dev.tilework.internal.number.NdtriTables;
+import dev.tilework.internal.plan.Plan;
+import dev.tilework.kernels.Ptx;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import jcuda.Pointer;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUstream;
-import dev.tilework.DeviceException;
-import java.util.EnumMap;
-import dev.tilework.internal.number.FloatFormat;
-import java.util.HashMap;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import jcuda.driver.JCudaDriver;
-import java.util.List;
-import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import dev.tilework.internal.number.NdtriTables;
-import dev.tilework.internal.backend.Operands;
-import dev.tilework.internal.plan.Plan;
-import jcuda.Pointer;
-import dev.tilework.kernels.Ptx;
 
 /** Launches kernels, and loads each module when it is first needed. */
 final class Launcher {
@@ -55,7 +56,8 @@ final class Launcher {
         if (call.needsDeviceTable()) {
             MemorySegment bytes = call.table().bytes();
             if (table == null || table.bytes() < bytes.byteSize()) {
-                DeviceBuffer larger = context.allocateTable(Math.max(2 * Long.highestOneBit(bytes.byteSize()), 256 << 10));
+                DeviceBuffer larger =
+                        context.allocateTable(Math.max(2 * Long.highestOneBit(bytes.byteSize()), 256 << 10));
                 if (table != null) {
                     context.free(table);
                 }
@@ -78,8 +80,10 @@ final class Launcher {
         }
         Plan plan = call.plan();
         int blocks = Math.toIntExact(plan.blocks());
-        context.call("cuLaunchKernel", () -> JCudaDriver.cuLaunchKernel(
-                function, blocks, 1, 1, plan.threads(), 1, 1, plan.sharedBytes(), queue, parameterList, null));
+        context.call(
+                "cuLaunchKernel",
+                () -> JCudaDriver.cuLaunchKernel(
+                        function, blocks, 1, 1, plan.threads(), 1, 1, plan.sharedBytes(), queue, parameterList, null));
     }
 
     synchronized CUfunction function(KernelCall call) {
@@ -116,6 +120,8 @@ final class Launcher {
 
     private synchronized Long ndtriTable(FloatFormat format) {
         return ndtriTables.computeIfAbsent(
-                format, _ -> constant(MemorySegment.ofArray(NdtriTables.of(format)).asSlice(0, 2 * NDTRI_TABLE_ENTRIES)).address());
+                format,
+                _ -> constant(MemorySegment.ofArray(NdtriTables.of(format)).asSlice(0, 2 * NDTRI_TABLE_ENTRIES))
+                        .address());
     }
 }

@@ -1,13 +1,13 @@
 package dev.tilework.internal.cuda;
 
-import java.util.ArrayList;
 import java.io.File;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.nio.file.Path;
 
 /** Finds the NVIDIA driver without loading anything, and loads JCuda's libraries without trusting the temp folder. */
 public final class NativeLibraries {
@@ -18,7 +18,12 @@ public final class NativeLibraries {
     private static final String TEMP_PROPERTY = "java.io.tmpdir";
     private static final boolean WINDOWS = System.getProperty("os.name").startsWith("Windows");
     private static final List<String> LINUX_FOLDERS = List.of(
-            "/usr/lib/x86_64-linux-gnu", "/usr/lib64", "/usr/lib", "/usr/lib/wsl/lib", "/usr/local/nvidia/lib64", "/run/opengl-driver/lib");
+            "/usr/lib/x86_64-linux-gnu",
+            "/usr/lib64",
+            "/usr/lib",
+            "/usr/lib/wsl/lib",
+            "/usr/local/nvidia/lib64",
+            "/run/opengl-driver/lib");
 
     private NativeLibraries() {}
 
@@ -65,7 +70,8 @@ public final class NativeLibraries {
      * the temp folder, so for that moment the property points at a private folder with a fresh copy.
      */
     static synchronized Optional<String> load(String library, String className) {
-        String name = System.mapLibraryName(library + "-" + JCUDA_VERSION + (WINDOWS ? "-windows" : "-linux") + "-x86_64");
+        String name =
+                System.mapLibraryName(library + "-" + JCUDA_VERSION + (WINDOWS ? "-windows" : "-linux") + "-x86_64");
         String temp = System.getProperty(TEMP_PROPERTY);
         Path folder = null;
         try (InputStream packed = NativeLibraries.class.getResourceAsStream("/lib/" + name)) {
@@ -78,14 +84,16 @@ public final class NativeLibraries {
             Class.forName(className);
             return Optional.empty();
         } catch (IOException e) {
-            return Optional.of("cannot unpack " + library + " into " + temp + " (" + e + "); set " + TEMP_PROPERTY + " to a writable folder");
+            return Optional.of("cannot unpack " + library + " into " + temp + " (" + e + "); set " + TEMP_PROPERTY
+                    + " to a writable folder");
         } catch (LinkageError | ClassNotFoundException | IllegalCallerException e) {
             return Optional.of(library + " does not load: " + summary(e));
         } finally {
             System.setProperty(TEMP_PROPERTY, temp);
             if (folder != null) {
                 // Windows keeps a loaded library's file, and that does no harm.
-                boolean _ = folder.resolve(name).toFile().delete() | folder.toFile().delete();
+                folder.resolve(name).toFile().delete();
+                folder.toFile().delete();
             }
         }
     }
@@ -94,6 +102,9 @@ public final class NativeLibraries {
     private static String summary(Throwable failure) {
         Throwable cause = failure.getMessage() == null && failure.getCause() != null ? failure.getCause() : failure;
         List<String> lines = cause.toString().lines().toList();
-        return lines.reversed().stream().filter(line -> line.startsWith("java.")).findFirst().orElse(lines.getFirst());
+        return lines.reversed().stream()
+                .filter(line -> line.startsWith("java."))
+                .findFirst()
+                .orElse(lines.getFirst());
     }
 }

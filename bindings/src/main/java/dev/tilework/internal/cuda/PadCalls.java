@@ -1,7 +1,7 @@
 package dev.tilework.internal.cuda;
 
-import dev.tilework.internal.plan.Cuda;
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.plan.Cuda;
 import dev.tilework.internal.plan.PadProblem;
 import dev.tilework.internal.plan.Plan;
 import dev.tilework.internal.plan.Tiling;
@@ -12,20 +12,27 @@ final class PadCalls {
 
     static KernelCall aligned(Plan plan, Tiling.PadAligned tiling, Operands operands) {
         PadProblem problem = tiling.problem();
-        Words launch = start(problem, operands, problem.outputBytes() / Cuda.VECTOR).add(0).add(0).add(0);
+        Words launch = start(problem, operands, problem.outputBytes() / Cuda.VECTOR)
+                .add(0)
+                .add(0)
+                .add(0);
         return new KernelCall(plan, "pad_wide", "pad_aligned", addAxes(launch, problem, Cuda.VECTOR), null);
     }
 
     static KernelCall shifted(Plan plan, Tiling.PadShifted tiling, Operands operands) {
         PadProblem problem = tiling.problem();
-        Words launch = start(problem, operands, problem.rows()).add(tiling.tileRows(), 0).add(0).addDivisor(tiling.slotsPerRow());
+        Words launch = start(problem, operands, problem.rows())
+                .add(tiling.tileRows(), 0)
+                .add(0)
+                .addDivisor(tiling.slotsPerRow());
         return new KernelCall(plan, "pad_wide", "pad_shifted", addAxes(launch, problem, 1), null);
     }
 
     static KernelCall staged(Plan plan, Tiling.PadStaged tiling, Operands operands) {
         PadProblem problem = tiling.problem();
         Words launch = start(problem, operands, problem.axes().size() - 1L - tiling.axis())
-                .add(tiling.tileRows(), tiling.lineSpan()).add(tiling.cutLines(), tiling.turns())
+                .add(tiling.tileRows(), tiling.lineSpan())
+                .add(tiling.cutLines(), tiling.turns())
                 .addDivisor(tiling.blocksPerBand());
         return new KernelCall(plan, "pad_narrow", "pad_staged_" + tiling.unit(), addAxes(launch, problem, 1), null);
     }
@@ -35,7 +42,8 @@ final class PadCalls {
         return new Words(10 + 3 * Cuda.MAX_PAD_AXES)
                 .add(source)
                 .add(operands.address(1))
-                .add(source + problem.reach(-1)).add(source + problem.reach(1) + 1)
+                .add(source + problem.reach(-1))
+                .add(source + problem.reach(1) + 1)
                 .add(problem.fill().low())
                 .add(problem.fill().high())
                 .add(problem.axes().size(), count);

@@ -1,13 +1,14 @@
 package dev.tilework.internal.cuda;
 
-import dev.tilework.internal.plan.Box;
-import java.util.List;
-import dev.tilework.internal.plan.MapProblem;
+import static java.lang.Math.ceilDiv;
+
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.plan.Box;
+import dev.tilework.internal.plan.MapProblem;
 import dev.tilework.internal.plan.Piece;
 import dev.tilework.internal.plan.Plan;
 import dev.tilework.internal.plan.Tiling;
-import static java.lang.Math.ceilDiv;
+import java.util.List;
 
 /** Writes pieces as piece.cuh reads them. */
 final class PieceTable {
@@ -25,7 +26,9 @@ final class PieceTable {
         int recordWords = PIECE_WORDS + DIM_WORDS * highestRank;
         Words table = new Words(Math.multiplyExact(pieces.size(), recordWords + 1));
         for (int i = 0; i < pieces.size(); i += 2) {
-            table.add(pieces.get(i).firstChunk(), i + 1 < pieces.size() ? pieces.get(i + 1).firstChunk() : 0);
+            table.add(
+                    pieces.get(i).firstChunk(),
+                    i + 1 < pieces.size() ? pieces.get(i + 1).firstChunk() : 0);
         }
         for (Piece piece : pieces) {
             int end = table.size() + recordWords;
@@ -33,12 +36,13 @@ final class PieceTable {
             table.padTo(end);
         }
         Words header = new Words(2).add(pieces.size(), recordWords).add(tiling.chunks(), tiling.chunksPerBlock());
-        String kernel = switch (tiling.worker()) {
-            case WARP -> "simt";
-            case ALIGNED_BLOCK -> "pure_copy_aligned";
-case BLOCK -> "pure_copy";
-            case TILED_BLOCK -> "strided_copy";
-        };
+        String kernel =
+                switch (tiling.worker()) {
+                    case WARP -> "simt";
+                    case ALIGNED_BLOCK -> "pure_copy_aligned";
+                    case BLOCK -> "pure_copy";
+                    case TILED_BLOCK -> "strided_copy";
+                };
         return new KernelCall(plan, kernel.replace("_aligned", ""), kernel, header, table);
     }
 
@@ -71,7 +75,11 @@ case BLOCK -> "pure_copy";
         table.addDivisor(slotsPerRun)
                 .add(run, piece.slots())
                 .add(piece.firstChunk(), piece.firstChunk() + (long) piece.chunks())
-                .add(piece.tileAlongSource() | (piece.tileAlongTarget() << 16), piece.mode().ordinal() | (piece.unit() << 8) | (piece.box().rank() << 16));
+                .add(
+                        piece.tileAlongSource() | (piece.tileAlongTarget() << 16),
+                        piece.mode().ordinal()
+                                | (piece.unit() << 8)
+                                | (piece.box().rank() << 16));
     }
 
     private static void addDim(Words table, Box box, int dim, int tile) {

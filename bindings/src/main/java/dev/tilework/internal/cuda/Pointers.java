@@ -1,7 +1,7 @@
 package dev.tilework.internal.cuda;
 
-import jcuda.driver.CUdeviceptr;
 import jcuda.Pointer;
+import jcuda.driver.CUdeviceptr;
 
 /** Converts between addresses and JCuda's pointers. */
 public final class Pointers {

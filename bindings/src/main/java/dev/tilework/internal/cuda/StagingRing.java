@@ -1,17 +1,16 @@
 package dev.tilework.internal.cuda;
 
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
-import jcuda.driver.CUdeviceptr;
-import jcuda.driver.CUevent;
-import jcuda.driver.CUresult;
-import jcuda.driver.CUstream;
 import java.util.Deque;
 import java.util.function.IntSupplier;
-import jcuda.driver.JCudaDriver;
-import java.lang.foreign.MemorySegment;
 import jcuda.Pointer;
-
+import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUevent;
 import jcuda.driver.CUevent_flags;
+import jcuda.driver.CUresult;
+import jcuda.driver.CUstream;
+import jcuda.driver.JCudaDriver;
 
 /** Pinned buffers used in turn, so that the copy into one overlaps the DMA from another. They are made on first use. */
 final class StagingRing {
@@ -59,7 +58,8 @@ final class StagingRing {
             }
             int slot = inFlight.remove();
             await(slot);
-            MemorySegment.copy(pinned, (long) slot * slotBytes, target, done, Math.min(slotBytes, target.byteSize() - done));
+            MemorySegment.copy(
+                    pinned, (long) slot * slotBytes, target, done, Math.min(slotBytes, target.byteSize() - done));
         }
     }
 
@@ -81,11 +81,14 @@ final class StagingRing {
         int slot = next;
         if (events[slot] == null) {
             CUevent event = new CUevent();
-            context.call("cuEventCreate", () -> JCudaDriver.cuEventCreate(event, CUevent_flags.CU_EVENT_DISABLE_TIMING));
+            context.call(
+                    "cuEventCreate", () -> JCudaDriver.cuEventCreate(event, CUevent_flags.CU_EVENT_DISABLE_TIMING));
             events[slot] = event;
         }
         // The host waits only when it is a whole ring ahead of the device.
-        if (busy[slot] && !context.succeeds("cuEventQuery", CUresult.CUDA_ERROR_NOT_READY, () -> JCudaDriver.cuEventQuery(events[slot]))) {
+        if (busy[slot]
+                && !context.succeeds(
+                        "cuEventQuery", CUresult.CUDA_ERROR_NOT_READY, () -> JCudaDriver.cuEventQuery(events[slot]))) {
             await(slot);
         }
         next = (slot + 1) % events.length;

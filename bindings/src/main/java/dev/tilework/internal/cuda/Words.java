@@ -1,8 +1,9 @@
 package dev.tilework.internal.cuda;
 
-import java.util.Arrays;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 
 /** A kernel's struct or table as little-endian 64-bit words. */
 final class Words {

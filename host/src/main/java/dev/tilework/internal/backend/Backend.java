@@ -1,10 +1,10 @@
 package dev.tilework.internal.backend;
 
 import dev.tilework.internal.plan.DeviceProfile;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import java.util.Optional;
 import dev.tilework.internal.plan.Plan;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Optional;
 
 /** One device. Work takes effect in the order of the calls, and any thread may make them. */
 public interface Backend {
@@ -16,8 +16,8 @@ public interface Backend {
 
     DeviceProfile profile();
 
-/** For the thread count, the benchmark's sweep, and tests that reach every template at small sizes. */
-void setProfile(DeviceProfile profile);
+    /** For the thread count, the benchmark's sweep, and tests that reach every template at small sizes. */
+    void setProfile(DeviceProfile profile);
 
     /** The memory that the device's defaults are fractions of. */
     long capacity();

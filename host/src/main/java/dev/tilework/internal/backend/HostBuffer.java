@@ -1,8 +1,8 @@
 package dev.tilework.internal.backend;
 
 import java.lang.foreign.Arena;
-import java.util.concurrent.CompletableFuture;
 import java.lang.foreign.MemorySegment;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -37,7 +37,8 @@ public record HostBuffer(MemorySegment segment, Arena arena) implements Buffer {
 
     @Override
     public boolean overlaps(Buffer other) {
-        return other instanceof HostBuffer host && segment.asOverlappingSlice(host.segment).isPresent();
+        return other instanceof HostBuffer host
+                && segment.asOverlappingSlice(host.segment).isPresent();
     }
 
     @Override

@@ -1,20 +1,20 @@
 package dev.tilework.internal.bridge;
 
-import java.util.function.BiFunction;
-import dev.tilework.internal.op.CollateOptions;
 import dev.tilework.Collation;
-import dev.tilework.internal.number.Constant;
 import dev.tilework.DType;
 import dev.tilework.Device;
-import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.runtime.Engine;
-import dev.tilework.internal.runtime.Handle;
-import java.lang.invoke.MethodHandles;
-import dev.tilework.internal.op.PadAmounts;
 import dev.tilework.Padding;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
+import dev.tilework.internal.number.Constant;
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.op.CollateOptions;
+import dev.tilework.internal.op.PadAmounts;
+import dev.tilework.internal.runtime.Engine;
+import dev.tilework.internal.runtime.Handle;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.function.BiFunction;
 
 /** What the API's types wrap, for the project's other packages. It keeps those members out of the promised API. */
 public final class Internals {

@@ -1,10 +1,10 @@
 package dev.tilework.internal.cpu;
 
-import java.util.ArrayList;
 import dev.tilework.internal.plan.Box;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
 import dev.tilework.internal.plan.Tiling;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 
 /** The strided copy on the CPU. */
 final class BoxLoop {
@@ -42,7 +42,8 @@ final class BoxLoop {
             new Rows(task, 0).fill(box.fill(), target, task.offset(box.target()) + box.targetOffset(), 0, box.run(), 1);
         } else if (last < 0) {
             long from = task.offset(box.source()) + box.sourceOffset();
-            Rows.run(task.memory(box.source()), from, target, task.offset(box.target()) + box.targetOffset(), box.run());
+            Rows.run(
+                    task.memory(box.source()), from, target, task.offset(box.target()) + box.targetOffset(), box.run());
         } else if (last > 0 && box.extents()[last] <= MAX_UNROLLED && box.run() < 64) {
             byColumns(across >= 0 ? across : last - 1, last);
         } else if (across >= 0 && box.run() <= 32 && box.sourceStrides()[last] > 32) {
@@ -62,7 +63,8 @@ final class BoxLoop {
             columns.add(
                     box.isFill()
                             ? new Column.Filled(start, box.run(), box.fill())
-                            : new Column.Source(start, box.run(), task.memory(box.source()), from, box.sourceStrides()[rowDim]));
+                            : new Column.Source(
+                                    start, box.run(), task.memory(box.source()), from, box.sourceStrides()[rowDim]));
         }
         long rows = box.extents()[rowDim];
         long tileRows = Math.clamp(TILE_BYTES / (count * box.run()), 1, rows);
@@ -79,7 +81,8 @@ final class BoxLoop {
         forEachPlane(rowDim, columnDim, (from, to) -> {
             for (long row = 0; row < rows; row += batch) {
                 for (RowAssembler assembler : assemblers) {
-                    assembler.write(from + row * box.sourceStrides()[rowDim], to + row * stride, Math.min(batch, rows - row));
+                    assembler.write(
+                            from + row * box.sourceStrides()[rowDim], to + row * stride, Math.min(batch, rows - row));
                 }
             }
         });
@@ -98,7 +101,15 @@ final class BoxLoop {
                 long columns = Math.min(perLine, box.extents()[across] - column);
                 for (long line = 0; line < box.extents()[last]; line += TRANSPOSED_LINES) {
                     int lines = (int) Math.min(TRANSPOSED_LINES, box.extents()[last] - line);
-                    rows.copy(source, from + line * lineStride + column * run, lineStride, tile, 0, LINE_PITCH, columns * run, lines);
+                    rows.copy(
+                            source,
+                            from + line * lineStride + column * run,
+                            lineStride,
+                            tile,
+                            0,
+                            LINE_PITCH,
+                            columns * run,
+                            lines);
                     for (long i = 0; i < columns; i++) {
                         long at = to + (column + i) * box.targetStrides()[across] + line * run;
                         rows.copy(tile, i * run, LINE_PITCH, target, at, run, run, lines);
@@ -125,7 +136,13 @@ final class BoxLoop {
         }
         long extent = dim == first || dim == second ? 1 : box.extents()[dim];
         for (long i = 0; i < extent; i++) {
-            visit(dim + 1, first, second, from + i * box.sourceStrides()[dim], to + i * box.targetStrides()[dim], action);
+            visit(
+                    dim + 1,
+                    first,
+                    second,
+                    from + i * box.sourceStrides()[dim],
+                    to + i * box.targetStrides()[dim],
+                    action);
         }
     }
 }

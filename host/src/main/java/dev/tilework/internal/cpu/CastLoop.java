@@ -1,11 +1,12 @@
 package dev.tilework.internal.cpu;
 
-import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.number.FloatFormat;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.FloatFormat;
 import java.lang.foreign.MemorySegment;
 
 /** Cast on the CPU: a block is read as codes, converted in arrays, and written. Each pass is a loop with no choices. */
@@ -57,7 +58,9 @@ final class CastLoop implements MapLoop.Kernel {
             }
         } else {
             for (int i = 0; i < count; i++) {
-                values[i] = format == FloatFormat.FLOAT16 ? Float.float16ToFloat((short) codes[i]) : format.decode(codes[i]);
+                values[i] = format == FloatFormat.FLOAT16
+                        ? Float.float16ToFloat((short) codes[i])
+                        : format.decode(codes[i]);
             }
         }
     }

@@ -1,8 +1,8 @@
 package dev.tilework.internal.cpu;
 
 import dev.tilework.internal.number.Fill;
-import java.util.List;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /** A stretch of every output row, and where it comes from. */
 sealed interface Column {

@@ -1,10 +1,10 @@
 package dev.tilework.internal.cpu;
 
-import java.util.ArrayList;
 import dev.tilework.internal.plan.ConcatProblem;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
 import dev.tilework.internal.plan.Tiling;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Every concat template on the CPU: one core's rectangle, as columns. */
 final class ConcatLoop {

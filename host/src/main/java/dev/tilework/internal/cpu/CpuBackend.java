@@ -2,14 +2,14 @@ package dev.tilework.internal.cpu;
 
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Buffer;
-import dev.tilework.internal.plan.DeviceProfile;
 import dev.tilework.internal.backend.HostBuffer;
-import java.lang.foreign.MemorySegment;
 import dev.tilework.internal.backend.Operands;
-import java.util.Optional;
-import dev.tilework.internal.plan.Plan;
 import dev.tilework.internal.backend.Settings;
+import dev.tilework.internal.plan.DeviceProfile;
+import dev.tilework.internal.plan.Plan;
 import dev.tilework.internal.plan.Tiling;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
 
 /** Runs plans in Java. An op is complete when its call returns. */
 public final class CpuBackend implements Backend {
@@ -19,7 +19,8 @@ public final class CpuBackend implements Backend {
     private volatile DeviceProfile profile;
 
     public CpuBackend() {
-        long threads = Settings.number("tilework.cpu.threads", Runtime.getRuntime().availableProcessors(), 1);
+        long threads =
+                Settings.number("tilework.cpu.threads", Runtime.getRuntime().availableProcessors(), 1);
         profile = DeviceProfile.cpu((int) Math.min(threads, MAX_THREADS));
     }
 

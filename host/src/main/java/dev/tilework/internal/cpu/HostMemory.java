@@ -1,29 +1,31 @@
 package dev.tilework.internal.cpu;
 
-import java.util.concurrent.atomic.AtomicInteger;
-
-import java.lang.foreign.Arena;
-import dev.tilework.internal.backend.Buffer;
-import java.lang.foreign.FunctionDescriptor;
-import dev.tilework.internal.backend.HostBuffer;
+import static java.lang.Math.ceilDiv;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.backend.HostBuffer;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.util.Optional;
-import static java.lang.Math.ceilDiv;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Fresh off-heap memory. Each buffer has its own arena, so a stale segment throws and never reads freed memory. */
 final class HostMemory {
     private static final long HUGE_PAGE = 2 << 20;
-    private static final boolean HUGE_PAGES = HostBuffer.NATIVE_ACCESS && System.getProperty("os.name").equals("Linux");
+    private static final boolean HUGE_PAGES =
+            HostBuffer.NATIVE_ACCESS && System.getProperty("os.name").equals("Linux");
 
     private HostMemory() {}
 
     static Optional<Buffer> allocate(long bytes) {
         Arena arena = Arena.ofShared();
         try {
-            MemorySegment memory = HUGE_PAGES && bytes >= 2 * HUGE_PAGE ? Libc.hugePages(bytes, arena) : arena.allocate(bytes, 64);
+            MemorySegment memory =
+                    HUGE_PAGES && bytes >= 2 * HUGE_PAGE ? Libc.hugePages(bytes, arena) : arena.allocate(bytes, 64);
             return Optional.of(new HostBuffer(memory, arena));
         } catch (OutOfMemoryError noRoom) {
             return Optional.empty();
@@ -34,8 +36,8 @@ final class HostMemory {
     @SuppressWarnings("restricted")
     private static final class Libc {
         private static final int MADV_HUGEPAGE = 14;
-private static final long PAGE = 4096;
-private static final AtomicInteger ALLOCATIONS = new AtomicInteger();
+        private static final long PAGE = 4096;
+        private static final AtomicInteger ALLOCATIONS = new AtomicInteger();
 
         // One descriptor for all three, since linking each new one takes milliseconds. Surplus arguments are harmless.
         private static final MethodHandle CALL =
@@ -51,7 +53,8 @@ private static final AtomicInteger ALLOCATIONS = new AtomicInteger();
             }
             // A kernel without huge pages refuses the advice, and the memory works all the same.
             call("madvise", address, size, MADV_HUGEPAGE);
-            return MemorySegment.ofAddress(address + stagger).reinterpret(bytes, arena, _ -> call("free", address, 0, 0));
+            return MemorySegment.ofAddress(address + stagger)
+                    .reinterpret(bytes, arena, _ -> call("free", address, 0, 0));
         }
 
         private static long call(String function, long first, long second, long third) {

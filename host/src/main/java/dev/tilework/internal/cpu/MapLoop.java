@@ -2,8 +2,8 @@ package dev.tilework.internal.cpu;
 
 import dev.tilework.internal.plan.Box;
 import dev.tilework.internal.plan.MapProblem;
-import java.lang.foreign.MemorySegment;
 import dev.tilework.internal.plan.Tiling;
+import java.lang.foreign.MemorySegment;
 
 /** Ndtri and cast on the CPU. Their loops take one native run, so short runs and heap memory pass through scratch. */
 final class MapLoop {

@@ -1,8 +1,9 @@
 package dev.tilework.internal.cpu;
 
-import dev.tilework.internal.number.FloatFormat;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+
+import dev.tilework.internal.number.FloatFormat;
 import dev.tilework.internal.plan.MatmulProblem;
 
 /** A plain matrix product. It sums in float64 arrays, in a loop that the JIT vectorises, one panel of the right at a time. */

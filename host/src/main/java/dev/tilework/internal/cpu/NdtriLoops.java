@@ -1,12 +1,13 @@
 package dev.tilework.internal.cpu;
 
-import dev.tilework.internal.number.FloatFormat;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
-import java.lang.foreign.MemorySegment;
+
+import dev.tilework.internal.number.FloatFormat;
 import dev.tilework.internal.number.Ndtri;
 import dev.tilework.internal.number.NdtriTables;
+import java.lang.foreign.MemorySegment;
 
 /** The scalar ndtri loops, over native memory. The target may be the source. */
 class NdtriLoops {
@@ -32,11 +33,13 @@ class NdtriLoops {
         }
     }
 
-    private static void halves(short[] table, MemorySegment source, long from, MemorySegment target, long to, int count) {
+    private static void halves(
+            short[] table, MemorySegment source, long from, MemorySegment target, long to, int count) {
         // Masking with the length lets the JIT drop the bounds check.
         int mask = table.length - 1;
         for (int i = 0; i < count; i++) {
-            target.set(JAVA_SHORT_UNALIGNED, to + 2L * i, table[source.get(JAVA_SHORT_UNALIGNED, from + 2L * i) & mask]);
+            target.set(
+                    JAVA_SHORT_UNALIGNED, to + 2L * i, table[source.get(JAVA_SHORT_UNALIGNED, from + 2L * i) & mask]);
         }
     }
 

@@ -1,10 +1,10 @@
 package dev.tilework.internal.cpu;
 
+import dev.tilework.internal.plan.PadProblem;
+import dev.tilework.internal.plan.Tiling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
-import dev.tilework.internal.plan.PadProblem;
-import dev.tilework.internal.plan.Tiling;
 
 /** A constant pad on the CPU. A slab is a row whose columns are input and fill; slabs outside the input are all fill. */
 final class PadLoop {
@@ -17,7 +17,8 @@ final class PadLoop {
         long first = core * bands.rowsPerCore();
         long end = Math.min(first + bands.rowsPerCore(), problem.outputBytes() / slab);
         List<Column> columns = new ArrayList<>();
-        addColumns(columns, problem, bands.axis() + 1, task.offset(0) + problem.sourceOffset(), band.sourceStride(), task);
+        addColumns(
+                columns, problem, bands.axis() + 1, task.offset(0) + problem.sourceOffset(), band.sourceStride(), task);
         RowAssembler assembler = new RowAssembler(task, columns, task.memory(1), slab, bands.tileRows(), end - first);
         Rows filler = new Rows(task, 0);
         long written = first;
@@ -27,8 +28,12 @@ final class PadLoop {
             long to = Math.min(origin + band.kept(), end);
             OptionalLong source = planeSource(problem, bands.axis(), plane);
             if (from < to && source.isPresent()) {
-                filler.fill(problem.fill(), task.memory(1), task.offset(1) + written * slab, 0, (from - written) * slab, 1);
-                assembler.write(source.getAsLong() + (from - origin) * band.sourceStride(), task.offset(1) + from * slab, to - from);
+                filler.fill(
+                        problem.fill(), task.memory(1), task.offset(1) + written * slab, 0, (from - written) * slab, 1);
+                assembler.write(
+                        source.getAsLong() + (from - origin) * band.sourceStride(),
+                        task.offset(1) + from * slab,
+                        to - from);
                 written = to;
             }
         }
@@ -51,7 +56,8 @@ final class PadLoop {
         return OptionalLong.of(offset);
     }
 
-    private static void addColumns(List<Column> columns, PadProblem problem, int index, long offset, long stride, Task task) {
+    private static void addColumns(
+            List<Column> columns, PadProblem problem, int index, long offset, long stride, Task task) {
         PadProblem.Axis axis = problem.axes().get(index);
         addFill(columns, problem, axis.before() * axis.targetStride());
         if (index == problem.axes().size() - 1) {
@@ -67,12 +73,16 @@ final class PadLoop {
     private static void addFill(List<Column> columns, PadProblem problem, long width) {
         if (width > 0) {
             long end = end(columns) + width;
-            long start = !columns.isEmpty() && columns.getLast() instanceof Column.Filled ? columns.removeLast().start() : end - width;
+            long start = !columns.isEmpty() && columns.getLast() instanceof Column.Filled
+                    ? columns.removeLast().start()
+                    : end - width;
             columns.add(new Column.Filled(start, end - start, problem.fill()));
         }
     }
 
     private static long end(List<Column> columns) {
-        return columns.isEmpty() ? 0 : columns.getLast().start() + columns.getLast().width();
+        return columns.isEmpty()
+                ? 0
+                : columns.getLast().start() + columns.getLast().width();
     }
 }

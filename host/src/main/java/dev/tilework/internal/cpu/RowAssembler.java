@@ -1,11 +1,10 @@
 package dev.tilework.internal.cpu;
 
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.Math.ceilDiv;
 
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
-import java.lang.foreign.MemorySegment;
-import static java.lang.Math.ceilDiv;
 
 /**
  * Writes output rows tile by tile, and within a tile column by column, so that each loop is simple and the tile stays in
@@ -17,33 +16,41 @@ final class RowAssembler {
 
     private static final int MIN_PREFETCHED_COLUMNS = 8;
 
-private final Task task;
+    private final Task task;
     private final Rows rows;
     private final MemorySegment target;
     private final long targetStride;
     private final int tileRows;
     private final int vectorBytes;
     private final boolean dense;
+    private final boolean narrow;
     private final List<Column> columns;
     private final RowMoves moves;
     private long weavingUsed;
 
-    
-
-    RowAssembler(Task task, List<Column> leaves, MemorySegment target, long targetStride, long tileRows, long totalRows) {
+    RowAssembler(
+            Task task, List<Column> leaves, MemorySegment target, long targetStride, long tileRows, long totalRows) {
         this.task = task;
         this.target = target;
         this.targetStride = targetStride;
         // A heap target is assembled in scratch, which the tile must fit.
-this.tileRows = (int) (target.isNative() ? tileRows : Math.clamp(Scratch.AREA_BYTES / Math.max(Math.abs(targetStride), 1), 1, tileRows));
+        this.tileRows = (int)
+                (target.isNative()
+                        ? tileRows
+                        : Math.clamp(Scratch.AREA_BYTES / Math.max(Math.abs(targetStride), 1), 1, tileRows));
         long width = 0;
         for (Column leaf : leaves) {
             width += leaf.width();
         }
-        rows = new Rows(task, width < (long) Rows.BULK_BYTES * leaves.size() ? width * totalRows : 0);
+        rows = new Rows(task, width * totalRows);
         vectorBytes = rows.loops().vectorBytes();
-        dense = width == targetStride && leaves.getLast().start() + leaves.getLast().width() - leaves.getFirst().start() == width;
-        boolean worthPreparing = vectorBytes > 0 && totalRows >= MIN_WOVEN_ROWS && tileRows >= 16;
+        dense = width == targetStride
+                && leaves.getLast().start()
+                                + leaves.getLast().width()
+                                - leaves.getFirst().start()
+                        == width;
+        narrow = width < (long) Rows.BULK_BYTES * leaves.size();
+        boolean worthPreparing = narrow && vectorBytes > 0 && totalRows >= MIN_WOVEN_ROWS && tileRows >= 16;
         List<Column> woven = worthPreparing ? woven(leaves) : leaves;
         // Weaving wins where it joins the whole row, or columns of a few bytes each.
         boolean inRowOrder = worthPreparing && dense && woven.size() > 1 && width >= 6L * leaves.size();
@@ -52,14 +59,18 @@ this.tileRows = (int) (target.isNative() ? tileRows : Math.clamp(Scratch.AREA_BY
     }
 
     private List<Column> woven(List<Column> level) {
-        if (dense && targetStride <= vectorBytes && level.size() <= Weave.MAX_SOURCES && level.stream().allMatch(this::weavable)) {
+        if (dense
+                && targetStride <= vectorBytes
+                && level.size() <= Weave.MAX_SOURCES
+                && level.stream().allMatch(this::weavable)) {
             boolean alreadyOne = level.size() == 1 && level.getFirst() instanceof Column.Woven;
             return alreadyOne ? level : List.of(weave(level));
         }
         List<Column> next = new ArrayList<>();
         for (int first = 0, end; first < level.size(); first = end) {
             end = first + 1;
-            while (end < Math.min(level.size(), first + Weave.MAX_SOURCES) && joins(level.get(first), level.get(end - 1), level.get(end))) {
+            while (end < Math.min(level.size(), first + Weave.MAX_SOURCES)
+                    && joins(level.get(first), level.get(end - 1), level.get(end))) {
                 end++;
             }
             next.add(end - first > 1 ? weave(level.subList(first, end)) : level.get(first));
@@ -88,7 +99,9 @@ this.tileRows = (int) (target.isNative() ? tileRows : Math.clamp(Scratch.AREA_BY
         for (int i = 0; i < widths.length; i++) {
             Column part = parts.get(i);
             widths[i] = (int) part.width();
-            strides[i] = part instanceof Column.Source source ? (int) source.stride() : part instanceof Column.Filled ? 0 : widths[i];
+            strides[i] = part instanceof Column.Source source
+                    ? (int) source.stride()
+                    : part instanceof Column.Filled ? 0 : widths[i];
         }
         Weave weave = new Weave(widths, strides, vectorBytes);
         return new Column.Woven(parts.getFirst().start(), weave.width(), parts, weave);
@@ -97,20 +110,19 @@ this.tileRows = (int) (target.isNative() ? tileRows : Math.clamp(Scratch.AREA_BY
     /** Writes {@code count} rows from byte {@code to} of the target on; {@code shift} is added to every source offset. */
     void write(long shift, long to, long count) {
         long left = columns.getFirst().start();
- boolean staged = !target.isNative()
-                && dense
-                && targetStride < (long) Rows.BULK_BYTES * columns.size()
-                && tileRows * targetStride <= Scratch.AREA_BYTES;
+        boolean staged = !target.isNative() && dense && narrow && tileRows * targetStride <= Scratch.AREA_BYTES;
         MemorySegment out = staged ? task.scratch().output : target;
         for (long row = moves == null ? 0 : moves.write(rows.loops(), shift, to, count); row < count; row += tileRows) {
             int height = (int) Math.min(tileRows, count - row);
             long at = staged ? -left : to + row * targetStride;
             // A weave may write past its tile, into rows that this call has yet to write.
             long room = staged ? Scratch.AREA_BYTES : (count - row) * targetStride;
-            if (dense && columns.size() >= MIN_PREFETCHED_COLUMNS && height > 8 && target.isNative()) {
-// Columns write a wide tile out of order, which no prefetcher follows.
-task.prefetch(out, at + left, height * targetStride); }
-for (Column column : columns) { writeColumn(column, shift, row, height, out, at + column.start(), room);
+            if (dense && narrow && columns.size() >= MIN_PREFETCHED_COLUMNS && height > 8 && target.isNative()) {
+                // Columns write a wide tile out of order, which no prefetcher follows.
+                task.prefetch(out, at + left, height * targetStride);
+            }
+            for (Column column : columns) {
+                writeColumn(column, shift, row, height, out, at + column.start(), room);
             }
             if (staged) {
                 MemorySegment.copy(out, 0, target, to + left + row * targetStride, height * targetStride);
@@ -179,7 +191,15 @@ for (Column column : columns) { writeColumn(column, shift, row, height, out, at 
         int done = (int) steps * weave.rowsPerStep();
         for (int i = 0; done < height && i < sources.length; i++) {
             long to = at + (long) done * weave.width() + weave.column(i);
-            rows.copy(sources[i], from[i] + (long) done * weave.stride(i), weave.stride(i), out, to, weave.width(), weave.width(i), height - done);
+            rows.copy(
+                    sources[i],
+                    from[i] + (long) done * weave.stride(i),
+                    weave.stride(i),
+                    out,
+                    to,
+                    weave.width(),
+                    weave.width(i),
+                    height - done);
         }
     }
 

@@ -1,16 +1,16 @@
 package dev.tilework.internal.cpu;
 
-import dev.tilework.internal.backend.HostBuffer;
-import java.util.List;
-import java.util.stream.LongStream;
-import dev.tilework.internal.backend.Operands;
-
-import java.util.Arrays;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+import dev.tilework.internal.backend.HostBuffer;
+import dev.tilework.internal.backend.Operands;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
 
 /**
  * The scalar loops that copy rows between native segments. A row that is no power of two wide moves as two overlapping
@@ -29,11 +29,27 @@ class RowLoops {
     void weave(Weave weave, MemorySegment[] sources, long[] from, MemorySegment target, long to, int steps) {
         for (int i = 0; i < sources.length; i++) {
             int rows = steps * weave.rowsPerStep();
-            copy(sources[i], from[i], weave.stride(i), target, to + weave.column(i), weave.width(), weave.width(i), rows);
+            copy(
+                    sources[i],
+                    from[i],
+                    weave.stride(i),
+                    target,
+                    to + weave.column(i),
+                    weave.width(),
+                    weave.width(i),
+                    rows);
         }
     }
 
-    final void copy(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int width, int rows) {
+    final void copy(
+            MemorySegment source,
+            long from,
+            long fromStep,
+            MemorySegment target,
+            long to,
+            long toStep,
+            int width,
+            int rows) {
         if (width >= 16) {
             wide(source, from, fromStep, target, to, toStep, width, rows);
             return;
@@ -46,7 +62,15 @@ class RowLoops {
         }
     }
 
-    private static void units(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int unit, int rows) {
+    private static void units(
+            MemorySegment source,
+            long from,
+            long fromStep,
+            MemorySegment target,
+            long to,
+            long toStep,
+            int unit,
+            int rows) {
         switch (unit) {
             case 1 -> bytes(source, from, fromStep, target, to, toStep, rows);
             case 2 -> shorts(source, from, fromStep, target, to, toStep, rows);
@@ -59,7 +83,12 @@ class RowLoops {
     void move(long[] sources, int[] strides, int[] columns, int moveBytes, int rows, long to, long rowBytes) {
         for (int row = 0; row < rows; row++, to += rowBytes) {
             for (int move = 0; move < sources.length; move++) {
-                MemorySegment.copy(Addresses.ALL, sources[move] + (long) row * strides[move], Addresses.ALL, to + columns[move], moveBytes);
+                MemorySegment.copy(
+                        Addresses.ALL,
+                        sources[move] + (long) row * strides[move],
+                        Addresses.ALL,
+                        to + columns[move],
+                        moveBytes);
             }
         }
     }
@@ -72,13 +101,21 @@ class RowLoops {
         private Addresses() {}
     }
 
-    /** Copies the start of a long run as four streams at once, and returns how many bytes that was. */
-    int interleaved(MemorySegment source, long from, MemorySegment target, long to, int bytes) {
-        return 0;
+    /** Copies four runs of at least {@link Rows#BULK_BYTES} that are a gap apart. Vector loops interleave them. */
+    void fourRuns(MemorySegment source, long from, long fromGap, MemorySegment target, long to, long toGap, int bytes) {
+        bulk(source, from, fromGap, target, to, toGap, bytes, 4);
     }
 
     /** Rows of 16 bytes or more. */
-    void wide(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int width, int rows) {
+    void wide(
+            MemorySegment source,
+            long from,
+            long fromStep,
+            MemorySegment target,
+            long to,
+            long toStep,
+            int width,
+            int rows) {
         if (width > 64) {
             bulk(source, from, fromStep, target, to, toStep, width, rows);
             return;
@@ -90,31 +127,43 @@ class RowLoops {
     }
 
     /** One library copy a row, which takes heap segments too. */
-    static void bulk(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, long width, int rows) {
+    static void bulk(
+            MemorySegment source,
+            long from,
+            long fromStep,
+            MemorySegment target,
+            long to,
+            long toStep,
+            long width,
+            int rows) {
         for (int row = 0; row < rows; row++) {
             MemorySegment.copy(source, from + row * fromStep, target, to + row * toStep, width);
         }
     }
 
-    private static void bytes(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int rows) {
+    private static void bytes(
+            MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int rows) {
         for (int row = 0; row < rows; row++, from += fromStep, to += toStep) {
             target.set(JAVA_BYTE, to, source.get(JAVA_BYTE, from));
         }
     }
 
-    private static void shorts(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int rows) {
+    private static void shorts(
+            MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int rows) {
         for (int row = 0; row < rows; row++, from += fromStep, to += toStep) {
             target.set(JAVA_SHORT_UNALIGNED, to, source.get(JAVA_SHORT_UNALIGNED, from));
         }
     }
 
-    private static void ints(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int rows) {
+    private static void ints(
+            MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int rows) {
         for (int row = 0; row < rows; row++, from += fromStep, to += toStep) {
             target.set(JAVA_INT_UNALIGNED, to, source.get(JAVA_INT_UNALIGNED, from));
         }
     }
 
-    private static void longs(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int rows) {
+    private static void longs(
+            MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int rows) {
         for (int row = 0; row < rows; row++, from += fromStep, to += toStep) {
             target.set(JAVA_LONG_UNALIGNED, to, source.get(JAVA_LONG_UNALIGNED, from));
         }
@@ -129,13 +178,16 @@ class RowLoops {
         int kind = sample - SAMPLE_WIDTHS.length - Weave.MAX_SOURCES;
         if (kind > 0) {
             long width = kind == 1 ? 24 : 72;
-            List<Column> columns = LongStream.range(0, 5).<Column>mapToObj(i -> new Column.Source(i * width, width, source, 0, width)).toList();
-            RowMoves.of(new Task(new Operands(0)), columns, target, VectorRowLoops.BYTES).orElseThrow().write(this, 0, 0, 20);
+            List<Column> columns = LongStream.range(0, 5)
+                    .<Column>mapToObj(i -> new Column.Source(i * width, width, source, 0, width))
+                    .toList();
+            RowMoves.of(new Task(new Operands(0)), columns, target, VectorRowLoops.BYTES)
+                    .orElseThrow()
+                    .write(this, 0, 0, 20);
             return;
         }
         if (kind == 0) {
-            int done = interleaved(source, 0, target, 0, Twin.SAMPLE_BYTES);
-            longs(source, done, 8, target, done, 8, (Twin.SAMPLE_BYTES - done) / 8);
+            fourRuns(source, 0, 2000, target, 0, 2001, 1999);
             return;
         }
         int count = sample - SAMPLE_WIDTHS.length + 1;

@@ -1,11 +1,12 @@
 package dev.tilework.internal.cpu;
 
+import static java.lang.Math.ceilDiv;
+
 import dev.tilework.internal.backend.HostBuffer;
-import java.util.List;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import static java.lang.Math.ceilDiv;
 
 /**
  * Writes dense rows in output order, as a list of whole-vector moves; what one writes past its column, the next overwrites.
@@ -18,8 +19,8 @@ final class RowMoves {
 
     private static final int ROWS_PER_CALL = 256;
 
-/** About as many streams as a processor prefetches by itself. */
-private static final int FOLLOWED_STREAMS = 30;
+    /** About as many streams as a processor prefetches by itself. */
+    private static final int FOLLOWED_STREAMS = 30;
 
     private final int moveBytes;
     private final long[] sources;
@@ -31,19 +32,19 @@ private static final int FOLLOWED_STREAMS = 30;
     private final boolean[] shifts;
 
     private final Task task;
-private final List<Column> leaves;
+    private final List<Column> leaves;
     private final MemorySegment target;
     private final long rowBytes;
 
     private RowMoves(Task task, List<Column> leaves, MemorySegment target, long rowBytes, int moveBytes, int count) {
         this.task = task;
-this.leaves = leaves;
+        this.leaves = leaves;
         this.target = target;
         this.rowBytes = rowBytes;
         this.moveBytes = moveBytes;
         sources = new long[count];
         current = new long[count];
-strides = new int[count];
+        strides = new int[count];
         columns = new int[count];
         shifts = new boolean[count];
         int move = 0;
@@ -63,7 +64,9 @@ strides = new int[count];
 
     /** The columns must be adjacent, and fill the target's rows. */
     static Optional<RowMoves> of(Task task, List<Column> leaves, MemorySegment target, int vectorBytes) {
-        long rowBytes = leaves.getLast().start() + leaves.getLast().width() - leaves.getFirst().start();
+        long rowBytes = leaves.getLast().start()
+                + leaves.getLast().width()
+                - leaves.getFirst().start();
         // A 64-byte store nearly always straddles two cache lines, which short columns do not repay.
         int moveBytes = rowBytes <= 32L * leaves.size() ? Math.min(vectorBytes, 32) : vectorBytes;
         long count = 0;
@@ -85,7 +88,8 @@ strides = new int[count];
         long rows = count - ceilDiv(moveBytes, rowBytes);
         for (Column leaf : leaves) {
             if (leaf instanceof Column.Source source) {
-                long first = Objects.checkIndex(source.offset() + shift, source.memory().byteSize());
+                long first = Objects.checkIndex(
+                        source.offset() + shift, source.memory().byteSize());
                 long spare = source.memory().byteSize() - first - ceilDiv(source.width(), moveBytes) * moveBytes;
                 if (spare < 0 || spare < (rows - 1) * source.stride()) {
                     rows = spare < 0 ? 0 : spare / source.stride() + 1;
@@ -99,10 +103,14 @@ strides = new int[count];
             int height = (int) Math.min(ROWS_PER_CALL, rows - row);
             for (int i = 0; leaves.size() > FOLLOWED_STREAMS && i < leaves.size(); i++) {
                 if (leaves.get(i) instanceof Column.Source source && source.stride() <= 64) {
-                    task.prefetch(source.memory(), source.offset() + shift + row * source.stride(), (height - 1) * source.stride() + source.width());
+                    task.prefetch(
+                            source.memory(),
+                            source.offset() + shift + row * source.stride(),
+                            (height - 1) * source.stride() + source.width());
                 }
             }
-            loops.move(current, strides, columns, moveBytes, height, target.address() + start + row * rowBytes, rowBytes);
+            loops.move(
+                    current, strides, columns, moveBytes, height, target.address() + start + row * rowBytes, rowBytes);
         }
         return Math.max(rows, 0);
     }

@@ -8,7 +8,7 @@ final class Rows {
     /** From here on a library copy's fixed cost no longer shows. */
     static final int BULK_BYTES = 512;
 
-    /** A run this long has four parts in separate pages, which the processor prefetches side by side. */
+    /** A run this long is itself copied as four streams. */
     private static final int INTERLEAVED_BYTES = 32 << 10;
 
     /** From here on the JDK's copy may use stores that bypass the cache, which no Java loop can. */
@@ -26,9 +26,29 @@ final class Rows {
         return loops;
     }
 
-    void copy(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, long width, int rows) {
+    void copy(
+            MemorySegment source,
+            long from,
+            long fromStep,
+            MemorySegment target,
+            long to,
+            long toStep,
+            long width,
+            int rows) {
         if (rows == 1 || width >= BULK_BYTES) {
-            for (int row = 0; row < rows; row++) {
+            // Four rows from different pages are four streams, which the processor prefetches side by side.
+            int quarter = width < INTERLEAVED_BYTES && source.isNative() && target.isNative() ? rows / 4 : 0;
+            for (int row = 0; row < quarter; row++) {
+                loops.fourRuns(
+                        source,
+                        from + row * fromStep,
+                        quarter * fromStep,
+                        target,
+                        to + row * toStep,
+                        quarter * toStep,
+                        (int) width);
+            }
+            for (int row = 4 * quarter; row < rows; row++) {
                 run(source, from + row * fromStep, target, to + row * toStep, width);
             }
         } else if (source.isNative() && target.isNative()) {
@@ -44,13 +64,23 @@ final class Rows {
     static void run(MemorySegment source, long from, MemorySegment target, long to, long bytes) {
         long done = 0;
         if (bytes >= INTERLEAVED_BYTES && bytes < STREAMED_BYTES && source.isNative() && target.isNative()) {
-            done = Vectors.ROWS.loops(bytes).interleaved(source, from, target, to, (int) bytes);
+            long part = bytes / 4 & -64;
+            Vectors.ROWS.loops(bytes).fourRuns(source, from, part, target, to, part, (int) part);
+            done = 4 * part;
         }
         MemorySegment.copy(source, from + done, target, to + done, bytes - done);
     }
 
     /** A heap side passes through scratch in batches of rows, each in one library copy. */
-    private void staged(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int width, int rows) {
+    private void staged(
+            MemorySegment source,
+            long from,
+            long fromStep,
+            MemorySegment target,
+            long to,
+            long toStep,
+            int width,
+            int rows) {
         Scratch scratch = task.scratch();
         MemorySegment in = source.isNative() ? source : scratch.fromHeap;
         MemorySegment out = target.isNative() ? target : scratch.toHeap;
@@ -77,9 +107,10 @@ final class Rows {
             return;
         }
         for (int row = 0; row < rows; row++) {
-            for (long done = 0; done < width; done += Scratch.PATTERN_BYTES) {
-                MemorySegment.copy(pattern, 0, target, to + row * toStep + done, Math.min(Scratch.PATTERN_BYTES, width - done));
-            }
+            long at = to + row * toStep;
+            long whole = width / Scratch.PATTERN_BYTES;
+            copy(pattern, 0, 0, target, at, Scratch.PATTERN_BYTES, Scratch.PATTERN_BYTES, Math.toIntExact(whole));
+            MemorySegment.copy(pattern, 0, target, at + whole * Scratch.PATTERN_BYTES, width % Scratch.PATTERN_BYTES);
         }
     }
 }

@@ -1,11 +1,12 @@
 package dev.tilework.internal.cpu;
 
-import java.lang.foreign.Arena;
-import java.util.concurrent.ArrayBlockingQueue;
-import dev.tilework.internal.number.Fill;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import dev.tilework.internal.number.Fill;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
 
 /** A task's native working memory. These are pooled and not thread-local, since virtual threads are too many. */
 final class Scratch {
@@ -15,7 +16,8 @@ final class Scratch {
     static final int PATTERN_BYTES = 2048;
 
     private static final int PATTERNS = 4;
-    private static final Queue<Scratch> IDLE = new ArrayBlockingQueue<>(2 * Runtime.getRuntime().availableProcessors());
+    private static final Queue<Scratch> IDLE =
+            new ArrayBlockingQueue<>(2 * Runtime.getRuntime().availableProcessors());
 
     private final Arena arena = Arena.ofAuto();
 

@@ -3,10 +3,9 @@ package dev.tilework.internal.cpu;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.tilework.internal.backend.Buffer;
-
 import dev.tilework.internal.backend.HostBuffer;
-import java.lang.foreign.MemorySegment;
 import dev.tilework.internal.backend.Operands;
+import java.lang.foreign.MemorySegment;
 
 /** One thread's share of an op: its operands, and scratch memory that it takes only if it needs some. */
 final class Task implements AutoCloseable {

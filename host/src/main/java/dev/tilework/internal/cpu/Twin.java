@@ -1,11 +1,11 @@
 package dev.tilework.internal.cpu;
 
 import java.lang.foreign.Arena;
-import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.lang.foreign.MemorySegment;
-import java.util.stream.Stream;
+import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 
 /** Scalar loops, and vector ones that replace them once they run as fast. */
 abstract class Twin<T> {

@@ -1,20 +1,20 @@
 package dev.tilework.internal.cpu;
 
+import static dev.tilework.internal.number.NdtriCoefficients.*;
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
+
+import dev.tilework.internal.number.Ndtri;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 import jdk.incubator.vector.LongVector;
-import java.lang.foreign.MemorySegment;
-import dev.tilework.internal.number.Ndtri;
 import jdk.incubator.vector.VectorMask;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorShape;
 import jdk.incubator.vector.VectorSpecies;
-
-import static dev.tilework.internal.number.NdtriCoefficients.*;
 
 /**
  * {@link Ndtri}'s centre in vectors. Lanes in a tail keep their input and are noted, and the scalar code finishes them
@@ -55,14 +55,17 @@ final class VectorNdtriLoops extends NdtriLoops {
         super.floats(source, from + 4L * done, target, to + 4L * done, count - done);
     }
 
-    private static void floatCentres(MemorySegment source, long from, MemorySegment target, long to, int vectors, long[] tails) {
+    private static void floatCentres(
+            MemorySegment source, long from, MemorySegment target, long to, int vectors, long[] tails) {
         for (int i = 0; i < vectors; i++) {
             long at = (long) i * FLOATS.vectorByteSize();
             FloatVector p = FloatVector.fromMemorySegment(FLOATS, source, from + at, ORDER);
             FloatVector t = p.neg().fma(p, p);
             IntVector bits = t.reinterpretAsInts();
             IntVector exponent = bits.sub(Ndtri.FLOAT_MANTISSA_START).lanewise(VectorOperators.ASHR, 23);
-            FloatVector f = bits.sub(exponent.lanewise(VectorOperators.LSHL, 23)).reinterpretAsFloats().sub(1);
+            FloatVector f = bits.sub(exponent.lanewise(VectorOperators.LSHL, 23))
+                    .reinterpretAsFloats()
+                    .sub(1);
             // Written out, since the JIT does not always unroll a loop here, and then this takes twice as long.
             FloatVector log = FloatVector.broadcast(FLOATS, FLOAT_LOG[8]);
             log = log.fma(f, FloatVector.broadcast(FLOATS, FLOAT_LOG[7]));
@@ -74,7 +77,8 @@ final class VectorNdtriLoops extends NdtriLoops {
             log = log.fma(f, FloatVector.broadcast(FLOATS, FLOAT_LOG[1]));
             log = log.fma(f, FloatVector.broadcast(FLOATS, FLOAT_LOG[0]));
             FloatVector whole = (FloatVector) exponent.convert(VectorOperators.I2F, 0);
-            FloatVector x = f.fma(log, FloatVector.broadcast(FLOATS, -2 - FLOAT_CENTRE_ORIGIN).sub(whole));
+            FloatVector x = f.fma(
+                    log, FloatVector.broadcast(FLOATS, -2 - FLOAT_CENTRE_ORIGIN).sub(whole));
             FloatVector factor = FloatVector.broadcast(FLOATS, FLOAT_CENTRE[9]);
             factor = factor.fma(x, FloatVector.broadcast(FLOATS, FLOAT_CENTRE[8]));
             factor = factor.fma(x, FloatVector.broadcast(FLOATS, FLOAT_CENTRE[7]));
@@ -109,27 +113,40 @@ final class VectorNdtriLoops extends NdtriLoops {
         super.doubles(source, from + 8L * done, target, to + 8L * done, count - done);
     }
 
-    private static void doubleCentres(MemorySegment source, long from, MemorySegment target, long to, int vectors, long[] tails) {
+    private static void doubleCentres(
+            MemorySegment source, long from, MemorySegment target, long to, int vectors, long[] tails) {
         for (int i = 0; i < vectors; i++) {
             long at = (long) i * DOUBLES.vectorByteSize();
             DoubleVector p = DoubleVector.fromMemorySegment(DOUBLES, source, from + at, ORDER);
             DoubleVector t = p.neg().fma(p, p);
             LongVector shifted = t.reinterpretAsLongs().add((1023L << 52) - Ndtri.DOUBLE_MANTISSA_START);
-            DoubleVector m = shifted.and((1L << 52) - 1).add(Ndtri.DOUBLE_MANTISSA_START).reinterpretAsDoubles();
+            DoubleVector m =
+                    shifted.and((1L << 52) - 1).add(Ndtri.DOUBLE_MANTISSA_START).reinterpretAsDoubles();
             DoubleVector whole = shifted.lanewise(VectorOperators.LSHR, 52)
                     .or(Double.doubleToRawLongBits(TWO_TO_52))
                     .reinterpretAsDoubles()
                     .sub(TWO_TO_52 + 1023);
             DoubleVector s = m.sub(1).div(m.add(1));
             DoubleVector square = s.mul(s);
-            DoubleVector log = DoubleVector.broadcast(DOUBLES, DOUBLE_LOG[DOUBLE_LOG.length - 1]);
-            for (int k = DOUBLE_LOG.length - 2; k >= 0; k--) {
-                log = log.fma(square, DoubleVector.broadcast(DOUBLES, DOUBLE_LOG[k]));
-            }
-            DoubleVector x = s.fma(log, DoubleVector.broadcast(DOUBLES, -2 - DOUBLE_CENTRE_ORIGIN).sub(whole));
-            DoubleVector factor = DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[DOUBLE_CENTRE.length - 1]);
-            for (int k = DOUBLE_CENTRE.length - 2; k >= 0; k--) {
-                factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[k]));
+            DoubleVector log = DoubleVector.broadcast(DOUBLES, DOUBLE_LOG[7]);
+            log = log.fma(square, DoubleVector.broadcast(DOUBLES, DOUBLE_LOG[6]));
+            log = log.fma(square, DoubleVector.broadcast(DOUBLES, DOUBLE_LOG[5]));
+            log = log.fma(square, DoubleVector.broadcast(DOUBLES, DOUBLE_LOG[4]));
+            log = log.fma(square, DoubleVector.broadcast(DOUBLES, DOUBLE_LOG[3]));
+            log = log.fma(square, DoubleVector.broadcast(DOUBLES, DOUBLE_LOG[2]));
+            log = log.fma(square, DoubleVector.broadcast(DOUBLES, DOUBLE_LOG[1]));
+            log = log.fma(square, DoubleVector.broadcast(DOUBLES, DOUBLE_LOG[0]));
+            DoubleVector x = s.fma(
+                    log,
+                    DoubleVector.broadcast(DOUBLES, -2 - DOUBLE_CENTRE_ORIGIN).sub(whole));
+            DoubleVector factor = DoubleVector.zero(DOUBLES);
+            for (int k = DOUBLE_CENTRE.length; k > 0; k -= 6) {
+                factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[k - 1]))
+                        .fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[k - 2]))
+                        .fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[k - 3]))
+                        .fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[k - 4]))
+                        .fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[k - 5]))
+                        .fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[k - 6]));
             }
             VectorMask<Double> central = t.compare(VectorOperators.GE, Ndtri.DOUBLE_LEAST_CENTRAL);
             p.blend(p.fma(factor, factor.mul(-0.5)), central).intoMemorySegment(target, to + at, ORDER);

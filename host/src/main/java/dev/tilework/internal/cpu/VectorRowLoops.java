@@ -1,8 +1,8 @@
 package dev.tilework.internal.cpu;
 
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import jdk.incubator.vector.ByteVector;
-import java.lang.foreign.MemorySegment;
 import jdk.incubator.vector.VectorMask;
 import jdk.incubator.vector.VectorShape;
 import jdk.incubator.vector.VectorSpecies;
@@ -30,7 +30,15 @@ final class VectorRowLoops extends RowLoops {
     }
 
     @Override
-    void wide(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int width, int rows) {
+    void wide(
+            MemorySegment source,
+            long from,
+            long fromStep,
+            MemorySegment target,
+            long to,
+            long toStep,
+            int width,
+            int rows) {
         if (width > 2 * BYTES) {
             many(source, from, fromStep, target, to, toStep, width - BYTES, rows);
         } else if (width >= BYTES) {
@@ -42,34 +50,69 @@ final class VectorRowLoops extends RowLoops {
         }
     }
 
-    private static void two16(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int last, int rows) {
+    private static void two16(
+            MemorySegment source,
+            long from,
+            long fromStep,
+            MemorySegment target,
+            long to,
+            long toStep,
+            int last,
+            int rows) {
         for (int row = 0; row < rows; row++, from += fromStep, to += toStep) {
             ByteVector.fromMemorySegment(BYTES_16, source, from, ORDER).intoMemorySegment(target, to, ORDER);
             if (last > 0) {
-                ByteVector.fromMemorySegment(BYTES_16, source, from + last, ORDER).intoMemorySegment(target, to + last, ORDER);
+                ByteVector.fromMemorySegment(BYTES_16, source, from + last, ORDER)
+                        .intoMemorySegment(target, to + last, ORDER);
             }
         }
     }
 
-    private static void two32(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int last, int rows) {
+    private static void two32(
+            MemorySegment source,
+            long from,
+            long fromStep,
+            MemorySegment target,
+            long to,
+            long toStep,
+            int last,
+            int rows) {
         for (int row = 0; row < rows; row++, from += fromStep, to += toStep) {
             ByteVector.fromMemorySegment(BYTES_32, source, from, ORDER).intoMemorySegment(target, to, ORDER);
             if (last > 0) {
-                ByteVector.fromMemorySegment(BYTES_32, source, from + last, ORDER).intoMemorySegment(target, to + last, ORDER);
+                ByteVector.fromMemorySegment(BYTES_32, source, from + last, ORDER)
+                        .intoMemorySegment(target, to + last, ORDER);
             }
         }
     }
 
-    private static void twoWidest(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int last, int rows) {
+    private static void twoWidest(
+            MemorySegment source,
+            long from,
+            long fromStep,
+            MemorySegment target,
+            long to,
+            long toStep,
+            int last,
+            int rows) {
         for (int row = 0; row < rows; row++, from += fromStep, to += toStep) {
             ByteVector.fromMemorySegment(WIDEST, source, from, ORDER).intoMemorySegment(target, to, ORDER);
             if (last > 0) {
-                ByteVector.fromMemorySegment(WIDEST, source, from + last, ORDER).intoMemorySegment(target, to + last, ORDER);
+                ByteVector.fromMemorySegment(WIDEST, source, from + last, ORDER)
+                        .intoMemorySegment(target, to + last, ORDER);
             }
         }
     }
 
-    private static void many(MemorySegment source, long from, long fromStep, MemorySegment target, long to, long toStep, int last, int rows) {
+    private static void many(
+            MemorySegment source,
+            long from,
+            long fromStep,
+            MemorySegment target,
+            long to,
+            long toStep,
+            int last,
+            int rows) {
         // One flat loop: the JIT would give a short inner one a set-up that costs more than its body.
         int done = 0;
         for (int row = 0; row < rows; ) {
@@ -97,7 +140,8 @@ final class VectorRowLoops extends RowLoops {
     private static void widestMoves(long[] sources, int[] strides, int[] columns, int rows, long to, long rowBytes) {
         for (int row = 0; row < rows; row++, to += rowBytes) {
             for (int move = 0; move < sources.length; move++) {
-                ByteVector.fromMemorySegment(WIDEST, Addresses.ALL, sources[move] + (long) row * strides[move], ORDER).intoMemorySegment(Addresses.ALL, to + columns[move], ORDER);
+                ByteVector.fromMemorySegment(WIDEST, Addresses.ALL, sources[move] + (long) row * strides[move], ORDER)
+                        .intoMemorySegment(Addresses.ALL, to + columns[move], ORDER);
             }
         }
     }
@@ -105,29 +149,26 @@ final class VectorRowLoops extends RowLoops {
     private static void halfMoves(long[] sources, int[] strides, int[] columns, int rows, long to, long rowBytes) {
         for (int row = 0; row < rows; row++, to += rowBytes) {
             for (int move = 0; move < sources.length; move++) {
-                ByteVector.fromMemorySegment(BYTES_32, Addresses.ALL, sources[move] + (long) row * strides[move], ORDER).intoMemorySegment(Addresses.ALL, to + columns[move], ORDER);
+                ByteVector.fromMemorySegment(BYTES_32, Addresses.ALL, sources[move] + (long) row * strides[move], ORDER)
+                        .intoMemorySegment(Addresses.ALL, to + columns[move], ORDER);
             }
         }
     }
 
     @Override
-    int interleaved(MemorySegment source, long from, MemorySegment target, long to, int bytes) {
-        // Aligned stores never straddle two cache lines.
-        int head = (int) -(target.address() + to) & (BYTES - 1);
-        MemorySegment.copy(source, from, target, to, head);
-        int vectors = (bytes - head) / (4 * BYTES);
-        fourStreams(source, from + head, target, to + head, vectors);
-        return head + 4 * vectors * BYTES;
-    }
-
-    private static void fourStreams(MemorySegment source, long from, MemorySegment target, long to, int vectors) {
-        long part = (long) vectors * BYTES;
-        for (int i = 0; i < vectors; i++) {
-            long at = (long) i * BYTES;
+    void fourRuns(MemorySegment source, long from, long fromGap, MemorySegment target, long to, long toGap, int bytes) {
+        // After the first vector the stores are aligned, at least in the first run, so that they straddle no cache
+        // lines.
+        int skew = (int) (target.address() + to) & (BYTES - 1);
+        for (int next = -skew; next < bytes; next += BYTES) {
+            long at = Math.min(Math.max(next, 0), bytes - BYTES);
             ByteVector.fromMemorySegment(WIDEST, source, from + at, ORDER).intoMemorySegment(target, to + at, ORDER);
-            ByteVector.fromMemorySegment(WIDEST, source, from + part + at, ORDER).intoMemorySegment(target, to + part + at, ORDER);
-            ByteVector.fromMemorySegment(WIDEST, source, from + 2 * part + at, ORDER).intoMemorySegment(target, to + 2 * part + at, ORDER);
-            ByteVector.fromMemorySegment(WIDEST, source, from + 3 * part + at, ORDER).intoMemorySegment(target, to + 3 * part + at, ORDER);
+            ByteVector.fromMemorySegment(WIDEST, source, from + fromGap + at, ORDER)
+                    .intoMemorySegment(target, to + toGap + at, ORDER);
+            ByteVector.fromMemorySegment(WIDEST, source, from + 2 * fromGap + at, ORDER)
+                    .intoMemorySegment(target, to + 2 * toGap + at, ORDER);
+            ByteVector.fromMemorySegment(WIDEST, source, from + 3 * fromGap + at, ORDER)
+                    .intoMemorySegment(target, to + 3 * toGap + at, ORDER);
         }
     }
 
@@ -163,7 +204,9 @@ final class VectorRowLoops extends RowLoops {
             }
             return;
         }
-        for (int step = 0; step < steps; step++, from0 += step0, from1 += step1, from2 += step2, from3 += step3, to += toStep) {
+        for (int step = 0;
+                step < steps;
+                step++, from0 += step0, from1 += step1, from2 += step2, from3 += step3, to += toStep) {
             lanes.selectFrom(ByteVector.fromMemorySegment(WIDEST, source0, from0, ORDER))
                     .blend(lanes.selectFrom(ByteVector.fromMemorySegment(WIDEST, source1, from1, ORDER)), owned1)
                     .blend(lanes.selectFrom(ByteVector.fromMemorySegment(WIDEST, source2, from2, ORDER)), owned2)

@@ -1,7 +1,7 @@
 package dev.tilework.internal.cpu;
 
-import java.util.List;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /**
  * Chooses between the Vector API loops and their scalar twins. Vector code is a hundred times slower until the JIT has
@@ -12,7 +12,8 @@ public final class Vectors {
     private static final String PROPERTY = "tilework.cpu.vectors";
 
     private static final String SETTING = setting();
-    private static final boolean PRESENT = ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
+    private static final boolean PRESENT =
+            ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
     static final boolean ENABLED = PRESENT && !SETTING.equals("off");
     static final int FORCED_BITS = ENABLED && !SETTING.equals("auto") ? Integer.parseInt(SETTING) : 0;
 
@@ -24,7 +25,8 @@ public final class Vectors {
     private static String setting() {
         String value = System.getProperty(PROPERTY, "auto");
         if (!List.of("auto", "off", "128", "256", "512").contains(value)) {
-            throw new IllegalArgumentException("the property " + PROPERTY + " is '" + value + "'; use auto, off, 128, 256 or 512");
+            throw new IllegalArgumentException(
+                    "the property " + PROPERTY + " is '" + value + "'; use auto, off, 128, 256 or 512");
         }
         return value;
     }

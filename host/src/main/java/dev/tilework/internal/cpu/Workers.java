@@ -1,13 +1,13 @@
 package dev.tilework.internal.cpu;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.backend.HostBuffer;
+import dev.tilework.internal.backend.Operands;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import dev.tilework.internal.backend.HostBuffer;
-import java.util.function.IntConsumer;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
-import dev.tilework.internal.backend.Operands;
+import java.util.function.IntConsumer;
 
 /** Shares an op's tasks between its caller and daemon threads. The caller never waits for a helper that has not begun. */
 final class Workers {
@@ -17,8 +17,11 @@ final class Workers {
     private static final long SPIN_NANOS = 200_000;
 
     private final AtomicInteger helping = new AtomicInteger();
-    private final ExecutorService pool = Executors.newCachedThreadPool(
-            Thread.ofPlatform().daemon().name("tilework-worker-", 1).inheritInheritableThreadLocals(false).factory());
+    private final ExecutorService pool = Executors.newCachedThreadPool(Thread.ofPlatform()
+            .daemon()
+            .name("tilework-worker-", 1)
+            .inheritInheritableThreadLocals(false)
+            .factory());
 
     /** Whether no operand is confined to the calling thread. */
     static boolean mayShare(Operands operands) {
@@ -36,7 +39,13 @@ final class Workers {
         // Callers share one budget of helpers, so that many at once do not multiply the threads.
         for (int i = 1; i < Math.min(tasks, threads) && helping.get() < threads - 1; i++) {
             helping.incrementAndGet();
-            pool.execute(() -> job.work(helping));
+            try {
+                pool.execute(() -> job.work(helping));
+            } catch (OutOfMemoryError noThread) {
+                // Helpers that did start are already writing, so the op goes on with fewer.
+                helping.decrementAndGet();
+                break;
+            }
         }
         job.work(null);
         job.await();

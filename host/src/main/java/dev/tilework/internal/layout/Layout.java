@@ -1,11 +1,12 @@
 package dev.tilework.internal.layout;
 
+import static java.lang.Math.ceilDiv;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.LongStream;
 import java.util.Optional;
-import static java.lang.Math.ceilDiv;
+import java.util.stream.LongStream;
 
 /** Where a tensor's elements lie in its storage, counted in elements. The arrays are never changed. */
 public final class Layout {
@@ -132,7 +133,8 @@ public final class Layout {
         long start = sliceIndex(at, from, step);
         long length = Math.max(ceilDiv(sliceIndex(at, to, step) - start, step), 0);
         long stride = length > 1 ? strides[at] * step : strides[at];
-        return new Layout(Shapes.with(shape, at, length), Shapes.with(strides, at, stride), offset + start * strides[at]);
+        return new Layout(
+                Shapes.with(shape, at, length), Shapes.with(strides, at, stride), offset + start * strides[at]);
     }
 
     /** A backward slice ends one before index 0, where a forward one ends one after the last. */
@@ -160,8 +162,9 @@ public final class Layout {
             start += size;
         }
         if (start != shape[at]) {
-            throw new IllegalArgumentException("split: the " + sizes.length + " sizes must not be negative, and must add up to "
-                    + shape[at] + ", the length of axis " + at + " in shape " + Shapes.text(shape));
+            throw new IllegalArgumentException(
+                    "split: the " + sizes.length + " sizes must not be negative, and must add up to " + shape[at]
+                            + ", the length of axis " + at + " in shape " + Shapes.text(shape));
         }
         return parts;
     }
@@ -172,7 +175,9 @@ public final class Layout {
             throw new IllegalArgumentException("unstack: axis " + at + " of shape " + Shapes.text(shape)
                     + " would make more than " + MAX_VIEWS + " views, which is the limit; use slice");
         }
-        return LongStream.range(0, shape[at]).mapToObj(index -> select(at, index)).toList();
+        return LongStream.range(0, shape[at])
+                .mapToObj(index -> select(at, index))
+                .toList();
     }
 
     public Layout permute(int[] axes) {
@@ -198,8 +203,9 @@ public final class Layout {
         int added = target.length - rank();
         for (int i = 0; i < rank(); i++) {
             if (added < 0 || (shape[i] != 1 && shape[i] != target[added + i])) {
-                throw new IllegalArgumentException("broadcastTo: shape " + Shapes.text(shape) + " does not broadcast to "
-                        + Shapes.text(target) + "; counting from the last, each dim must match or be 1");
+                throw new IllegalArgumentException(
+                        "broadcastTo: shape " + Shapes.text(shape) + " does not broadcast to " + Shapes.text(target)
+                                + "; counting from the last, each dim must match or be 1");
             }
             newStrides[added + i] = shape[i] == target[added + i] ? strides[i] : 0;
         }

@@ -1,8 +1,10 @@
 package dev.tilework.internal.layout;
 
-import java.util.Map;
-import java.util.TreeMap;
 import static java.lang.Math.ceilDiv;
+
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** Decides whether strided views share memory. In doubt the answer is yes. */
 public final class Overlap {
@@ -15,7 +17,7 @@ public final class Overlap {
     private final long[] divisors;
     private int steps;
 
-    private Overlap(TreeMap<Long, Long> terms) {
+    private Overlap(SortedMap<Long, Long> terms) {
         int size = terms.size();
         strides = new long[size];
         maxCounts = new long[size];
@@ -65,7 +67,7 @@ public final class Overlap {
         return new Overlap(terms).reaches(terms.size(), gap);
     }
 
-    private static long addTerms(TreeMap<Long, Long> terms, Layout layout, int bits) {
+    private static long addTerms(Map<Long, Long> terms, Layout layout, int bits) {
         terms.merge(1L, bits - 1L, Long::sum);
         long reach = bits - 1L;
         for (int i = 0; i < layout.rank(); i++) {

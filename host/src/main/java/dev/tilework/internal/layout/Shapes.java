@@ -78,8 +78,8 @@ public final class Shapes {
             }
         }
         if (count("reshape", shape) != count) {
-            throw new IllegalArgumentException(
-                    "reshape: shape " + text(from) + " has " + count + " elements, which do not make " + text(requested));
+            throw new IllegalArgumentException("reshape: shape " + text(from) + " has " + count
+                    + " elements, which do not make " + text(requested));
         }
         return shape;
     }
@@ -113,6 +113,6 @@ public final class Shapes {
             throw new IllegalArgumentException(op + ": this would split a byte; 4-bit types pack two elements in each,"
                     + " so every run of adjacent elements must start and end at an even position");
         }
-        return elements * bits >> 3;
+        return (elements * bits) >> 3;
     }
 }

@@ -20,6 +20,11 @@ public record ElementType(String name, int bits, Kind kind, FloatFormat format) 
         return Math.max(bits / 8, 1);
     }
 
+    /** Bytes in a count of elements that makes whole bytes. */
+    public long bytes(long elements) {
+        return (elements * bits) >> 3;
+    }
+
     public long mask() {
         return bits >= 64 ? -1 : (1L << bits) - 1;
     }

@@ -2,6 +2,7 @@
 package dev.tilework.internal.number;
 
 /** Lowest power first. A tail piece is its end, its origin, then its coefficients. */
+@SuppressWarnings("MutablePublicArray")
 public final class NdtriCoefficients {
     public static final float FLOAT_CENTRE_END = 0x1p+3f;
     public static final float FLOAT_CENTRE_ORIGIN = 0x1p+1f;

@@ -1,8 +1,8 @@
 package dev.tilework.internal.number;
 
 import java.util.Arrays;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Ndtri of every code of the 16-bit formats, rounded once from float64. Each table is built on first use. */
 public final class NdtriTables {

@@ -1,10 +1,10 @@
 package dev.tilework.internal.op;
 
-import java.util.ArrayList;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.number.Fill;
 import dev.tilework.internal.plan.Box;
 import dev.tilework.internal.plan.BoxBuilder;
-import dev.tilework.internal.number.Fill;
-import dev.tilework.internal.layout.Layout;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.TreeSet;
 

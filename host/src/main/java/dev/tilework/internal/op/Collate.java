@@ -1,16 +1,17 @@
 package dev.tilework.internal.op;
 
-import java.util.ArrayList;
+import static java.lang.Math.ceilDiv;
+
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.number.Constant;
+import dev.tilework.internal.number.Fill;
 import dev.tilework.internal.plan.Box;
 import dev.tilework.internal.plan.BoxBuilder;
-import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.number.Fill;
-import dev.tilework.internal.layout.Layout;
-import java.util.List;
 import dev.tilework.internal.plan.Problem;
-import dev.tilework.internal.layout.Shapes;
-import static java.lang.Math.ceilDiv;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Stacks items of different lengths into a padded batch, and writes its mask in the same launch. */
 public final class Collate implements Operation {
@@ -40,8 +41,9 @@ public final class Collate implements Operation {
             if (options.length() != CollateOptions.LONGEST
                     && longest > options.length()
                     && options.truncation() == CollateOptions.Truncation.NONE) {
-                throw new IllegalArgumentException("collate: input " + i + " has length " + longest + ", over the batch's "
-                        + options.length() + "; raise that, or allow truncation with truncateOn");
+                throw new IllegalArgumentException(
+                        "collate: input " + i + " has length " + longest + ", over the batch's " + options.length()
+                                + "; raise that, or allow truncation with truncateOn");
             }
         }
         long wanted = options.length() == CollateOptions.LONGEST ? longest : options.length();
@@ -76,7 +78,8 @@ public final class Collate implements Operation {
             long dataAt = options.padLeft() ? length - kept : 0;
             long fillAt = options.padLeft() ? 0 : kept;
             long[] from = operands[i].strides();
-            BoxBuilder data = BoxBuilder.copying(i, count).offset(dropped * from[axis], i * to[0] + dataAt * to[axis + 1]);
+            BoxBuilder data =
+                    BoxBuilder.copying(i, count).offset(dropped * from[axis], i * to[0] + dataAt * to[axis + 1]);
             BoxBuilder rest = BoxBuilder.filling(fill, count).offset(0, i * to[0] + fillAt * to[axis + 1]);
             for (int dim = 0; dim < from.length; dim++) {
                 long extent = items[i].shape()[dim];
@@ -92,6 +95,9 @@ public final class Collate implements Operation {
     }
 
     private void addMask(List<Box> boxes, Fill value, long offset, long extent, long stride) {
-        BoxBuilder.filling(value, items.length + 1).offset(0, offset).dim(extent, 0, stride).addTo(boxes, name(), mask.type().bits());
+        BoxBuilder.filling(value, items.length + 1)
+                .offset(0, offset)
+                .dim(extent, 0, stride)
+                .addTo(boxes, name(), mask.type().bits());
     }
 }

@@ -10,7 +10,13 @@ import dev.tilework.internal.number.ElementType;
  * @param value null for all bits zero
  */
 public record CollateOptions(
-        int axis, long length, long multiple, boolean padLeft, Truncation truncation, Constant value, ElementType maskType) {
+        int axis,
+        long length,
+        long multiple,
+        boolean padLeft,
+        Truncation truncation,
+        Constant value,
+        ElementType maskType) {
 
     public static final long LONGEST = -1;
 

@@ -1,12 +1,12 @@
 package dev.tilework.internal.op;
 
-import java.util.ArrayList;
+import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.plan.Box;
 import dev.tilework.internal.plan.BoxBuilder;
 import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.layout.Layout;
-import java.util.List;
 import dev.tilework.internal.plan.Problem;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Copies a value between two strided views of the same shape. */
 public record Copy(String name, Spec spec) implements Operation {
@@ -21,7 +21,9 @@ public record Copy(String name, Spec spec) implements Operation {
         Layout source = operands[0];
         Layout target = operands[1].isDense() ? Layout.dense(source.shape()) : operands[1];
         List<Box> boxes = new ArrayList<>(1);
-        BoxBuilder.copying(0, 1).dims(source.shape(), source.strides(), target.strides()).addTo(boxes, name, spec.type().bits());
+        BoxBuilder.copying(0, 1)
+                .dims(source.shape(), source.strides(), target.strides())
+                .addTo(boxes, name, spec.type().bits());
         return new CopyProblem(boxes, spec.type().wholeBytes(), phases);
     }
 }

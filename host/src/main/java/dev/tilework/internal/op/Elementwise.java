@@ -1,15 +1,15 @@
 package dev.tilework.internal.op;
 
-import java.util.ArrayList;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.plan.Box;
 import dev.tilework.internal.plan.BoxBuilder;
 import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.layout.Layout;
-import java.util.List;
 import dev.tilework.internal.plan.MapProblem;
 import dev.tilework.internal.plan.Problem;
-import dev.tilework.internal.layout.Shapes;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Ndtri and cast. */
 public record Elementwise(MapProblem.Kind kind, Spec input, Spec result) implements Operation {
@@ -53,11 +53,16 @@ public record Elementwise(MapProblem.Kind kind, Spec input, Spec result) impleme
     @Override
     public Problem fold(Layout[] operands, int[] phases) {
         List<Box> boxes = new ArrayList<>(1);
-        BoxBuilder.copying(0, 1).dims(input.shape(), operands[0].strides(), operands[1].strides()).addTo(boxes, name(), 8);
+        BoxBuilder.copying(0, 1)
+                .dims(input.shape(), operands[0].strides(), operands[1].strides())
+                .addTo(boxes, name(), 8);
         if (boxes.isEmpty()) {
             return new CopyProblem(boxes, 1, phases);
         }
-        Shapes.bytes(name(), boxes.getFirst().run() & 1, Math.min(input.type().bits(), result.type().bits()));
+        Shapes.bytes(
+                name(),
+                boxes.getFirst().run() & 1,
+                Math.min(input.type().bits(), result.type().bits()));
         return new MapProblem(kind, input.type(), result.type(), boxes.getFirst(), phases);
     }
 }

@@ -1,9 +1,9 @@
 package dev.tilework.internal.op;
 
 import dev.tilework.internal.layout.Layout;
-import java.util.List;
-import dev.tilework.internal.plan.Problem;
 import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.plan.Problem;
+import java.util.List;
 
 /** Flatten as a copy, for an output that the caller gives. */
 public record Flatten(Spec input, Spec result) implements Operation {

@@ -1,17 +1,18 @@
 package dev.tilework.internal.op;
 
-import java.util.ArrayList;
-import java.util.BitSet;
+import static java.lang.Math.ceilDiv;
+
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.plan.Box;
 import dev.tilework.internal.plan.BoxBuilder;
 import dev.tilework.internal.plan.ConcatProblem;
 import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.plan.Problem;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
-import dev.tilework.internal.plan.Problem;
-import dev.tilework.internal.layout.Shapes;
-import static java.lang.Math.ceilDiv;
 
 /** Concat and stack. */
 public final class Join implements Operation {
@@ -44,7 +45,9 @@ public final class Join implements Operation {
             }
         }
         long length = starts[inputs.length];
-        long[] shape = stack ? Shapes.inserted(first.shape(), this.axis, length) : Shapes.with(first.shape(), this.axis, length);
+        long[] shape = stack
+                ? Shapes.inserted(first.shape(), this.axis, length)
+                : Shapes.with(first.shape(), this.axis, length);
         result = Spec.checked(name(), first.type(), shape, first.c0());
     }
 
@@ -95,7 +98,10 @@ public final class Join implements Operation {
             if (part.isPresent()) {
                 BoxBuilder.copying(i, target)
                         .offset(0, part.get().offset() - output.offset())
-                        .dims(operands[i].shape(), operands[i].strides(), part.get().strides())
+                        .dims(
+                                operands[i].shape(),
+                                operands[i].strides(),
+                                part.get().strides())
                         .addTo(boxes, name(), bits);
             } else {
                 addReblocked(boxes, operands, i);

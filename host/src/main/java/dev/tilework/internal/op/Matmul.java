@@ -1,17 +1,17 @@
 package dev.tilework.internal.op;
 
-import java.util.ArrayList;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.Fill;
 import dev.tilework.internal.plan.Box;
 import dev.tilework.internal.plan.BoxBuilder;
 import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.number.Fill;
-import dev.tilework.internal.layout.Layout;
-import java.util.List;
 import dev.tilework.internal.plan.MatmulProblem;
-import java.util.Optional;
 import dev.tilework.internal.plan.Problem;
-import dev.tilework.internal.layout.Shapes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 
 /** The product of two float32 or float64 matrices. */
 public final class Matmul implements Operation {
@@ -21,7 +21,8 @@ public final class Matmul implements Operation {
         left.requirePlain(name());
         left.requireSameKind(name(), 1, right);
         if (left.type().kind() != ElementType.Kind.FLOAT || left.type().bits() < 32) {
-            throw new IllegalArgumentException("matmul: dtype " + left.type() + " is not supported; use float32 or float64");
+            throw new IllegalArgumentException(
+                    "matmul: dtype " + left.type() + " is not supported; use float32 or float64");
         }
         String shapes = "matmul: shapes " + Shapes.text(left.shape()) + " and " + Shapes.text(right.shape());
         if (left.rank() != 2 || right.rank() != 2 || left.shape()[1] != right.shape()[0]) {
@@ -63,7 +64,9 @@ public final class Matmul implements Operation {
         if (depth == 0) {
             List<Box> zeros = new ArrayList<>();
             long[] strides = operands[2].strides();
-            BoxBuilder.filling(Fill.ZERO, 2).dims(result.shape(), strides, strides).addTo(zeros, name(), result.type().bits());
+            BoxBuilder.filling(Fill.ZERO, 2)
+                    .dims(result.shape(), strides, strides)
+                    .addTo(zeros, name(), result.type().bits());
             return new CopyProblem(zeros, result.type().wholeBytes(), phases);
         }
         return new MatmulProblem(

@@ -1,8 +1,8 @@
 package dev.tilework.internal.op;
 
 import dev.tilework.internal.layout.Layout;
-import java.util.List;
 import dev.tilework.internal.plan.Problem;
+import java.util.List;
 
 /** An op whose arguments have passed their checks. Eager calls and graphs share these. */
 public interface Operation {

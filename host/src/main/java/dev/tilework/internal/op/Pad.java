@@ -1,18 +1,18 @@
 package dev.tilework.internal.op;
 
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.number.Constant;
+import dev.tilework.internal.number.Fill;
+import dev.tilework.internal.plan.Box;
+import dev.tilework.internal.plan.CopyProblem;
+import dev.tilework.internal.plan.PadProblem;
+import dev.tilework.internal.plan.Problem;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.tilework.internal.plan.Box;
-import dev.tilework.internal.number.Constant;
-import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.number.Fill;
-import dev.tilework.internal.layout.Layout;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import dev.tilework.internal.plan.PadProblem;
-import dev.tilework.internal.plan.Problem;
-import dev.tilework.internal.layout.Shapes;
 
 /** Pad, in every mode. A negative amount crops first; the modes that repeat the input then see only what is left. */
 public final class Pad implements Operation {
@@ -60,8 +60,9 @@ public final class Pad implements Operation {
         before[axis] = Math.max(first, 0);
         kept[axis] = shape[axis] - skipped[axis] - Math.max(-last, 0);
         if (border != PadAmounts.Border.CONSTANT && kept[axis] == 0 && Math.max(first, last) > 0) {
-            throw new IllegalArgumentException("pad: the " + modeName() + " mode repeats the input, but nothing is left of axis "
-                    + axis + " in shape " + Shapes.text(shape));
+            throw new IllegalArgumentException(
+                    "pad: the " + modeName() + " mode repeats the input, but nothing is left of axis " + axis
+                            + " in shape " + Shapes.text(shape));
         }
         return shape[axis] + first + last;
     }
@@ -118,7 +119,11 @@ public final class Pad implements Operation {
                     && (axis.kept() == 1 || axis.sourceStride() == size * inner.sourceStride())
                     && axis.targetStride() == size * inner.targetStride()) {
                 inner = new PadProblem.Axis(
-                        extent * size, axis.before() * size, axis.kept() * size, inner.sourceStride(), inner.targetStride());
+                        extent * size,
+                        axis.before() * size,
+                        axis.kept() * size,
+                        inner.sourceStride(),
+                        inner.targetStride());
             } else {
                 axes.addFirst(inner);
                 inner = axis;
@@ -126,7 +131,12 @@ public final class Pad implements Operation {
         }
         axes.addFirst(inner);
         if (operands[1].count() == 0) {
-            return new PadProblem(List.of(new PadProblem.Axis(0, 0, 0, 1, 1)), 0, fill, result.type().wholeBytes(), phases);
+            return new PadProblem(
+                    List.of(new PadProblem.Axis(0, 0, 0, 1, 1)),
+                    0,
+                    fill,
+                    result.type().wholeBytes(),
+                    phases);
         }
         PadProblem.Axis row = axes.removeLast();
         axes.replaceAll(axis -> new PadProblem.Axis(
@@ -136,13 +146,19 @@ public final class Pad implements Operation {
                 axis.kept() == 1 ? 0 : bytes(axis.sourceStride()),
                 bytes(axis.targetStride())));
         axes.add(new PadProblem.Axis(bytes(row.extent()), bytes(row.before()), fillOnly ? 0 : bytes(row.kept()), 1, 1));
-        return new PadProblem(axes, fillOnly ? 0 : bytes(dot(skipped, from)), fill, result.type().wholeBytes(), phases);
+        return new PadProblem(
+                axes,
+                fillOnly ? 0 : bytes(dot(skipped, from)),
+                fill,
+                result.type().wholeBytes(),
+                phases);
     }
 
     private Problem foldRepeating(Layout[] operands, int[] phases) {
         List<List<Span>> spans = new ArrayList<>();
         for (int i = 0; i < kept.length; i++) {
-            RepeatedAxis axis = new RepeatedAxis(skipped[i], kept[i], operands[0].strides()[i], operands[1].strides()[i]);
+            RepeatedAxis axis = new RepeatedAxis(
+                    skipped[i], kept[i], operands[0].strides()[i], operands[1].strides()[i]);
             spans.add(axis.spans(border, before[i], result.shape()[i]));
         }
         List<Box> boxes = new ArrayList<>();

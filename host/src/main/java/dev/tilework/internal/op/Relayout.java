@@ -1,11 +1,11 @@
 package dev.tilework.internal.op;
 
-import java.util.ArrayList;
+import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.plan.Box;
 import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.layout.Layout;
-import java.util.List;
 import dev.tilework.internal.plan.Problem;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Converts between the plain layout and FRACTAL_NZ, or between two block widths: a strided copy and a pad. */
 public record Relayout(Spec input, Spec result) implements Operation {

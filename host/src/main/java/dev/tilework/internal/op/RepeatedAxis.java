@@ -27,7 +27,8 @@ record RepeatedAxis(long skipped, long kept, long sourceStride, long targetStrid
     }
 
     /** A stretch that starts at {@code anchor} and at every period from there, clipped to the axis. */
-    private void addPeriodic(List<Span> spans, long from, int step, long anchor, long length, long period, long extent) {
+    private void addPeriodic(
+            List<Span> spans, long from, int step, long anchor, long length, long period, long extent) {
         long first = anchor % period;
         long cut = period - first;
         add(spans, from + step * cut, step, 0, Math.min(length - cut, extent), 1, 0);

@@ -1,10 +1,11 @@
 package dev.tilework.internal.op;
 
-import java.util.Arrays;
-import dev.tilework.internal.number.ElementType;
+import static java.lang.Math.ceilDiv;
+
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
-import static java.lang.Math.ceilDiv;
+import dev.tilework.internal.number.ElementType;
+import java.util.Arrays;
 
 /**
  * What is known of a value before it has memory.
@@ -52,7 +53,7 @@ public record Spec(ElementType type, long[] shape, int c0) {
 
     public long bytes() {
         long[] stored = storedShape();
-        return Shapes.product(stored, 0, stored.length) * type.bits() >> 3;
+        return type.bytes(Shapes.product(stored, 0, stored.length));
     }
 
     public Spec withShape(long[] other) {
@@ -73,8 +74,8 @@ public record Spec(ElementType type, long[] shape, int c0) {
     /** Checks that input {@code index} has the dtype and layout of this, input 0. */
     void requireSameKind(String op, int index, Spec other) {
         if (!type.equals(other.type)) {
-            throw new IllegalArgumentException(op + ": input " + index + " has dtype " + other.type + ", but input 0 has "
-                    + type + "; nothing is promoted, so cast first");
+            throw new IllegalArgumentException(op + ": input " + index + " has dtype " + other.type
+                    + ", but input 0 has " + type + "; nothing is promoted, so cast first");
         }
         if (c0 != other.c0) {
             throw new IllegalArgumentException(

@@ -1,10 +1,11 @@
 package dev.tilework.internal.plan;
 
+import static java.lang.Math.ceilDiv;
+
 import java.util.Comparator;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.Optional;
-import static java.lang.Math.ceilDiv;
 
 /** The concat rules with CANN's numbers. Widths here count units, as CANN's do, and not bytes. */
 final class AscendRules {
@@ -138,7 +139,10 @@ final class AscendRules {
         long reserved = 0;
         if (!aligned) {
             room = Math.min(room / 2, MAX_INDEX);
-            reserved = line * (widths().filter(bytes -> bytes % profile.alignment() != 0).count() + 1);
+            reserved = line
+                    * (widths().filter(bytes -> bytes % profile.alignment() != 0)
+                                    .count()
+                            + 1);
         }
         long tileWidth = roundDown((room - reserved) / Math.min(TILE_ROWS, rows), line);
         if (tileWidth <= width && equal && !aligned) {
@@ -146,7 +150,8 @@ final class AscendRules {
             tileWidth = roundDown(room / Math.min(TILE_ROWS, rows), step);
         }
         if (tileWidth <= 0) {
-            // CANN has no plan here. A tile one line wide meets at most that many inputs, so it needs no more spare lines.
+            // CANN has no plan here. A tile one line wide meets at most that many inputs, so it needs no more spare
+            // lines.
             tileWidth = line;
             reserved = line * (line + 1);
         }
@@ -155,7 +160,8 @@ final class AscendRules {
         Tiling.Grid grid = deal(unit, step, height, tileWidth);
         long used = (grid.tileRows() * grid.tileBytes() + reserved * unit) * (aligned ? 1 : 2) + INDEX_BYTES;
         Template template = Template.tiled(problem, profile.alignment());
-        return new Plan(problem, template, ConcatPlanner.tiledReason(template), grid, grid.cores(), 1, (int) (2 * used));
+        return new Plan(
+                problem, template, ConcatPlanner.tiledReason(template), grid, grid.cores(), 1, (int) (2 * used));
     }
 
     private Tiling.Grid deal(int unit, long step, long height, long widestTile) {

@@ -16,7 +16,10 @@ record BankConflicts(ConcatProblem problem, ColumnGroup group, int height, int u
     /** Counting takes the host some microseconds, so it is for launches that take longer, and only bytes need it. */
     int bestHash(long tilesPerBlock) {
         if (unit > 1 || tilesPerBlock < 32 || (long) height * group.width() < 2 * Cuda.WARP * Cuda.VECTOR) {
-            return group.width() >= 128 * group.segments().size() || group.segments().size() == 1 ? LINEAR : RANDOM;
+            return group.width() >= 128 * group.segments().size()
+                            || group.segments().size() == 1
+                    ? LINEAR
+                    : RANDOM;
         }
         int[] words = sampledWords();
         int best = RANDOM;
@@ -40,8 +43,15 @@ record BankConflicts(ConcatProblem problem, ColumnGroup group, int height, int u
             int row = position / group.width();
             int column = position % group.width();
             ColumnGroup.Segment segment = group.segments().get(problem.inputAt(column));
-            long pitch = segment.slotsPerRow() == 0 ? Math.abs(problem.strides()[segment.input()]) : (long) segment.slotsPerRow() * Cuda.VECTOR;
-            words[i] = (int) (segment.firstSlot() * Cuda.VECTOR + problem.phase(segment.input()) + row * pitch + column - segment.column()) / 4;
+            long pitch = segment.slotsPerRow() == 0
+                    ? Math.abs(problem.strides()[segment.input()])
+                    : (long) segment.slotsPerRow() * Cuda.VECTOR;
+            words[i] = (int) (segment.firstSlot() * Cuda.VECTOR
+                            + problem.phase(segment.input())
+                            + row * pitch
+                            + column
+                            - segment.column())
+                    / 4;
         }
         return words;
     }

@@ -1,9 +1,10 @@
 package dev.tilework.internal.plan;
 
+import static java.lang.Math.ceilDiv;
+
+import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.number.Fill;
 import java.util.List;
-import dev.tilework.internal.layout.Shapes;
-import static java.lang.Math.ceilDiv;
 
 /**
  * Runs that are contiguous on both sides, at the points of a grid. Dims are ordered by falling target stride, and every
@@ -30,7 +31,15 @@ public record Box(
             return new Box(source, target, 0, targetOffset, width * rows, NO_DIMS, NO_DIMS, NO_DIMS, Fill.ZERO);
         }
         return new Box(
-                source, target, 0, targetOffset, width, new long[] {rows}, new long[] {from}, new long[] {to}, Fill.ZERO);
+                source,
+                target,
+                0,
+                targetOffset,
+                width,
+                new long[] {rows},
+                new long[] {from},
+                new long[] {to},
+                Fill.ZERO);
     }
 
     public boolean isFill() {

@@ -1,9 +1,9 @@
 package dev.tilework.internal.plan;
 
-import java.util.Arrays;
-import dev.tilework.internal.number.Fill;
-import java.util.List;
 import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.number.Fill;
+import java.util.Arrays;
+import java.util.List;
 
 /** Collects a box's dims in elements, then orders and merges them and converts to bytes. */
 public final class BoxBuilder {

@@ -1,7 +1,8 @@
 package dev.tilework.internal.plan;
 
-import java.util.Optional;
 import static java.lang.Math.ceilDiv;
+
+import java.util.Optional;
 
 /** Plans concat and stack. On every profile the first rule that fits wins: SIMT, pure copy, then a tiled template. */
 final class ConcatPlanner {
@@ -10,6 +11,9 @@ final class ConcatPlanner {
 
     /** Below this size a staged block spends longer on its offsets than on its data. */
     private static final long MIN_STAGED_BYTES = 32 << 10;
+
+    /** Enough long rows for a CPU to copy four at a time, each from another page. */
+    private static final long CPU_COPY_ROWS = 32;
 
     private ConcatPlanner() {}
 
@@ -42,7 +46,8 @@ final class ConcatPlanner {
             }
         }
         Plan plan = PiecePlanner.plan(problem.asBoxes(), profile);
-        String why = longRuns || problem.rows() == 1 ? PURE_COPY_REASON : "staging would not pay for this size or stride";
+        String why =
+                longRuns || problem.rows() == 1 ? PURE_COPY_REASON : "staging would not pay for this size or stride";
         return plan.template() == Template.SIMT
                 ? plan.answering(problem, Template.SIMT, SIMT_REASON)
                 : plan.answering(problem, Template.PURE_COPY, why);
@@ -58,7 +63,8 @@ final class ConcatPlanner {
         long coreRows = ceilDiv(rows, shares);
         long meanWidth = width / problem.inputs();
         if (rows == 1 || meanWidth >= profile.tuning().longRunBytes()) {
-            Tiling.Grid grid = new Tiling.Grid(problem, coreRows, coreBytes, 1, coreBytes);
+            Tiling.Grid grid =
+                    new Tiling.Grid(problem, coreRows, coreBytes, Math.min(coreRows, CPU_COPY_ROWS), coreBytes);
             return new Plan(problem, Template.PURE_COPY, PURE_COPY_REASON, grid, grid.cores(), 1, 0);
         }
         // Each input's loop needs some rows to pay for its start, even if a tile then holds only part of a row.

@@ -1,9 +1,10 @@
 package dev.tilework.internal.plan;
 
+import static java.lang.Math.ceilDiv;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import static java.lang.Math.ceilDiv;
 
 /** Plans a list of boxes: the general strided copy that every other copying op can fall back on. */
 final class CopyPlanner {
@@ -29,7 +30,9 @@ final class CopyPlanner {
         if (profile.family() == DeviceProfile.Family.CUDA) {
             return PiecePlanner.plan(problem, profile);
         }
-        Tiling.Batches batches = batches(problem.boxes(), first.rank() == 0 ? profile.longShares(problem.outputBytes()) : profile.shares(problem.outputBytes()));
+        Tiling.Batches batches = batches(
+                problem.boxes(),
+                first.rank() == 0 ? profile.longShares(problem.outputBytes()) : profile.shares(problem.outputBytes()));
         return first.rank() == 0 && problem.boxes().size() == 1
                 ? new Plan(problem, Template.PURE_COPY, ConcatPlanner.PURE_COPY_REASON, batches, batches.cores(), 1, 0)
                 : new Plan(problem, Template.STRIDED_COPY, REASON, batches, batches.cores(), 1, 0);

@@ -9,7 +9,13 @@ package dev.tilework.internal.plan;
  * @param residentBytes shared memory that a multiprocessor's blocks have between them
  */
 public record DeviceProfile(
-        Family family, int cores, int bufferBytes, int alignment, int residentThreads, int residentBytes, Tuning tuning) {
+        Family family,
+        int cores,
+        int bufferBytes,
+        int alignment,
+        int residentThreads,
+        int residentBytes,
+        Tuning tuning) {
 
     /** Selects among the planners' rules. */
     public enum Family {
@@ -41,18 +47,20 @@ public record DeviceProfile(
 
     /** A GPU of compute capability 7.0 or later, given as major * 10 + minor. */
     public static DeviceProfile cuda(int capability, int multiprocessors, Tuning tuning) {
-        int threads = switch (capability) {
-            case 75 -> 1024;
-            case 70, 72, 80, 90, 100 -> 2048;
-            default -> 1536;
-        };
-        int sharedKib = switch (capability) {
-            case 70, 72 -> 96;
-            case 75 -> 64;
-            case 80, 87 -> 164;
-            case 90, 100 -> 228;
-            default -> 100;
-        };
+        int threads =
+                switch (capability) {
+                    case 75 -> 1024;
+                    case 70, 72, 80, 90, 100 -> 2048;
+                    default -> 1536;
+                };
+        int sharedKib =
+                switch (capability) {
+                    case 70, 72 -> 96;
+                    case 75 -> 64;
+                    case 80, 87 -> 164;
+                    case 90, 100 -> 228;
+                    default -> 100;
+                };
         return new DeviceProfile(Family.CUDA, multiprocessors, 48 << 10, Cuda.VECTOR, threads, sharedKib << 10, tuning);
     }
 

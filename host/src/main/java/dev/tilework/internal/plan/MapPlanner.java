@@ -1,8 +1,9 @@
 package dev.tilework.internal.plan;
 
+import static java.lang.Math.ceilDiv;
+
 import java.util.ArrayList;
 import java.util.List;
-import static java.lang.Math.ceilDiv;
 
 /** Plans ndtri and cast. */
 final class MapPlanner {
@@ -19,12 +20,13 @@ final class MapPlanner {
 
     static Plan plan(MapProblem problem, DeviceProfile profile) {
         Template template = template(problem, profile);
-        String reason = switch (template) {
-            case NDTRI_ALIGNED -> "both tensors are dense, and their addresses and length are aligned";
-            case NDTRI_UNALIGNED -> "both tensors are dense, but an address or the length is not aligned";
-            case NDTRI_STRIDED -> "a tensor is strided, so it is walked run by run";
-            default -> "each element is converted on its own";
-        };
+        String reason =
+                switch (template) {
+                    case NDTRI_ALIGNED -> "both tensors are dense, and their addresses and length are aligned";
+                    case NDTRI_UNALIGNED -> "both tensors are dense, but an address or the length is not aligned";
+                    case NDTRI_STRIDED -> "a tensor is strided, so it is walked run by run";
+                    default -> "each element is converted on its own";
+                };
         if (profile.family() != DeviceProfile.Family.CUDA) {
             long shares = profile.shares(problem.box().size() * BYTES_PER_ELEMENT);
             Tiling.Batches batches = CopyPlanner.batches(List.of(problem.box()), shares);
@@ -65,7 +67,9 @@ final class MapPlanner {
     }
 
     private static Tiling.MapStrided strided(MapProblem problem) {
-        int each = problem.kind() == MapProblem.Kind.CAST ? CAST_SLOT_ELEMENTS : Cuda.VECTOR / problem.to().wholeBytes();
+        int each = problem.kind() == MapProblem.Kind.CAST
+                ? CAST_SLOT_ELEMENTS
+                : Cuda.VECTOR / problem.to().wholeBytes();
         List<Box> boxes = new ArrayList<>();
         problem.box().splitInto(boxes, Cuda.MAX_SLOTS);
         List<Piece> pieces = new ArrayList<>();

@@ -10,11 +10,11 @@ public record MapProblem(Kind kind, ElementType from, ElementType to, Box box, i
     }
 
     public long sourceBytes(long elements) {
-        return elements * from.bits() >> 3;
+        return from.bytes(elements);
     }
 
     public long targetBytes(long elements) {
-        return elements * to.bits() >> 3;
+        return to.bytes(elements);
     }
 
     @Override

@@ -3,7 +3,8 @@ package dev.tilework.internal.plan;
 import dev.tilework.internal.number.FloatFormat;
 
 /** Operand 0, of {@code rows} by {@code depth}, times operand 1, of {@code depth} by {@code columns}, into operand 2. */
-public record MatmulProblem(FloatFormat format, int rows, int columns, int depth, Matrix left, Matrix right, int outStride)
+public record MatmulProblem(
+        FloatFormat format, int rows, int columns, int depth, Matrix left, Matrix right, int outStride)
         implements Problem {
 
     /** Row-major storage, or column-major if transposed, with {@code stride} elements between its lines. */

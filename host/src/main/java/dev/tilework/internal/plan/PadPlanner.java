@@ -1,7 +1,8 @@
 package dev.tilework.internal.plan;
 
-import java.util.Optional;
 import static java.lang.Math.ceilDiv;
+
+import java.util.Optional;
 
 /** Plans a constant pad. Every template writes each output byte once, in one launch. */
 final class PadPlanner {
@@ -21,13 +22,16 @@ final class PadPlanner {
             keeps &= axis.kept() > 0;
         }
         if (!keeps) {
-            return asBoxes(problem, profile, Template.PAD_FILL, "nothing of the input is left, so the output is all fill");
+            return asBoxes(
+                    problem, profile, Template.PAD_FILL, "nothing of the input is left, so the output is all fill");
         }
         if (!padded) {
             return asBoxes(problem, profile, Template.PAD_COPY, "no amount is positive, so this is a copy or a crop");
         }
-        if (problem.axes().size() == 1 || problem.row().extent() >= 4 * profile.tuning().longRunBytes()) {
-            return asBoxes(problem, profile, Template.PAD_WIDE, "the rows are long, so input and fill move as separate runs");
+        if (problem.axes().size() == 1
+                || problem.row().extent() >= 4 * profile.tuning().longRunBytes()) {
+            return asBoxes(
+                    problem, profile, Template.PAD_WIDE, "the rows are long, so input and fill move as separate runs");
         }
         if (!problem.denseTarget()) {
             return asBoxes(problem, profile, Template.PAD_WIDE, "the output is strided, so it is written box by box");
@@ -62,7 +66,8 @@ final class PadPlanner {
         long vectors = problem.outputBytes() / Cuda.VECTOR;
         long sourceVectors = (problem.reach(1) - problem.reach(-1)) / Cuda.VECTOR;
         if (problem.axes().size() > Cuda.MAX_PAD_AXES
-                || Math.max(Math.max(vectors, sourceVectors), problem.rows()) >= 2 * Cuda.MAX_SLOTS - Cuda.CHUNK_SLOTS) {
+                || Math.max(Math.max(vectors, sourceVectors), problem.rows())
+                        >= 2 * Cuda.MAX_SLOTS - Cuda.CHUNK_SLOTS) {
             return asBoxes(problem, profile, Template.PAD_WIDE, "there are too many axes or rows for one index");
         }
         if (problem.unit() == Cuda.VECTOR) {
@@ -77,7 +82,8 @@ final class PadPlanner {
         }
         if (problem.row().extent() >= profile.tuning().longRunBytes()
                 || problem.row().extent() > Cuda.CHUNK_BYTES / 2) {
-            return asBoxes(problem, profile, Template.PAD_WIDE, "the rows are long, so input and fill move as separate runs");
+            return asBoxes(
+                    problem, profile, Template.PAD_WIDE, "the rows are long, so input and fill move as separate runs");
         }
         Plan best = shifted(problem);
         for (int axis = 0; axis < problem.axes().size() - 1; axis++) {
@@ -90,12 +96,16 @@ final class PadPlanner {
     /** Roughly the instructions that a thread issues for each output vector, with a charge for small tiles. */
     private static double instructions(Plan plan) {
         if (plan.tiling() instanceof Tiling.PadShifted shifted) {
-            return 140.0 * Cuda.CHUNK_BYTES / (shifted.tileRows() * shifted.problem().row().extent());
+            return 140.0
+                    * Cuda.CHUNK_BYTES
+                    / (shifted.tileRows() * shifted.problem().row().extent());
         }
         Tiling.PadStaged staged = (Tiling.PadStaged) plan.tiling();
         double tileBytes = (double) plan.threads() * Cuda.SLOTS_PER_THREAD * Cuda.VECTOR;
         double tilesPerBlock = staged.problem().outputBytes() / tileBytes / plan.blocks();
-        return Cuda.stagedInstructions(staged.unit(), tilesPerBlock) * Math.max(1, 4096 / tileBytes) / Math.min(tilesPerBlock, 1);
+        return Cuda.stagedInstructions(staged.unit(), tilesPerBlock)
+                * Math.max(1, 4096 / tileBytes)
+                / Math.min(tilesPerBlock, 1);
     }
 
     private static Plan shifted(PadProblem problem) {
@@ -123,7 +133,8 @@ final class PadPlanner {
         PadProblem.Axis band = problem.axes().get(axis);
         PadProblem.Axis lines = problem.axes().get(axis + 1);
         long lineSpan = 1;
-        for (PadProblem.Axis inner : problem.axes().subList(axis + 2, problem.axes().size())) {
+        for (PadProblem.Axis inner :
+                problem.axes().subList(axis + 2, problem.axes().size())) {
             if (inner.sourceStride() < 0) {
                 return Optional.empty();
             }
@@ -141,7 +152,10 @@ final class PadPlanner {
         int quantum = Cuda.rowQuantum(stride | slab);
         long room = Cuda.CHUNK_BYTES - 2 * Cuda.VECTOR;
         long wanted = Math.clamp(problem.outputBytes() / (2L * profile.cores()), 4096, room);
-        long tileRows = Math.min(room / Math.max(stride, slab) / quantum, ceilDiv(Math.clamp(wanted / slab, 1, band.extent()), quantum)) * quantum;
+        long tileRows = Math.min(
+                        room / Math.max(stride, slab) / quantum,
+                        ceilDiv(Math.clamp(wanted / slab, 1, band.extent()), quantum))
+                * quantum;
         long tileBytes = tileRows * Math.max(stride, slab);
         long cutLines = lines.extent();
         int turns = 1;

@@ -1,7 +1,7 @@
 package dev.tilework.internal.plan;
 
-import java.util.ArrayList;
 import dev.tilework.internal.number.Fill;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -79,7 +79,8 @@ public record PadProblem(List<Axis> axes, long sourceOffset, Fill fill, int elem
     public CopyProblem asBoxes(boolean withInterior) {
         List<Box> boxes = new ArrayList<>();
         if (withInterior) {
-            interior(BoxBuilder.copying(0, 1).offset(sourceOffset, 0), axes.size()).addTo(boxes, "pad", 8);
+            interior(BoxBuilder.copying(0, 1).offset(sourceOffset, 0), axes.size())
+                    .addTo(boxes, "pad", 8);
         }
         for (int i = 0; i < axes.size(); i++) {
             Axis axis = axes.get(i);
@@ -91,7 +92,8 @@ public record PadProblem(List<Axis> axes, long sourceOffset, Fill fill, int elem
 
     private BoxBuilder interior(BoxBuilder box, int outerAxes) {
         for (Axis axis : axes.subList(0, outerAxes)) {
-            box.offset(0, axis.before() * axis.targetStride()).dim(axis.kept(), axis.sourceStride(), axis.targetStride());
+            box.offset(0, axis.before() * axis.targetStride())
+                    .dim(axis.kept(), axis.sourceStride(), axis.targetStride());
         }
         return box;
     }

@@ -10,7 +10,14 @@ import static java.lang.Math.ceilDiv;
  * @param tileAlongSource a transposed tile's elements along the dim that is contiguous in the source
  */
 public record Piece(
-        Box box, Mode mode, int unit, int slotsPerRun, int slots, int firstChunk, int tileAlongSource, int tileAlongTarget) {
+        Box box,
+        Mode mode,
+        int unit,
+        int slotsPerRun,
+        int slots,
+        int firstChunk,
+        int tileAlongSource,
+        int tileAlongTarget) {
 
     /** The order is the numbering in piece.cuh. */
     public enum Mode {

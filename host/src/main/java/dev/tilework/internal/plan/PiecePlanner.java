@@ -1,8 +1,9 @@
 package dev.tilework.internal.plan;
 
+import static java.lang.Math.ceilDiv;
+
 import java.util.ArrayList;
 import java.util.List;
-import static java.lang.Math.ceilDiv;
 
 /** Plans boxes for CUDA. Each gets its own mode, so one odd input does not slow the others. */
 final class PiecePlanner {
@@ -13,7 +14,7 @@ final class PiecePlanner {
     private static final int SIMT_MAX_SLOTS = 2 * Cuda.WARP * Cuda.SLOTS_PER_THREAD;
 
     private static final int SIMT_MIN_PIECES = 32;
- 
+
     private static final int MIN_TRANSPOSED_ELEMENTS = 256;
 
     private PiecePlanner() {}
@@ -28,7 +29,7 @@ final class PiecePlanner {
         int mostSlots = 0;
         int highestRank = 0;
         boolean transposes = false;
-boolean aligned = true;
+        boolean aligned = true;
         for (Box box : boxes) {
             Piece piece = piece(box, problem.phases(), chunks);
             pieces.add(piece);
@@ -36,7 +37,7 @@ boolean aligned = true;
             mostSlots = Math.max(mostSlots, piece.slots());
             highestRank = Math.max(highestRank, box.rank());
             transposes |= piece.mode() == Piece.Mode.TRANSPOSE;
-aligned &= piece.unit() == Cuda.VECTOR && piece.mode() != Piece.Mode.SHIFT;
+            aligned &= piece.unit() == Cuda.VECTOR && piece.mode() != Piece.Mode.SHIFT;
         }
         if (!transposes && pieces.size() >= SIMT_MIN_PIECES && mostSlots <= SIMT_MAX_SLOTS) {
             Tiling tiling = new Tiling.Pieces(pieces, chunks, Cuda.THREADS / Cuda.WARP, Tiling.Pieces.Worker.WARP);
@@ -45,11 +46,18 @@ aligned &= piece.unit() == Cuda.VECTOR && piece.mode() != Piece.Mode.SHIFT;
         }
         long most = Math.max(profile.tuning().shareBytes() / Cuda.CHUNK_BYTES, 1);
         int chunksPerBlock = (int) Math.clamp(chunks / (16L * profile.cores()), 1, most);
-        Tiling tiling = new Tiling.Pieces(pieces, chunks, chunksPerBlock, transposes ? Tiling.Pieces.Worker.TILED_BLOCK : aligned ? Tiling.Pieces.Worker.ALIGNED_BLOCK : Tiling.Pieces.Worker.BLOCK);
+        Tiling tiling = new Tiling.Pieces(
+                pieces,
+                chunks,
+                chunksPerBlock,
+                transposes
+                        ? Tiling.Pieces.Worker.TILED_BLOCK
+                        : aligned ? Tiling.Pieces.Worker.ALIGNED_BLOCK : Tiling.Pieces.Worker.BLOCK);
         long blocks = ceilDiv(chunks, chunksPerBlock);
         int sharedBytes = Cuda.PIECE_BYTES + (transposes ? Cuda.CHUNK_BYTES : 0);
         return highestRank > 1
-                ? new Plan(problem, Template.STRIDED_COPY, CopyPlanner.REASON, tiling, blocks, Cuda.THREADS, sharedBytes)
+                ? new Plan(
+                        problem, Template.STRIDED_COPY, CopyPlanner.REASON, tiling, blocks, Cuda.THREADS, sharedBytes)
                 : new Plan(
                         problem,
                         Template.PURE_COPY,
@@ -89,18 +97,22 @@ aligned &= piece.unit() == Cuda.VECTOR && piece.mode() != Piece.Mode.SHIFT;
         for (int input = 0; input < problem.inputs(); input++) {
             long width = problem.width(input);
             long sourceBits = problem.phase(input) | problem.strides()[input] | width;
-            long targetBits = (problem.phases()[problem.target()] + problem.columns()[input]) | problem.targetStride() | width;
+            long targetBits =
+                    (problem.phases()[problem.target()] + problem.columns()[input]) | problem.targetStride() | width;
             long unit = Long.lowestOneBit(Cuda.VECTOR | sourceBits | targetBits);
             instructions += unit == Cuda.VECTOR || width / unit <= MAX_UNITS_PER_RUN
                     ? 45.0 * width / unit
                     : 100.0 * (width + 32) / Cuda.VECTOR + 110.0 * Math.min(width / 16.0 + 2, Cuda.WARP);
-            traffic += 2 * width + Cuda.sectorWaste(targetBits) + (problem.strides()[input] == width ? 0 : Cuda.sectorWaste(sourceBits));
+            traffic += 2 * width
+                    + Cuda.sectorWaste(targetBits)
+                    + (problem.strides()[input] == width ? 0 : Cuda.sectorWaste(sourceBits));
         }
         return Cuda.load(traffic / (2 * problem.rowBytes()), instructions * Cuda.VECTOR / problem.rowBytes());
     }
 
     static Piece slotted(Box box, Piece.Mode mode, int unit, long slotsPerRun, int firstChunk) {
-        return new Piece(box, mode, unit, (int) slotsPerRun, Math.toIntExact(slotsPerRun * box.runs()), firstChunk, 0, 0);
+        return new Piece(
+                box, mode, unit, (int) slotsPerRun, Math.toIntExact(slotsPerRun * box.runs()), firstChunk, 0, 0);
     }
 
     /** A tile of about 128 bytes a side; when one side is short the other grows. */
@@ -109,16 +121,20 @@ aligned &= piece.unit() == Cuda.VECTOR && piece.mode() != Piece.Mode.SHIFT;
         long sourceExtent = box.extents()[along];
         long targetExtent = box.extents()[last];
         long side = unit == 1 ? 96 : unit == 2 ? 64 : 256 / unit;
-        long alongSource = Math.min(sourceExtent, Math.max(side, (Cuda.CHUNK_BYTES - 1024) / (targetExtent * unit) / Cuda.SECTOR * Cuda.SECTOR));
+        long alongSource = Math.min(
+                sourceExtent,
+                Math.max(side, (Cuda.CHUNK_BYTES - 1024) / (targetExtent * unit) / Cuda.SECTOR * Cuda.SECTOR));
         boolean span = alongSource == sourceExtent && box.sourceStrides()[last] == sourceExtent * unit;
         // The same pitch as in transpose.cuh: a line keeps its phase, and does not share a vector with the next.
         long pitch = span ? alongSource * unit : (alongSource * unit + 30) / 16 * 16 + (box.sourceStrides()[last] & 15);
         long lines = (Cuda.CHUNK_BYTES - 32) / pitch;
         long alongTarget = lines >= targetExtent ? targetExtent : Math.max(lines - lines % (Cuda.SECTOR / unit), 1);
-        long tiles = box.runs() / (sourceExtent * targetExtent)
+        long tiles = box.runs()
+                / (sourceExtent * targetExtent)
                 * ceilDiv(sourceExtent, alongSource)
                 * ceilDiv(targetExtent, alongTarget);
-        return new Piece(box, Piece.Mode.TRANSPOSE, unit, 1, (int) tiles, firstChunk, (int) alongSource, (int) alongTarget);
+        return new Piece(
+                box, Piece.Mode.TRANSPOSE, unit, 1, (int) tiles, firstChunk, (int) alongSource, (int) alongTarget);
     }
 
     static long bits(long[] strides) {

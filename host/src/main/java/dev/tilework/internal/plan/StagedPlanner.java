@@ -1,13 +1,14 @@
 package dev.tilework.internal.plan;
 
+import static java.lang.Math.ceilDiv;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import static java.lang.Math.ceilDiv;
 
 /** Shapes the tile of CUDA's staged gather for a concat. Taller tiles read longer runs; wider ones write longer runs. */
 final class StagedPlanner {
-    
+
     private static final int TALLEST_SPLIT_TILE = 256;
 
     private final ConcatProblem problem;
@@ -37,7 +38,7 @@ final class StagedPlanner {
         int unit = Cuda.stagedUnit(problem.unit(Cuda.VECTOR));
         StagedPlanner best = null;
         // Partial sectors that separate blocks write cost more than their count says, so staging wins a near tie.
- double lowest = PiecePlanner.load(problem) * 1.1;
+        double lowest = PiecePlanner.load(problem) * 1.1;
         for (int height : heights(problem, profile, unit, quantum, tallest)) {
             StagedPlanner candidate = new StagedPlanner(problem, unit, height);
             double cost = candidate.cost(profile);
@@ -53,13 +54,14 @@ final class StagedPlanner {
     }
 
     /** The tallest tile of whole rows, in whole sectors if it can be, then tiles that split the columns. */
-    private static List<Integer> heights(ConcatProblem problem, DeviceProfile profile, int unit, int quantum, long tallest) {
+    private static List<Integer> heights(
+            ConcatProblem problem, DeviceProfile profile, int unit, int quantum, long tallest) {
         List<Integer> heights = new ArrayList<>();
         // A small problem gets small tiles, so that every multiprocessor has some.
         long wanted = Math.clamp(problem.outputBytes() / (2L * profile.cores()), 4096, Cuda.CHUNK_BYTES);
         long height = Math.min(tallest, wanted / problem.rowBytes());
         while (height >= quantum) {
-            height -= height % (height >= 2 * quantum ? 2 * quantum : quantum);
+            height -= height % (height >= 2L * quantum ? 2L * quantum : quantum);
             long slots = new StagedPlanner(problem, unit, (int) height).wholeRowSlots();
             if (slots <= Cuda.CHUNK_SLOTS) {
                 heights.add((int) height);
@@ -112,7 +114,7 @@ final class StagedPlanner {
     }
 
     /** On the scale of {@link Cuda#load}, with a charge for tiles too small to keep memory busy. */
- private double cost(DeviceProfile profile) {
+    private double cost(DeviceProfile profile) {
         long count = groupCount();
         double bytes = (double) height * problem.rowBytes();
         double traffic = 2 * bytes;
@@ -133,15 +135,22 @@ final class StagedPlanner {
         double slotBytes = (double) (wholeRowSlots() + (count - 1) * 2 * height) * Cuda.VECTOR;
         long tiles = ceilDiv(problem.rows(), height);
         // Where all blocks run at once, their set-up is hidden behind the launch as much as it ever can be.
-        double tilesPerBlock = count <= 2L * profile.cores() ? Math.max(tiles * count / (2.0 * profile.cores()), 8) : tiles;
-        double instructions = Cuda.stagedInstructions(unit, Math.min(tilesPerBlock, Math.max(tiles, 8.0 / count))) * slotBytes / bytes;
+        double tilesPerBlock =
+                count <= 2L * profile.cores() ? Math.max(tiles * count / (2.0 * profile.cores()), 8) : tiles;
+        double instructions =
+                Cuda.stagedInstructions(unit, Math.min(tilesPerBlock, Math.max((double) tiles, 8.0 / count)))
+                        * slotBytes
+                        / bytes;
         return Cuda.load(traffic / (2 * bytes), instructions * tiles * height / problem.rows()) + 256 * count / bytes;
     }
 
     private Plan build(DeviceProfile profile) {
         long count = groupCount();
-        long evenWidth = count == 1 ? problem.rowBytes() : ceilDiv(problem.rowBytes(), count * Cuda.SECTOR) * Cuda.SECTOR;
-        for (long column = 0; column < problem.rowBytes(); column += groups.getLast().width()) {
+        long evenWidth =
+                count == 1 ? problem.rowBytes() : ceilDiv(problem.rowBytes(), count * Cuda.SECTOR) * Cuda.SECTOR;
+        for (long column = 0;
+                column < problem.rowBytes();
+                column += groups.getLast().width()) {
             long width = Math.min(Math.min(evenWidth, Cuda.CHUNK_BYTES), problem.rowBytes() - column);
             ColumnGroup group = group(column, (int) width);
             while (!fits(group)) {
@@ -163,7 +172,8 @@ final class StagedPlanner {
         int blocksPerGroup = blocksPerColumn(resident, groups.size(), ceilDiv(problem.rows(), height));
         long tilesPerBlock = problem.rows() / height / blocksPerGroup;
         int hash = new BankConflicts(problem, groups.getFirst(), height, unit).bestHash(tilesPerBlock);
-        Tiling tiling = new Tiling.Staged(problem, unit, height, List.copyOf(groups), blocksPerGroup, guardRows(), hash);
+        Tiling tiling =
+                new Tiling.Staged(problem, unit, height, List.copyOf(groups), blocksPerGroup, guardRows(), hash);
         Template template = Template.tiled(problem, Cuda.VECTOR);
         long blocks = (long) groups.size() * blocksPerGroup;
         return new Plan(problem, template, ConcatPlanner.tiledReason(template), tiling, blocks, threads, sharedBytes);

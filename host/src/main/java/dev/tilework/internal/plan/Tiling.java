@@ -1,7 +1,8 @@
 package dev.tilework.internal.plan;
 
-import java.util.List;
 import static java.lang.Math.ceilDiv;
+
+import java.util.List;
 
 /** How a plan cuts its output and deals it to blocks. A backend has one loop or kernel for each form that it gets. */
 public sealed interface Tiling {
@@ -70,11 +71,19 @@ public sealed interface Tiling {
     /** Boxes cut into chunks that blocks take in order, or one whole box for each warp. */
     record Pieces(List<Piece> pieces, int chunks, int chunksPerBlock, Worker worker) implements Tiling {
         /** An aligned block only fills and moves whole vectors; only a tiled one has shared memory for transposes. */
-        public enum Worker { WARP, ALIGNED_BLOCK, BLOCK, TILED_BLOCK }
+        public enum Worker {
+            WARP,
+            ALIGNED_BLOCK,
+            BLOCK,
+            TILED_BLOCK
+        }
+
         @Override
         public String toString() {
             return pieces.size() + " pieces, "
-                    + (worker == Worker.WARP ? "one a warp" : "in " + chunks + " chunks, " + chunksPerBlock + " a block");
+                    + (worker == Worker.WARP
+                            ? "one a warp"
+                            : "in " + chunks + " chunks, " + chunksPerBlock + " a block");
         }
     }
 
@@ -84,7 +93,14 @@ public sealed interface Tiling {
      * @param guardRows tiles within this many rows of either end check each load against the input's bounds
      * @param bankHash the multiplier that spreads the tile's lines over shared memory's banks
      */
-    record Staged(ConcatProblem problem, int unit, int tileRows, List<ColumnGroup> groups, int blocksPerGroup, long guardRows, int bankHash)
+    record Staged(
+            ConcatProblem problem,
+            int unit,
+            int tileRows,
+            List<ColumnGroup> groups,
+            int blocksPerGroup,
+            long guardRows,
+            int bankHash)
             implements Tiling {
         @Override
         public boolean splitsColumns() {
@@ -130,7 +146,15 @@ public sealed interface Tiling {
      * @param lineSpan source bytes from a line's first to its last
      * @param cutLines lines in each cut of a slab
      */
-    record PadStaged(PadProblem problem, int unit, int axis, int tileRows, int lineSpan, int cutLines, int turns, int blocksPerBand)
+    record PadStaged(
+            PadProblem problem,
+            int unit,
+            int axis,
+            int tileRows,
+            int lineSpan,
+            int cutLines,
+            int turns,
+            int blocksPerBand)
             implements Tiling {
         long cuts() {
             return ceilDiv(problem.axes().get(axis + 1).extent(), cutLines);

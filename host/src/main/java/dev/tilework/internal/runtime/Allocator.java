@@ -2,13 +2,13 @@ package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Buffer;
-import dev.tilework.internal.plan.DeviceProfile;
-import java.util.function.Function;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import java.util.Optional;
 import dev.tilework.internal.backend.Settings;
+import dev.tilework.internal.plan.DeviceProfile;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 
 /** A device's caching allocator, with its accounts. A device runs work in order, so a freed buffer is reusable at once. */
 public final class Allocator {

@@ -1,8 +1,8 @@
 package dev.tilework.internal.runtime;
 
+import dev.tilework.internal.backend.Buffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import dev.tilework.internal.backend.Buffer;
 import java.util.List;
 
 /** Freed buffers by size, up to a bound; the longest unused go first. The caller frees what is evicted. */
@@ -65,7 +65,9 @@ final class BlockCache {
         while (bytes > most || count > MAX_BUFFERS) {
             ArrayDeque<Idle> oldest = null;
             for (ArrayDeque<Idle> idle : classes) {
-                if (!idle.isEmpty() && (oldest == null || idle.getFirst().since() < oldest.getFirst().since())) {
+                if (!idle.isEmpty()
+                        && (oldest == null
+                                || idle.getFirst().since() < oldest.getFirst().since())) {
                     oldest = idle;
                 }
             }

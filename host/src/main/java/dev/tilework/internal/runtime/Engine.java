@@ -1,15 +1,15 @@
 package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.backend.Backend;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import dev.tilework.internal.layout.Layout;
-import java.util.List;
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.op.Operation;
+import dev.tilework.internal.op.Spec;
 import dev.tilework.internal.plan.Plan;
 import dev.tilework.internal.plan.Planner;
-import dev.tilework.internal.op.Spec;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Takes an op on one device the whole way: pins its operands, checks the outputs, folds, plans and runs. */
 public final class Engine {
@@ -83,12 +83,14 @@ public final class Engine {
             for (; pinned < handles.length; pinned++) {
                 Handle handle = handles[pinned];
                 if (handle.engine() != this) {
-                    throw new IllegalArgumentException(op + ": " + OutputRules.label(role, pinned, handles.length) + " is on "
-                            + handle.engine().backend.name() + ", but the op runs on " + backend.name()
-                            + "; ops never move tensors, so call to(device) first");
+                    throw new IllegalArgumentException(
+                            op + ": " + OutputRules.label(role, pinned, handles.length) + " is on "
+                                    + handle.engine().backend.name() + ", but the op runs on " + backend.name()
+                                    + "; ops never move tensors, so call to(device) first");
                 }
                 if (handle.isClosed()) {
-                    throw new IllegalStateException(op + ": " + OutputRules.label(role, pinned, handles.length) + " is closed");
+                    throw new IllegalStateException(
+                            op + ": " + OutputRules.label(role, pinned, handles.length) + " is closed");
                 }
                 handle.pin(op);
             }

@@ -1,17 +1,18 @@
 package dev.tilework.internal.runtime;
 
-import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
-import dev.tilework.internal.op.Copy;
 import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.op.Copy;
+import dev.tilework.internal.op.Spec;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
-import dev.tilework.internal.op.Spec;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /** One reference to a storage, seen through a layout: all that there is to a tensor under the API. */
 public final class Handle implements AutoCloseable {
-    private static final AtomicIntegerFieldUpdater<Handle> CLOSED = AtomicIntegerFieldUpdater.newUpdater(Handle.class, "closed");
+    private static final AtomicIntegerFieldUpdater<Handle> CLOSED =
+            AtomicIntegerFieldUpdater.newUpdater(Handle.class, "closed");
 
-private final Engine engine;
+    private final Engine engine;
     private final Storage storage;
     private final Spec spec;
     private final Layout layout;
@@ -42,7 +43,7 @@ private final Engine engine;
     }
 
     public long byteOffset() {
-        return layout.offset() * spec.type().bits() >> 3;
+        return spec.type().bytes(layout.offset());
     }
 
     public boolean isClosed() {

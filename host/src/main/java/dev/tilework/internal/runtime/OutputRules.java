@@ -1,9 +1,9 @@
 package dev.tilework.internal.runtime;
 
-import java.util.List;
 import dev.tilework.internal.layout.Overlap;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.op.Spec;
+import java.util.List;
 
 /** What memory must be like to take a result. */
 public final class OutputRules {
@@ -19,13 +19,21 @@ public final class OutputRules {
                 throw refusal(op, i, outputs, " is read-only");
             }
             if (Overlap.within(out.layout())) {
-                throw refusal(op, i, outputs, " overlaps itself: shape " + Shapes.text(out.layout().shape())
-                        + " has strides " + Shapes.text(out.layout().strides()));
+                throw refusal(
+                        op,
+                        i,
+                        outputs,
+                        " overlaps itself: shape " + Shapes.text(out.layout().shape()) + " has strides "
+                                + Shapes.text(out.layout().strides()));
             }
             for (int input = 0; input < inputs.length; input++) {
                 if (overlap(inputs[input], out) && !(inPlace && coincide(inputs[input], out))) {
-                    throw refusal(op, i, outputs, " overlaps input " + input
-                            + (inPlace ? " without being exactly the same view" : "; write to other memory"));
+                    throw refusal(
+                            op,
+                            i,
+                            outputs,
+                            " overlaps input " + input
+                                    + (inPlace ? " without being exactly the same view" : "; write to other memory"));
                 }
             }
             for (int earlier = 0; earlier < i; earlier++) {
@@ -47,7 +55,8 @@ public final class OutputRules {
     private static boolean overlap(Handle first, Handle second) {
         Storage one = first.storage();
         Storage other = second.storage();
-        if (one != other && !((one.isBorrowed() || other.isBorrowed()) && one.buffer().overlaps(other.buffer()))) {
+        if (one != other
+                && !((one.isBorrowed() || other.isBorrowed()) && one.buffer().overlaps(other.buffer()))) {
             return false;
         }
         return Overlap.between(

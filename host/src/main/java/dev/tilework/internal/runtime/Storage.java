@@ -1,12 +1,12 @@
 package dev.tilework.internal.runtime;
 
-import java.lang.foreign.Arena;
-import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import dev.tilework.internal.backend.Buffer;
-import java.lang.ref.Cleaner;
 import dev.tilework.internal.backend.HostBuffer;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
  * Memory that handles share. Each open handle and each running op holds one reference. A storage is never revived, so a
@@ -16,7 +16,8 @@ public final class Storage {
     public static final Cleaner CLEANER = Cleaner.create();
 
     // A field and not an AtomicInteger: an op of a thousand inputs would miss the cache once more for each.
-    private static final AtomicIntegerFieldUpdater<Storage> REFERENCES = AtomicIntegerFieldUpdater.newUpdater(Storage.class, "references");
+    private static final AtomicIntegerFieldUpdater<Storage> REFERENCES =
+            AtomicIntegerFieldUpdater.newUpdater(Storage.class, "references");
 
     private volatile int references = 1;
     private final Buffer buffer;
@@ -31,7 +32,7 @@ public final class Storage {
         private final Buffer buffer;
         private final long bytes;
         private volatile boolean exposed;
-        private boolean released;
+        private volatile boolean released;
 
         Claim(Allocator allocator, Buffer buffer, long bytes) {
             this.allocator = allocator;
@@ -80,7 +81,7 @@ public final class Storage {
 
     boolean retain() {
         for (int count = references; count > 0; count = references) {
-            if (REFERENCES.compareAndSet(this,count, count + 1)) {
+            if (REFERENCES.compareAndSet(this, count, count + 1)) {
                 return true;
             }
         }
@@ -95,17 +96,16 @@ public final class Storage {
             } else {
                 HostBuffer.closeThen(lease, this::finish);
             }
-            Reference.reachabilityFence(this);
         }
     }
 
+    /** While this waits to run, it keeps the collector from freeing memory that native code still holds. */
     private void finish() {
         cleanable.clean();
-        Reference.reachabilityFence(this);
     }
 
     /** The host memory as a segment that dies before the memory is reused. The caller holds a reference. */
-    @SuppressWarnings("restricted")
+    @SuppressWarnings({"restricted", "ReachabilityFenceUsage"})
     synchronized MemorySegment lend() {
         if (lent == null) {
             lent = ((HostBuffer) buffer).segment();

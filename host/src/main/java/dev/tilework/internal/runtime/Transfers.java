@@ -1,9 +1,9 @@
 package dev.tilework.internal.runtime;
 
-import dev.tilework.internal.op.Copy;
 import dev.tilework.internal.backend.HostBuffer;
-import java.util.List;
+import dev.tilework.internal.op.Copy;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /** Copies between handles that may be on different devices. Only dense memory crosses the bus. */
 public final class Transfers {
@@ -35,7 +35,10 @@ public final class Transfers {
     private static void cross(String op, Handle source, Handle denseTarget, Engine host) {
         try (Handle dense = source.dense(op)) {
             if (dense.engine() == host) {
-                denseTarget.engine().backend().upload(memory(dense), denseTarget.storage().buffer(), denseTarget.byteOffset());
+                denseTarget
+                        .engine()
+                        .backend()
+                        .upload(memory(dense), denseTarget.storage().buffer(), denseTarget.byteOffset());
             } else {
                 dense.engine().backend().download(dense.storage().buffer(), dense.byteOffset(), memory(denseTarget));
             }
@@ -44,6 +47,8 @@ public final class Transfers {
 
     /** The memory of a dense host handle, which the caller keeps open while using it. */
     public static MemorySegment memory(Handle handle) {
-        return ((HostBuffer) handle.storage().buffer()).segment().asSlice(handle.byteOffset(), handle.spec().bytes());
+        return ((HostBuffer) handle.storage().buffer())
+                .segment()
+                .asSlice(handle.byteOffset(), handle.spec().bytes());
     }
 }

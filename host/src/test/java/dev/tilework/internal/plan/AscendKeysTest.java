@@ -1,17 +1,18 @@
 package dev.tilework.internal.plan;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import org.junit.jupiter.params.provider.CsvSource;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.tilework.DType;
 import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.op.Join;
 import dev.tilework.internal.layout.Layout;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
+import dev.tilework.internal.op.Join;
 import dev.tilework.internal.op.Spec;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.stream.Stream;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The first 25 keys are those that CANN's own tiling tests expect; the rest follow from its rules. */
 class AscendKeysTest {
@@ -55,11 +56,16 @@ class AscendKeysTest {
         List<Spec> inputs = new ArrayList<>();
         for (String part : shapes.split(";", -1)) {
             String[] counted = (part + "*1").split("\\*", -1);
-            long[] shape = Stream.of(counted[0].split("x", -1)).mapToLong(Long::parseLong).toArray();
-            inputs.addAll(Collections.nCopies(Integer.parseInt(counted[1]), new Spec(Internals.type(DType.named(dtype)), shape, 0)));
+            long[] shape = Stream.of(counted[0].split("x", -1))
+                    .mapToLong(Long::parseLong)
+                    .toArray();
+            inputs.addAll(Collections.nCopies(
+                    Integer.parseInt(counted[1]), new Spec(Internals.type(DType.named(dtype)), shape, 0)));
         }
         Join join = new Join(op.equals("stack"), inputs.toArray(Spec[]::new), axis);
-        Layout[] layouts = Stream.concat(inputs.stream(), join.results().stream()).map(Spec::denseLayout).toArray(Layout[]::new);
+        Layout[] layouts = Stream.concat(inputs.stream(), join.results().stream())
+                .map(Spec::denseLayout)
+                .toArray(Layout[]::new);
         Plan plan = Planner.plan(join.fold(layouts, new int[layouts.length]), DeviceProfile.ascend(cores));
         assertEquals(key, plan.key(), plan.toString());
     }

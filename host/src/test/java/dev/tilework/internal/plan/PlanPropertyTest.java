@@ -1,27 +1,27 @@
 package dev.tilework.internal.plan;
 
-import java.util.BitSet;
-import dev.tilework.conformance.Cases;
-import dev.tilework.DType;
-import dev.tilework.Device;
-import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.op.Elementwise;
-import java.util.stream.IntStream;
-import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.op.Join;
-import dev.tilework.internal.layout.Layout;
-import dev.tilework.internal.op.Operation;
-import dev.tilework.internal.layout.Overlap;
-import dev.tilework.internal.op.Pad;
-import dev.tilework.Padding;
-import java.util.Random;
-import dev.tilework.internal.layout.Shapes;
-import dev.tilework.internal.op.Spec;
-import java.util.stream.Stream;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.Padding;
+import dev.tilework.conformance.Cases;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Overlap;
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.op.Elementwise;
+import dev.tilework.internal.op.Join;
+import dev.tilework.internal.op.Operation;
+import dev.tilework.internal.op.Pad;
+import dev.tilework.internal.op.Spec;
+import java.util.BitSet;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -30,32 +30,48 @@ class PlanPropertyTest {
     void aPlanCoversEachOutputByteOnceAndFitsTheBuffer(@ForAll long seed) {
         Cases cases = new Cases(Device.cpu(), seed);
         int cores = cases.pick(1, 2, 7, 64, 132);
-        DeviceProfile profile = switch (cases.random.nextInt(4)) {
-            case 0 -> DeviceProfile.ascend(cores);
-            case 1 -> DeviceProfile.cpu(cores).withTuning(new DeviceProfile.Tuning(1024, cases.pick(4096, 1 << 19), 4));
-            default -> DeviceProfile.cuda(cases.pick(70, 75, 80, 86, 89, 90), cores, DeviceProfile.Tuning.CUDA);
-        };
+        DeviceProfile profile =
+                switch (cases.random.nextInt(4)) {
+                    case 0 -> DeviceProfile.ascend(cores);
+                    case 1 ->
+                        DeviceProfile.cpu(cores)
+                                .withTuning(new DeviceProfile.Tuning(1024, cases.pick(4096, 1 << 19), 4));
+                    default -> DeviceProfile.cuda(cases.pick(70, 75, 80, 86, 89, 90), cores, DeviceProfile.Tuning.CUDA);
+                };
         int kind = cases.random.nextInt(6);
         ElementType type = Internals.type(kind == 0 ? cases.oneIn(2) ? DType.FLOAT16 : DType.FLOAT64 : cases.dtype());
         int count = kind < 3 ? 1 : cases.pick(1, 2, 3, 9, 40, 300, 2000);
-        long[] shape = cases.shape(cases.pick(1, 2, 2, 3, 4), cases.pick(3000, 400_000, 1_500_000) / type.wholeBytes() / count);
+        long[] shape = cases.shape(
+                cases.pick(1, 2, 2, 3, 4), cases.pick(3000, 400_000, 1_500_000) / type.wholeBytes() / count);
         int axis = cases.random.nextInt(shape.length);
         Spec[] inputs = IntStream.range(0, count)
-                .mapToObj(_ -> new Spec(type, kind == 3 ? Shapes.with(shape, axis, cases.random.nextLong(2 * shape[axis] + 2)) : shape, 0))
+                .mapToObj(_ -> new Spec(
+                        type,
+                        kind == 3 ? Shapes.with(shape, axis, cases.random.nextLong(2 * shape[axis] + 2)) : shape,
+                        0))
                 .toArray(Spec[]::new);
-        long[] amounts = IntStream.range(0, 2 * shape.length).mapToLong(i -> Math.max(cases.pick(-1, 0, 0, 0, 1, 4), -shape[shape.length - 1 - i / 2] / 2)).toArray();
+        long[] amounts = IntStream.range(0, 2 * shape.length)
+                .mapToLong(i -> Math.max(cases.pick(-1, 0, 0, 0, 1, 4), -shape[shape.length - 1 - i / 2] / 2))
+                .toArray();
         Operation operation = kind == 0
                 ? Elementwise.ndtri(inputs[0])
-                : kind < 3 ? new Pad(inputs[0], Internals.amounts(Padding.lastAxisFirst(amounts)), null) : new Join(kind == 4, inputs, axis);
+                : kind < 3
+                        ? new Pad(inputs[0], Internals.amounts(Padding.lastAxisFirst(amounts)), null)
+                        : new Join(kind == 4, inputs, axis);
         boolean strided = cases.oneIn(3);
-        Layout[] layouts = Stream.concat(Stream.of(inputs), operation.results().stream()).map(spec -> layout(cases, spec.shape(), strided)).toArray(Layout[]::new);
+        Layout[] layouts = Stream.concat(Stream.of(inputs), operation.results().stream())
+                .map(spec -> layout(cases, spec.shape(), strided))
+                .toArray(Layout[]::new);
         boolean offset = cases.oneIn(2);
-        int[] phases = IntStream.rangeClosed(0, count).map(_ -> offset ? cases.random.nextInt(16) * type.wholeBytes() % 16 : 0).toArray();
+        int[] phases = IntStream.rangeClosed(0, count)
+                .map(_ -> offset ? cases.random.nextInt(16) * type.wholeBytes() % 16 : 0)
+                .toArray();
 
         Plan plan = Planner.plan(operation.fold(layouts, phases), profile);
 
         assertTrue(plan.sharedBytes() <= profile.bufferBytes() && plan.threads() <= 1024, plan.toString());
-        assertTrue(profile.family() != DeviceProfile.Family.ASCEND || plan.blocks() <= profile.cores(), plan.toString());
+        assertTrue(
+                profile.family() != DeviceProfile.Family.ASCEND || plan.blocks() <= profile.cores(), plan.toString());
         BitSet written = new BitSet();
         long[] bytes = {0};
         Tiles.of(plan).forEach(tile -> {
@@ -76,10 +92,13 @@ class PlanPropertyTest {
             return Layout.dense(shape);
         }
         if (cases.oneIn(2)) {
-            return Layout.dense(Shapes.with(shape, rank - 1, shape[rank - 1] + cases.pick(1, 16))).narrow(rank - 1, 0, shape[rank - 1]);
+            return Layout.dense(Shapes.with(shape, rank - 1, shape[rank - 1] + cases.pick(1, 16)))
+                    .narrow(rank - 1, 0, shape[rank - 1]);
         }
         int[] reversed = IntStream.range(0, rank).map(axis -> rank - 1 - axis).toArray();
-        return Layout.dense(IntStream.of(reversed).mapToLong(axis -> shape[axis]).toArray()).permute(reversed);
+        return Layout.dense(
+                        IntStream.of(reversed).mapToLong(axis -> shape[axis]).toArray())
+                .permute(reversed);
     }
 
     private static BitSet bytesOf(Layout layout, int size) {
@@ -119,14 +138,24 @@ class PlanPropertyTest {
     void hugeProblemsGetValidLaunchesQuickly(@ForAll long seed) {
         Cases cases = new Cases(Device.cpu(), seed);
         long width = cases.pick(1, 3, 100, 5001, 1 << 30);
-        Spec input = new Spec(Internals.type(DType.UINT8), new long[] {(1L << cases.pick(31, 33, 35)) / width + 1, width}, 0);
-        Operation operation = cases.oneIn(2) ? new Join(false, new Spec[] {input}, 1) : new Pad(input, Internals.amounts(Padding.lastAxisFirst(0, 1)), null);
-        Layout[] layouts = {layout(cases, input.shape(), true), operation.results().getFirst().denseLayout()};
+        Spec input = new Spec(
+                Internals.type(DType.UINT8), new long[] {(1L << cases.pick(31, 33, 35)) / width + 1, width}, 0);
+        Operation operation = cases.oneIn(2)
+                ? new Join(false, new Spec[] {input}, 1)
+                : new Pad(input, Internals.amounts(Padding.lastAxisFirst(0, 1)), null);
+        Layout[] layouts = {
+            layout(cases, input.shape(), true), operation.results().getFirst().denseLayout()
+        };
         Plan plan = Planner.plan(operation.fold(layouts, new int[2]), DeviceProfile.h100());
         assertTrue(plan.blocks() > 0 && plan.blocks() <= Integer.MAX_VALUE, plan.toString());
         if (plan.tiling() instanceof Tiling.Pieces pieces) {
-            assertTrue(pieces.pieces().stream().allMatch(piece -> piece.box().run() < Integer.MAX_VALUE - 32 && piece.slots() > 0));
-            assertEquals(layouts[1].count(), pieces.pieces().stream().mapToLong(piece -> piece.box().size()).sum());
+            assertTrue(pieces.pieces().stream()
+                    .allMatch(piece -> piece.box().run() < Integer.MAX_VALUE - 32 && piece.slots() > 0));
+            assertEquals(
+                    layouts[1].count(),
+                    pieces.pieces().stream()
+                            .mapToLong(piece -> piece.box().size())
+                            .sum());
         }
     }
 }
