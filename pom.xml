@@ -20,7 +20,6 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>25</maven.compiler.release>
     <jcuda.version>12.6.0</jcuda.version>
     <junit.version>5.14.4</junit.version>
@@ -70,7 +69,8 @@
         </plugin>
         <plugin>
           <artifactId>maven-jar-plugin</artifactId>
-          <version>3.4.2</version>
+          <!-- Later versions read module-info.class with Maven's own JDK, which may be too old for it. -->
+          <version>3.1.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>
@@ -94,6 +94,7 @@
               <DJL_OFFLINE>true</DJL_OFFLINE>
               <OPT_OUT_TRACKING>true</OPT_OUT_TRACKING>
               <ORT_DISABLE_TELEMETRY>1</ORT_DISABLE_TELEMETRY>
+              <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             </environmentVariables>
           </configuration>
         </plugin>
@@ -136,6 +137,19 @@
         <configuration>
           <doclint>all,-missing</doclint>
           <quiet>true</quiet>
+          <!-- On the class path, since Maven's own JDK may be too old to read a module descriptor. -->
+          <legacyMode>true</legacyMode>
+          <sourceFileExcludes>
+            <exclude>module-info.java</exclude>
+            <exclude>**/internal/**</exclude>
+          </sourceFileExcludes>
+          <additionalDependencies>
+            <additionalDependency>
+              <groupId>${project.groupId}</groupId>
+              <artifactId>${project.artifactId}</artifactId>
+              <version>${project.version}</version>
+            </additionalDependency>
+          </additionalDependencies>
           <detectOfflineLinks>false</detectOfflineLinks>
         </configuration>
         <executions>

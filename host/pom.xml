@@ -55,7 +55,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
-              <argLine>${test.jvm} -Dtilework.cpu.vectors=128</argLine>
+              <argLine>${test.jvm} -Dtilework.cpu.vectors=128 -Dtilework.test.effort=0.5</argLine>
               <groups>loops</groups>
               <reportNameSuffix>vectors-128</reportNameSuffix>
             </configuration>
@@ -66,7 +66,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
-              <argLine>${test.jvm} -Dtilework.cpu.vectors=256</argLine>
+              <argLine>${test.jvm} -Dtilework.cpu.vectors=256 -Dtilework.test.effort=0.5</argLine>
               <groups>loops</groups>
               <reportNameSuffix>vectors-256</reportNameSuffix>
             </configuration>
@@ -88,7 +88,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
-              <argLine>-Xshare:auto</argLine>
+              <argLine>-Dtilework.test.effort=0.3</argLine>
               <groups>loops | lifetimes</groups>
               <reportNameSuffix>no-jvm-flags</reportNameSuffix>
             </configuration>

@@ -46,7 +46,7 @@ class CommandLineTest {
         scope = TensorScope.open();
         Tensor longs = Tensor.of(new long[] {1, 2, 3, 4}, 2, 2);
         Npy.write(folder.resolve("a.npy"), longs);
-        Npz.write(folder.resolve("two.npz"), Map.of("x", longs, "y:0", longs.slice(1, 0, 1)));
+        Npz.write(folder.resolve("two.npz"), Map.of("x", longs, "out:0", longs.slice(1, 0, 1)));
         Safetensors.write(folder.resolve("one.safetensors"), Map.of("p", Tensor.of(new float[] {0.5f})));
         Npy.writeRaw(folder.resolve("raw.npy"), Tensor.of(new short[] {0x3E80}, DType.BFLOAT16));
         Files.writeString(folder.resolve("text.safetensors"), "not weights at all");
@@ -80,7 +80,7 @@ class CommandLineTest {
     void opsReadFilesAndArchives() throws IOException {
         assertArrayEquals(
                 new long[] {1, 2, 1, 3, 4, 3},
-                result("concat ~a.npy ~two.npz:y:0 --axis -1").toLongArray());
+                result("concat ~a.npy ~two.npz:out:0 --axis -1").toLongArray());
         assertArrayEquals(
                 new long[] {2, 2, 2}, result("stack ~a.npy ~two.npz:x").shape());
         assertArrayEquals(new long[] {4, 1}, result("flatten ~a.npy --axis 2").shape());

@@ -2,6 +2,8 @@ package dev.tilework.graph;
 
 import dev.tilework.Collation;
 import dev.tilework.DType;
+import dev.tilework.Ops;
+import dev.tilework.Tensor;
 import dev.tilework.Device;
 import dev.tilework.Padding;
 import dev.tilework.Scalar;
