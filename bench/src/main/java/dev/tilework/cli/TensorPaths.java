@@ -20,12 +20,16 @@ import java.util.stream.Collectors;
 final class TensorPaths {
     private static final Pattern ARCHIVE = Pattern.compile("(?is)(.*?\\.(npz|safetensors))(?::(.*))?");
 
+    /** A process may have only so many mappings, and a concat may have more inputs than that. */
+    private static final long MIN_MAPPED_BYTES = 1 << 20;
+
     private TensorPaths() {}
 
     static Tensor read(String argument, DType dtype) throws IOException {
         Matcher parts = ARCHIVE.matcher(argument);
         if (!parts.matches()) {
-            return Npy.map(Path.of(argument), dtype);
+            Path file = Path.of(argument);
+            return Files.size(file) < MIN_MAPPED_BYTES ? Npy.read(file, dtype) : Npy.map(file, dtype);
         }
         Path file = Path.of(parts.group(1));
         try (TensorArchive archive = isNpz(parts) ? Npz.open(file) : Safetensors.open(file)) {

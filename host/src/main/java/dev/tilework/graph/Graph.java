@@ -2,11 +2,11 @@ package dev.tilework.graph;
 
 import dev.tilework.Collation;
 import dev.tilework.DType;
-import dev.tilework.Ops;
-import dev.tilework.Tensor;
 import dev.tilework.Device;
+import dev.tilework.Ops;
 import dev.tilework.Padding;
 import dev.tilework.Scalar;
+import dev.tilework.Tensor;
 import dev.tilework.TensorLayout;
 import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.layout.Arguments;

@@ -139,15 +139,30 @@ final class VectorNdtriLoops extends NdtriLoops {
             DoubleVector x = s.fma(
                     log,
                     DoubleVector.broadcast(DOUBLES, -2 - DOUBLE_CENTRE_ORIGIN).sub(whole));
-            DoubleVector factor = DoubleVector.zero(DOUBLES);
-            for (int k = DOUBLE_CENTRE.length; k > 0; k -= 6) {
-                factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[k - 1]))
-                        .fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[k - 2]))
-                        .fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[k - 3]))
-                        .fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[k - 4]))
-                        .fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[k - 5]))
-                        .fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[k - 6]));
-            }
+            DoubleVector factor = DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[23]);
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[22]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[21]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[20]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[19]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[18]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[17]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[16]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[15]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[14]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[13]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[12]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[11]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[10]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[9]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[8]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[7]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[6]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[5]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[4]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[3]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[2]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[1]));
+            factor = factor.fma(x, DoubleVector.broadcast(DOUBLES, DOUBLE_CENTRE[0]));
             VectorMask<Double> central = t.compare(VectorOperators.GE, Ndtri.DOUBLE_LEAST_CENTRAL);
             p.blend(p.fma(factor, factor.mul(-0.5)), central).intoMemorySegment(target, to + at, ORDER);
             tails[i] = central.toLong() ^ (-1L >>> -DOUBLES.length());
