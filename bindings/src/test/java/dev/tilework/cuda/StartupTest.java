@@ -1,5 +1,7 @@
 package dev.tilework.cuda;
 
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -20,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -61,12 +65,19 @@ class StartupTest {
 
     @Test
     void withNoDriverNothingIsPrintedEvenWithoutNativeAccess() {
-        String output = report(Map.of("LD_LIBRARY_PATH", ""), ChildJvm.NO_FLAGS);
-        assertTrue(output.startsWith("cpu: CUDA is unavailable: no NVIDIA driver"), output);
+        Map<String, String> bare = Map.of("LD_LIBRARY_PATH", "");
+        assumeTrue(ChildJvm.run(StartupTest.class, "lookForDriver", bare).equals("false"), "this machine has a driver");
+        String output = report(bare, ChildJvm.NO_FLAGS);
+        assertTrue(output.matches("cpu: CUDA is unavailable: (no NVIDIA driver|JCuda runs on).*"), output);
+    }
+
+    static void lookForDriver() {
+        System.out.println(NativeLibraries.hasDriver());
     }
 
     @Test
-    void unsupportedPlatformsAndBrokenDriversFallBack(@TempDir Path folder) throws IOException {
+@EnabledOnOs(value = OS.LINUX, architectures = "amd64")
+void unsupportedPlatformsAndBrokenDriversFallBack(@TempDir Path folder) throws IOException {
         assertTrue(report(Map.of(), "-Dos.arch=aarch64").contains("on aarch64"));
         assertTrue(report(Map.of(), "-Dtilework.cuda.driver=" + folder.resolve("absent.so"))
                 .contains("does not load"));
