@@ -36,7 +36,9 @@ struct Gather {
   static constexpr u32 REGISTERS = UNITS / PER_REGISTER;
 
   i32 position;  // From the tile's first byte.
-  u32 range;     // The vector's bytes that this block writes: their start in the low half, their end in the high.
+  // Three values in one register, of which there are too few: where the slot stashes what it loads, in 16 bits, then
+  // the start and end of the bytes that it writes, in 8 each.
+  u32 packed;
   u32 offsets[REGISTERS];
 
   // Whole vectors come first, then the heads and tails of all runs, so that few warps store part of a vector.
@@ -55,7 +57,7 @@ struct Gather {
     i32 from = most(-start, 0), to = least(bytes - start, i32(VECTOR));
     if (run >= runs || from >= to || (whole && to < i32(VECTOR))) from = to = 0;
     position = opaque(run * band.stride + start);
-    range = opaque(u32(from | to << 16));
+    packed = opaque(placed<UNIT>(slot * VECTOR, band.hash) % 0x10000 | from << 16 | to << 24);
     if (to == 0) return;
     u32 extraRows = u32(start + from) / band.width;
     auto cursor = source.cursorAt(run + extraRows, start + from - extraRows * band.width);
@@ -69,6 +71,10 @@ struct Gather {
       }
     }
   }
+
+  DEVICE u32 stashPlace() const { return opaque(packed) & 0xFFFF; }
+  DEVICE bool writes() const { return packed >= 1 << 24; }
+  DEVICE bool writesAll() const { return opaque(packed) >> 16 == VECTOR << 8; }
 
   DEVICE u32 offset(u32 unit) const {
     return PER_REGISTER == 1 ? offsets[unit] : unit % 2 ? offsets[unit / 2] >> 16 : offsets[unit / 2] & 0xFFFF;
@@ -98,16 +104,14 @@ struct Gather {
 // [interiorStart(), interiorEnd()) whose tiles need no bounds check.
 template <u32 UNIT, typename Source>
 DEVICE void gatherTiles(const Band& band, const Source& source) {
-  constexpr u32 WHOLE = VECTOR << 16;
   u64 addresses[SLOTS];
-  u32 steps[SLOTS], stashes[SLOTS];
+  u32 steps[SLOTS];
   Gather<UNIT> gathers[SLOTS] = {};
   Vector values[SLOTS] = {};
   EACH_SLOT(k) {
     u32 slot = k * blockThreads() + threadIndex();
     Load first = source.loadOf(slot);
     addresses[k] = opaque(first.address), steps[k] = opaque(u32(first.step));
-    stashes[k] = opaque(placed<UNIT>(slot * VECTOR, band.hash));
     gathers[k].prepare(band, source, slot);
   }
   u32 fullTiles = opaque(u32(band.rows / band.tileRows)), lastRows = band.rows - u64(fullTiles) * band.tileRows;
@@ -121,9 +125,9 @@ DEVICE void gatherTiles(const Band& band, const Source& source) {
     if (stores) {
       EACH_SLOT(k) {
         if (UNIT < VECTOR) {
-          stash(stashes[k], values[k]);
+          stash(gathers[k].stashPlace(), values[k]);
         } else {
-          shared<Vector>(stashes[k]) = values[k];
+          shared<Vector>(gathers[k].stashPlace()) = values[k];
         }
       }
       barrier();
@@ -144,15 +148,15 @@ DEVICE void gatherTiles(const Band& band, const Source& source) {
       u64 target = opaque(band.target + u64(tile) * tileStride);
       EACH_SLOT(k) {
         Gather<UNIT>& gather = gathers[k];
-        if (gather.range == 0) continue;
+        if (!gather.writes()) continue;
         Vector value = gather.gathered();
         u64 address = target + i32(opaque(u32(gather.position)));
-        if (gather.range == WHOLE && tile < fullTiles) {
+        if (gather.writesAll() && tile < fullTiles) {
           store(address, value);
         } else {
-          u32 range = opaque(gather.range);
+          u32 range = opaque(gather.packed) >> 16;
           i32 end = ((tile < fullTiles ? band.tileRows : lastRows) - 1) * band.stride + band.width;
-          storeRange(address, value, range & 0xFFFF, least<i32>(range >> 16, end - gather.position));
+          storeRange(address, value, range & 0xFF, least<i32>(range >> 8, end - gather.position));
         }
       }
     }
