@@ -1,12 +1,11 @@
 package dev.tilework.cuda;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.tilework.Device;
 import dev.tilework.DeviceException;
@@ -76,8 +75,8 @@ class StartupTest {
     }
 
     @Test
-@EnabledOnOs(value = OS.LINUX, architectures = "amd64")
-void unsupportedPlatformsAndBrokenDriversFallBack(@TempDir Path folder) throws IOException {
+    @EnabledOnOs(value = OS.LINUX, architectures = "amd64")
+    void unsupportedPlatformsAndBrokenDriversFallBack(@TempDir Path folder) throws IOException {
         assertTrue(report(Map.of(), "-Dos.arch=aarch64").contains("on aarch64"));
         assertTrue(report(Map.of(), "-Dtilework.cuda.driver=" + folder.resolve("absent.so"))
                 .contains("does not load"));
