@@ -2,6 +2,7 @@ package dev.tilework;
 
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.CudaProvider;
+import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.cpu.CpuBackend;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.plan.DeviceProfile;
@@ -19,6 +20,10 @@ public final class Device {
     private static volatile Device cpu;
     private static CudaProvider provider;
     private static Choice best;
+
+    static {
+        Internals.install(new ApiAccess());
+    }
 
     final Engine engine;
 

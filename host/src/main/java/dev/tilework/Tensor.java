@@ -14,7 +14,6 @@ import dev.tilework.internal.runtime.Transfers;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.function.BiFunction;
 
 /**
  * A handle on an array of up to 32 dims on one device. Any thread may use it. Close it, or make it inside a {@link
@@ -24,9 +23,6 @@ import java.util.function.BiFunction;
  * closing a result never closes an input. Shape, dtype and device stay readable after close.
  */
 public final class Tensor implements AutoCloseable {
-    @SuppressWarnings("unused") // Internals reads it.
-    private static final BiFunction<Device, Handle, Tensor> FACTORY = Tensor::new;
-
     final Handle handle;
     private final Device device;
     private final DType dtype;

@@ -44,9 +44,9 @@ public final class Harness {
             Workload.Call call = workload.call(tensors);
             ResultCheck check = new ResultCheck(inputs);
             List<Plan> plans = new ArrayList<>();
-            Internals.engine(device).observe(plans::add);
+            Internals.access().engine(device).observe(plans::add);
             Tensor out = call.apply(null);
-            Internals.engine(device).observe(null);
+            Internals.access().engine(device).observe(null);
             verify(check, "Tilework", out);
 
             Map<String, Object> report = facts(workload, plans.getFirst(), check);
@@ -132,7 +132,7 @@ public final class Harness {
 
     /** Times under other thresholds. A simulator only checks one of them. */
     private Map<String, Double> tunings(Workload.Call call, Tensor out, ResultCheck check) {
-        Backend backend = Internals.engine(device).backend();
+        Backend backend = Internals.access().engine(device).backend();
         DeviceProfile usual = backend.profile();
         DeviceProfile.Tuning t = usual.tuning();
         Map<String, DeviceProfile.Tuning> variants = new LinkedHashMap<>();

@@ -43,7 +43,7 @@ public final class Inputs implements AutoCloseable {
                             input.stored())
                     : Tensor.empty(Device.cpu(), workload.dtype(), input.stored());
             // Not segment(), which would make 100,000 small tensors slow to close.
-            MemorySegment target = Transfers.memory(Internals.handle(tensor));
+            MemorySegment target = Transfers.memory(Internals.access().handle(tensor));
             for (long done = 0; done < bytes; ) {
                 long length = Math.min(bytes - done, pattern.byteSize() - position);
                 MemorySegment.copy(pattern, position, target, done, length);

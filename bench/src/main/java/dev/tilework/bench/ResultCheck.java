@@ -118,8 +118,8 @@ public final class ResultCheck {
         if (!workload.op().equals("ndtri") && !workload.op().equals("cast")) {
             return source == got;
         }
-        FloatFormat from = Internals.type(workload.dtype()).format();
-        FloatFormat to = Internals.type(dtype).format();
+        FloatFormat from = Internals.access().type(workload.dtype()).format();
+        FloatFormat to = Internals.access().type(dtype).format();
         double value = from == null ? (double) source : from.decode(source);
         double expected = workload.op().equals("cast") ? value : Math.sqrt(2) * Erf.erfInv(2 * value - 1);
         // Commons Math forms 2p - 1, which costs it digits near 0.

@@ -133,7 +133,7 @@ final class PlanCommand extends Printing {
         if (cores != null && (cores < 1 || cores > MAX_CORES)) {
             throw new IllegalArgumentException("--cores is " + cores + "; use 1 to " + MAX_CORES);
         }
-        ElementType type = Internals.type(DType.named(dtype));
+        ElementType type = Internals.access().type(DType.named(dtype));
         List<InputShape> inputs = InputShape.parse(shapes, -1);
         inputs.forEach(input -> Shapes.count("plan", input.stored()));
         Spec[] specs = inputs.stream()
@@ -148,7 +148,7 @@ final class PlanCommand extends Printing {
         Operation operation =
                 switch (op) {
                     case CONCAT, STACK -> new Join(op == Op.STACK, specs, axis);
-                    case PAD -> new Pad(specs[0], Internals.amounts(Padding.lastAxisFirst(pads)), null);
+                    case PAD -> new Pad(specs[0], Internals.access().amounts(Padding.lastAxisFirst(pads)), null);
                     case NDTRI -> Elementwise.ndtri(specs[0]);
                 };
         Layout[] layouts = Stream.concat(

@@ -29,7 +29,7 @@ public final class CudaInterop {
      */
     public static CUdeviceptr pointer(Tensor tensor) {
         backend("pointer", Arguments.given("pointer", "the tensor", tensor).device());
-        Handle handle = Internals.handle(tensor);
+        Handle handle = Internals.access().handle(tensor);
         handle.pin("pointer");
         try {
             return Pointers.device(handle.storage().buffer().address() + handle.byteOffset());
@@ -45,7 +45,7 @@ public final class CudaInterop {
     public static Tensor wrap(Device device, CUdeviceptr pointer, DType dtype, long... shape) {
         CudaBackend backend = backend("wrap", device);
         long address = Pointers.address(Arguments.given("wrap", "the pointer", pointer));
-        ElementType type = Internals.type(Arguments.given("wrap", "the dtype", dtype));
+        ElementType type = Internals.access().type(Arguments.given("wrap", "the dtype", dtype));
         Spec spec = Spec.checked(
                 "wrap", type, Arguments.given("wrap", "the shape", shape).clone(), 0);
         String where = "wrap: address 0x" + Long.toHexString(address);
@@ -58,7 +58,8 @@ public final class CudaInterop {
                     where + " does not start " + spec.bytes() + " bytes of one allocation on " + device);
         }
         Storage storage = Storage.borrow(new DeviceBuffer(address, spec.bytes()));
-        return Internals.tensor(device, new Handle(Internals.engine(device), storage, spec, spec.denseLayout()));
+        return Internals.access()
+                .tensor(device, new Handle(Internals.access().engine(device), storage, spec, spec.denseLayout()));
     }
 
     /** The stream of a GPU's ops. It lives as long as the process; do not destroy or capture it. */
@@ -72,7 +73,8 @@ public final class CudaInterop {
     }
 
     private static CudaBackend backend(String op, Device device) {
-        if (Internals.engine(Arguments.given(op, "the device", device)).backend() instanceof CudaBackend backend) {
+        if (Internals.access().engine(Arguments.given(op, "the device", device)).backend()
+                instanceof CudaBackend backend) {
             return backend;
         }
         throw new IllegalArgumentException(op + ": this needs a GPU, not " + device);

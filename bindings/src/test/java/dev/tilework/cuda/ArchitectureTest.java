@@ -1,5 +1,6 @@
 package dev.tilework.cuda;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
@@ -27,7 +28,6 @@ class ArchitectureTest {
             "internal.cpu",
             "internal.runtime",
             "",
-            "internal.bridge",
             "graph",
             "io",
             "internal.cuda",
@@ -50,7 +50,12 @@ class ArchitectureTest {
                     .resideInAnyPackage(above)
                     .check(PRODUCT);
         }
-        slices().matching("dev.(**)").should().beFreeOfCycles().check(PRODUCT);
+        // The bridge and the API's package know each other, by design.
+        slices().matching("dev.(**)")
+                .should()
+                .beFreeOfCycles()
+                .ignoreDependency(resideInAPackage("dev.tilework"), resideInAPackage("..bridge"))
+                .check(PRODUCT);
     }
 
     @Test

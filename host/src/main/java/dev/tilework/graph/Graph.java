@@ -57,7 +57,7 @@ public final class Graph {
 
     /** An input in a given layout. */
     public Node input(DType dtype, TensorLayout layout, long... shape) {
-        ElementType type = Internals.type(Arguments.given("input", "the dtype", dtype));
+        ElementType type = Internals.access().type(Arguments.given("input", "the dtype", dtype));
         int c0 = Arguments.given("input", "the layout", layout).c0();
         Spec spec = Spec.checked(
                 "input", type, Arguments.given("input", "the shape", shape).clone(), c0);
@@ -83,12 +83,15 @@ public final class Graph {
 
     /** As {@link Ops#pad}, with a value. */
     public Node pad(Node input, Padding padding, Scalar value) {
-        return padWith(input, padding, Internals.constant(Arguments.given("pad", "the value", value)));
+        return padWith(input, padding, Internals.access().constant(Arguments.given("pad", "the value", value)));
     }
 
     private Node padWith(Node input, Padding padding, Constant value) {
         return add(
-                new Pad(spec("pad", input), Internals.amounts(Arguments.given("pad", "the padding", padding)), value),
+                new Pad(
+                        spec("pad", input),
+                        Internals.access().amounts(Arguments.given("pad", "the padding", padding)),
+                        value),
                 input);
     }
 
@@ -110,7 +113,8 @@ public final class Graph {
     /** As {@link Ops#cast}. */
     public Node cast(Node input, DType dtype) {
         return add(
-                Elementwise.cast(spec("cast", input), Internals.type(Arguments.given("cast", "the dtype", dtype))),
+                Elementwise.cast(
+                        spec("cast", input), Internals.access().type(Arguments.given("cast", "the dtype", dtype))),
                 input);
     }
 
@@ -123,7 +127,7 @@ public final class Graph {
 
     /** As {@link Ops#collate}. Returns two nodes: the values, then the mask. */
     public List<Node> collate(List<Node> items, Collation collation) {
-        CollateOptions options = Internals.options(Arguments.given("collate", "the collation", collation));
+        CollateOptions options = Internals.access().options(Arguments.given("collate", "the collation", collation));
         return add(new Collate(specs("collate", "input", items), options), items);
     }
 

@@ -38,7 +38,7 @@ public final class Program implements AutoCloseable {
     Program(Device device, Dataflow flow) {
         this.device = device;
         this.flow = flow;
-        engine = Internals.engine(device);
+        engine = Internals.access().engine(device);
         List<Layout> dense =
                 flow.boundary().stream().map(node -> node.spec.denseLayout()).toList();
         schedule = new Schedule(flow, engine.backend().profile(), dense, new int[dense.size()]);
@@ -48,7 +48,7 @@ public final class Program implements AutoCloseable {
     }
 
     private Handle allocate(long bytes) {
-        return engine.allocate(new Spec(Internals.type(DType.UINT8), new long[] {bytes}, 0));
+        return engine.allocate(new Spec(Internals.access().type(DType.UINT8), new long[] {bytes}, 0));
     }
 
     /** Runs on one tensor for each of the graph's inputs, used or not. Returns new tensors that share no memory. */
@@ -62,7 +62,9 @@ public final class Program implements AutoCloseable {
             outputs.forEach(Handle::close);
             throw e;
         }
-        return outputs.stream().map(handle -> Internals.tensor(device, handle)).toList();
+        return outputs.stream()
+                .map(handle -> Internals.access().tensor(device, handle))
+                .toList();
     }
 
     /** Runs into the caller's tensors, which may be strided and must overlap no input and no other. Returns them. */
@@ -90,7 +92,7 @@ public final class Program implements AutoCloseable {
             throw new IllegalArgumentException(
                     "run: the graph has " + expected + " " + role + "s, but " + given.length + " were given");
         }
-        return Arrays.stream(given).map(Internals::handle).toArray(Handle[]::new);
+        return Arrays.stream(given).map(Internals.access()::handle).toArray(Handle[]::new);
     }
 
     private void execute(Handle[] inputs, Handle[] outputs, boolean checkOutputs) {

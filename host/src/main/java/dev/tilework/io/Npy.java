@@ -73,7 +73,7 @@ public final class Npy {
                 };
         try (Tensor stored =
                 Tensor.empty(Device.cpu(), header.dtype(), header.stored().shape())) {
-            MemorySegment memory = Transfers.memory(Internals.handle(stored));
+            MemorySegment memory = Transfers.memory(Internals.access().handle(stored));
             byte[] chunk = new byte[(int) Math.min(TensorFiles.CHUNK_BYTES, memory.byteSize())];
             for (long done = 0; done < memory.byteSize(); done += chunk.length) {
                 int length = (int) Math.min(chunk.length, memory.byteSize() - done);

@@ -37,7 +37,7 @@ final class TensorFiles {
 
     static Spec spec(String source, DType dtype, long[] shape) throws TensorFileException {
         try {
-            return Spec.checked("bad header", Internals.type(dtype), shape, 0);
+            return Spec.checked("bad header", Internals.access().type(dtype), shape, 0);
         } catch (IllegalArgumentException e) {
             throw new TensorFileException(source, e.getMessage());
         }
@@ -49,8 +49,10 @@ final class TensorFiles {
         HostBuffer mapping =
                 new HostBuffer(channel.map(FileChannel.MapMode.READ_ONLY, offset, spec.bytes(), arena), arena);
         Device cpu = Device.cpu();
-        return Internals.tensor(
-                cpu, new Handle(Internals.engine(cpu), Storage.adopt(mapping), spec, spec.denseLayout()));
+        return Internals.access()
+                .tensor(
+                        cpu,
+                        new Handle(Internals.access().engine(cpu), Storage.adopt(mapping), spec, spec.denseLayout()));
     }
 
     static IllegalArgumentException unknownName(Path file, String name, List<String> names) {
@@ -61,8 +63,9 @@ final class TensorFiles {
     }
 
     static Spec writable(Tensor tensor) {
-        Spec spec =
-                Internals.handle(Arguments.given("write", "the tensor", tensor)).spec();
+        Spec spec = Internals.access()
+                .handle(Arguments.given("write", "the tensor", tensor))
+                .spec();
         spec.requirePlain("write");
         return spec;
     }
@@ -84,7 +87,7 @@ final class TensorFiles {
     static void writeElements(Tensor tensor, OutputStream out) throws IOException {
         try (Tensor host = tensor.to(Device.cpu());
                 Tensor dense = host.contiguous()) {
-            MemorySegment memory = Transfers.memory(Internals.handle(dense));
+            MemorySegment memory = Transfers.memory(Internals.access().handle(dense));
             byte[] chunk = new byte[(int) Math.min(CHUNK_BYTES, memory.byteSize())];
             for (long done = 0; done < memory.byteSize(); done += chunk.length) {
                 int length = (int) Math.min(chunk.length, memory.byteSize() - done);

@@ -61,7 +61,7 @@ public final class Cases {
     /** Runs a body once for each seed, every other one on a tiny device, and names the seed that fails. */
     public static void forSeeds(Device device, int seeds, Consumer<Cases> body) {
         int count = (int) Math.ceil(seeds * EFFORT);
-        Backend backend = Internals.engine(device).backend();
+        Backend backend = Internals.access().engine(device).backend();
         DeviceProfile usual = backend.profile();
         for (int seed = Integer.getInteger("tilework.test.firstSeed", 0); seed < count; seed++) {
             backend.setProfile(seed % 2 == 0 ? usual : tiny(usual));

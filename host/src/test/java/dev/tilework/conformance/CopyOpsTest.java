@@ -39,7 +39,7 @@ class CopyOpsTest extends OnDevice {
 
     @BeforeEach
     void watchPlans() {
-        Internals.engine(device).observe(plan -> {
+        Internals.access().engine(device).observe(plan -> {
             templates.add(plan.template());
             tilings.add(plan.tiling().getClass().getSimpleName());
         });
@@ -48,7 +48,7 @@ class CopyOpsTest extends OnDevice {
     @AfterEach
     void stopWatching() {
         if (device != null) {
-            Internals.engine(device).observe(null);
+            Internals.access().engine(device).observe(null);
         }
     }
 
@@ -153,7 +153,7 @@ class CopyOpsTest extends OnDevice {
     @ParameterizedTest
     @CsvSource({"FLOAT32, 24, 70, 61, 1", "UINT8, 200, 73, 75, 0", "INT16, 70, 100, 83, 2"})
     void padOfManyPlanes(DType dtype, long planes, long height, long width, long outer) {
-        Backend backend = Internals.engine(device).backend();
+        Backend backend = Internals.access().engine(device).backend();
         DeviceProfile usual = backend.profile();
         Cases.Sample input = new Cases(device, planes).sample(dtype, new long[] {planes, height, width}, false);
         long[] amounts = {1, 2, 3, -1, outer, outer};

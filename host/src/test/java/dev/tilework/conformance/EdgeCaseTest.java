@@ -64,9 +64,9 @@ class EdgeCaseTest extends OnDevice {
     void emptyInputsKeepTheirRules() {
         List<Tensor> empties = List.of(zeros(DType.INT32, 2, 0), zeros(DType.INT32, 3, 0));
         List<Plan> plans = new ArrayList<>();
-        Internals.engine(device).observe(plans::add);
+        Internals.access().engine(device).observe(plans::add);
         assertArrayEquals(new long[] {5, 0}, Ops.concat(empties, 0).shape());
-        Internals.engine(device).observe(null);
+        Internals.access().engine(device).observe(null);
         assertEquals(0, plans.getFirst().blocks());
         refused("axis 4 is out of range", () -> Ops.concat(List.of(ints(), ints()), 4));
         refused("differ only on axis 1", () -> Ops.concat(empties, 1));

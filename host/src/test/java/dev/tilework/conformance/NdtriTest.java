@@ -138,11 +138,11 @@ class NdtriTest extends OnDevice {
     @Test
     void everyVariantGivesTheScalarTwinsBits() {
         Set<Template> reached = EnumSet.noneOf(Template.class);
-        Internals.engine(device).observe(plan -> reached.add(plan.template()));
+        Internals.access().engine(device).observe(plan -> reached.add(plan.template()));
         Cases.forSeeds(device, 100, cases -> {
             DType dtype = List.of(DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.FLOAT64)
                     .get(cases.random.nextInt(4));
-            FloatFormat format = Internals.type(dtype).format();
+            FloatFormat format = Internals.access().type(dtype).format();
             long[] shape = cases.shape(cases.pick(0, 1, 1, 2, 3), cases.pick(100, 12_000));
             Oracle input = Oracle.generate(
                     shape,
@@ -161,7 +161,7 @@ class NdtriTest extends OnDevice {
             cases.check(expected, dtype, out -> out == null ? Ops.ndtri(x) : Ops.ndtri(x, out));
             assertArrayEquals(expected.bytes(), Ops.ndtri(x, x).toByteArray());
         });
-        Internals.engine(device).observe(null);
+        Internals.access().engine(device).observe(null);
         assertTrue(
                 !Cases.FULL_EFFORT
                         || reached.containsAll(

@@ -12,66 +12,40 @@ import dev.tilework.internal.op.CollateOptions;
 import dev.tilework.internal.op.PadAmounts;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.util.function.BiFunction;
 
 /** What the API's types wrap, for the project's other packages. It keeps those members out of the promised API. */
 public final class Internals {
-    private static final VarHandle HANDLE = field(Tensor.class, "handle", Handle.class);
-    private static final VarHandle ENGINE = field(Device.class, "engine", Engine.class);
-    private static final VarHandle TYPE = field(DType.class, "type", ElementType.class);
-    private static final VarHandle AMOUNTS = field(Padding.class, "amounts", PadAmounts.class);
-    private static final VarHandle CONSTANT = field(Scalar.class, "constant", Constant.class);
-    private static final VarHandle OPTIONS = field(Collation.class, "options", CollateOptions.class);
-    private static final VarHandle FACTORY = factory();
+    private static volatile Access access;
+
+    /** Implemented inside the API's package, so that the compiler checks each member. */
+    public interface Access {
+        Handle handle(Tensor tensor);
+
+        Engine engine(Device device);
+
+        ElementType type(DType dtype);
+
+        PadAmounts amounts(Padding padding);
+
+        Constant constant(Scalar scalar);
+
+        CollateOptions options(Collation collation);
+
+        /** A tensor that owns the handle, in the calling thread's scope. */
+        Tensor tensor(Device device, Handle handle);
+    }
 
     private Internals() {}
 
-    public static Handle handle(Tensor tensor) {
-        return (Handle) HANDLE.get(tensor);
+    /** {@link Device} calls this as it is initialised. */
+    public static void install(Access implementation) {
+        access = implementation;
     }
 
-    public static Engine engine(Device device) {
-        return (Engine) ENGINE.get(device);
-    }
-
-    public static ElementType type(DType dtype) {
-        return (ElementType) TYPE.get(dtype);
-    }
-
-    public static PadAmounts amounts(Padding padding) {
-        return (PadAmounts) AMOUNTS.get(padding);
-    }
-
-    public static Constant constant(Scalar scalar) {
-        return (Constant) CONSTANT.get(scalar);
-    }
-
-    public static CollateOptions options(Collation collation) {
-        return (CollateOptions) OPTIONS.get(collation);
-    }
-
-    /** A tensor that owns the handle, in the calling thread's scope. */
-    @SuppressWarnings("unchecked")
-    public static Tensor tensor(Device device, Handle handle) {
-        return ((BiFunction<Device, Handle, Tensor>) FACTORY.get()).apply(device, handle);
-    }
-
-    private static VarHandle field(Class<?> owner, String name, Class<?> type) {
-        try {
-            return MethodHandles.privateLookupIn(owner, MethodHandles.lookup()).findVarHandle(owner, name, type);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(e.getMessage(), e);
+    public static Access access() {
+        if (access == null) {
+            Device.cpu();
         }
-    }
-
-    private static VarHandle factory() {
-        try {
-            return MethodHandles.privateLookupIn(Tensor.class, MethodHandles.lookup())
-                    .findStaticVarHandle(Tensor.class, "FACTORY", BiFunction.class);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(e.getMessage(), e);
-        }
+        return access;
     }
 }

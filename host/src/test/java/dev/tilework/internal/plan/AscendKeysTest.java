@@ -60,7 +60,7 @@ class AscendKeysTest {
                     .mapToLong(Long::parseLong)
                     .toArray();
             inputs.addAll(Collections.nCopies(
-                    Integer.parseInt(counted[1]), new Spec(Internals.type(DType.named(dtype)), shape, 0)));
+                    Integer.parseInt(counted[1]), new Spec(Internals.access().type(DType.named(dtype)), shape, 0)));
         }
         Join join = new Join(op.equals("stack"), inputs.toArray(Spec[]::new), axis);
         Layout[] layouts = Stream.concat(inputs.stream(), join.results().stream())

@@ -39,7 +39,8 @@ class PlanPropertyTest {
                     default -> DeviceProfile.cuda(cases.pick(70, 75, 80, 86, 89, 90), cores, DeviceProfile.Tuning.CUDA);
                 };
         int kind = cases.random.nextInt(6);
-        ElementType type = Internals.type(kind == 0 ? cases.oneIn(2) ? DType.FLOAT16 : DType.FLOAT64 : cases.dtype());
+        ElementType type =
+                Internals.access().type(kind == 0 ? cases.oneIn(2) ? DType.FLOAT16 : DType.FLOAT64 : cases.dtype());
         int count = kind < 3 ? 1 : cases.pick(1, 2, 3, 9, 40, 300, 2000);
         long[] shape = cases.shape(
                 cases.pick(1, 2, 2, 3, 4), cases.pick(3000, 400_000, 1_500_000) / type.wholeBytes() / count);
@@ -56,7 +57,7 @@ class PlanPropertyTest {
         Operation operation = kind == 0
                 ? Elementwise.ndtri(inputs[0])
                 : kind < 3
-                        ? new Pad(inputs[0], Internals.amounts(Padding.lastAxisFirst(amounts)), null)
+                        ? new Pad(inputs[0], Internals.access().amounts(Padding.lastAxisFirst(amounts)), null)
                         : new Join(kind == 4, inputs, axis);
         boolean strided = cases.oneIn(3);
         Layout[] layouts = Stream.concat(Stream.of(inputs), operation.results().stream())
@@ -139,10 +140,12 @@ class PlanPropertyTest {
         Cases cases = new Cases(Device.cpu(), seed);
         long width = cases.pick(1, 3, 100, 5001, 1 << 30);
         Spec input = new Spec(
-                Internals.type(DType.UINT8), new long[] {(1L << cases.pick(31, 33, 35)) / width + 1, width}, 0);
+                Internals.access().type(DType.UINT8),
+                new long[] {(1L << cases.pick(31, 33, 35)) / width + 1, width},
+                0);
         Operation operation = cases.oneIn(2)
                 ? new Join(false, new Spec[] {input}, 1)
-                : new Pad(input, Internals.amounts(Padding.lastAxisFirst(0, 1)), null);
+                : new Pad(input, Internals.access().amounts(Padding.lastAxisFirst(0, 1)), null);
         Layout[] layouts = {
             layout(cases, input.shape(), true), operation.results().getFirst().denseLayout()
         };
