@@ -143,6 +143,7 @@
           <includes>
             <include>dev/tilework/conformance/*Test</include>
             <include>dev/tilework/cuda/*Test</include>
+            <include>dev/tilework/internal/cuda/**/*Test</include>
           </includes>
         </configuration>
       </plugin>

@@ -67,6 +67,20 @@ inline double fused(double a, double b, double c) { return std::fma(a, b, c); }
 inline float squareRoot(float x) { return std::sqrt(x); }
 inline double squareRoot(double x) { return std::sqrt(x); }
 inline u64 nearestInteger(double x) { return std::nearbyint(x); }
+inline i32 truncated(float x) { return std::isnan(x) ? 0 : i32(std::fmin(std::fmax(double(x), -0x1p31), 0x1p31 - 1)); }
+inline u32 halfOf(float x) {
+  if (std::isnan(x)) return 0x7FFF;
+  double magnitude = std::fmin(std::fabs(x), 65536.0);
+  int exponent = magnitude < 0x1p-14 ? -14 : std::ilogb(magnitude);
+  return std::signbit(x) << 15 | (((exponent + 14) << 10) + u32(std::nearbyint(std::ldexp(magnitude, 10 - exponent))));
+}
+inline float floatOfHalf(u16 half) {
+  int exponent = half >> 10 & 31, mantissa = half & 1023;
+  float magnitude = exponent == 31 ? (mantissa ? NAN : INFINITY)
+                    : exponent     ? std::ldexp(1024 + mantissa, exponent - 25)
+                                   : std::ldexp(mantissa, -24);
+  return half >> 15 ? -magnitude : magnitude;
+}
 inline u32 bitsOf(float x) { return std::bit_cast<u32>(x); }
 inline u64 bitsOf(double x) { return std::bit_cast<u64>(x); }
 inline float floatOf(u32 bits) { return std::bit_cast<float>(bits); }

@@ -10,7 +10,7 @@ struct Type {
   Format format;
   u8 bits, mantissaBits;
   i32 minExponent;
-  u16 maxCode, infinityCode, nanCode, unused;
+  u16 maxCode, infinityCode, nanCode;
 
   DEVICE u64 mask() const { return ~u64(0) >> (64 - bits); }
 };

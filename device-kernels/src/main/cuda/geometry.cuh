@@ -1,4 +1,4 @@
-// Sizes that the planners also know (Cuda.java), and index arithmetic without division.
+// Sizes that the planners also know (Geometry.java), and index arithmetic without division.
 #pragma once
 #include "intrinsics.cuh"
 

@@ -99,6 +99,17 @@ DEVICE double fused(double a, double b, double c) { return __fma_rn(a, b, c); }
 DEVICE float squareRoot(float x) { return __fsqrt_rn(x); }
 DEVICE double squareRoot(double x) { return __dsqrt_rn(x); }
 DEVICE u64 nearestInteger(double x) { return __double2ull_rn(x); }
+DEVICE i32 truncated(float x) { return __float2int_rz(x); }
+DEVICE u32 halfOf(float x) {
+  u16 half;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(x));
+  return half;
+}
+DEVICE float floatOfHalf(u16 half) {
+  float x;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(half));
+  return x;
+}
 DEVICE u32 bitsOf(float x) { return __float_as_uint(x); }
 DEVICE u64 bitsOf(double x) { return __double_as_longlong(x); }
 DEVICE float floatOf(u32 bits) { return __uint_as_float(bits); }

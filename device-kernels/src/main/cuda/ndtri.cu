@@ -1,12 +1,10 @@
-// Ndtri's kernels: aligned, unaligned and strided, for float32, float64 and the table that serves both 16-bit types.
+// Ndtri's kernels: aligned and unaligned, for float32, float64 and the table that serves both 16-bit types.
 #include "ndtri.cuh"
-#include "piece.cuh"
+#include "vectors.cuh"
 
 struct NdtriLaunch {
   u64 source, target, count;
   u64 table;
-  u64 unused[3];
-  Table piece;
 };
 
 // Each format maps an element's bits, and a vector of elements.
@@ -24,10 +22,9 @@ struct Float64 {
   DEVICE static Bits map(Bits p) { return bitsOf(ndtri(doubleOf(p))); }
 };
 
-// The codes from 0 to 1 come first in both 16-bit formats, and the table's last entry is NaN.
 struct Tabled {
   using Bits = u16;
-  static constexpr u32 BLOCK = 512, ENTRIES = 1 << 14, NEGATIVE_ZERO = 0x8000;
+  static constexpr u32 BLOCK = 512;
 
   DEVICE static void prepare(const NdtriLaunch& launch) {
     Vector values[SLOTS];
@@ -35,7 +32,7 @@ struct Tabled {
     EACH_SLOT (k) shared<Vector>((k * BLOCK + threadIndex()) * VECTOR) = values[k];
     barrier();
   }
-  DEVICE static Bits map(u32 p) { return shared<u16>(2 * least(p == NEGATIVE_ZERO ? 0 : p, ENTRIES - 1)); }
+  DEVICE static Bits map(u32 p) { return shared<u16>(2 * ndtriTableIndex(p)); }
 };
 
 template <typename Bits>
@@ -59,12 +56,11 @@ DEVICE Vector mapVector(const Vector& in) {
   return out;
 }
 
-// A vector's worth of elements from any address, of which only `count` exist; the rest repeat the last.
+// A vector's worth of elements from an address that is not aligned.
 template <typename Bits>
-DEVICE Vector loadElements(u64 address, u32 count) {
-  if (phaseOf(address) == 0 && count >= VECTOR / sizeof(Bits)) return load<Vector>(address);
+DEVICE Vector loadElements(u64 address) {
   Vector v = {};
-  UNROLLED for (u32 i = 0; i < VECTOR / sizeof(Bits); i++) setElement(v, i, load<Bits>(address + least(i, count - 1) * sizeof(Bits)));
+  UNROLLED for (u32 i = 0; i < VECTOR / sizeof(Bits); i++) setElement(v, i, load<Bits>(address + i * sizeof(Bits)));
   return v;
 }
 
@@ -87,7 +83,7 @@ u64 source = opaque(launch.source + offset), target = opaque(launch.target + off
       }
     } else {
       EACH_SLOT(k) {
-        if (k * BLOCK < left) values[k] = loadElements<Bits>(source + k * BLOCK * VECTOR, LANES);
+        if (k * BLOCK < left) values[k] = loadElements<Bits>(source + k * BLOCK * VECTOR);
       }
     }
     EACH_SLOT(k) {
@@ -99,41 +95,9 @@ u64 source = opaque(launch.source + offset), target = opaque(launch.target + off
   if (index < launch.count) store<Bits>(launch.target + index * sizeof(Bits), Format::map(load<Bits>(launch.source + index * sizeof(Bits))));
 }
 
-// The piece's run counts elements, and its strides bytes.
-template <typename Format, typename Bits = typename Format::Bits>
-DEVICE void mapStrided(const NdtriLaunch& launch) {
-  constexpr u32 LANES = VECTOR / sizeof(Bits);
-  Format::prepare(launch);
-  const Piece& piece = *reinterpret_cast<const Piece*>(launch.piece.internal);
-  constexpr u32 BLOCK = Format::BLOCK;
-  ROLLED for (u32 first = blockIndex() * BLOCK * 2 + threadIndex(); first < piece.slots; first += gridBlocks() * BLOCK * 2) {
-    Place places[2];
-    Vector values[2];
-    locate(piece, first, BLOCK, places);
-    UNROLLED for (u32 k = 0; k < 2; k++) {
-      u64 source = places[k].source + u64(places[k].slot) * VECTOR;
-      if (first + k * BLOCK < piece.slots) values[k] = loadElements<Bits>(source, piece.run - places[k].slot * LANES);
-    }
-    UNROLLED for (u32 k = 0; k < 2; k++) {
-      if (first + k * BLOCK >= piece.slots) break;
-      Vector out = mapVector<Format>(values[k]);
-      u64 target = places[k].target + u64(places[k].slot) * VECTOR;
-      u32 count = piece.run - places[k].slot * LANES;
-      if (phaseOf(target) == 0 && count >= LANES) {
-        store(target, out);
-        continue;
-      }
-      UNROLLED for (u32 i = 0; i < LANES; i++) {
-        if (i < count) store(target + i * sizeof(Bits), elementOf<Bits>(out, i));
-      }
-    }
-  }
-}
-
 #define NDTRI_KERNELS(bits, Format, blocks)                                                         \
   KERNEL(ndtri_aligned_##bits, NdtriLaunch, Format::BLOCK, blocks) { mapDense<Format, true>(launch); }    \
-  KERNEL(ndtri_unaligned_##bits, NdtriLaunch, Format::BLOCK, blocks) { mapDense<Format, false>(launch); } \
-  KERNEL(ndtri_strided_##bits, NdtriLaunch, Format::BLOCK, blocks) { mapStrided<Format>(launch); }
+  KERNEL(ndtri_unaligned_##bits, NdtriLaunch, Format::BLOCK, blocks) { mapDense<Format, false>(launch); }
 
 NDTRI_KERNELS(16, Tabled, 2)
 NDTRI_KERNELS(32, Float32, 4)

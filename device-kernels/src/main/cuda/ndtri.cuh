@@ -1,5 +1,6 @@
 // The inverse normal CDF, operation for operation as in Ndtri.java, so that both give the same bits.
 #pragma once
+#include "geometry.cuh"
 #include "ndtri_coefficients.cuh"
 
 template <typename Real, u32 COUNT>
@@ -61,4 +62,10 @@ DEVICE float ndtri(float p) {
 DEVICE double ndtri(double p) {
   constexpr double LEAST_CENTRAL = 0.25 / (1 << int(DOUBLE_CENTRE_END));
   return ndtri(p, DOUBLE_CENTRE, LEAST_CENTRAL, DOUBLE_CENTRE_ORIGIN);
+}
+
+// The codes from 0 to 1 come first in both 16-bit formats, and the table's last entry is NaN.
+DEVICE u32 ndtriTableIndex(u32 code) {
+  constexpr u32 ENTRIES = 1 << 14, NEGATIVE_ZERO = 0x8000;
+  return least(code == NEGATIVE_ZERO ? 0 : code, ENTRIES - 1);
 }

@@ -1,4 +1,4 @@
-// A constant pad into a dense output, as PadCalls.java writes it.
+// A constant pad into a dense output, as PadLaunch.java writes it.
 #pragma once
 #include "vectors.cuh"
 

@@ -1,4 +1,4 @@
-// A box of runs, as PieceTable.java writes it.
+// A region of runs, as PiecesLaunch.java writes it.
 #pragma once
 #include "vectors.cuh"
 

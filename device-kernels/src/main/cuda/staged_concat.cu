@@ -7,7 +7,6 @@ struct Segment {
   i32 stride;
   u32 column, width, firstSlot;
   u32 slotsPerRow;  // 0 if the tile's rows are loaded as one span.
-  u32 unused;
 };
 
 struct Group {
@@ -20,7 +19,7 @@ struct ConcatLaunch {
   u64 target, rows, guardRows;
   u32 targetStride, tileRows;
   u32 groups, blocksPerGroup;
-  u64 hash, unused;
+  u32 hash;
   Table table;
 };
 
@@ -102,7 +101,7 @@ DEVICE void concatStaged(const ConcatLaunch& launch) {
   }
   barrier();
   Band band = {launch.target + group.column, launch.rows, launch.targetStride, group.width, launch.tileRows,
-               blockIndex() / launch.groups, launch.blocksPerGroup, u32(launch.hash)};
+               blockIndex() / launch.groups, launch.blocksPerGroup, launch.hash};
   gatherTiles<UNIT>(band, Inputs{launch, group.segments, group.loadSlots});
 }
 

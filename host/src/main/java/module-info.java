@@ -10,13 +10,15 @@ module dev.tilework {
             dev.tilework.cuda;
     exports dev.tilework.internal.bridge to
             dev.tilework.cuda;
+    exports dev.tilework.internal.gpu to
+            dev.tilework.cuda;
     exports dev.tilework.internal.layout to
             dev.tilework.cuda;
     exports dev.tilework.internal.number to
             dev.tilework.cuda;
     exports dev.tilework.internal.op to
             dev.tilework.cuda;
-    exports dev.tilework.internal.plan to
+    exports dev.tilework.internal.move to
             dev.tilework.cuda;
     exports dev.tilework.internal.runtime to
             dev.tilework.cuda;

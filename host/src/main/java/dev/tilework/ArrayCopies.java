@@ -4,8 +4,9 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.layout.Arguments;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.op.Spec;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.Storage;
@@ -94,7 +95,7 @@ final class ArrayCopies {
         }
         requireSize(op, array, memory, spec);
         Engine host = Device.cpu().engine;
-        Handle wrapped = new Handle(host, Storage.borrow(new HostBuffer(memory, null)), spec, spec.denseLayout());
+        Handle wrapped = new Handle(host, Storage.borrow(new HostBuffer(memory, null)), View.dense(spec));
         Transfers.copy(op, intoArray ? tensor.handle : wrapped, intoArray ? wrapped : tensor.handle, host);
         if (intoArray && array instanceof boolean[] flags) {
             for (int i = 0; i < flags.length; i++) {

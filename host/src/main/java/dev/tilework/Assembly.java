@@ -2,8 +2,8 @@ package dev.tilework;
 
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.op.Join;
-import dev.tilework.internal.op.Spec;
 import java.util.Arrays;
 import java.util.List;
 
@@ -29,7 +29,9 @@ public final class Assembly implements AutoCloseable {
             layouts[i].requireWholeBytes(op, dtype.bits());
         }
         whole = Tensor.empty(device, dtype, dense.shape());
-        parts = Arrays.stream(layouts).map(layout -> whole.view(op, layout)).toList();
+        parts = Arrays.stream(layouts)
+                .map(layout -> whole.arranged(op, _ -> layout))
+                .toList();
     }
 
     /** Room for the concat of parts with these shapes. Its contents start unspecified. */

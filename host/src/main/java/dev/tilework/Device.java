@@ -4,8 +4,8 @@ import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.CudaProvider;
 import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.cpu.CpuBackend;
+import dev.tilework.internal.cpu.CpuPolicy;
 import dev.tilework.internal.layout.Arguments;
-import dev.tilework.internal.plan.DeviceProfile;
 import dev.tilework.internal.runtime.Allocator;
 import dev.tilework.internal.runtime.Engine;
 import java.util.HashMap;
@@ -139,17 +139,21 @@ public final class Device {
             throw new IllegalArgumentException(
                     "setCpuThreads: the count is " + threads + "; use 1 to " + CpuBackend.MAX_THREADS);
         }
-        cpu().engine.backend().setProfile(DeviceProfile.cpu(threads));
+        cpuBackend().setPolicy(CpuPolicy.forThreads(threads));
     }
 
     /** How many threads one CPU op may use. */
     public static int cpuThreads() {
-        return cpu().engine.backend().profile().cores();
+        return cpuBackend().policy().threads();
+    }
+
+    private static CpuBackend cpuBackend() {
+        return (CpuBackend) cpu().engine.backend();
     }
 
     /** Whether this is a GPU. */
     public boolean isCuda() {
-        return engine.backend().profile().family() == DeviceProfile.Family.CUDA;
+        return engine.backend().isCuda();
     }
 
     /** The hardware and how it is used, in one line for people. */

@@ -1,18 +1,18 @@
 package dev.tilework;
 
 import dev.tilework.internal.layout.Arguments;
-import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.op.Collate;
-import dev.tilework.internal.op.Copy;
 import dev.tilework.internal.op.Elementwise;
 import dev.tilework.internal.op.Flatten;
 import dev.tilework.internal.op.Join;
 import dev.tilework.internal.op.Matmul;
 import dev.tilework.internal.op.Operation;
 import dev.tilework.internal.op.Pad;
-import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.OutputRules;
 import java.util.List;
@@ -148,22 +148,26 @@ public final class Ops {
 
     /** Views of consecutive parts of an axis, whose sizes must add up to its length. */
     public static List<Tensor> split(Tensor input, int axis, long... sizes) {
-        Spec spec = spec("split", input);
-        spec.requirePlain("split");
-        return views("split", input, input.handle.layout().split(axis, Arguments.given("split", "sizes", sizes)));
+        spec("split", input).requirePlain("split");
+        return views(
+                "split",
+                input,
+                input.handle
+                        .view()
+                        .split(axis, Arguments.given("split", "sizes", sizes).clone()));
     }
 
     /** A view of each index of an axis, without that axis. */
     public static List<Tensor> unstack(Tensor input, int axis) {
         spec("unstack", input).requirePlain("unstack");
-        return views("unstack", input, input.handle.layout().unstack(axis));
+        return views("unstack", input, input.handle.view().unstack(axis));
     }
 
-    private static List<Tensor> views(String op, Tensor input, List<Layout> layouts) {
-        layouts.forEach(layout -> layout.requireWholeBytes(op, input.dtype().bits()));
+    private static List<Tensor> views(String op, Tensor input, List<View> views) {
+        views.forEach(view -> view.requireWholeBytes(op));
         // Through a handle of our own, so that a close on another thread cannot leave half of the views made.
-        try (Tensor held = input.view(op, input.handle.layout())) {
-            return layouts.stream().map(layout -> held.view(op, layout)).toList();
+        try (Handle held = input.handle.with(op, input.handle.view())) {
+            return views.stream().map(view -> input.own(held.with(op, view))).toList();
         }
     }
 
@@ -183,25 +187,32 @@ public final class Ops {
     private static Tensor multiply(Tensor left, Tensor right, Tensor out) {
         Matmul matmul = new Matmul(spec("matmul", left), spec("matmul", right));
         if (out != null) {
-            OutputRules.check("matmul", matmul.results(), handles(left, right), handles(out), false);
+            OutputRules.check("matmul", List.of(matmul.result()), handles(left, right), handles(out), false);
         }
-        try (Tensor a = asMatrix(left);
-                Tensor b = asMatrix(right)) {
-            if (out == null
-                    || Matmul.matrix(out.handle.layout())
-                            .filter(form -> !form.transposed())
-                            .isPresent()) {
-                return run(matmul, left.dtype(), out, a, b);
+        Engine engine = left.device().engine;
+        boolean direct = out != null
+                && Matmul.matrix(out.handle.layout())
+                        .filter(form -> !form.transposed())
+                        .isPresent();
+        try (Handle a = asMatrix(left.handle);
+                Handle b = asMatrix(right.handle);
+                Handle product =
+                        direct ? out.handle.with("matmul", out.handle.view()) : engine.allocate(matmul.result())) {
+            engine.multiply(matmul, a, b, product);
+            if (out == null) {
+                return left.own(product.dense("matmul"));
             }
-            try (Tensor product = run(matmul, left.dtype(), null, a, b)) {
-                return run(new Copy("matmul", product.handle.spec()), left.dtype(), out, product);
+            if (!direct) {
+                engine.runInto(Elementwise.copy("matmul", matmul.result()), new Handle[] {product}, out.handle);
             }
+            return out;
         }
     }
 
-    private static Tensor asMatrix(Tensor tensor) {
-        Layout layout = tensor.handle.layout();
-        return Matmul.matrix(layout).isPresent() ? tensor.view("matmul", layout) : tensor.contiguous();
+    private static Handle asMatrix(Handle handle) {
+        return Matmul.matrix(handle.layout()).isPresent()
+                ? handle.with("matmul", handle.view())
+                : handle.dense("matmul");
     }
 
     private static Tensor run(Operation operation, DType dtype, Tensor out, Tensor... inputs) {

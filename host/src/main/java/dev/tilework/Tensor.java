@@ -4,16 +4,18 @@ import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.Fill;
 import dev.tilework.internal.op.FillAll;
 import dev.tilework.internal.op.Relayout;
-import dev.tilework.internal.op.Spec;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.Storage;
 import dev.tilework.internal.runtime.Transfers;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.function.UnaryOperator;
 
 /**
  * A handle on an array of up to 32 dims on one device. Any thread may use it. Close it, or make it inside a {@link
@@ -145,7 +147,7 @@ public final class Tensor implements AutoCloseable {
                     + spec.bytes() + "; check the shape");
         }
         Storage storage = Storage.borrow(new HostBuffer(memory.asSlice(0, spec.bytes()), null));
-        return new Tensor(Device.cpu(), dtype, new Handle(Device.cpu().engine, storage, spec, spec.denseLayout()));
+        return new Tensor(Device.cpu(), dtype, new Handle(Device.cpu().engine, storage, View.dense(spec)));
     }
 
     /** Borrows a buffer from its position on. Elements are read in native order, whatever {@code order()} says. */
@@ -193,12 +195,13 @@ public final class Tensor implements AutoCloseable {
 
     /** For each axis, the distance in elements from one index to the next. */
     public long[] strides() {
-        return plain("strides").strides().clone();
+        handle.spec().requirePlain("strides");
+        return handle.layout().strides().clone();
     }
 
     /** Whether the stored elements lie in row-major order with no gaps. */
     public boolean isContiguous() {
-        return handle.layout().isDense();
+        return handle.view().isContiguous();
     }
 
     /** Whether this handle has been closed. */
@@ -209,7 +212,7 @@ public final class Tensor implements AutoCloseable {
     /** A contiguous copy on another device, or a view if the tensor is there already. */
     public Tensor to(Device target) {
         if (Arguments.given("to", "the device", target) == device) {
-            return own(handle.view("to", handle.spec(), handle.layout()));
+            return own(handle.with("to", handle.view()));
         }
         requireOpen("to");
         try (Handle moved = target.engine.allocate(handle.spec())) {
@@ -238,21 +241,19 @@ public final class Tensor implements AutoCloseable {
 
     /** A view of every {@code step}th index. To reverse an axis of length n, use {@code slice(axis, -1, -n - 1, -1)}. */
     public Tensor slice(int axis, long from, long to, long step) {
-        return view("slice", plain("slice").slice(axis, from, to, step));
+        return arranged("slice", layout -> layout.slice(axis, from, to, step));
     }
 
     /** A view whose axis {@code i} is this tensor's axis {@code axes[i]}. */
     public Tensor permute(int... axes) {
-        return view("permute", plain("permute").permute(Arguments.given("permute", "axes", axes)));
+        int[] order = Arguments.given("permute", "axes", axes).clone();
+        return arranged("permute", layout -> layout.permute(order));
     }
 
     /** A view that repeats dims of length 1 and adds leading ones, by NumPy's rule. */
     public Tensor broadcastTo(long... shape) {
-        return view(
-                "broadcastTo",
-                plain("broadcastTo")
-                        .broadcastTo(Arguments.given("broadcastTo", "the shape", shape)
-                                .clone()));
+        long[] target = Arguments.given("broadcastTo", "the shape", shape).clone();
+        return arranged("broadcastTo", layout -> layout.broadcastTo(target));
     }
 
     /** The same elements in another shape, of which one dim may be -1: a view where the strides allow, else a copy. */
@@ -419,17 +420,13 @@ public final class Tensor implements AutoCloseable {
         return new Tensor(device, dtype, result);
     }
 
-    Tensor view(String op, Layout layout) {
-        return own(handle.view(op, layout));
+    Tensor arranged(String op, UnaryOperator<Layout> change) {
+        handle.spec().requirePlain(op);
+        return own(handle.with(op, handle.view().arranged(change)));
     }
 
     void requireOpen(String op) {
         handle.pin(op);
         handle.unpin();
-    }
-
-    private Layout plain(String op) {
-        handle.spec().requirePlain(op);
-        return handle.layout();
     }
 }

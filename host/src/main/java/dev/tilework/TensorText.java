@@ -76,7 +76,8 @@ final class TensorText {
         ElementType type = tensor.dtype().type;
         int perByte = type.bits() < 8 ? 2 : 1;
         byte[] bytes;
-        try (Tensor one = tensor.view("toString", Layout.dense(new long[] {perByte}, position - position % perByte))) {
+        try (Tensor one =
+                tensor.arranged("toString", _ -> Layout.dense(new long[] {perByte}, position - position % perByte))) {
             bytes = Arrays.copyOf(one.toByteArray(), 16);
         }
         ByteBuffer words = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);

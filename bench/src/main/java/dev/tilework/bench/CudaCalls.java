@@ -7,10 +7,8 @@ import dev.tilework.Ops;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
 import dev.tilework.cuda.CudaInterop;
-import dev.tilework.internal.cuda.Pointers;
-import dev.tilework.internal.plan.ConcatProblem;
-import dev.tilework.internal.plan.Plan;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -77,28 +75,33 @@ final class CudaCalls {
     }
 
     /** The ways in which the driver and cuBLAS can do a concat or stack into {@code out}, one input at a time. */
-    Map<String, Runnable> joins(Plan plan, List<Tensor> inputs, Tensor out) {
+    Map<String, Runnable> joins(Workload workload, List<Tensor> inputs, Tensor out) {
         Map<String, Runnable> joins = new LinkedHashMap<>();
-        if (!(plan.problem() instanceof ConcatProblem problem) || problem.inputs() > MAX_CALLS) {
+        if (!workload.isJoin() || inputs.size() > MAX_CALLS) {
             return joins;
         }
+        int axis = workload.axis();
+        long rows = InputShape.count(Arrays.copyOf(out.shape(), axis));
+        int size = workload.elementBytes();
+        long column = 0;
         List<Runnable> copies = new ArrayList<>();
         List<Runnable> sums = new ArrayList<>();
-        for (int i = 0; i < problem.inputs(); i++) {
+        for (Tensor input : inputs) {
             CUDA_MEMCPY2D copy = new CUDA_MEMCPY2D();
             copy.srcMemoryType = CUmemorytype.CU_MEMORYTYPE_DEVICE;
             copy.dstMemoryType = CUmemorytype.CU_MEMORYTYPE_DEVICE;
-            copy.srcDevice = Pointers.device(Pointers.address(CudaInterop.pointer(inputs.get(problem.operands()[i]))));
-            copy.dstDevice = Pointers.device(Pointers.address(CudaInterop.pointer(out)) + problem.columns()[i]);
-            copy.srcPitch = problem.strides()[i];
-            copy.dstPitch = problem.targetStride();
-            copy.WidthInBytes = problem.width(i);
-            copy.Height = problem.rows();
+            copy.srcDevice = CudaInterop.pointer(input);
+            copy.dstDevice = CudaInterop.pointer(out).withByteOffset(column);
+            copy.WidthInBytes = input.size() / rows * size;
+            copy.srcPitch = axis == 0 ? copy.WidthInBytes : input.strides()[axis - 1] * size;
+            copy.dstPitch = out.size() / rows * size;
+            copy.Height = rows;
+            column += copy.WidthInBytes;
             copies.add(() -> check(JCudaDriver.cuMemcpy2DAsync(copy, stream)));
             sums.add(() -> geam(copy));
         }
         // The driver copies narrow rows so slowly that timing them would take minutes.
-        if (problem.rows() * problem.inputs() <= 1 << 24) {
+        if (rows * inputs.size() <= 1 << 24) {
             joins.put("2-D copy", () -> copies.forEach(Runnable::run));
         }
         if (out.dtype() == DType.FLOAT32

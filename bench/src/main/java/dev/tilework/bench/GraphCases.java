@@ -9,7 +9,6 @@ import dev.tilework.TensorScope;
 import dev.tilework.graph.Graph;
 import dev.tilework.graph.Node;
 import dev.tilework.graph.Program;
-import dev.tilework.internal.layout.Shapes;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -56,7 +55,7 @@ public final class GraphCases {
     }
 
     private Node input(long... shape) {
-        Tensor values = Tensor.of(random.doubles(Shapes.count("bench", shape)).toArray(), shape);
+        Tensor values = Tensor.of(random.doubles(InputShape.count(shape)).toArray(), shape);
         inputs.add(Ops.cast(values, DType.FLOAT32).to(device));
         values.close();
         return graph.input(DType.FLOAT32, shape);

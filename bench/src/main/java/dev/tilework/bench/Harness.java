@@ -5,11 +5,7 @@ import dev.tilework.Device;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
-import dev.tilework.internal.backend.Backend;
-import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.plan.DeviceProfile;
-import dev.tilework.internal.plan.Plan;
-import java.util.ArrayList;
+import dev.tilework.internal.inspect.Inspector;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -43,13 +39,12 @@ public final class Harness {
             List<Tensor> tensors = inputs.on(device);
             Workload.Call call = workload.call(tensors);
             ResultCheck check = new ResultCheck(inputs);
-            List<Plan> plans = new ArrayList<>();
-            Internals.access().engine(device).observe(plans::add);
+            Inspector.Choice choice =
+                    Inspector.watch(device, () -> call.apply(null).close()).getFirst();
             Tensor out = call.apply(null);
-            Internals.access().engine(device).observe(null);
             verify(check, "Tilework", out);
 
-            Map<String, Object> report = facts(workload, plans.getFirst(), check);
+            Map<String, Object> report = facts(workload, choice, check);
             Map<String, Runnable> calls = new LinkedHashMap<>();
             calls.put("allocating", () -> call.apply(null).close());
             calls.put("into out", () -> call.apply(out));
@@ -59,8 +54,8 @@ public final class Harness {
                 CudaCalls cuda = new CudaCalls(device);
                 calls.put("kernel copy", () -> target.copyFrom(source));
                 calls.put("driver copy", cuda.driverCopy(source, target));
-                cuda.joins(plans.getFirst(), tensors, out).forEach((name, join) -> {
-                    out.copyFrom(Tensor.zeros(device, out.dtype()).broadcastTo(out.shape()));
+                cuda.joins(workload, tensors, out).forEach((name, join) -> {
+                    clear(out);
                     join.run();
                     verify(check, name, out);
                     calls.put(name, join);
@@ -90,7 +85,7 @@ public final class Harness {
         }
     }
 
-    private static Map<String, Object> facts(Workload workload, Plan plan, ResultCheck check) {
+    private static Map<String, Object> facts(Workload workload, Inspector.Choice choice, ResultCheck check) {
         Map<String, Object> report = new LinkedHashMap<>();
         report.put("name", workload.name());
         report.put("op", workload.op());
@@ -102,7 +97,8 @@ public final class Harness {
                 workload.inputs().stream()
                         .map(input -> Map.of("shape", input.shape(), "stored", input.stored()))
                         .toList());
-        report.put("template", plan.template().toString());
+        report.put("template", choice.template());
+        report.put("routine", choice.routine());
         report.put("bytes", check.movedBytes());
         report.put("checked", true);
         return report;
@@ -130,36 +126,34 @@ public final class Harness {
         report.put("baselines", others);
     }
 
-    /** Times under other thresholds. A simulator only checks one of them. */
+    /** Checks the result under other thresholds, and times it. A simulator only checks one of them. */
     private Map<String, Double> tunings(Workload.Call call, Tensor out, ResultCheck check) {
-        Backend backend = Internals.access().engine(device).backend();
-        DeviceProfile usual = backend.profile();
-        DeviceProfile.Tuning t = usual.tuning();
-        Map<String, DeviceProfile.Tuning> variants = new LinkedHashMap<>();
-        variants.put("waves 2", new DeviceProfile.Tuning(t.longRunBytes(), t.shareBytes(), 2));
-        variants.put("waves 4", new DeviceProfile.Tuning(t.longRunBytes(), t.shareBytes(), 4));
-        variants.put("long run 512", new DeviceProfile.Tuning(512, t.shareBytes(), t.waves()));
-        variants.put("long run 16384", new DeviceProfile.Tuning(16_384, t.shareBytes(), t.waves()));
-        variants.put("share 16 KiB", new DeviceProfile.Tuning(t.longRunBytes(), 16 << 10, t.waves()));
-        variants.put("share 128 KiB", new DeviceProfile.Tuning(t.longRunBytes(), 128 << 10, t.waves()));
+        Map<String, Inspector.Thresholds> variants = new LinkedHashMap<>();
+        variants.put("waves 2", new Inspector.Thresholds(0, 0, 2));
+        if (!isSimulated(device)) {
+            variants.put("waves 4", new Inspector.Thresholds(0, 0, 4));
+            variants.put("long run 512", new Inspector.Thresholds(512, 0, 0));
+            variants.put("long run 16384", new Inspector.Thresholds(16_384, 0, 0));
+            variants.put("share 16 KiB", new Inspector.Thresholds(0, 16 << 10, 0));
+            variants.put("share 128 KiB", new Inspector.Thresholds(0, 128 << 10, 0));
+        }
         Map<String, Double> millis = new LinkedHashMap<>();
-        try {
-            for (Map.Entry<String, DeviceProfile.Tuning> variant : variants.entrySet()) {
-                backend.setProfile(usual.withTuning(variant.getValue()));
-                if (isSimulated(device)) {
-                    verify(check, variant.getKey(), call.apply(out));
-                    break;
-                }
+        variants.forEach((name, thresholds) -> Inspector.tuned(device, thresholds, () -> {
+            clear(out);
+            verify(check, name, call.apply(out));
+            if (!isSimulated(device)) {
                 millis.put(
-                        variant.getKey(),
+                        name,
                         stopwatch
                                 .time(false, List.of(() -> call.apply(out)))
                                 .getFirst()
                                 .millis());
             }
-        } finally {
-            backend.setProfile(usual);
-        }
+        }));
         return millis;
+    }
+
+    private void clear(Tensor out) {
+        out.copyFrom(Tensor.zeros(device, out.dtype()).broadcastTo(out.shape()));
     }
 }

@@ -1,12 +1,14 @@
 package dev.tilework.bench;
 
-import dev.tilework.internal.layout.Layout;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /** One input of a case: the leading corner of a stored tensor. */
@@ -57,7 +59,14 @@ public record InputShape(long[] shape, long[] stored) {
         return new InputShape(shape, stored);
     }
 
-    public Layout layout() {
-        return new Layout(shape, Layout.dense(stored).strides(), 0);
+    /** The distance in elements between the indices of each axis. */
+    public long[] strides() {
+        return IntStream.rangeClosed(1, stored.length)
+                .mapToLong(next -> count(Arrays.copyOfRange(stored, next, stored.length)))
+                .toArray();
+    }
+
+    static long count(long... dims) {
+        return LongStream.of(dims).reduce(1, Math::multiplyExact);
     }
 }

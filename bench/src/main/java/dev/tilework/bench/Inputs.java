@@ -7,9 +7,6 @@ import dev.tilework.Device;
 import dev.tilework.Ops;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
-import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.layout.Shapes;
-import dev.tilework.internal.runtime.Transfers;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -35,15 +32,14 @@ public final class Inputs implements AutoCloseable {
         MemorySegment pattern = MemorySegment.ofArray(PATTERNS.computeIfAbsent(workload.dtype(), Inputs::pattern));
         long position = 0;
         for (InputShape input : workload.inputs()) {
-            long bytes = Shapes.count("bench", input.stored()) * size;
+            long bytes = InputShape.count(input.stored()) * size;
             Tensor tensor = onHeap
                     ? Tensor.wrap(
                             MemorySegment.ofArray(new long[Math.toIntExact(ceilDiv(bytes, 8))]),
                             workload.dtype(),
                             input.stored())
                     : Tensor.empty(Device.cpu(), workload.dtype(), input.stored());
-            // Not segment(), which would make 100,000 small tensors slow to close.
-            MemorySegment target = Transfers.memory(Internals.access().handle(tensor));
+            MemorySegment target = tensor.segment();
             for (long done = 0; done < bytes; ) {
                 long length = Math.min(bytes - done, pattern.byteSize() - position);
                 MemorySegment.copy(pattern, position, target, done, length);

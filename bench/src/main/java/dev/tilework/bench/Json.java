@@ -1,9 +1,6 @@
 package dev.tilework.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.jr.ob.JSON;
-import dev.tilework.internal.file.AtomicFile;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -24,9 +21,5 @@ public final class Json {
                         || !Files.isWritable(file.toAbsolutePath().getParent()))) {
             throw new AccessDeniedException(file.toString(), null, "cannot be written; check its folder");
         }
-    }
-
-    public static void write(Path file, String text) throws IOException {
-        AtomicFile.replace(file, out -> out.write(text.getBytes(UTF_8)));
     }
 }

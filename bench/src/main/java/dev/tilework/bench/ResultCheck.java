@@ -3,9 +3,6 @@ package dev.tilework.bench;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.tilework.DType;
-import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.layout.Shapes;
-import dev.tilework.internal.number.FloatFormat;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -50,9 +47,16 @@ public final class ResultCheck {
                 for (int i = 0; i < parts.size(); length += parts.get(i++).shape()[axis]) {
                     starts.put(length, i);
                 }
-                yield Shapes.with(first, axis, length);
+                long[] joined = first.clone();
+                joined[axis] = length;
+                yield joined;
             }
-            case "stack" -> Shapes.inserted(first, workload.axis(), parts.size());
+            case "stack" ->
+                LongStream.concat(
+                                LongStream.concat(
+                                        Arrays.stream(first, 0, workload.axis()), LongStream.of(parts.size())),
+                                Arrays.stream(first, workload.axis(), first.length))
+                        .toArray();
             case "collate" ->
                 new long[] {
                     parts.size(),
@@ -72,7 +76,7 @@ public final class ResultCheck {
     }
 
     public long outputBytes() {
-        return Shapes.count("bench", shape) * dtype.bits() / 8;
+        return InputShape.count(shape) * dtype.bits() / 8;
     }
 
     /** The bytes that the op must read and write. */
@@ -98,7 +102,7 @@ public final class ResultCheck {
 
     /** Throws unless the row-major bytes are the right result. */
     public void verify(String who, MemorySegment result) {
-        long count = Shapes.count("bench", shape);
+        long count = InputShape.count(shape);
         if (result.byteSize() != outputBytes()) {
             throw new IllegalStateException(
                     who + " gave " + result.byteSize() + " bytes for " + workload.name() + ", not " + outputBytes());
@@ -118,14 +122,28 @@ public final class ResultCheck {
         if (!workload.op().equals("ndtri") && !workload.op().equals("cast")) {
             return source == got;
         }
-        FloatFormat from = Internals.access().type(workload.dtype()).format();
-        FloatFormat to = Internals.access().type(dtype).format();
-        double value = from == null ? (double) source : from.decode(source);
+        double value = valueOf(source, workload.dtype());
         double expected = workload.op().equals("cast") ? value : Math.sqrt(2) * Erf.erfInv(2 * value - 1);
         // Commons Math forms 2p - 1, which costs it digits near 0.
         double tolerance =
-                Math.max(Math.scalb(to.bits() == 16 ? 1.0 : 8.0, -to.mantissaBits()), 1e-9) * Math.abs(expected);
-        return to.decode(got) == expected || Math.abs(to.decode(got) - expected) <= tolerance;
+                switch (dtype) {
+                    case BFLOAT16 -> 0x1p-7;
+                    case FLOAT16 -> 0x1p-10;
+                    case FLOAT32 -> 0x1p-20;
+                    default -> 1e-9;
+                };
+        return valueOf(got, dtype) == expected
+                || Math.abs(valueOf(got, dtype) - expected) <= tolerance * Math.abs(expected);
+    }
+
+    private static double valueOf(long code, DType type) {
+        return switch (type) {
+            case BFLOAT16 -> Float.intBitsToFloat((int) code << 16);
+            case FLOAT16 -> Float.float16ToFloat((short) code);
+            case FLOAT32 -> Float.intBitsToFloat((int) code);
+            case FLOAT64 -> Double.longBitsToDouble(code);
+            default -> (double) code;
+        };
     }
 
     /** The input element behind a position of the result, or 0 for fill. */
@@ -146,7 +164,8 @@ public final class ResultCheck {
             case "stack", "collate" -> {
                 int axis = numbers.length == 0 ? 0 : Math.floorMod(numbers[0], shape.length);
                 input = (int) index[axis];
-                index = Shapes.removed(index, axis);
+                index = LongStream.concat(Arrays.stream(index, 0, axis), Arrays.stream(index, axis + 1, index.length))
+                        .toArray();
             }
             case "permute" -> {
                 long[] permuted = index.clone();

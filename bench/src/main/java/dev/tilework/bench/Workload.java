@@ -66,6 +66,10 @@ public record Workload(String name, String op, DType dtype, List<InputShape> inp
         return Math.floorMod(numbers()[0], inputs.getFirst().shape().length + (op.equals("stack") ? 1 : 0));
     }
 
+    public boolean isJoin() {
+        return op.equals("concat") || op.equals("stack");
+    }
+
     public boolean isLatency() {
         return kind.equals("latency");
     }
@@ -82,7 +86,7 @@ public record Workload(String name, String op, DType dtype, List<InputShape> inp
 
     public Call call(List<Tensor> tensors) {
         Tensor first = tensors.getFirst();
-        int axis = op.equals("concat") || op.equals("stack") ? axis() : 0;
+        int axis = isJoin() ? axis() : 0;
         return switch (op) {
             case "concat" -> out -> out == null ? Ops.concat(tensors, axis) : Ops.concat(tensors, axis, out);
             case "stack" -> out -> out == null ? Ops.stack(tensors, axis) : Ops.stack(tensors, axis, out);

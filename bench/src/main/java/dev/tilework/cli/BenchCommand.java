@@ -6,8 +6,9 @@ import dev.tilework.bench.Harness;
 import dev.tilework.bench.Json;
 import dev.tilework.bench.Startup;
 import dev.tilework.bench.Workload;
-import dev.tilework.internal.cpu.Vectors;
+import dev.tilework.internal.inspect.Inspector;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +60,7 @@ final class BenchCommand extends Printing {
         print("%s: %s", device, device.description());
         if (simulated) {
             print("This device is simulated, so results are checked and no time is reported.");
-        } else if (!device.isCuda() && !Vectors.warm()) {
+        } else if (!device.isCuda() && !Inspector.warmVectors()) {
             print("The scalar loops are running.");
         }
         print(
@@ -83,7 +84,8 @@ final class BenchCommand extends Printing {
             }
         }
         if (json != null) {
-            Json.write(json, Json.of(Map.of("device", device.description(), "simulated", simulated, "cases", cases)));
+            Files.writeString(
+                    json, Json.of(Map.of("device", device.description(), "simulated", simulated, "cases", cases)));
         }
         return 0;
     }

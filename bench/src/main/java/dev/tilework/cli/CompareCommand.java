@@ -5,6 +5,7 @@ import dev.tilework.bench.Json;
 import dev.tilework.bench.Workload;
 import dev.tilework.compare.Comparison;
 import dev.tilework.compare.ComparisonReport;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -61,7 +62,7 @@ final class CompareCommand extends Printing {
             print("%n%s", ComparisonReport.table(tables.getLast(), count));
         }
         if (json != null) {
-            Json.write(
+            Files.writeString(
                     json,
                     Json.of(Map.of(
                             "device",
@@ -73,7 +74,7 @@ final class CompareCommand extends Printing {
                                     .toList())));
         }
         if (chart != null) {
-            Json.write(chart, ComparisonReport.chart(tables.getFirst()));
+            Files.writeString(chart, ComparisonReport.chart(tables.getFirst()));
         }
         return 0;
     }

@@ -4,37 +4,19 @@ import dev.tilework.DType;
 import dev.tilework.Padding;
 import dev.tilework.bench.InputShape;
 import dev.tilework.bench.Json;
-import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.layout.Layout;
-import dev.tilework.internal.layout.Shapes;
-import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.op.Elementwise;
-import dev.tilework.internal.op.Join;
-import dev.tilework.internal.op.Operation;
-import dev.tilework.internal.op.Pad;
-import dev.tilework.internal.op.Spec;
-import dev.tilework.internal.plan.DeviceProfile;
-import dev.tilework.internal.plan.Plan;
-import dev.tilework.internal.plan.Planner;
+import dev.tilework.internal.inspect.Inspector;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "plan", description = "Show how an op would be tiled, and why. It needs no device.")
 final class PlanCommand extends Printing {
-    enum Op {
-        CONCAT,
-        STACK,
-        PAD,
-        NDTRI
-    }
-
     enum Profile {
         ASCEND(0, 64),
         CPU(0, Runtime.getRuntime().availableProcessors()),
@@ -53,11 +35,11 @@ final class PlanCommand extends Printing {
             this.cores = cores;
         }
 
-        DeviceProfile with(int count) {
+        Inspector.Target with(int count) {
             return switch (this) {
-                case ASCEND -> DeviceProfile.ascend(count);
-                case CPU -> DeviceProfile.cpu(count);
-                default -> DeviceProfile.cuda(capability, count, DeviceProfile.Tuning.CUDA);
+                case ASCEND -> new Inspector.Target.Ascend(count);
+                case CPU -> new Inspector.Target.Cpu(count);
+                default -> new Inspector.Target.Gpu(capability, count);
             };
         }
     }
@@ -65,7 +47,7 @@ final class PlanCommand extends Printing {
     private static final int MAX_CORES = 65_536;
 
     @Parameters(paramLabel = "OP", description = "concat, stack, pad or ndtri.")
-    Op op;
+    Inspector.Op op;
 
     @Option(names = "--dtype", paramLabel = "TYPE", description = "float32 by default.")
     String dtype = "float32";
@@ -108,18 +90,20 @@ final class PlanCommand extends Printing {
 
     @Override
     public Integer call() throws IOException {
-        Plan plan = plan();
+        Inspector.Report report = plan();
+        Inspector.Choice plan = report.choice();
         if (svg != null) {
-            Json.write(svg, PlanPicture.svg(plan));
+            Files.writeString(svg, PlanPicture.svg(report));
         }
         Map<String, Object> fields = new LinkedHashMap<>();
-        fields.put("key", plan.key());
-        fields.put("template", plan.template().toString());
+        fields.put("key", report.key());
+        fields.put("template", plan.template());
+        fields.put("routine", plan.routine());
         fields.put("blocks", plan.blocks());
         fields.put("threads", plan.threads());
         fields.put("sharedBytes", plan.sharedBytes());
-        fields.put("outputBytes", plan.problem().outputBytes());
-        fields.put("tiling", plan.tiling().toString());
+        fields.put("outputBytes", report.outputBytes());
+        fields.put("tiling", plan.tiling());
         fields.put("reason", plan.reason());
         if (json) {
             print("%s", Json.of(fields).strip());
@@ -129,33 +113,21 @@ final class PlanCommand extends Printing {
         return 0;
     }
 
-    private Plan plan() {
+    private Inspector.Report plan() {
         if (cores != null && (cores < 1 || cores > MAX_CORES)) {
             throw new IllegalArgumentException("--cores is " + cores + "; use 1 to " + MAX_CORES);
         }
-        ElementType type = Internals.access().type(DType.named(dtype));
-        List<InputShape> inputs = InputShape.parse(shapes, -1);
-        inputs.forEach(input -> Shapes.count("plan", input.stored()));
-        Spec[] specs = inputs.stream()
-                .map(input -> Spec.checked("plan", type, input.shape(), 0))
-                .toArray(Spec[]::new);
-        if (specs.length > 1 && (op == Op.PAD || op == Op.NDTRI)) {
-            throw new IllegalArgumentException("pad and ndtri take one shape, not " + specs.length);
+        DType type = DType.named(dtype);
+        List<Inspector.Input> inputs = InputShape.parse(shapes, -1).stream()
+                .map(input -> new Inspector.Input(input.shape(), input.stored()))
+                .toList();
+        if (inputs.size() > 1 && (op == Inspector.Op.PAD || op == Inspector.Op.NDTRI)) {
+            throw new IllegalArgumentException("pad and ndtri take one shape, not " + inputs.size());
         }
-        if ((op == Op.PAD) != (pads != null)) {
+        if ((op == Inspector.Op.PAD) != (pads != null)) {
             throw new IllegalArgumentException("pad needs --pads, and no other op takes them");
         }
-        Operation operation =
-                switch (op) {
-                    case CONCAT, STACK -> new Join(op == Op.STACK, specs, axis);
-                    case PAD -> new Pad(specs[0], Internals.access().amounts(Padding.lastAxisFirst(pads)), null);
-                    case NDTRI -> Elementwise.ndtri(specs[0]);
-                };
-        Layout[] layouts = Stream.concat(
-                        inputs.stream().map(InputShape::layout),
-                        operation.results().stream().map(Spec::denseLayout))
-                .toArray(Layout[]::new);
-        return Planner.plan(
-                operation.fold(layouts, new int[layouts.length]), profile.with(cores == null ? profile.cores : cores));
+        Padding padding = pads == null ? null : Padding.lastAxisFirst(pads);
+        return Inspector.plan(op, type, inputs, axis, padding, profile.with(cores == null ? profile.cores : cores));
     }
 }

@@ -2,10 +2,7 @@ package dev.tilework.cli;
 
 import static java.lang.Math.ceilDiv;
 
-import dev.tilework.internal.plan.ConcatProblem;
-import dev.tilework.internal.plan.PadProblem;
-import dev.tilework.internal.plan.Plan;
-import dev.tilework.internal.plan.Tiles;
+import dev.tilework.internal.inspect.Inspector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -22,16 +19,13 @@ final class PlanPicture {
 
     private PlanPicture() {}
 
-    static String svg(Plan plan) {
-        long rowBytes =
-                switch (plan.problem()) {
-                    case ConcatProblem concat when concat.rows() > 1 -> concat.rowBytes();
-                    case PadProblem pad when pad.axes().size() > 1 -> pad.row().extent();
-                    default -> Math.clamp(plan.problem().outputBytes(), 1, 64 << 10);
-                };
+    static String svg(Inspector.Report report) {
+        Inspector.Choice plan = report.choice();
+        long rowBytes = report.rowBytes() > 0 ? report.rowBytes() : Math.clamp(report.outputBytes(), 1, 64 << 10);
         List<Rectangle> shapes = new ArrayList<>();
         int[] changes = {0};
-        Tiles.of(plan)
+        report.tiles()
+                .get()
                 .limit(MAX_TILES)
                 .takeWhile(_ -> changes[0] < MAX_BLOCK_CHANGES)
                 .forEach(tile -> {
@@ -59,7 +53,7 @@ final class PlanPicture {
                 plan.reason(),
                 rowBytes,
                 rows,
-                ceilDiv(plan.problem().outputBytes(), Math.max(rowBytes, 1))));
+                ceilDiv(report.outputBytes(), Math.max(rowBytes, 1))));
         double across = (double) WIDTH / rowBytes;
         double down = (double) HEIGHT / rows;
         for (Rectangle shape : shapes) {
@@ -77,7 +71,7 @@ final class PlanPicture {
     }
 
     /** A run that is longer than a row wraps: the rest of its first row, whole rows, then the start of its last. */
-    private static void add(List<Rectangle> shapes, Tiles.Tile tile, long rowBytes) {
+    private static void add(List<Rectangle> shapes, Inspector.Tile tile, long rowBytes) {
         if (tile.rows() > 1 && tile.stride() == rowBytes) {
             shapes.add(new Rectangle(
                     tile.block(), tile.offset() / rowBytes, tile.offset() % rowBytes, tile.rows(), tile.width()));

@@ -39,7 +39,7 @@ public final class PyTorchPeer implements Contender {
         for (int i = 0; i < tensors.length; i++) {
             InputShape input = workload.inputs().get(i);
             BytePointer data = new BytePointer(inputs.memory(i).asByteBuffer());
-            tensors[i] = torch.from_blob(data, input.shape(), input.layout().strides(), new TensorOptions(type));
+            tensors[i] = torch.from_blob(data, input.shape(), input.strides(), new TensorOptions(type));
         }
         TensorVector vector = new TensorVector(tensors);
         TensorArrayRef list = new TensorArrayRef(vector);

@@ -5,11 +5,12 @@ import dev.tilework.Device;
 import dev.tilework.Tensor;
 import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.cuda.CudaBackend;
-import dev.tilework.internal.cuda.DeviceBuffer;
-import dev.tilework.internal.cuda.Pointers;
+import dev.tilework.internal.cuda.driver.DeviceBuffer;
+import dev.tilework.internal.cuda.driver.Pointers;
 import dev.tilework.internal.layout.Arguments;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.op.Spec;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.Storage;
 import jcuda.driver.CUcontext;
@@ -59,7 +60,7 @@ public final class CudaInterop {
         }
         Storage storage = Storage.borrow(new DeviceBuffer(address, spec.bytes()));
         return Internals.access()
-                .tensor(device, new Handle(Internals.access().engine(device), storage, spec, spec.denseLayout()));
+                .tensor(device, new Handle(Internals.access().engine(device), storage, View.dense(spec)));
     }
 
     /** The stream of a GPU's ops. It lives as long as the process; do not destroy or capture it. */

@@ -1,5 +1,6 @@
 package dev.tilework.cuda;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -22,14 +23,19 @@ class ArchitectureTest {
             "internal.number",
             "internal.layout",
             "internal.file",
-            "internal.plan",
-            "internal.op",
+            "internal.move",
             "internal.backend",
+            "internal.op",
+            "internal.ascend",
+            "internal.gpu",
             "internal.cpu",
             "internal.runtime",
             "",
+            "internal.inspect",
             "graph",
             "io",
+            "internal.cuda.driver",
+            "internal.cuda.launch",
             "internal.cuda",
             "cuda");
 
@@ -59,10 +65,10 @@ class ArchitectureTest {
     }
 
     @Test
-    void backendsSeeOnlyPlans() {
+    void backendsSeeOnlyMoves() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..internal.cpu", "..internal.cuda")
+                .resideInAnyPackage("..internal.cpu..", "..internal.gpu", "..internal.ascend", "..internal.cuda..")
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching("dev\\.tilework\\.(Tensor|DType|internal\\.(op|runtime)\\..*)")
@@ -73,7 +79,7 @@ class ArchitectureTest {
     void onlyTheBindingsSeeJCudaAndOnlyTheTwinsSeeVectors() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("..cuda")
+                .resideOutsideOfPackage("..cuda..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("jcuda..")
@@ -84,6 +90,17 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("jdk.incubator..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void eachDeviceOwnsItsChoices() {
+        slices().matching("dev.tilework.internal.(*)..")
+                .that(describe(
+                        "plan for a device",
+                        slice -> List.of("ascend", "gpu", "cpu").contains(slice.getNamePart(1))))
+                .should()
+                .notDependOnEachOther()
                 .check(PRODUCT);
     }
 }

@@ -2,7 +2,7 @@ package dev.tilework.cuda;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.tilework.internal.cuda.NativeLibraries;
+import dev.tilework.internal.cuda.driver.NativeLibraries;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;

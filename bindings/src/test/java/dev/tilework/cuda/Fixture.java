@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tilework.conformance.ChildJvm;
 import dev.tilework.conformance.Devices;
-import dev.tilework.internal.cuda.NativeLibraries;
+import dev.tilework.internal.cuda.driver.NativeLibraries;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -49,15 +49,19 @@ public final class Fixture implements LauncherSessionListener {
         return compiler ? Optional.empty() : Optional.of("the stand-in driver needs g++, which is not on the PATH");
     }
 
+    public static void requireCompiler() {
+        Devices.require(unavailable().isEmpty(), unavailable().orElse(""));
+    }
+
     /** The JVM flag that loads the stand-in. */
     static String flag() {
-        Devices.require(unavailable().isEmpty(), unavailable().orElse(""));
+        requireCompiler();
         return "-D" + NativeLibraries.DRIVER_PROPERTY + "=" + library();
     }
 
     /** The same, for the staged concat alone, with a mistake planted in one of its files. */
     static String flagWithMistake(String file, String right, String wrong) {
-        Devices.require(unavailable().isEmpty(), unavailable().orElse(""));
+        requireCompiler();
         Map<String, String> sources = sources();
         sources.keySet().removeIf(name -> name.endsWith(".cu") && !name.equals("staged_concat.cu"));
         assertTrue(sources.get(file).contains(right), file + " no longer has the line to change");

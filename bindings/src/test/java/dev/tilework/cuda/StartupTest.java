@@ -12,7 +12,7 @@ import dev.tilework.DeviceException;
 import dev.tilework.Ops;
 import dev.tilework.Tensor;
 import dev.tilework.conformance.ChildJvm;
-import dev.tilework.internal.cuda.NativeLibraries;
+import dev.tilework.internal.cuda.driver.NativeLibraries;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,9 +1,10 @@
 package dev.tilework.graph;
 
 import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.View;
 import dev.tilework.internal.op.Operation;
-import dev.tilework.internal.op.Spec;
-import dev.tilework.internal.plan.Problem;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -27,11 +28,11 @@ final class Call {
         return Stream.concat(inputs.stream(), results.stream()).toList();
     }
 
-    /** The op's problem if its inputs were dense and aligned, and {@code result} lay as given. */
-    Problem foldFor(Node result, Layout layout) {
-        Layout[] layouts = operands().stream()
-                .map(node -> node == result ? layout : node.spec.denseLayout())
-                .toArray(Layout[]::new);
-        return operation.fold(layouts, new int[layouts.length]);
+    /** The op's move if its inputs were dense and aligned, and {@code result} lay as given. */
+    Move foldFor(Node result, Layout layout) {
+        View[] views = operands().stream()
+                .map(node -> node == result ? new View(node.spec, layout) : View.dense(node.spec))
+                .toArray(View[]::new);
+        return operation.fold(views, new int[views.length]);
     }
 }

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
  * @param inPlace whether the no-task pass runs
  */
 record Dataflow(List<Node> inputs, List<Call> calls, List<Node> outputs, boolean inPlace) {
-    /** The nodes whose memory is the caller's. Their order numbers the first regions. */
+    /** The nodes whose memory is the caller's. Their order numbers the first blocks. */
     List<Node> boundary() {
         return Stream.concat(inputs.stream(), outputs.stream()).toList();
     }

@@ -10,19 +10,18 @@ import dev.tilework.Tensor;
 import dev.tilework.TensorLayout;
 import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.layout.Arguments;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.Move;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.op.Collate;
 import dev.tilework.internal.op.CollateOptions;
-import dev.tilework.internal.op.Copy;
 import dev.tilework.internal.op.Elementwise;
 import dev.tilework.internal.op.Flatten;
 import dev.tilework.internal.op.Join;
 import dev.tilework.internal.op.Operation;
 import dev.tilework.internal.op.Pad;
 import dev.tilework.internal.op.Relayout;
-import dev.tilework.internal.op.Spec;
-import dev.tilework.internal.plan.Problem;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -149,7 +148,10 @@ public final class Graph {
         for (Node output : outputs) {
             if (output.call == null || !distinct.add(output)) {
                 all.add(new Call(
-                        this, new Copy("copy", output.spec), List.of(output), nodes + all.size() - calls.size()));
+                        this,
+                        Elementwise.copy("copy", output.spec),
+                        List.of(output),
+                        nodes + all.size() - calls.size()));
                 distinct.add(all.getLast().results.getFirst());
             }
         }
@@ -176,7 +178,7 @@ public final class Graph {
         if (operands.getFirst().spec.type().bits() < 8
                 || operation.results().getFirst().type().bits() < 8) {
             // Only folding shows whether a byte would be split.
-            Problem _ = call.foldFor(null, null);
+            Move _ = call.foldFor(null, null);
         }
         nodes += call.results.size();
         calls.add(call);

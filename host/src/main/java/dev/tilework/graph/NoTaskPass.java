@@ -1,13 +1,13 @@
 package dev.tilework.graph;
 
 import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.move.Matrix;
+import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.View;
 import dev.tilework.internal.op.Flatten;
 import dev.tilework.internal.op.Join;
 import dev.tilework.internal.op.Pad;
-import dev.tilework.internal.plan.Box;
-import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.plan.PadProblem;
-import dev.tilework.internal.plan.Problem;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -29,22 +29,23 @@ final class NoTaskPass {
     private final Map<Node, Location> locations = new HashMap<>();
     private final Map<Call, BitSet> placed = new HashMap<>();
     private final Map<Call, Map<String, List<Integer>>> obstacles = new HashMap<>();
-    private final List<Long> workspaceRegions = new ArrayList<>();
+    private final List<Long> workspaceBlocks = new ArrayList<>();
     private final int boundary;
 
-    /** The layouts are those of the flow's boundary nodes. */
-    NoTaskPass(Dataflow flow, List<Layout> layouts) {
+    /** The views are those of the flow's boundary nodes. */
+    NoTaskPass(Dataflow flow, List<View> views) {
         this.flow = flow;
-        boundary = layouts.size();
+        boundary = views.size();
         for (Node node : flow.boundary()) {
-            Layout layout = layouts.get(locations.size());
-            locations.put(node, new Location(locations.size(), new Layout(layout.shape(), layout.strides(), 0)));
+            locations.put(
+                    node,
+                    new Location(locations.size(), views.get(locations.size()).fromFirstByte()));
         }
         for (Call call : flow.calls().reversed()) {
             placed.put(call, new BitSet());
             // A flatten that nothing has placed waits to become a view of its input.
             if (!(call.operation instanceof Flatten) || locations.containsKey(call.results.getFirst())) {
-                call.results.forEach(result -> locations.computeIfAbsent(result, this::newRegion));
+                call.results.forEach(result -> locations.computeIfAbsent(result, this::newBlock));
                 placeInputs(call);
             }
         }
@@ -69,22 +70,22 @@ final class NoTaskPass {
         return obstacles.getOrDefault(call, Map.of());
     }
 
-    /** The sizes of the regions that follow the boundary's. */
-    List<Long> workspaceRegions() {
-        return workspaceRegions;
+    /** The sizes of the blocks that follow the boundary's. */
+    List<Long> workspaceBlocks() {
+        return workspaceBlocks;
     }
 
-    private Location newRegion(Node node) {
-        workspaceRegions.add(node.spec.bytes());
-        return new Location(boundary + workspaceRegions.size() - 1, node.spec.denseLayout());
+    private Location newBlock(Node node) {
+        workspaceBlocks.add(node.spec.bytes());
+        return new Location(boundary + workspaceBlocks.size() - 1, View.dense(node.spec));
     }
 
     private Location viewOfInput(Call flatten) {
         Node result = flatten.results.getFirst();
         Location input = locations.get(flatten.inputs.getFirst());
-        Optional<Layout> view = input.layout().reshape(result.spec.shape());
+        Optional<View> view = input.view().reshaped(result.spec.shape());
         placed.get(flatten).set(0, view.isPresent());
-        return view.map(layout -> new Location(input.region(), layout)).orElseGet(() -> newRegion(result));
+        return view.map(reshaped -> new Location(input.block(), reshaped)).orElseGet(() -> newBlock(result));
     }
 
     private void placeInputs(Call call) {
@@ -112,7 +113,7 @@ final class NoTaskPass {
                         .computeIfAbsent(obstacle.get(), _ -> new ArrayList<>())
                         .add(i);
             } else {
-                locations.put(input, new Location(result.region(), view.get()));
+                locations.put(input, new Location(result.block(), new View(input.spec, view.get())));
                 placed.get(call).set(i);
             }
         }
@@ -143,18 +144,17 @@ final class NoTaskPass {
                 : Optional.empty();
     }
 
-    /** The view's run or, if the producer would have to go box by box, the mean run of its boxes. */
+    /** The view's run or, if the producer would have to go region by region, the mean run of its regions. */
     private static long shortestRun(Node value, Layout view) {
         long run = view.run() * value.spec.type().wholeBytes();
-        Problem problem = value.call.foldFor(value, view);
-        if (problem instanceof PadProblem pad && !pad.denseTarget()) {
-            problem = pad.asBoxes(true);
-        }
-        return problem instanceof CopyProblem copy && copy.outputBytes() > 0
-                ? Math.min(
+        Move move = value.call.foldFor(value, view);
+        return move.regions().isEmpty() || move.converts() || Matrix.in(move).isPresent()
+                ? run
+                : Math.min(
                         run,
-                        copy.outputBytes()
-                                / copy.boxes().stream().mapToLong(Box::runs).sum())
-                : run;
+                        move.outputBytes()
+                                / move.regions().stream()
+                                        .mapToLong(Region::runs)
+                                        .sum());
     }
 }

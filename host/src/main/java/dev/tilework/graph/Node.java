@@ -2,7 +2,7 @@ package dev.tilework.graph;
 
 import dev.tilework.DType;
 import dev.tilework.TensorLayout;
-import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.layout.Spec;
 
 /** A value in a {@link Graph}: a shape and a dtype, with no data. */
 public final class Node {

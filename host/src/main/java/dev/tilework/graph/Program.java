@@ -7,8 +7,8 @@ import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.layout.Arguments;
-import dev.tilework.internal.layout.Layout;
-import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.View;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.OutputRules;
@@ -39,11 +39,11 @@ public final class Program implements AutoCloseable {
         this.device = device;
         this.flow = flow;
         engine = Internals.access().engine(device);
-        List<Layout> dense =
-                flow.boundary().stream().map(node -> node.spec.denseLayout()).toList();
-        schedule = new Schedule(flow, engine.backend().profile(), dense, new int[dense.size()]);
+        List<View> dense =
+                flow.boundary().stream().map(node -> View.dense(node.spec)).toList();
+        schedule = new Schedule(flow, engine.backend(), dense, new int[dense.size()]);
         workspace = allocate(schedule.workspaceBytes());
-        sequence = engine.backend().sequence(schedule.plans());
+        sequence = engine.backend().sequence(schedule.executables());
         captures = Storage.CLEANER.register(this, sequence::close);
     }
 
@@ -123,16 +123,16 @@ public final class Program implements AutoCloseable {
         Operands memories = Engine.operands(all);
         int[] phases = memories.phases();
         if (IntStream.range(0, all.length)
-                .allMatch(i -> phases[i] == 0 && all[i].layout().isDense())) {
+                .allMatch(i -> phases[i] == 0 && all[i].view().isContiguous())) {
             sequence.run(schedule.bind(memories));
             return;
         }
-        List<Layout> layouts =
-                Arrays.stream(all, 0, all.length - 1).map(Handle::layout).toList();
-        Schedule special = new Schedule(flow, engine.backend().profile(), layouts, phases);
+        List<View> views =
+                Arrays.stream(all, 0, all.length - 1).map(Handle::view).toList();
+        Schedule special = new Schedule(flow, engine.backend(), views, phases);
         boolean fits = special.workspaceBytes() <= workspaceBytes();
         try (Handle larger = fits ? null : allocate(special.workspaceBytes());
-                Backend.Sequence once = engine.backend().sequence(special.plans())) {
+                Backend.Sequence once = engine.backend().sequence(special.executables())) {
             if (!fits) {
                 memories.buffers()[all.length - 1] = larger.storage().buffer();
             }

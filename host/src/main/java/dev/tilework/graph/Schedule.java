@@ -1,16 +1,14 @@
 package dev.tilework.graph;
 
+import dev.tilework.internal.backend.Backend;
+import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.Operands;
-import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.MoveBuilder;
+import dev.tilework.internal.move.View;
 import dev.tilework.internal.op.Flatten;
 import dev.tilework.internal.op.Join;
 import dev.tilework.internal.op.Pad;
-import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.plan.DeviceProfile;
-import dev.tilework.internal.plan.Plan;
-import dev.tilework.internal.plan.Planner;
-import dev.tilework.internal.plan.Problem;
-import dev.tilework.internal.plan.Template;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -21,82 +19,83 @@ import java.util.stream.Collectors;
 /** A dataflow's launches, planned for one device and one way that the run's tensors lie. */
 final class Schedule {
     /** An operand is a byte offset into one of the run's tensors or, at the index after those, into the workspace. */
-    private record Step(Call call, Plan plan, int[] memories, long[] offsets) {}
+    private record Launch(Call call, Executable executable, long bytes, int[] memories, long[] offsets) {}
 
     private final Dataflow flow;
     private final NoTaskPass pass;
-    private final List<Step> steps = new ArrayList<>();
+    private final List<Launch> launches = new ArrayList<>();
     private final Workspace workspace = new Workspace();
 
-    /** The layouts and phases are those of the flow's boundary nodes. */
-    Schedule(Dataflow flow, DeviceProfile profile, List<Layout> layouts, int[] phases) {
+    /** The views and phases are those of the flow's boundary nodes. */
+    Schedule(Dataflow flow, Backend backend, List<View> given, int[] phases) {
         this.flow = flow;
-        pass = new NoTaskPass(flow, layouts);
-        int boundary = layouts.size();
+        pass = new NoTaskPass(flow, given);
+        int boundary = given.size();
         Map<Integer, Call> lastUse = new HashMap<>();
         for (Call call : flow.calls()) {
-            call.operands().forEach(node -> lastUse.put(pass.location(node).region(), call));
+            call.operands().forEach(node -> lastUse.put(pass.location(node).block(), call));
         }
         Map<Integer, Long> bases = new HashMap<>();
         for (Call call : flow.calls()) {
             List<Node> operands = call.operands();
-            Layout[] views = new Layout[operands.size()];
+            View[] views = new View[operands.size()];
             int[] memories = new int[views.length];
             long[] offsets = new long[views.length];
             int[] operandPhases = new int[views.length];
             for (int i = 0; i < views.length; i++) {
                 Location location = pass.location(operands.get(i));
-                views[i] = location.layout();
-                memories[i] = Math.min(location.region(), boundary);
-                offsets[i] = location.byteOffset(operands.get(i));
-                if (location.region() >= boundary) {
+                views[i] = location.view();
+                memories[i] = Math.min(location.block(), boundary);
+                offsets[i] = views[i].byteOffset();
+                if (location.block() >= boundary) {
                     offsets[i] += bases.computeIfAbsent(
-                            location.region(),
-                            region -> workspace.take(pass.workspaceRegions().get(region - boundary)));
+                            location.block(),
+                            block -> workspace.take(pass.workspaceBlocks().get(block - boundary)));
                 }
                 operandPhases[i] = (int) ((offsets[i] + (memories[i] < boundary ? phases[memories[i]] : 0)) & 15);
             }
-            Plan plan = Planner.plan(fold(call, views, operandPhases), profile);
-            if (plan.template() != Template.EMPTY) {
-                steps.add(new Step(call, plan, memories, offsets));
+            Move move = fold(call, views, operandPhases);
+            if (!move.regions().isEmpty()) {
+                launches.add(new Launch(call, backend.prepare(move), move.outputBytes(), memories, offsets));
             }
             for (Node node : operands) {
-                int region = pass.location(node).region();
-                if (region >= boundary && lastUse.remove(region, call)) {
-                    workspace.give(bases.get(region), pass.workspaceRegions().get(region - boundary));
+                int block = pass.location(node).block();
+                if (block >= boundary && lastUse.remove(block, call)) {
+                    workspace.give(bases.get(block), pass.workspaceBlocks().get(block - boundary));
                 }
             }
         }
     }
 
-    private Problem fold(Call call, Layout[] views, int[] phases) {
+    private Move fold(Call call, View[] views, int[] phases) {
         BitSet placed = pass.placed(call);
+        MoveBuilder move = new MoveBuilder(call.operation.name(), views);
         if (placed.isEmpty()) {
-            return call.operation.fold(views, phases);
+            call.operation.fold(move);
+        } else if (call.operation instanceof Join join) {
+            join.foldExcept(placed, move);
+        } else if (call.operation instanceof Pad pad) {
+            pad.foldBorder(move);
         }
-        return switch (call.operation) {
-            case Join join -> join.foldExcept(placed, views, phases);
-            case Pad pad -> pad.foldBorder(views, phases);
-            default -> new CopyProblem(List.of(), 1, phases);
-        };
+        return move.build(phases);
     }
 
     long workspaceBytes() {
         return workspace.bytes();
     }
 
-    List<Plan> plans() {
-        return steps.stream().map(Step::plan).toList();
+    List<Executable> executables() {
+        return launches.stream().map(Launch::executable).toList();
     }
 
-    /** Each step's operands, given the run's tensors and then the workspace. */
+    /** Each launch's operands, given the run's tensors and then the workspace. */
     List<Operands> bind(Operands memories) {
-        List<Operands> bound = new ArrayList<>(steps.size());
-        for (Step step : steps) {
-            Operands operands = new Operands(step.memories().length);
-            for (int i = 0; i < step.memories().length; i++) {
-                operands.buffers()[i] = memories.buffers()[step.memories()[i]];
-                operands.offsets()[i] = memories.offsets()[step.memories()[i]] + step.offsets()[i];
+        List<Operands> bound = new ArrayList<>(launches.size());
+        for (Launch launch : launches) {
+            Operands operands = new Operands(launch.memories().length);
+            for (int i = 0; i < launch.memories().length; i++) {
+                operands.buffers()[i] = memories.buffers()[launch.memories()[i]];
+                operands.offsets()[i] = memories.offsets()[launch.memories()[i]] + launch.offsets()[i];
             }
             bound.add(operands);
         }
@@ -105,19 +104,19 @@ final class Schedule {
 
     String explain(String device) {
         StringBuilder text = new StringBuilder();
-        text.append(steps.size())
-                .append(steps.size() == 1 ? " launch on " : " launches on ")
+        text.append(launches.size())
+                .append(launches.size() == 1 ? " launch on " : " launches on ")
                 .append(device);
         text.append(", with a workspace of ").append(workspaceBytes()).append(" bytes\n");
         int next = 0;
         for (Call call : flow.calls()) {
             Node result = call.results.getFirst();
             text.append(result).append(' ').append(result.spec).append(": ");
-            if (next < steps.size() && steps.get(next).call() == call) {
-                Plan plan = steps.get(next++).plan();
-                text.append(plan.template())
+            if (next < launches.size() && launches.get(next).call() == call) {
+                Launch launch = launches.get(next++);
+                text.append(launch.executable().plan().template())
                         .append(", moves ")
-                        .append(plan.problem().outputBytes())
+                        .append(launch.bytes())
                         .append(" bytes\n");
                 pass.obstacles(call)
                         .forEach((rule, inputs) -> text.append("  copies ")

@@ -8,7 +8,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Lays out regions in one block of memory. A region's place is reused once its last reader has run. */
+/** Lays out blocks in one allocation. A block's place is reused once its last reader has run. */
 final class Workspace {
     /** Whole cache lines, on either device. */
     private static final long ALIGNMENT = 128;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tilework.DType;
 import dev.tilework.Tensor;
-import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.layout.Spec;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

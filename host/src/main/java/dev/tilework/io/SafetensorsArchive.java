@@ -10,7 +10,7 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import dev.tilework.DType;
 import dev.tilework.Tensor;
 import dev.tilework.internal.layout.Shapes;
-import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.layout.Spec;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

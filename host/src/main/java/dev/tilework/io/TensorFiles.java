@@ -10,7 +10,8 @@ import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.file.AtomicFile;
 import dev.tilework.internal.layout.Arguments;
-import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.View;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.Storage;
 import dev.tilework.internal.runtime.Transfers;
@@ -50,9 +51,7 @@ final class TensorFiles {
                 new HostBuffer(channel.map(FileChannel.MapMode.READ_ONLY, offset, spec.bytes(), arena), arena);
         Device cpu = Device.cpu();
         return Internals.access()
-                .tensor(
-                        cpu,
-                        new Handle(Internals.access().engine(cpu), Storage.adopt(mapping), spec, spec.denseLayout()));
+                .tensor(cpu, new Handle(Internals.access().engine(cpu), Storage.adopt(mapping), View.dense(spec)));
     }
 
     static IllegalArgumentException unknownName(Path file, String name, List<String> names) {

@@ -10,7 +10,10 @@ import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.plan.DeviceProfile;
+import dev.tilework.internal.cpu.CpuBackend;
+import dev.tilework.internal.cpu.CpuPolicy;
+import dev.tilework.internal.gpu.GpuBackend;
+import dev.tilework.internal.gpu.GpuPolicy;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -44,33 +47,41 @@ public final class Cases {
         random = new Random(seed * 0x9E3779B97F4A7C15L);
     }
 
-    /** A device on which small cases span many tiles, tasks and turns of a persistent block. */
-    static DeviceProfile tiny(DeviceProfile usual) {
-        return usual.family() == DeviceProfile.Family.CUDA
-                ? new DeviceProfile(
-                        usual.family(),
-                        1,
-                        usual.bufferBytes(),
-                        usual.alignment(),
-                        256,
-                        usual.residentBytes(),
-                        usual.tuning())
-                : DeviceProfile.cpu(3).withTuning(new DeviceProfile.Tuning(1024, 16 << 10, 2));
+    /** Runs a body under a policy by which small cases span many tiles, tasks and turns of a persistent block. */
+    static void onTinyDevice(Device device, Runnable body) {
+        Backend backend = Internals.access().engine(device).backend();
+        if (backend instanceof GpuBackend gpu) {
+            GpuPolicy usual = gpu.policy();
+            GpuPolicy tiny = new GpuPolicy(
+                    1, 256, usual.residentBytes(), usual.longRunBytes(), usual.shareBytes(), usual.waves());
+            under(gpu::setPolicy, tiny, usual, body);
+        } else if (backend instanceof CpuBackend cpu) {
+            under(cpu::setPolicy, new CpuPolicy(3, 16 << 10, 2), cpu.policy(), body);
+        }
+    }
+
+    private static <T> void under(Consumer<T> setter, T policy, T usual, Runnable body) {
+        setter.accept(policy);
+        try {
+            body.run();
+        } finally {
+            setter.accept(usual);
+        }
     }
 
     /** Runs a body once for each seed, every other one on a tiny device, and names the seed that fails. */
     public static void forSeeds(Device device, int seeds, Consumer<Cases> body) {
         int count = (int) Math.ceil(seeds * EFFORT);
-        Backend backend = Internals.access().engine(device).backend();
-        DeviceProfile usual = backend.profile();
         for (int seed = Integer.getInteger("tilework.test.firstSeed", 0); seed < count; seed++) {
-            backend.setProfile(seed % 2 == 0 ? usual : tiny(usual));
+            Cases cases = new Cases(device, seed);
             try (TensorScope _ = TensorScope.open()) {
-                body.accept(new Cases(device, seed));
+                if (seed % 2 == 0) {
+                    body.accept(cases);
+                } else {
+                    onTinyDevice(device, () -> body.accept(cases));
+                }
             } catch (RuntimeException | AssertionError e) {
                 throw new AssertionError("seed " + seed + ": " + e, e);
-            } finally {
-                backend.setProfile(usual);
             }
         }
     }

@@ -1,7 +1,6 @@
 package dev.tilework.conformance;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tilework.Batch;
 import dev.tilework.Collation;
@@ -12,50 +11,19 @@ import dev.tilework.Padding;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorLayout;
-import dev.tilework.internal.backend.Backend;
-import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.plan.DeviceProfile;
-import dev.tilework.internal.plan.Template;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The copying ops against the oracle. Each test also proves which templates it reached. */
+/** The copying ops against the oracle. Each test also proves which kernels or loops ran. */
 @Tag("loops")
 class CopyOpsTest extends OnDevice {
-    private final Set<Template> templates = EnumSet.noneOf(Template.class);
-    private final Set<String> tilings = new TreeSet<>();
-
-    @BeforeEach
-    void watchPlans() {
-        Internals.access().engine(device).observe(plan -> {
-            templates.add(plan.template());
-            tilings.add(plan.tiling().getClass().getSimpleName());
-        });
-    }
-
-    @AfterEach
-    void stopWatching() {
-        if (device != null) {
-            Internals.access().engine(device).observe(null);
-        }
-    }
-
-    private void assertReached(Template... expected) {
-        assertTrue(!Cases.FULL_EFFORT || templates.containsAll(List.of(expected)), "reached only " + templates);
-    }
-
     /** Mostly enough for several tiles. */
     private static long elements(Cases cases, DType dtype) {
         return (cases.oneIn(3) ? 2000 : 120_000) / (dtype.bits() / 8);
@@ -95,26 +63,15 @@ class CopyOpsTest extends OnDevice {
                         out -> out == null ? Ops.concat(inputs, given) : Ops.concat(inputs, given, out));
             }
         });
-        assertReached(
-                Template.EMPTY,
-                Template.PURE_COPY,
-                Template.ALIGNED,
-                Template.UNALIGNED_EQUAL,
-                Template.GATHER,
-                Template.SCATTER,
-                Template.STRIDED_COPY);
-        if (device.isCuda()) {
-            assertReached(Template.SIMT);
-        }
+        assertRan(
+                "ConcatLoop RegionLoop",
+                "none simt pure_copy pure_copy_aligned strided_copy staged_concat_1 staged_concat_2 staged_concat_4 staged_concat_16");
     }
 
     @Test
     void constantPad() {
         Cases.forSeeds(device, 400, cases -> pad(cases, Padding.Mode.CONSTANT));
-        assertReached(Template.EMPTY, Template.PAD_FILL, Template.PAD_COPY, Template.PAD_WIDE);
-        List<String> kernels =
-                device.isCuda() ? List.of("PadAligned", "PadShifted", "Pieces") : List.of("PadBands", "Batches");
-        assertTrue(!Cases.FULL_EFFORT || tilings.containsAll(kernels), "reached only " + tilings);
+        assertRan("PadLoop RegionLoop ConcatLoop", "none pad_aligned pad_shifted pure_copy pure_copy_aligned");
     }
 
     /** Short rows and small planes, which the random shapes above seldom give in numbers. */
@@ -146,15 +103,13 @@ class CopyOpsTest extends OnDevice {
                             ? Ops.pad(input.view(), padding, value)
                             : Ops.pad(input.view(), padding, value, out));
         });
-        assertReached(Template.PAD_NARROW);
+        assertRan("PadLoop", "pad_staged_1 pad_staged_2 pad_staged_4");
     }
 
     /** Planes that are too large for one tile, or not a multiple of 16 bytes apart, and enough of them to share offsets. */
     @ParameterizedTest
     @CsvSource({"FLOAT32, 24, 70, 61, 1", "UINT8, 200, 73, 75, 0", "INT16, 70, 100, 83, 2"})
     void padOfManyPlanes(DType dtype, long planes, long height, long width, long outer) {
-        Backend backend = Internals.access().engine(device).backend();
-        DeviceProfile usual = backend.profile();
         Cases.Sample input = new Cases(device, planes).sample(dtype, new long[] {planes, height, width}, false);
         long[] amounts = {1, 2, 3, -1, outer, outer};
         Oracle expected = input.values()
@@ -162,15 +117,12 @@ class CopyOpsTest extends OnDevice {
                         amounts,
                         Padding.Mode.CONSTANT,
                         Tensor.full(Device.cpu(), dtype, Scalar.of(7)).toByteArray());
-        backend.setProfile(Cases.tiny(usual));
-        try {
-            assertArrayEquals(
-                    expected.bytes(),
-                    Ops.pad(input.view(), Padding.lastAxisFirst(amounts), Scalar.of(7))
-                            .toByteArray());
-        } finally {
-            backend.setProfile(usual);
-        }
+        Cases.onTinyDevice(
+                device,
+                () -> assertArrayEquals(
+                        expected.bytes(),
+                        Ops.pad(input.view(), Padding.lastAxisFirst(amounts), Scalar.of(7))
+                                .toByteArray()));
     }
 
     @ParameterizedTest

@@ -12,8 +12,7 @@ import dev.tilework.Padding;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorLayout;
-import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.plan.Plan;
+import dev.tilework.internal.inspect.Inspector;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -63,11 +62,10 @@ class EdgeCaseTest extends OnDevice {
     @Test
     void emptyInputsKeepTheirRules() {
         List<Tensor> empties = List.of(zeros(DType.INT32, 2, 0), zeros(DType.INT32, 3, 0));
-        List<Plan> plans = new ArrayList<>();
-        Internals.access().engine(device).observe(plans::add);
         assertArrayEquals(new long[] {5, 0}, Ops.concat(empties, 0).shape());
-        Internals.access().engine(device).observe(null);
-        assertEquals(0, plans.getFirst().blocks());
+        assertEquals(
+                0,
+                Inspector.watch(device, () -> Ops.concat(empties, 0)).getFirst().blocks());
         refused("axis 4 is out of range", () -> Ops.concat(List.of(ints(), ints()), 4));
         refused("differ only on axis 1", () -> Ops.concat(empties, 1));
         refused("no inputs", () -> Ops.stack(List.of(), 0));

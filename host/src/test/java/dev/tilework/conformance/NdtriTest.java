@@ -11,17 +11,14 @@ import dev.tilework.Tensor;
 import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.number.FloatFormat;
 import dev.tilework.internal.number.Ndtri;
-import dev.tilework.internal.plan.Template;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.EnumSet;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.distribution.NormalDistribution;
@@ -137,8 +134,6 @@ class NdtriTest extends OnDevice {
     /** Whatever the strides, loop or device, each element has the bits that the scalar code gives it alone. */
     @Test
     void everyVariantGivesTheScalarTwinsBits() {
-        Set<Template> reached = EnumSet.noneOf(Template.class);
-        Internals.access().engine(device).observe(plan -> reached.add(plan.template()));
         Cases.forSeeds(device, 100, cases -> {
             DType dtype = List.of(DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.FLOAT64)
                     .get(cases.random.nextInt(4));
@@ -161,12 +156,9 @@ class NdtriTest extends OnDevice {
             cases.check(expected, dtype, out -> out == null ? Ops.ndtri(x) : Ops.ndtri(x, out));
             assertArrayEquals(expected.bytes(), Ops.ndtri(x, x).toByteArray());
         });
-        Internals.access().engine(device).observe(null);
-        assertTrue(
-                !Cases.FULL_EFFORT
-                        || reached.containsAll(
-                                List.of(Template.NDTRI_ALIGNED, Template.NDTRI_UNALIGNED, Template.NDTRI_STRIDED)),
-                reached.toString());
+        assertRan(
+                "NdtriLoop ConvertLoop",
+                "ndtri_aligned_16 ndtri_aligned_32 ndtri_aligned_64 ndtri_unaligned_16 ndtri_unaligned_32 ndtri_unaligned_64 convert_32 convert_64");
     }
 
     private static byte[] bytes(FloatFormat format, double value) {

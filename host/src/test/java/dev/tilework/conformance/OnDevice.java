@@ -9,6 +9,11 @@ import dev.tilework.Device;
 import dev.tilework.MemoryStats;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
+import dev.tilework.internal.bridge.Internals;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.TreeSet;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -18,22 +23,33 @@ public abstract class OnDevice {
     private TensorScope scope;
     private MemoryStats before;
 
+    /** The kernel or loop of each eager op so far. */
+    protected final List<String> ran = Collections.synchronizedList(new ArrayList<>());
+
     @BeforeEach
     void openScope() {
         device = Devices.all().getFirst();
         before = device.memory();
         scope = TensorScope.open();
+        Internals.access().engine(device).observe(plan -> ran.add(plan.tiling().routine()));
     }
 
     @AfterEach
     void closeScope() {
         if (scope != null) {
+            Internals.access().engine(device).observe(null);
             scope.close();
             device.synchronize();
             MemoryStats after = device.memory();
             assertEquals(
                     before.liveBytes() + before.leakedBytes(), after.liveBytes() + after.leakedBytes(), "live bytes");
         }
+    }
+
+    /** At full effort, requires that these loops or, on a GPU, these kernels have run. */
+    protected void assertRan(String loops, String kernels) {
+        List<String> expected = List.of((device.isCuda() ? kernels : loops).split(" ", -1));
+        assertTrue(!Cases.FULL_EFFORT || ran.containsAll(expected), "only these ran: " + new TreeSet<>(ran));
     }
 
     protected Tensor ints(int... values) {

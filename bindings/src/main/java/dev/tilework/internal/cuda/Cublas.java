@@ -2,8 +2,11 @@ package dev.tilework.internal.cuda;
 
 import dev.tilework.DeviceException;
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.backend.Product;
+import dev.tilework.internal.cuda.driver.Context;
+import dev.tilework.internal.cuda.driver.NativeLibraries;
+import dev.tilework.internal.cuda.driver.Pointers;
 import dev.tilework.internal.number.FloatFormat;
-import dev.tilework.internal.plan.MatmulProblem;
 import java.util.Optional;
 import java.util.function.IntSupplier;
 import jcuda.CudaException;
@@ -39,7 +42,7 @@ final class Cublas {
         }
     }
 
-    synchronized void multiply(MatmulProblem problem, Operands operands) {
+    synchronized void multiply(Product product, Operands operands) {
         if (handle == null) {
             load();
             cublasHandle created = new cublasHandle();
@@ -48,9 +51,9 @@ final class Cublas {
         }
         call("cublasSetStream", () -> JCublas2.cublasSetStream(handle, new cudaStream_t(stream)));
         // cuBLAS is column-major, so it computes the transposed product, with the operands swapped.
-        int first = problem.right().transposed() ? cublasOperation.CUBLAS_OP_T : cublasOperation.CUBLAS_OP_N;
-        int second = problem.left().transposed() ? cublasOperation.CUBLAS_OP_T : cublasOperation.CUBLAS_OP_N;
-        boolean single = problem.format() == FloatFormat.FLOAT32;
+        int first = product.right().transposed() ? cublasOperation.CUBLAS_OP_T : cublasOperation.CUBLAS_OP_N;
+        int second = product.left().transposed() ? cublasOperation.CUBLAS_OP_T : cublasOperation.CUBLAS_OP_N;
+        boolean single = product.format() == FloatFormat.FLOAT32;
         Gemm gemm = single ? JCublas2::cublasSgemm : JCublas2::cublasDgemm;
         Pointer one = single ? Pointer.to(new float[] {1}) : Pointer.to(new double[] {1});
         Pointer zero = Pointer.to(new double[1]);
@@ -63,17 +66,17 @@ final class Cublas {
                         handle,
                         first,
                         second,
-                        problem.columns(),
-                        problem.rows(),
-                        problem.depth(),
+                        product.columns(),
+                        product.rows(),
+                        product.depth(),
                         one,
                         right,
-                        problem.right().stride(),
+                        product.right().stride(),
                         left,
-                        problem.left().stride(),
+                        product.left().stride(),
                         zero,
                         out,
-                        problem.outStride()));
+                        product.outStride()));
     }
 
     private interface Gemm {

@@ -3,10 +3,18 @@ package dev.tilework.internal.cuda;
 import dev.tilework.DeviceException;
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.Operands;
-import dev.tilework.internal.plan.DeviceProfile;
-import dev.tilework.internal.plan.Plan;
-import dev.tilework.internal.plan.Tiling;
+import dev.tilework.internal.backend.Product;
+import dev.tilework.internal.cuda.driver.Context;
+import dev.tilework.internal.cuda.driver.Driver;
+import dev.tilework.internal.cuda.driver.Pointers;
+import dev.tilework.internal.cuda.driver.StagingRing;
+import dev.tilework.internal.cuda.launch.Launcher;
+import dev.tilework.internal.gpu.GpuBackend;
+import dev.tilework.internal.gpu.GpuPlanner;
+import dev.tilework.internal.gpu.GpuPolicy;
+import dev.tilework.internal.move.Move;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
@@ -20,7 +28,7 @@ import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 
 /** One GPU: its primary context, and one stream on which all work is ordered. */
-public final class CudaBackend implements Backend {
+public final class CudaBackend implements GpuBackend {
     private static final int OLDEST_CAPABILITY = 70;
 
     private final int ordinal;
@@ -30,7 +38,7 @@ public final class CudaBackend implements Backend {
     private final CUstream stream;
     private final StagingRing transfers;
     private final Launcher launcher;
-    private volatile DeviceProfile profile;
+    private volatile GpuPolicy policy;
     private Cublas cublas;
 
     static Backend open(int ordinal) {
@@ -59,7 +67,7 @@ public final class CudaBackend implements Backend {
         description = model + ", compute capability " + major + "." + minor + ", " + multiprocessors
                 + " multiprocessors, " + (capacity >> 20) + " MiB, driver for CUDA " + version[0] / 1000 + "."
                 + version[0] % 1000 / 10;
-        profile = DeviceProfile.cuda(10 * major + minor, multiprocessors, DeviceProfile.Tuning.CUDA);
+        policy = GpuPolicy.of(10 * major + minor, multiprocessors);
         context = new Context(name(), device);
         try {
             stream = context.createStream();
@@ -89,13 +97,13 @@ public final class CudaBackend implements Backend {
     }
 
     @Override
-    public DeviceProfile profile() {
-        return profile;
+    public GpuPolicy policy() {
+        return policy;
     }
 
     @Override
-    public void setProfile(DeviceProfile tuned) {
-        profile = tuned;
+    public void setPolicy(GpuPolicy tuned) {
+        policy = tuned;
     }
 
     @Override
@@ -114,15 +122,14 @@ public final class CudaBackend implements Backend {
     }
 
     @Override
-    public void run(Plan plan, Operands operands) {
+    public Executable prepare(Move move) {
+        return launcher.prepare(GpuPlanner.plan(move, policy));
+    }
+
+    @Override
+    public void multiply(Product product, Operands operands) {
         context.requireUsable();
-        if (plan.tiling() instanceof Tiling.Product product) {
-            cublas().multiply(product.problem(), operands);
-            return;
-        }
-        for (KernelCall call : launcher.calls(plan, operands)) {
-            launcher.launch(call);
-        }
+        cublas().multiply(product, operands);
     }
 
     private synchronized Cublas cublas() {
@@ -133,9 +140,9 @@ public final class CudaBackend implements Backend {
     }
 
     @Override
-    public Sequence sequence(List<Plan> plans) {
+    public Sequence sequence(List<Executable> steps) {
         // A graph of one launch saves nothing.
-        return plans.size() < 2 ? Backend.super.sequence(plans) : new GraphSequence(context, launcher, stream, plans);
+        return steps.size() < 2 ? GpuBackend.super.sequence(steps) : launcher.sequence(steps);
     }
 
     @Override

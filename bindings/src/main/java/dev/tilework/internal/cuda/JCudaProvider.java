@@ -3,6 +3,8 @@ package dev.tilework.internal.cuda;
 import dev.tilework.DeviceException;
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.CudaProvider;
+import dev.tilework.internal.cuda.driver.Driver;
+import dev.tilework.internal.cuda.driver.NativeLibraries;
 
 /** Starts CUDA, or says in one line why it cannot. The host module calls this under a lock. */
 public final class JCudaProvider implements CudaProvider {

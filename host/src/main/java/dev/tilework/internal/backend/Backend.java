@@ -1,7 +1,6 @@
 package dev.tilework.internal.backend;
 
-import dev.tilework.internal.plan.DeviceProfile;
-import dev.tilework.internal.plan.Plan;
+import dev.tilework.internal.move.Move;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
@@ -14,10 +13,10 @@ public interface Backend {
     /** One line for people. */
     String description();
 
-    DeviceProfile profile();
+    boolean isCuda();
 
-    /** For the thread count, the benchmark's sweep, and tests that reach every template at small sizes. */
-    void setProfile(DeviceProfile profile);
+    /** The tuning numbers in force. What was prepared under another object is out of date. */
+    Object policy();
 
     /** The memory that the device's defaults are fractions of. */
     long capacity();
@@ -27,7 +26,10 @@ public interface Backend {
 
     void free(Buffer buffer);
 
-    void run(Plan plan, Operands operands);
+    Executable prepare(Move move);
+
+    /** Operand 0 times operand 1, into operand 2. No dim is 0. */
+    void multiply(Product product, Operands operands);
 
     /** The host memory may be reused as soon as this returns. */
     void upload(MemorySegment source, Buffer target, long offset);
@@ -37,16 +39,16 @@ public interface Backend {
 
     void synchronize();
 
-    /** Prepares to run the same plans many times. */
-    default Sequence sequence(List<Plan> plans) {
+    /** Prepares to run the same steps many times. */
+    default Sequence sequence(List<Executable> steps) {
         return operands -> {
-            for (int i = 0; i < plans.size(); i++) {
-                run(plans.get(i), operands.get(i));
+            for (int i = 0; i < steps.size(); i++) {
+                steps.get(i).run(operands.get(i));
             }
         };
     }
 
-    /** Plans that run as one, on one thread at a time. */
+    /** Steps that run as one, on one thread at a time. */
     @FunctionalInterface
     interface Sequence extends AutoCloseable {
         void run(List<Operands> operands);

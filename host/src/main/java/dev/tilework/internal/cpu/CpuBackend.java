@@ -2,12 +2,13 @@ package dev.tilework.internal.cpu;
 
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.backend.Plan;
+import dev.tilework.internal.backend.Product;
 import dev.tilework.internal.backend.Settings;
-import dev.tilework.internal.plan.DeviceProfile;
-import dev.tilework.internal.plan.Plan;
-import dev.tilework.internal.plan.Tiling;
+import dev.tilework.internal.move.Move;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 
@@ -16,17 +17,21 @@ public final class CpuBackend implements Backend {
     public static final int MAX_THREADS = 1024;
 
     private final Workers workers = new Workers();
-    private volatile DeviceProfile profile;
+    private volatile CpuPolicy policy;
 
     public CpuBackend() {
         long threads =
                 Settings.number("tilework.cpu.threads", Runtime.getRuntime().availableProcessors(), 1);
-        profile = DeviceProfile.cpu((int) Math.min(threads, MAX_THREADS));
+        policy = CpuPolicy.forThreads((int) Math.min(threads, MAX_THREADS));
+    }
+
+    public void setPolicy(CpuPolicy other) {
+        policy = other;
     }
 
     @Override
-    public void setProfile(DeviceProfile tuned) {
-        profile = tuned;
+    public boolean isCuda() {
+        return false;
     }
 
     @Override
@@ -36,13 +41,13 @@ public final class CpuBackend implements Backend {
 
     @Override
     public String description() {
-        return "Java on " + System.getProperty("os.arch") + ", " + profile.cores()
-                + (profile.cores() == 1 ? " thread, " : " threads, ") + Vectors.description();
+        return "Java on " + System.getProperty("os.arch") + ", " + policy.threads()
+                + (policy.threads() == 1 ? " thread, " : " threads, ") + Vectors.description();
     }
 
     @Override
-    public DeviceProfile profile() {
-        return profile;
+    public CpuPolicy policy() {
+        return policy;
     }
 
     /** The default heap limit is a quarter of the machine's memory, and is known without loading java.management. */
@@ -62,35 +67,44 @@ public final class CpuBackend implements Backend {
     }
 
     @Override
-    public void run(Plan plan, Operands operands) {
-        int tasks = (int) plan.blocks();
-        if (tasks == 1) {
-            runTask(plan.tiling(), operands, 0);
-        } else if (tasks > 1) {
-            int threads = Workers.mayShare(operands) ? profile.cores() : 1;
-            workers.run(tasks, threads, task -> runTask(plan.tiling(), operands, task));
-        }
-        Vectors.afterOp();
+    public Executable prepare(Move move) {
+        return new Prepared(CpuPlanner.plan(move, policy));
     }
 
-    private static void runTask(Tiling tiling, Operands operands, int task) {
-        try (Task context = new Task(operands)) {
-            switch (tiling) {
-                case Tiling.Grid grid -> ConcatLoop.run(grid, task, context);
-                case Tiling.Batches batches -> BoxLoop.run(batches, task, context);
-                case Tiling.PadBands bands -> PadLoop.run(bands, task, context);
-                case Tiling.MapBatches batches -> MapLoop.run(batches, task, context);
-                case Tiling.Product product -> MatmulLoop.run(product.problem(), context);
-                case Tiling.Nothing _,
-                        Tiling.Pieces _,
-                        Tiling.Staged _,
-                        Tiling.PadAligned _,
-                        Tiling.PadShifted _,
-                        Tiling.PadStaged _,
-                        Tiling.MapDense _,
-                        Tiling.MapStrided _ -> throw new IllegalArgumentException("not a CPU plan: " + tiling);
+    private final class Prepared implements Executable {
+        private final Plan<Loop> plan;
+
+        Prepared(Plan<Loop> plan) {
+            this.plan = plan;
+        }
+
+        @Override
+        public Plan<Loop> plan() {
+            return plan;
+        }
+
+        @Override
+        public void run(Operands operands) {
+            int tasks = (int) plan.blocks();
+            if (tasks == 1) {
+                runTask(operands, 0);
+            } else if (tasks > 1) {
+                int threads = Workers.mayShare(operands) ? policy.threads() : 1;
+                workers.run(tasks, threads, index -> runTask(operands, index));
+            }
+            Vectors.afterOp();
+        }
+
+        private void runTask(Operands operands, int index) {
+            try (Task task = new Task(operands)) {
+                plan.tiling().run(index, task);
             }
         }
+    }
+
+    @Override
+    public void multiply(Product product, Operands operands) {
+        MatmulLoop.run(product, new Task(operands));
     }
 
     @Override

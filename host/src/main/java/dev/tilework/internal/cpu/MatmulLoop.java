@@ -3,54 +3,54 @@ package dev.tilework.internal.cpu;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
+import dev.tilework.internal.backend.Product;
 import dev.tilework.internal.number.FloatFormat;
-import dev.tilework.internal.plan.MatmulProblem;
 
 /** A plain matrix product. It sums in float64 arrays, in a loop that the JIT vectorises, one panel of the right at a time. */
 final class MatmulLoop {
     private static final int PANEL = 256;
 
-    private final MatmulProblem problem;
+    private final Product product;
     private final Task task;
     private final boolean single;
 
-    private MatmulLoop(MatmulProblem problem, Task task) {
-        this.problem = problem;
+    private MatmulLoop(Product product, Task task) {
+        this.product = product;
         this.task = task;
-        single = problem.format() == FloatFormat.FLOAT32;
+        single = product.format() == FloatFormat.FLOAT32;
     }
 
-    static void run(MatmulProblem problem, Task task) {
-        MatmulLoop loop = new MatmulLoop(problem, task);
-        int width = Math.min(PANEL, problem.columns());
-        double[][] panel = new double[Math.min(PANEL, problem.depth())][width];
-        double[][] sums = new double[Math.min(PANEL, problem.rows())][width];
-        for (long row = 0; row < problem.rows(); row += PANEL) {
-            for (long column = 0; column < problem.columns(); column += PANEL) {
+    static void run(Product product, Task task) {
+        MatmulLoop loop = new MatmulLoop(product, task);
+        int width = Math.min(PANEL, product.columns());
+        double[][] panel = new double[Math.min(PANEL, product.depth())][width];
+        double[][] sums = new double[Math.min(PANEL, product.rows())][width];
+        for (long row = 0; row < product.rows(); row += PANEL) {
+            for (long column = 0; column < product.columns(); column += PANEL) {
                 loop.tile(row, column, panel, sums);
             }
         }
     }
 
     private void tile(long row, long column, double[][] panel, double[][] sums) {
-        int height = (int) Math.min(PANEL, problem.rows() - row);
-        int width = (int) Math.min(PANEL, problem.columns() - column);
-        for (long inner = 0; inner < problem.depth(); inner += PANEL) {
-            int depth = (int) Math.min(PANEL, problem.depth() - inner);
+        int height = (int) Math.min(PANEL, product.rows() - row);
+        int width = (int) Math.min(PANEL, product.columns() - column);
+        for (long inner = 0; inner < product.depth(); inner += PANEL) {
+            int depth = (int) Math.min(PANEL, product.depth() - inner);
             for (int k = 0; k < depth; k++) {
                 for (int j = 0; j < width; j++) {
-                    panel[k][j] = read(1, problem.right().offset(inner + k, column + j));
+                    panel[k][j] = read(1, product.right().offset(inner + k, column + j));
                 }
             }
             for (int i = 0; i < height; i++) {
                 for (int k = 0; k < depth; k++) {
-                    addScaled(sums[i], panel[k], read(0, problem.left().offset(row + i, inner + k)), width);
+                    addScaled(sums[i], panel[k], read(0, product.left().offset(row + i, inner + k)), width);
                 }
             }
         }
         for (int i = 0; i < height; i++) {
             for (int j = 0; j < width; j++) {
-                write((row + i) * problem.outStride() + column + j, sums[i][j]);
+                write((row + i) * product.outStride() + column + j, sums[i][j]);
                 sums[i][j] = 0;
             }
         }

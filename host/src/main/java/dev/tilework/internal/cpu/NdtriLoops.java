@@ -13,7 +13,12 @@ import java.lang.foreign.MemorySegment;
 class NdtriLoops {
     static final int SAMPLES = 2;
 
-    final MapLoop.Kernel kernel(FloatFormat format) {
+    /** Maps {@code count} adjacent elements. */
+    interface Kernel {
+        void apply(MemorySegment source, long from, MemorySegment target, long to, int count);
+    }
+
+    final Kernel kernel(FloatFormat format) {
         if (format.bits() == 16) {
             short[] table = NdtriTables.of(format);
             return (source, from, target, to, count) -> halves(table, source, from, target, to, count);

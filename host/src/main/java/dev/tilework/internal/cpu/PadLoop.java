@@ -1,51 +1,91 @@
 package dev.tilework.internal.cpu;
 
-import dev.tilework.internal.plan.PadProblem;
-import dev.tilework.internal.plan.Tiling;
+import static java.lang.Math.ceilDiv;
+
+import dev.tilework.internal.backend.Plan;
+import dev.tilework.internal.backend.Template;
+import dev.tilework.internal.move.Border;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** A constant pad on the CPU. A slab is a row whose columns are input and fill; slabs outside the input are all fill. */
-final class PadLoop {
-    private PadLoop() {}
+/**
+ * A bordered box on the CPU. A slab, which is one index of the band axis, is a row whose columns are input and fill. Slabs
+ * outside the input are all fill.
+ */
+public record PadLoop(Border border, int bandAxis, long tileRows, long rowsPerTask) implements Loop {
+    /** A loop over fewer bytes than this spends its time starting. */
+    private static final long MIN_PLANE_BYTES = 1024;
 
-    static void run(Tiling.PadBands bands, int core, Task task) {
-        PadProblem problem = bands.problem();
-        PadProblem.Axis band = problem.axes().get(bands.axis());
-        long slab = problem.slabBytes(bands.axis());
-        long first = core * bands.rowsPerCore();
-        long end = Math.min(first + bands.rowsPerCore(), problem.outputBytes() / slab);
+    /** Long rows do as well as separate regions. */
+    static boolean fits(Border border) {
+        return border.axes().size() > 1 && border.row().extent() < 4 * CpuPolicy.LONG_RUN_BYTES;
+    }
+
+    static Plan<Loop> plan(Border border, CpuPolicy policy) {
+        int axis = border.axes().size() - 2;
+        while (axis > 0 && border.slabBytes(axis - 1) < MIN_PLANE_BYTES) {
+            axis--;
+        }
+        long slab = border.slabBytes(axis);
+        long slabs = border.outputBytes() / slab;
+        long rowsPerTask = ceilDiv(slabs, policy.shares(border.outputBytes()));
+        long tileRows = Math.clamp(CpuPolicy.TILE_BYTES / slab, 1, rowsPerTask);
+        return new Plan<>(
+                border.row().extent() < CpuPolicy.LONG_RUN_BYTES ? Template.PAD_NARROW : Template.PAD_WIDE,
+                "a band of rows is a concat of input and fill",
+                new PadLoop(border, axis, tileRows, rowsPerTask),
+                ceilDiv(slabs, rowsPerTask),
+                1,
+                (int) (tileRows * slab));
+    }
+
+    @Override
+    public String toString() {
+        return "tiles of " + tileRows + " slabs of " + border.slabBytes(bandAxis) + " bytes";
+    }
+
+    @Override
+    public void run(int core, Task task) {
+        Border.Axis band = border.axes().get(bandAxis);
+        long slab = border.slabBytes(bandAxis);
+        long first = core * rowsPerTask;
+        long end = Math.min(first + rowsPerTask, border.outputBytes() / slab);
+        MemorySegment target = task.memory(border.box().target());
+        long origin = task.offset(border.box().target());
         List<Column> columns = new ArrayList<>();
         addColumns(
-                columns, problem, bands.axis() + 1, task.offset(0) + problem.sourceOffset(), band.sourceStride(), task);
-        RowAssembler assembler = new RowAssembler(task, columns, task.memory(1), slab, bands.tileRows(), end - first);
+                columns,
+                border,
+                bandAxis + 1,
+                task.offset(border.box().source()) + border.box().sourceOffset(),
+                band.sourceStride(),
+                task);
+        RowAssembler assembler = new RowAssembler(task, columns, target, slab, tileRows, end - first);
         Rows filler = new Rows(task, 0);
         long written = first;
         for (long plane = first / band.extent(); plane * band.extent() < end; plane++) {
-            long origin = plane * band.extent() + band.before();
-            long from = Math.max(origin, first);
-            long to = Math.min(origin + band.kept(), end);
-            OptionalLong source = planeSource(problem, bands.axis(), plane);
+            long top = plane * band.extent() + band.before();
+            long from = Math.max(top, first);
+            long to = Math.min(top + band.kept(), end);
+            OptionalLong source = planeSource(border, bandAxis, plane);
             if (from < to && source.isPresent()) {
-                filler.fill(
-                        problem.fill(), task.memory(1), task.offset(1) + written * slab, 0, (from - written) * slab, 1);
+                filler.fill(border.fill(), target, origin + written * slab, 0, (from - written) * slab, 1);
                 assembler.write(
-                        source.getAsLong() + (from - origin) * band.sourceStride(),
-                        task.offset(1) + from * slab,
-                        to - from);
+                        source.getAsLong() + (from - top) * band.sourceStride(), origin + from * slab, to - from);
                 written = to;
             }
         }
-        filler.fill(problem.fill(), task.memory(1), task.offset(1) + written * slab, 0, (end - written) * slab, 1);
+        filler.fill(border.fill(), target, origin + written * slab, 0, (end - written) * slab, 1);
     }
 
     /** Where a plane starts in the input, unless it is all fill. */
-    private static OptionalLong planeSource(PadProblem problem, int bandAxis, long plane) {
+    private static OptionalLong planeSource(Border border, int bandAxis, long plane) {
         long offset = 0;
         long rest = plane;
         for (int i = bandAxis - 1; i >= 0; i--) {
-            PadProblem.Axis axis = problem.axes().get(i);
+            Border.Axis axis = border.axes().get(i);
             long index = rest % axis.extent();
             if (!axis.keeps(index)) {
                 return OptionalLong.empty();
@@ -57,26 +97,27 @@ final class PadLoop {
     }
 
     private static void addColumns(
-            List<Column> columns, PadProblem problem, int index, long offset, long stride, Task task) {
-        PadProblem.Axis axis = problem.axes().get(index);
-        addFill(columns, problem, axis.before() * axis.targetStride());
-        if (index == problem.axes().size() - 1) {
-            columns.add(new Column.Source(end(columns), axis.kept(), task.memory(0), offset, stride));
+            List<Column> columns, Border border, int index, long offset, long stride, Task task) {
+        Border.Axis axis = border.axes().get(index);
+        addFill(columns, border, axis.before() * axis.targetStride());
+        if (index == border.axes().size() - 1) {
+            columns.add(new Column.Source(
+                    end(columns), axis.kept(), task.memory(border.box().source()), offset, stride));
         } else {
             for (long i = 0; i < axis.kept(); i++) {
-                addColumns(columns, problem, index + 1, offset + i * axis.sourceStride(), stride, task);
+                addColumns(columns, border, index + 1, offset + i * axis.sourceStride(), stride, task);
             }
         }
-        addFill(columns, problem, (axis.extent() - axis.before() - axis.kept()) * axis.targetStride());
+        addFill(columns, border, (axis.extent() - axis.before() - axis.kept()) * axis.targetStride());
     }
 
-    private static void addFill(List<Column> columns, PadProblem problem, long width) {
+    private static void addFill(List<Column> columns, Border border, long width) {
         if (width > 0) {
             long end = end(columns) + width;
             long start = !columns.isEmpty() && columns.getLast() instanceof Column.Filled
                     ? columns.removeLast().start()
                     : end - width;
-            columns.add(new Column.Filled(start, end - start, problem.fill()));
+            columns.add(new Column.Filled(start, end - start, border.fill()));
         }
     }
 

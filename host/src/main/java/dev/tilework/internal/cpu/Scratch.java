@@ -37,6 +37,7 @@ final class Scratch {
     private final MemorySegment[] patterns = new MemorySegment[PATTERNS];
     private final Fill[] fills = new Fill[PATTERNS];
     private int nextPattern;
+    private Tile tile;
 
     static Scratch take() {
         Scratch idle = IDLE.poll();
@@ -47,9 +48,16 @@ final class Scratch {
         IDLE.offer(this);
     }
 
+    Tile tile() {
+        if (tile == null) {
+            tile = new Tile();
+        }
+        return tile;
+    }
+
     MemorySegment pattern(Fill fill) {
         for (int i = 0; i < PATTERNS && fills[i] != null; i++) {
-            if (fills[i].low() == fill.low() && fills[i].high() == fill.high()) {
+            if (fills[i].sameAs(fill)) {
                 return patterns[i];
             }
         }

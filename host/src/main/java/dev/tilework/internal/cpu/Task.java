@@ -8,7 +8,7 @@ import dev.tilework.internal.backend.Operands;
 import java.lang.foreign.MemorySegment;
 
 /** One thread's share of an op: its operands, and scratch memory that it takes only if it needs some. */
-final class Task implements AutoCloseable {
+public final class Task implements AutoCloseable {
     private final Operands operands;
     private Scratch scratch;
 

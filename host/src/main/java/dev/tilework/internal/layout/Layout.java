@@ -2,18 +2,13 @@ package dev.tilework.internal.layout;
 
 import static java.lang.Math.ceilDiv;
 
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.LongStream;
 
 /** Where a tensor's elements lie in its storage, counted in elements. The arrays are never changed. */
 public final class Layout {
     /** What {@link #strideOver} gives for dims that no single stride walks. */
     public static final long IRREGULAR = Long.MIN_VALUE;
-
-    private static final int MAX_VIEWS = 1 << 20;
 
     private final long[] shape;
     private final long[] strides;
@@ -147,37 +142,6 @@ public final class Layout {
                     + (least + shape[axis]));
         }
         return resolved;
-    }
-
-    public List<Layout> split(int axis, long[] sizes) {
-        int at = Shapes.axis("split", axis, rank(), shape);
-        List<Layout> parts = new ArrayList<>();
-        long start = 0;
-        for (long size : sizes) {
-            if (size < 0 || size > shape[at] - start) {
-                start = -1;
-                break;
-            }
-            parts.add(narrow(at, start, size));
-            start += size;
-        }
-        if (start != shape[at]) {
-            throw new IllegalArgumentException(
-                    "split: the " + sizes.length + " sizes must not be negative, and must add up to " + shape[at]
-                            + ", the length of axis " + at + " in shape " + Shapes.text(shape));
-        }
-        return parts;
-    }
-
-    public List<Layout> unstack(int axis) {
-        int at = Shapes.axis("unstack", axis, rank(), shape);
-        if (shape[at] > MAX_VIEWS) {
-            throw new IllegalArgumentException("unstack: axis " + at + " of shape " + Shapes.text(shape)
-                    + " would make more than " + MAX_VIEWS + " views, which is the limit; use slice");
-        }
-        return LongStream.range(0, shape[at])
-                .mapToObj(index -> select(at, index))
-                .toList();
     }
 
     public Layout permute(int[] axes) {

@@ -6,7 +6,10 @@ package dev.tilework.internal.number;
  * @param format the format of a float, or of each part of a complex number; null for the other kinds
  */
 public record ElementType(String name, int bits, Kind kind, FloatFormat format) {
-    /** The order is the numbering in cast.cu. */
+    /** The type that narrower floats are converted and scaled in. */
+    public static final ElementType FLOAT32 = new ElementType("float32", 32, Kind.FLOAT, FloatFormat.FLOAT32);
+
+    /** The order is the numbering in formats.cuh. */
     public enum Kind {
         BOOL,
         SIGNED,
@@ -23,6 +26,21 @@ public record ElementType(String name, int bits, Kind kind, FloatFormat format) 
     /** Bytes in a count of elements that makes whole bytes. */
     public long bytes(long elements) {
         return (elements * bits) >> 3;
+    }
+
+    /** Whether float32 holds every value of this real type. */
+    public boolean isExactInFloat() {
+        return bits <= (format == null ? 16 : 32);
+    }
+
+    /** Whether this is a signed or unsigned integer type whose values an int holds. */
+    public boolean isExactInInt() {
+        return kind == Kind.SIGNED ? bits <= 32 : kind == Kind.UNSIGNED && bits < 32;
+    }
+
+    /** Whether this is bool, or an integer type whose values a long holds. */
+    public boolean isExactInLong() {
+        return format == null && (kind != Kind.UNSIGNED || bits < 64);
     }
 
     public long mask() {
@@ -79,5 +97,14 @@ public record ElementType(String name, int bits, Kind kind, FloatFormat format) 
     @Override
     public String toString() {
         return name;
+    }
+
+    /** The value of each code of a real type of 8 bits or fewer. */
+    public float[] floatValues() {
+        float[] values = new float[1 << bits];
+        for (int code = 0; code < values.length; code++) {
+            values[code] = format == null ? (float) integer(code) : (float) format.decode(code);
+        }
+        return values;
     }
 }

@@ -12,7 +12,8 @@ public record Fill(long low, long high) {
         return new Fill(word, word);
     }
 
-    public boolean isZero() {
-        return (low | high) == 0;
+    /** As {@code equals}, whose first call on a record takes tens of milliseconds. */
+    public boolean sameAs(Fill other) {
+        return low == other.low && high == other.high;
     }
 }

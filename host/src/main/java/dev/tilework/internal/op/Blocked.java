@@ -1,10 +1,12 @@
 package dev.tilework.internal.op;
 
 import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.MoveBuilder;
+import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.Fill;
-import dev.tilework.internal.plan.Box;
-import dev.tilework.internal.plan.BoxBuilder;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.TreeSet;
 
@@ -14,9 +16,15 @@ record Blocked(long size, long blockStride, long innerStride) {
         return new Blocked(1, stride, stride);
     }
 
-    /** The logical axes of a value whose stored dims lie as the layout says. */
-    static List<Blocked> axes(Spec spec, Layout stored) {
-        long[] strides = stored.strides();
+    /** The logical axes of a source, in the units of a {@link Span}. */
+    static List<Blocked> sourceAxes(View view) {
+        return view.spec().c0() == 0 ? Collections.nCopies(view.spec().rank(), plain(1)) : axes(view);
+    }
+
+    /** The logical axes of a value, in elements. */
+    static List<Blocked> axes(View view) {
+        Spec spec = view.spec();
+        long[] strides = view.layout().strides();
         int rank = spec.rank();
         List<Blocked> axes = new ArrayList<>();
         for (int i = 0; i < (spec.c0() == 0 ? rank : rank - 2); i++) {
@@ -30,7 +38,9 @@ record Blocked(long size, long blockStride, long innerStride) {
     }
 
     /** Adds the zeros under the last row and right of the last column of a FRACTAL_NZ value. */
-    static void addPadding(List<Box> boxes, String op, Spec spec, Layout stored, int target) {
+    static void addPadding(MoveBuilder move, int target) {
+        Spec spec = move.operand(target).spec();
+        Layout stored = move.layout(target);
         if (stored.count() == 0) {
             return;
         }
@@ -42,10 +52,10 @@ record Blocked(long size, long blockStride, long innerStride) {
                 .narrow(rank - 2, stored.shape()[rank - 2] - 1, 1)
                 .narrow(rank, spec.c0() - spare, spare);
         for (Layout zeros : List.of(below, beside)) {
-            BoxBuilder.filling(Fill.ZERO, target)
-                    .offset(0, zeros.offset() - stored.offset())
-                    .dims(zeros.shape(), zeros.strides(), zeros.strides())
-                    .addTo(boxes, op, spec.type().bits());
+            move.fill(Fill.ZERO, target)
+                    .at(zeros.offset() - stored.offset())
+                    .across(zeros.shape(), zeros.strides())
+                    .add();
         }
     }
 

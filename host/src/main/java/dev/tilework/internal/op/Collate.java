@@ -2,15 +2,11 @@ package dev.tilework.internal.op;
 
 import static java.lang.Math.ceilDiv;
 
-import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.MoveBuilder;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.Fill;
-import dev.tilework.internal.plan.Box;
-import dev.tilework.internal.plan.BoxBuilder;
-import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.plan.Problem;
-import java.util.ArrayList;
 import java.util.List;
 
 /** Stacks items of different lengths into a padded batch, and writes its mask in the same launch. */
@@ -66,38 +62,34 @@ public final class Collate implements Operation {
     }
 
     @Override
-    public Problem fold(Layout[] operands, int[] phases) {
+    public void fold(MoveBuilder move) {
         int count = items.length;
-        long[] to = operands[count].strides();
-        long[] toMask = operands[count + 1].strides();
-        List<Box> boxes = new ArrayList<>(4 * count);
+        long[] to = move.layout(count).strides();
+        long[] toMask = move.layout(count + 1).strides();
+        long[] itemStrides = Shapes.removed(to, 0);
+        long[] shape = Shapes.removed(batch.shape(), 0);
         for (int i = 0; i < count; i++) {
             long own = items[i].shape()[axis];
             long kept = Math.min(own, length);
             long dropped = options.truncation() == CollateOptions.Truncation.LEFT ? own - kept : 0;
             long dataAt = options.padLeft() ? length - kept : 0;
+            long[] zeros = new long[shape.length];
+            Frame frame = new Frame(
+                    shape,
+                    Shapes.with(zeros, axis, dropped),
+                    Shapes.with(shape, axis, kept),
+                    Shapes.with(zeros, axis, dataAt));
+            frame.addInside(frame.cropped(move.copy(i, count)).at(i * to[0]), itemStrides);
+            frame.addOutside(move, fill, count, i * to[0], itemStrides);
             long fillAt = options.padLeft() ? 0 : kept;
-            long[] from = operands[i].strides();
-            BoxBuilder data =
-                    BoxBuilder.copying(i, count).offset(dropped * from[axis], i * to[0] + dataAt * to[axis + 1]);
-            BoxBuilder rest = BoxBuilder.filling(fill, count).offset(0, i * to[0] + fillAt * to[axis + 1]);
-            for (int dim = 0; dim < from.length; dim++) {
-                long extent = items[i].shape()[dim];
-                data.dim(dim == axis ? kept : extent, from[dim], to[dim + 1]);
-                rest.dim(dim == axis ? length - kept : extent, 0, to[dim + 1]);
-            }
-            data.addTo(boxes, name(), batch.type().bits());
-            rest.addTo(boxes, name(), batch.type().bits());
-            addMask(boxes, present, i * toMask[0] + dataAt * toMask[1], kept, toMask[1]);
-            addMask(boxes, Fill.ZERO, i * toMask[0] + fillAt * toMask[1], length - kept, toMask[1]);
+            move.fill(present, count + 1)
+                    .at(i * toMask[0] + dataAt * toMask[1])
+                    .filling(kept, toMask[1])
+                    .add();
+            move.fill(Fill.ZERO, count + 1)
+                    .at(i * toMask[0] + fillAt * toMask[1])
+                    .filling(length - kept, toMask[1])
+                    .add();
         }
-        return new CopyProblem(boxes, batch.type().wholeBytes(), phases);
-    }
-
-    private void addMask(List<Box> boxes, Fill value, long offset, long extent, long stride) {
-        BoxBuilder.filling(value, items.length + 1)
-                .offset(0, offset)
-                .dim(extent, 0, stride)
-                .addTo(boxes, name(), mask.type().bits());
     }
 }

@@ -2,7 +2,8 @@ package dev.tilework.internal.op;
 
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
-import dev.tilework.internal.plan.Problem;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.MoveBuilder;
 import java.util.List;
 
 /** Flatten as a copy, for an output that the caller gives. */
@@ -24,8 +25,8 @@ public record Flatten(Spec input, Spec result) implements Operation {
 
     /** Splitting a matrix's two dims back into the input's is always a view. */
     @Override
-    public Problem fold(Layout[] operands, int[] phases) {
-        Layout unflattened = operands[1].reshape(input.shape()).orElseThrow();
-        return new Copy(name(), input).fold(new Layout[] {operands[0], unflattened}, phases);
+    public void fold(MoveBuilder move) {
+        Layout unflattened = move.layout(1).reshape(input.shape()).orElseThrow();
+        move.copy(0, 1).across(input.shape(), unflattened.strides()).add();
     }
 }

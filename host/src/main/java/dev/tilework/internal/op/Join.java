@@ -4,11 +4,8 @@ import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
-import dev.tilework.internal.plan.Box;
-import dev.tilework.internal.plan.BoxBuilder;
-import dev.tilework.internal.plan.ConcatProblem;
-import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.plan.Problem;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.MoveBuilder;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -81,41 +78,49 @@ public final class Join implements Operation {
                         : output.narrow(rank - 1, start, ceilDiv(length, block) * block));
     }
 
+    /** The dims before the axis, which CANN's rules call rows. */
+    public long rows() {
+        return Shapes.product(result.shape(), 0, axis);
+    }
+
     @Override
-    public Problem fold(Layout[] operands, int[] phases) {
-        Problem matrices = result.c0() == 0 ? asMatrices(operands, phases) : null;
-        return matrices != null ? matrices : foldExcept(new BitSet(), operands, phases);
+    public void fold(MoveBuilder move) {
+        foldExcept(new BitSet(), move);
     }
 
     /** Folds the copy of those inputs that are not already in place. */
-    public Problem foldExcept(BitSet placed, Layout[] operands, int[] phases) {
+    public void foldExcept(BitSet placed, MoveBuilder move) {
         int target = inputs.length;
-        Layout output = operands[target];
-        int bits = result.type().bits();
-        List<Box> boxes = new ArrayList<>();
+        Layout output = move.layout(target);
+        // Every plain part has the same strides, so thousands of inputs need no layout each.
+        long[] plainStrides = stack ? Shapes.removed(output.strides(), axis) : output.strides();
         for (int i = placed.nextClearBit(0); i < inputs.length; i = placed.nextClearBit(i + 1)) {
-            Optional<Layout> part = part(output, i);
-            if (part.isPresent()) {
-                BoxBuilder.copying(i, target)
-                        .offset(0, part.get().offset() - output.offset())
-                        .dims(
-                                operands[i].shape(),
-                                operands[i].strides(),
-                                part.get().strides())
-                        .addTo(boxes, name(), bits);
+            if (result.c0() == 0) {
+                move.copy(i, target)
+                        .at(starts[i] * output.strides()[axis])
+                        .across(inputs[i].shape(), plainStrides)
+                        .add();
             } else {
-                addReblocked(boxes, operands, i);
+                addBlocked(move, i);
             }
         }
         if (result.c0() != 0 && part(output, inputs.length - 1).isEmpty()) {
-            Blocked.addPadding(boxes, name(), result, output, target);
+            Blocked.addPadding(move, target);
         }
-        return new CopyProblem(boxes, result.type().wholeBytes(), phases);
     }
 
-    private void addReblocked(List<Box> boxes, Layout[] operands, int input) {
-        List<Blocked> from = Blocked.axes(inputs[input], operands[input]);
-        List<Blocked> to = Blocked.axes(result, operands[inputs.length]);
+    private void addBlocked(MoveBuilder move, int input) {
+        Layout output = move.layout(inputs.length);
+        Optional<Layout> part = part(output, input);
+        if (part.isPresent()) {
+            move.copy(input, inputs.length)
+                    .at(part.get().offset() - output.offset())
+                    .across(move.layout(input).shape(), part.get().strides())
+                    .add();
+            return;
+        }
+        List<Blocked> from = Blocked.axes(move.operand(input));
+        List<Blocked> to = Blocked.axes(move.operand(inputs.length));
         long[] shape = inputs[input].shape();
         if (stack) {
             from.add(axis, Blocked.plain(0));
@@ -125,52 +130,6 @@ public final class Join implements Operation {
         for (int i = 0; i < shape.length; i++) {
             spans.add(from.get(i).spansInto(to.get(i), i == axis ? starts[input] : 0, shape[i]));
         }
-        Span.addBoxes(boxes, name(), spans, input, inputs.length, result.type().bits());
-    }
-
-    /** Null unless each operand is rows of one contiguous run, at one stride. */
-    private ConcatProblem asMatrices(Layout[] operands, int[] phases) {
-        Layout output = operands[inputs.length];
-        long rows = output.count() == 0 ? 0 : Shapes.product(result.shape(), 0, axis);
-        long inner = Shapes.product(result.shape(), axis + 1, result.rank());
-        long targetStride = rowStride(output, inner * starts[inputs.length]);
-        if (targetStride == Layout.IRREGULAR) {
-            return null;
-        }
-        int used = 0;
-        for (int i = 0; i < inputs.length; i++) {
-            used += operands[i].count() > 0 ? 1 : 0;
-        }
-        int[] sources = new int[used];
-        long[] columns = new long[used + 1];
-        long[] strides = new long[used];
-        used = 0;
-        for (int i = 0; i < inputs.length; i++) {
-            if (operands[i].count() > 0) {
-                long width = inner * (starts[i + 1] - starts[i]);
-                long stride = rowStride(operands[i], width);
-                if (stride == Layout.IRREGULAR) {
-                    return null;
-                }
-                sources[used] = i;
-                strides[used] = bytes(stride);
-                columns[used + 1] = columns[used] + bytes(width);
-                used++;
-            }
-        }
-        long rowBytes = used == 0 ? 0 : bytes(targetStride);
-        return new ConcatProblem(stack, result.type().wholeBytes(), rows, sources, columns, strides, rowBytes, phases);
-    }
-
-    private long rowStride(Layout layout, long width) {
-        if (layout.isDense()) {
-            // One packed input of odd width is still whole bytes as a single run.
-            return inputs.length == 1 && width * result.type().bits() % 8 != 0 ? Layout.IRREGULAR : width;
-        }
-        return layout.isDenseFrom(axis) ? layout.strideOver(0, axis, width) : Layout.IRREGULAR;
-    }
-
-    private long bytes(long elements) {
-        return Shapes.bytes(name(), elements, result.type().bits());
+        Span.addRegions(move, spans, input, inputs.length);
     }
 }

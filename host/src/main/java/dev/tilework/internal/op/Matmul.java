@@ -1,25 +1,19 @@
 package dev.tilework.internal.op;
 
+import dev.tilework.internal.backend.Product;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.number.Fill;
-import dev.tilework.internal.plan.Box;
-import dev.tilework.internal.plan.BoxBuilder;
-import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.plan.MatmulProblem;
-import dev.tilework.internal.plan.Problem;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 
 /** The product of two float32 or float64 matrices. */
-public final class Matmul implements Operation {
+public final class Matmul {
     private final Spec result;
 
     public Matmul(Spec left, Spec right) {
-        left.requirePlain(name());
-        left.requireSameKind(name(), 1, right);
+        left.requirePlain("matmul");
+        left.requireSameKind("matmul", 1, right);
         if (left.type().kind() != ElementType.Kind.FLOAT || left.type().bits() < 32) {
             throw new IllegalArgumentException(
                     "matmul: dtype " + left.type() + " is not supported; use float32 or float64");
@@ -31,51 +25,35 @@ public final class Matmul implements Operation {
         if (Math.max(left.shape()[0], Math.max(right.shape()[0], right.shape()[1])) > Integer.MAX_VALUE) {
             throw new IllegalArgumentException(shapes + " are too large; the limit is 2^31 - 1 for each dim");
         }
-        result = Spec.checked(name(), left.type(), new long[] {left.shape()[0], right.shape()[1]}, 0);
+        result = Spec.checked("matmul", left.type(), new long[] {left.shape()[0], right.shape()[1]}, 0);
     }
 
     /** How BLAS would read a view as it lies, if it can. */
-    public static Optional<MatmulProblem.Matrix> matrix(Layout layout) {
+    public static Optional<Product.Factor> matrix(Layout layout) {
         for (int contiguous = 1; contiguous >= 0; contiguous--) {
             long line = Math.max(layout.shape()[contiguous], 1);
             long stride = layout.count() == 0 ? line : layout.strideOver(1 - contiguous, 2 - contiguous, line);
             boolean adjacent = layout.count() == 0 || layout.strideOver(contiguous, contiguous + 1, 1) == 1;
             if (adjacent && stride >= line && stride <= Integer.MAX_VALUE) {
-                return Optional.of(new MatmulProblem.Matrix(contiguous == 0, (int) stride));
+                return Optional.of(new Product.Factor(contiguous == 0, (int) stride));
             }
         }
         return Optional.empty();
     }
 
-    @Override
-    public String name() {
-        return "matmul";
-    }
-
-    @Override
-    public List<Spec> results() {
-        return List.of(result);
+    public Spec result() {
+        return result;
     }
 
     /** The inputs must each have a {@link #matrix} form, and the result a row-major one. */
-    @Override
-    public Problem fold(Layout[] operands, int[] phases) {
-        int depth = (int) operands[0].shape()[1];
-        if (depth == 0) {
-            List<Box> zeros = new ArrayList<>();
-            long[] strides = operands[2].strides();
-            BoxBuilder.filling(Fill.ZERO, 2)
-                    .dims(result.shape(), strides, strides)
-                    .addTo(zeros, name(), result.type().bits());
-            return new CopyProblem(zeros, result.type().wholeBytes(), phases);
-        }
-        return new MatmulProblem(
+    public Product product(Layout left, Layout right, Layout out) {
+        return new Product(
                 result.type().format(),
                 (int) result.shape()[0],
                 (int) result.shape()[1],
-                depth,
-                matrix(operands[0]).orElseThrow(),
-                matrix(operands[1]).orElseThrow(),
-                matrix(operands[2]).orElseThrow().stride());
+                (int) left.shape()[1],
+                matrix(left).orElseThrow(),
+                matrix(right).orElseThrow(),
+                matrix(out).orElseThrow().stride());
     }
 }

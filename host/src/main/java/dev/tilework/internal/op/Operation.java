@@ -1,7 +1,9 @@
 package dev.tilework.internal.op;
 
-import dev.tilework.internal.layout.Layout;
-import dev.tilework.internal.plan.Problem;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.MoveBuilder;
+import dev.tilework.internal.move.View;
 import java.util.List;
 
 /** An op whose arguments have passed their checks. Eager calls and graphs share these. */
@@ -10,12 +12,15 @@ public interface Operation {
 
     List<Spec> results();
 
-    /**
-     * Folds the op for operands that lie as given: the inputs, then the results.
-     *
-     * @param phases the address of each operand's first element, modulo 16
-     */
-    Problem fold(Layout[] operands, int[] phases);
+    /** Adds the op's regions, for operands that lie as the builder's do. */
+    void fold(MoveBuilder move);
+
+    /** @param phases the address of each operand's first element, modulo 16 */
+    default Move fold(View[] operands, int[] phases) {
+        MoveBuilder move = new MoveBuilder(name(), operands);
+        fold(move);
+        return move.build(phases);
+    }
 
     /** Whether the result may be the very memory of the input. */
     default boolean worksInPlace() {

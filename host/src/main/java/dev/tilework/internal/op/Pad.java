@@ -2,12 +2,10 @@ package dev.tilework.internal.op;
 
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.MoveBuilder;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.Fill;
-import dev.tilework.internal.plan.Box;
-import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.plan.PadProblem;
-import dev.tilework.internal.plan.Problem;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -90,84 +88,29 @@ public final class Pad implements Operation {
     }
 
     @Override
-    public Problem fold(Layout[] operands, int[] phases) {
-        return border == PadAmounts.Border.CONSTANT ? foldConstant(operands, phases) : foldRepeating(operands, phases);
+    public void fold(MoveBuilder move) {
+        if (border == PadAmounts.Border.CONSTANT) {
+            Frame frame = frame();
+            frame.addInside(frame.cropped(move.copy(0, 1)), move.layout(1).strides());
+            foldBorder(move);
+            return;
+        }
+        List<List<Span>> spans = new ArrayList<>();
+        for (int i = 0; i < kept.length; i++) {
+            RepeatedAxis axis =
+                    new RepeatedAxis(skipped[i], kept[i], move.layout(1).strides()[i]);
+            spans.add(axis.spans(border, before[i], result.shape()[i]));
+        }
+        Span.addRegions(move, spans, 0, 1);
     }
 
     /** Folds only the fill, for an input that is already in place. */
-    public Problem foldBorder(Layout[] operands, int[] phases) {
-        return foldConstant(operands, phases).asBoxes(false);
+    public void foldBorder(MoveBuilder move) {
+        frame().addOutside(move, fill, 1, 0, move.layout(1).strides());
     }
 
-    private PadProblem foldConstant(Layout[] operands, int[] phases) {
-        long[] from = operands[0].strides();
-        long[] to = operands[1].strides();
-        boolean fillOnly = Shapes.product(kept, 0, kept.length) == 0;
-        List<PadProblem.Axis> axes = new ArrayList<>();
-        PadProblem.Axis inner = new PadProblem.Axis(1, 0, 1, 1, 1);
-        for (int i = kept.length - 1; i >= 0; i--) {
-            long extent = result.shape()[i];
-            // Where nothing is read, the axes need only line up in the target.
-            PadProblem.Axis axis = fillOnly
-                    ? new PadProblem.Axis(extent, 0, extent, to[i], to[i])
-                    : new PadProblem.Axis(extent, before[i], kept[i], from[i], to[i]);
-            if (extent == 1) {
-                continue;
-            }
-            long size = inner.extent();
-            if (!inner.isPadded()
-                    && (axis.kept() == 1 || axis.sourceStride() == size * inner.sourceStride())
-                    && axis.targetStride() == size * inner.targetStride()) {
-                inner = new PadProblem.Axis(
-                        extent * size,
-                        axis.before() * size,
-                        axis.kept() * size,
-                        inner.sourceStride(),
-                        inner.targetStride());
-            } else {
-                axes.addFirst(inner);
-                inner = axis;
-            }
-        }
-        axes.addFirst(inner);
-        if (operands[1].count() == 0) {
-            return new PadProblem(
-                    List.of(new PadProblem.Axis(0, 0, 0, 1, 1)),
-                    0,
-                    fill,
-                    result.type().wholeBytes(),
-                    phases);
-        }
-        PadProblem.Axis row = axes.removeLast();
-        axes.replaceAll(axis -> new PadProblem.Axis(
-                axis.extent(),
-                axis.before(),
-                axis.kept(),
-                axis.kept() == 1 ? 0 : bytes(axis.sourceStride()),
-                bytes(axis.targetStride())));
-        axes.add(new PadProblem.Axis(bytes(row.extent()), bytes(row.before()), fillOnly ? 0 : bytes(row.kept()), 1, 1));
-        return new PadProblem(
-                axes,
-                fillOnly ? 0 : bytes(dot(skipped, from)),
-                fill,
-                result.type().wholeBytes(),
-                phases);
-    }
-
-    private Problem foldRepeating(Layout[] operands, int[] phases) {
-        List<List<Span>> spans = new ArrayList<>();
-        for (int i = 0; i < kept.length; i++) {
-            RepeatedAxis axis = new RepeatedAxis(
-                    skipped[i], kept[i], operands[0].strides()[i], operands[1].strides()[i]);
-            spans.add(axis.spans(border, before[i], result.shape()[i]));
-        }
-        List<Box> boxes = new ArrayList<>();
-        Span.addBoxes(boxes, "pad", spans, 0, 1, result.type().bits());
-        return new CopyProblem(boxes, result.type().wholeBytes(), phases);
-    }
-
-    private long bytes(long elements) {
-        return Shapes.bytes("pad", elements, result.type().bits());
+    private Frame frame() {
+        return new Frame(result.shape(), skipped, kept, before);
     }
 
     private static long dot(long[] indices, long[] strides) {

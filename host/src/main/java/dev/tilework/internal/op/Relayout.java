@@ -1,9 +1,7 @@
 package dev.tilework.internal.op;
 
-import dev.tilework.internal.layout.Layout;
-import dev.tilework.internal.plan.Box;
-import dev.tilework.internal.plan.CopyProblem;
-import dev.tilework.internal.plan.Problem;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.MoveBuilder;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,18 +22,16 @@ public record Relayout(Spec input, Spec result) implements Operation {
     }
 
     @Override
-    public Problem fold(Layout[] operands, int[] phases) {
-        List<Blocked> from = Blocked.axes(input, operands[0]);
-        List<Blocked> to = Blocked.axes(result, operands[1]);
+    public void fold(MoveBuilder move) {
+        List<Blocked> from = Blocked.sourceAxes(move.operand(0));
+        List<Blocked> to = Blocked.axes(move.operand(1));
         List<List<Span>> spans = new ArrayList<>();
         for (int i = 0; i < input.rank(); i++) {
             spans.add(from.get(i).spansInto(to.get(i), 0, input.shape()[i]));
         }
-        List<Box> boxes = new ArrayList<>();
-        Span.addBoxes(boxes, name(), spans, 0, 1, input.type().bits());
+        Span.addRegions(move, spans, 0, 1);
         if (result.c0() != 0) {
-            Blocked.addPadding(boxes, name(), result, operands[1], 1);
+            Blocked.addPadding(move, 1);
         }
-        return new CopyProblem(boxes, input.type().wholeBytes(), phases);
     }
 }

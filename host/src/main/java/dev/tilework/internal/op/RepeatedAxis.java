@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One axis of an edge, reflect or wrap pad, as a few spans however long the pad is. */
-record RepeatedAxis(long skipped, long kept, long sourceStride, long targetStride) {
+record RepeatedAxis(long skipped, long kept, long targetStride) {
     List<Span> spans(PadAmounts.Border border, long before, long extent) {
         List<Span> spans = new ArrayList<>();
         if (extent == 0) {
@@ -41,14 +41,7 @@ record RepeatedAxis(long skipped, long kept, long sourceStride, long targetStrid
     private void add(List<Span> spans, long from, int step, long to, long length, long repeats, long period) {
         if (length > 0 && repeats > 0) {
             spans.add(new Span(
-                    (skipped + from) * sourceStride,
-                    to * targetStride,
-                    length,
-                    step * sourceStride,
-                    targetStride,
-                    repeats,
-                    0,
-                    period * targetStride));
+                    skipped + from, to * targetStride, length, step, targetStride, repeats, 0, period * targetStride));
         }
     }
 }

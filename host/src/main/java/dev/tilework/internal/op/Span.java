@@ -1,10 +1,12 @@
 package dev.tilework.internal.op;
 
-import dev.tilework.internal.plan.Box;
-import dev.tilework.internal.plan.BoxBuilder;
+import dev.tilework.internal.move.MoveBuilder;
 import java.util.List;
 
-/** A stretch of one axis that is copied {@code repeats} times at regular distances. All counts are in elements. */
+/**
+ * A stretch of one axis that is copied {@code repeats} times at regular distances. The target's side counts elements. The
+ * source's side counts indices of that axis or, in FRACTAL_NZ, elements.
+ */
 record Span(
         long sourceOffset,
         long targetOffset,
@@ -15,29 +17,33 @@ record Span(
         long sourceJump,
         long targetJump) {
 
-    private static final int MAX_BOXES = 1 << 20;
+    private static final int MAX_REGIONS = 1 << 20;
 
-    /** Adds a box for each way to take one span from every axis. */
-    static void addBoxes(List<Box> boxes, String op, List<List<Span>> axes, int source, int target, int bits) {
+    /** Adds a region for each way to take one span from every axis. */
+    static void addRegions(MoveBuilder move, List<List<Span>> axes, int source, int target) {
         long count = 1;
         for (List<Span> spans : axes) {
-            count = Math.min(count * spans.size(), MAX_BOXES + 1);
+            count = Math.min(count * spans.size(), MAX_REGIONS + 1);
         }
-        if (count > MAX_BOXES) {
-            throw new IllegalArgumentException(op + ": the result has more than " + MAX_BOXES
+        if (count > MAX_REGIONS) {
+            throw new IllegalArgumentException(move.op() + ": the result has more than " + MAX_REGIONS
                     + " separate regions, which is the limit; pad fewer axes in one call");
         }
+        boolean blocked = move.operand(source).spec().c0() != 0;
         for (int choice = 0; choice < count; choice++) {
-            BoxBuilder box = BoxBuilder.copying(source, target);
+            move.copy(source, target);
             int rest = choice;
-            for (List<Span> spans : axes.reversed()) {
-                Span span = spans.get(rest % spans.size());
-                rest /= spans.size();
-                box.offset(span.sourceOffset, span.targetOffset)
-                        .dim(span.length, span.sourceStride, span.targetStride)
-                        .dim(span.repeats, span.sourceJump, span.targetJump);
+            for (int axis = axes.size() - 1; axis >= 0; axis--) {
+                Span span = axes.get(axis).get(rest % axes.get(axis).size());
+                rest /= axes.get(axis).size();
+                // The last stored axis of FRACTAL_NZ has a stride of 1, so its indices are elements.
+                int along = blocked ? move.layout(source).rank() - 1 : axis;
+                move.skip(along, span.sourceOffset)
+                        .at(span.targetOffset)
+                        .along(along, span.sourceStride, span.length, span.targetStride)
+                        .along(along, span.sourceJump, span.repeats, span.targetJump);
             }
-            box.addTo(boxes, op, bits);
+            move.add();
         }
     }
 }

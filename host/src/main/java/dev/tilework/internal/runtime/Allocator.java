@@ -3,7 +3,6 @@ package dev.tilework.internal.runtime;
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.Settings;
-import dev.tilework.internal.plan.DeviceProfile;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
@@ -32,7 +31,7 @@ public final class Allocator {
     Allocator(Backend backend, Function<String, RuntimeException> outOfMemory) {
         this.backend = backend;
         this.outOfMemory = outOfMemory;
-        String prefix = backend.profile().family() == DeviceProfile.Family.CUDA ? "tilework.cuda." : "tilework.cpu.";
+        String prefix = backend.isCuda() ? "tilework.cuda." : "tilework.cpu.";
         exactSizes = Boolean.getBoolean(prefix + "exactSizes");
         maxBytes = Settings.number(prefix + "maxBytes", Long.MAX_VALUE, 0);
         firstWatermark = Math.max(backend.capacity() / 8, 256 << 20);

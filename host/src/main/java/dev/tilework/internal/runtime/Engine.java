@@ -1,12 +1,15 @@
 package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.backend.Backend;
+import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.Operands;
-import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.backend.Plan;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.View;
+import dev.tilework.internal.number.Fill;
+import dev.tilework.internal.op.FillAll;
+import dev.tilework.internal.op.Matmul;
 import dev.tilework.internal.op.Operation;
-import dev.tilework.internal.op.Spec;
-import dev.tilework.internal.plan.Plan;
-import dev.tilework.internal.plan.Planner;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -15,7 +18,7 @@ import java.util.function.Function;
 public final class Engine {
     private final Backend backend;
     private final Allocator allocator;
-    private volatile Consumer<Plan> observer;
+    private volatile Consumer<Plan<?>> observer;
 
     public Engine(Backend backend, Function<String, RuntimeException> outOfMemory) {
         this.backend = backend;
@@ -31,12 +34,12 @@ public final class Engine {
     }
 
     /** Shows each plan that an eager op runs to tests and the benchmark; null stops that. */
-    public void observe(Consumer<Plan> planObserver) {
+    public void observe(Consumer<Plan<?>> planObserver) {
         observer = planObserver;
     }
 
     public Handle allocate(Spec spec) {
-        return new Handle(this, Storage.allocate(allocator, spec.bytes()), spec, spec.denseLayout());
+        return new Handle(this, Storage.allocate(allocator, spec.bytes()), View.dense(spec));
     }
 
     /** Runs an op into new memory. */
@@ -117,20 +120,42 @@ public final class Engine {
         return operands;
     }
 
+    /** Multiplies matrices that {@link Matmul#product} takes, into an output that has passed its checks. */
+    public void multiply(Matmul matmul, Handle left, Handle right, Handle out) {
+        Handle[] inputs = {left, right};
+        Handle[] outputs = {out};
+        int pinnedInputs = 0;
+        int pinnedOutputs = 0;
+        try {
+            pinnedInputs = pin("matmul", inputs, "input");
+            pinnedOutputs = pin("matmul", outputs, "out");
+            if (left.layout().count() == 0 || right.layout().count() == 0) {
+                launch(new FillAll(out.spec(), Fill.ZERO), new Handle[0], outputs);
+            } else {
+                backend.multiply(
+                        matmul.product(left.layout(), right.layout(), out.layout()),
+                        operands(new Handle[] {left, right, out}));
+            }
+        } finally {
+            unpin(inputs, pinnedInputs);
+            unpin(outputs, pinnedOutputs);
+        }
+    }
+
     private void launch(Operation operation, Handle[] inputs, Handle[] outputs) {
         Handle[] all = new Handle[inputs.length + outputs.length];
         System.arraycopy(inputs, 0, all, 0, inputs.length);
         System.arraycopy(outputs, 0, all, inputs.length, outputs.length);
-        Layout[] layouts = new Layout[all.length];
+        View[] views = new View[all.length];
         for (int i = 0; i < all.length; i++) {
-            layouts[i] = all[i].layout();
+            views[i] = all[i].view();
         }
         Operands operands = operands(all);
-        Plan plan = Planner.plan(operation.fold(layouts, operands.phases()), backend.profile());
-        Consumer<Plan> watching = observer;
+        Executable executable = backend.prepare(operation.fold(views, operands.phases()));
+        Consumer<Plan<?>> watching = observer;
         if (watching != null) {
-            watching.accept(plan);
+            watching.accept(executable.plan());
         }
-        backend.run(plan, operands);
+        executable.run(operands);
     }
 }

@@ -1,29 +1,28 @@
 package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.layout.Layout;
-import dev.tilework.internal.op.Copy;
-import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.View;
+import dev.tilework.internal.op.Elementwise;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
-/** One reference to a storage, seen through a layout: all that there is to a tensor under the API. */
+/** One reference to a storage, seen through a view: all that there is to a tensor under the API. */
 public final class Handle implements AutoCloseable {
     private static final AtomicIntegerFieldUpdater<Handle> CLOSED =
             AtomicIntegerFieldUpdater.newUpdater(Handle.class, "closed");
 
     private final Engine engine;
     private final Storage storage;
-    private final Spec spec;
-    private final Layout layout;
+    private final View view;
     private volatile int closed;
 
-    /** Takes over one reference to the storage. The layout is of the stored dims. */
-    public Handle(Engine engine, Storage storage, Spec spec, Layout layout) {
+    /** Takes over one reference to the storage. */
+    public Handle(Engine engine, Storage storage, View view) {
         this.engine = engine;
         this.storage = storage;
-        this.spec = spec;
-        this.layout = layout;
+        this.view = view;
     }
 
     public Engine engine() {
@@ -35,15 +34,19 @@ public final class Handle implements AutoCloseable {
     }
 
     public Spec spec() {
-        return spec;
+        return view.spec();
     }
 
     public Layout layout() {
-        return layout;
+        return view.layout();
+    }
+
+    public View view() {
+        return view;
     }
 
     public long byteOffset() {
-        return spec.type().bytes(layout.offset());
+        return view.byteOffset();
     }
 
     public boolean isClosed() {
@@ -54,7 +57,7 @@ public final class Handle implements AutoCloseable {
     public void pin(String op) {
         storage.buffer().checkAccess();
         if (isClosed() || !storage.retain()) {
-            throw new IllegalStateException(op + ": the tensor is closed (" + spec + ")");
+            throw new IllegalStateException(op + ": the tensor is closed (" + spec() + ")");
         }
     }
 
@@ -63,33 +66,34 @@ public final class Handle implements AutoCloseable {
     }
 
     /** A new handle on the same storage. */
-    public Handle view(String op, Spec viewSpec, Layout viewLayout) {
-        viewLayout.requireWholeBytes(op, viewSpec.type().bits());
+    public Handle with(String op, View other) {
+        other.requireWholeBytes(op);
         pin(op);
-        return new Handle(engine, storage, viewSpec, viewLayout);
-    }
-
-    public Handle view(String op, Layout viewLayout) {
-        return view(op, new Spec(spec.type(), viewLayout.shape(), 0), viewLayout);
+        return new Handle(engine, storage, other);
     }
 
     /** A dense view or, if there is none, a dense copy. */
     public Handle dense(String op) {
-        return layout.isDense() ? view(op, spec, layout) : engine.run(new Copy(op, spec), this)[0];
+        return view.isContiguous() ? with(op, view) : copy(op, spec());
+    }
+
+    /** New dense memory with these elements, in this shape or another of equal count. */
+    public Handle copy(String op, Spec result) {
+        return engine.run(Elementwise.copy(op, result), this)[0];
     }
 
     /** A view in another shape or, if there is none, a copy. */
     public Handle reshape(String op, long[] shape) {
-        spec.requirePlain(op);
-        Optional<Layout> view = layout.reshape(shape);
-        return view.isPresent() ? view(op, view.get()) : engine.run(new Copy(op, spec.withShape(shape)), this)[0];
+        spec().requirePlain(op);
+        Optional<View> reshaped = view.reshaped(shape);
+        return reshaped.isPresent() ? with(op, reshaped.get()) : copy(op, spec().withShape(shape));
     }
 
     /** The memory of a dense host handle, for the user. */
     public MemorySegment lend() {
         pin("segment");
         try {
-            return storage.lend().asSlice(byteOffset(), spec.bytes());
+            return storage.lend().asSlice(byteOffset(), spec().bytes());
         } finally {
             unpin();
         }

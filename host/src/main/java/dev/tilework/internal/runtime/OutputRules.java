@@ -2,7 +2,7 @@ package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.layout.Overlap;
 import dev.tilework.internal.layout.Shapes;
-import dev.tilework.internal.op.Spec;
+import dev.tilework.internal.layout.Spec;
 import java.util.List;
 
 /** What memory must be like to take a result. */

@@ -1,7 +1,7 @@
 package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.backend.HostBuffer;
-import dev.tilework.internal.op.Copy;
+import dev.tilework.internal.op.Elementwise;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
@@ -12,7 +12,7 @@ public final class Transfers {
     /** {@code host} is the CPU's engine, through which two GPUs exchange data. */
     public static void copy(String op, Handle source, Handle target, Engine host) {
         if (source.engine() == target.engine()) {
-            source.engine().runInto(new Copy(op, source.spec()), new Handle[] {source}, target);
+            source.engine().runInto(Elementwise.copy(op, source.spec()), new Handle[] {source}, target);
             return;
         }
         target.pin(op);

@@ -1,0 +1,14 @@
+package dev.tilework.internal.cuda.launch;
+
+import dev.tilework.internal.backend.Executable;
+import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.backend.Plan;
+import dev.tilework.internal.gpu.GpuTiling;
+
+/** A plan with its kernel's parameters written out, all but the addresses. A plan with no work has none. */
+record Launch(Launcher launcher, Plan<GpuTiling> plan, String kernel, Parameters parameters) implements Executable {
+    @Override
+    public void run(Operands operands) {
+        launcher.launch(this, operands);
+    }
+}

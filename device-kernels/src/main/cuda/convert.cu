@@ -1,0 +1,54 @@
+// Every move that has steps, with its plain copies and fills. A thread loads 64 bytes' worth of slots, runs its strip's
+// program on them in registers, and stores them.
+#include "chunks.cuh"
+#include "program.cuh"
+
+template <typename Word>
+DEVICE void convertChunk(const u64* table, const Strip& strip, u32 chunk) {
+  constexpr u32 COUNT = SLOTS * sizeof(u32) / sizeof(Word);
+  u32 warpFirst = (chunk * THREADS + threadIndex() / WARP * WARP) * COUNT;
+  if (warpFirst >= strip.slots) return;
+  Slot slots[COUNT];
+  locate(strip, warpFirst + threadIndex() % WARP, slots);
+  Word values[COUNT][LANES] = {};
+  switch (strip.fromBits) {
+    case 0:
+      return fillSlots(strip, slots);
+    case 4:
+      loadHalves(strip, slots, values);
+      break;
+    case 8:
+      loadSlots<u8>(strip, slots, values);
+      break;
+    case 16:
+      loadSlots<u16>(strip, slots, values);
+      break;
+    case 32:
+      loadSlots<u32>(strip, slots, values);
+      break;
+    default:
+      if constexpr (sizeof(Word) == 8) loadSlots<u64>(strip, slots, values);
+  }
+  runProgram(table, strip, slots, values);
+  switch (strip.toBits) {
+    case 4:
+      return storeHalves(strip, slots, values);
+    case 8:
+      return storeSlots<u8>(strip, slots, values);
+    case 16:
+      return storeSlots<u16>(strip, slots, values);
+    case 32:
+      return storeSlots<u32>(strip, slots, values);
+    default:
+      if constexpr (sizeof(Word) == 8) storeSlots<u64>(strip, slots, values);
+  }
+}
+
+template <typename Word>
+DEVICE void convertStrips(const ChunksLaunch& launch) {
+  forEachChunk<Strip>(launch,
+                      [&](const Strip& strip, u32 chunk) { convertChunk<Word>(launch.table.words(), strip, chunk); });
+}
+
+KERNEL(convert_32, ChunksLaunch, THREADS, 3) { convertStrips<u32>(launch); }
+KERNEL(convert_64, ChunksLaunch, THREADS, 3) { convertStrips<u64>(launch); }

@@ -1,0 +1,32 @@
+package dev.tilework.internal.ascend;
+
+import dev.tilework.internal.backend.Batches;
+import dev.tilework.internal.backend.Grid;
+import dev.tilework.internal.backend.Tiling;
+
+/** How CANN's rules deal a move to cores. These plans are printed and drawn, and nothing runs them. */
+public sealed interface AscendTiling extends Tiling {
+    @Override
+    default String routine() {
+        return "none";
+    }
+
+    record Rectangles(Grid grid) implements AscendTiling {
+        @Override
+        public boolean splitsColumns() {
+            return grid.coresAcross() > 1;
+        }
+
+        @Override
+        public String toString() {
+            return grid.toString();
+        }
+    }
+
+    record Regions(Batches batches) implements AscendTiling {
+        @Override
+        public String toString() {
+            return batches.toString();
+        }
+    }
+}

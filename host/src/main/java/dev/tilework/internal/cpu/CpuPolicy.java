@@ -1,0 +1,35 @@
+package dev.tilework.internal.cpu;
+
+/**
+ * The CPU planner's numbers.
+ *
+ * @param shareBytes the least output that is worth a task
+ * @param tasksPerThread the most tasks for each thread; several even out threads that start late
+ */
+public record CpuPolicy(int threads, long shareBytes, int tasksPerThread) {
+    /** A tile and its inputs fit the first-level cache. */
+    static final int TILE_BYTES = 16 << 10;
+
+    /** Runs this long pass straight through, with no tile. */
+    static final int LONG_RUN_BYTES = 1024;
+
+    /** A converted element costs about as much as copying this many bytes. */
+    static final int BYTES_PER_CONVERTED = 8;
+
+    static final int ALIGNMENT = 16;
+
+    public static CpuPolicy forThreads(int threads) {
+        // Waking a thread costs as much as copying 512 KiB.
+        return new CpuPolicy(threads, 512 << 10, 16);
+    }
+
+    /** How many tasks work of this size is cut into. */
+    long shares(long bytes) {
+        return threads == 1 ? 1 : Math.clamp(bytes / shareBytes, 1, (long) threads * tasksPerThread);
+    }
+
+    /** Fewer shares, for contiguous runs: a library copy is fastest on several megabytes at once. */
+    long longShares(long bytes) {
+        return Math.min(shares(bytes), threads * Math.max(bytes / (16 * shareBytes * threads), 1));
+    }
+}

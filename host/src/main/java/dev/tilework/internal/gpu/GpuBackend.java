@@ -1,0 +1,17 @@
+package dev.tilework.internal.gpu;
+
+import dev.tilework.internal.backend.Backend;
+
+/** A backend that runs {@link GpuPlanner}'s plans. */
+public interface GpuBackend extends Backend {
+    @Override
+    default boolean isCuda() {
+        return true;
+    }
+
+    @Override
+    GpuPolicy policy();
+
+    /** For the benchmark's sweep of thresholds, and for reaching every kernel at small sizes. */
+    void setPolicy(GpuPolicy policy);
+}

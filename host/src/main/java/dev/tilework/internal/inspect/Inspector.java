@@ -1,0 +1,157 @@
+package dev.tilework.internal.inspect;
+
+import dev.tilework.DType;
+import dev.tilework.Device;
+import dev.tilework.Padding;
+import dev.tilework.internal.ascend.AscendPlanner;
+import dev.tilework.internal.backend.Plan;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.cpu.CpuPlanner;
+import dev.tilework.internal.cpu.CpuPolicy;
+import dev.tilework.internal.cpu.Vectors;
+import dev.tilework.internal.gpu.GpuBackend;
+import dev.tilework.internal.gpu.GpuPlanner;
+import dev.tilework.internal.gpu.GpuPolicy;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.Border;
+import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.View;
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.op.Elementwise;
+import dev.tilework.internal.op.Join;
+import dev.tilework.internal.op.Operation;
+import dev.tilework.internal.op.Pad;
+import dev.tilework.internal.runtime.Engine;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** All that the command line and the benchmark may use beyond the API: plans with no device, and a device's choices. */
+public final class Inspector {
+    public enum Op {
+        CONCAT,
+        STACK,
+        PAD,
+        NDTRI
+    }
+
+    /** The leading corner of a stored tensor. */
+    public record Input(long[] shape, long[] stored) {}
+
+    /** A device to plan for. */
+    public sealed interface Target {
+        record Ascend(int cores) implements Target {}
+
+        record Cpu(int threads) implements Target {}
+
+        /** The capability is major * 10 + minor. */
+        record Gpu(int capability, int multiprocessors) implements Target {}
+    }
+
+    /** {@code rows} runs of {@code width} bytes, {@code stride} apart, from an offset in the output. */
+    public record Tile(long block, long offset, long width, long rows, long stride) {
+        static Tile run(long block, long offset, long width) {
+            return new Tile(block, offset, width, 1, width);
+        }
+    }
+
+    /** What a plan chose. {@code routine} is the kernel or loop. */
+    public record Choice(
+            String template, String routine, long blocks, int threads, int sharedBytes, String tiling, String reason) {
+        private Choice(Plan<?> plan) {
+            this(
+                    plan.template().toString(),
+                    plan.tiling().routine(),
+                    plan.blocks(),
+                    plan.threads(),
+                    plan.sharedBytes(),
+                    plan.tiling().toString(),
+                    plan.reason());
+        }
+    }
+
+    /** @param rowBytes the width of the output's rows, or 0 if the plan sees none */
+    public record Report(Choice choice, int key, long outputBytes, long rowBytes, Supplier<Stream<Tile>> tiles) {}
+
+    /** The CUDA thresholds that the benchmark sweeps; 0 keeps the usual value. */
+    public record Thresholds(long longRunBytes, long shareBytes, int waves) {}
+
+    private Inspector() {}
+
+    /** Plans an op into a dense, aligned output. Joins take the axis, and pad the padding. */
+    public static Report plan(Op op, DType dtype, List<Input> inputs, int axis, Padding padding, Target target) {
+        ElementType type = Internals.access().type(dtype);
+        inputs.forEach(input -> Shapes.count("plan", input.stored()));
+        Spec[] specs = inputs.stream()
+                .map(input -> Spec.checked("plan", type, input.shape(), 0))
+                .toArray(Spec[]::new);
+        Operation operation =
+                switch (op) {
+                    case CONCAT, STACK -> new Join(op == Op.STACK, specs, axis);
+                    case PAD -> new Pad(specs[0], Internals.access().amounts(padding), null);
+                    case NDTRI -> Elementwise.ndtri(specs[0]);
+                };
+        View[] views = new View[specs.length + 1];
+        for (int i = 0; i < specs.length; i++) {
+            views[i] = new View(
+                    specs[i],
+                    new Layout(
+                            specs[i].shape(),
+                            Layout.dense(inputs.get(i).stored()).strides(),
+                            0));
+        }
+        views[specs.length] = View.dense(operation.results().getFirst());
+        Move move = operation.fold(views, new int[views.length]);
+        long rows = operation instanceof Join join ? join.rows() : 1;
+        AscendPlanner ascend = new AscendPlanner(move, op == Op.STACK, rows, type.wholeBytes());
+        Plan<?> plan =
+                switch (target) {
+                    case Target.Ascend chip -> ascend.plan(chip.cores());
+                    case Target.Cpu cpu -> CpuPlanner.plan(move, CpuPolicy.forThreads(cpu.threads()));
+                    case Target.Gpu gpu -> GpuPlanner.plan(move, GpuPolicy.of(gpu.capability(), gpu.multiprocessors()));
+                };
+        long rowBytes = rows > 1
+                ? move.outputBytes() / rows
+                : Border.in(move)
+                        .filter(border -> border.rows() > 1)
+                        .map(border -> border.row().extent())
+                        .orElse(0L);
+        return new Report(new Choice(plan), ascend.key(plan), move.outputBytes(), rowBytes, () -> Tiles.of(move, plan));
+    }
+
+    /** What the device chooses for each eager op while the work runs. */
+    public static List<Choice> watch(Device device, Runnable work) {
+        List<Choice> choices = new ArrayList<>();
+        Engine engine = Internals.access().engine(device);
+        engine.observe(plan -> choices.add(new Choice(plan)));
+        try {
+            work.run();
+        } finally {
+            engine.observe(null);
+        }
+        return choices;
+    }
+
+    /** Runs the work while a GPU plans by other thresholds. */
+    public static void tuned(Device gpu, Thresholds other, Runnable work) {
+        GpuBackend backend = (GpuBackend) Internals.access().engine(gpu).backend();
+        GpuPolicy usual = backend.policy();
+        backend.setPolicy(usual.tuned(
+                other.longRunBytes() == 0 ? usual.longRunBytes() : other.longRunBytes(),
+                other.shareBytes() == 0 ? usual.shareBytes() : other.shareBytes(),
+                other.waves() == 0 ? usual.waves() : other.waves()));
+        try {
+            work.run();
+        } finally {
+            backend.setPolicy(usual);
+        }
+    }
+
+    /** Warms every vector loop now. Returns whether they are all in use. */
+    public static boolean warmVectors() {
+        return Vectors.warm();
+    }
+}

@@ -1,0 +1,99 @@
+package dev.tilework.internal.move;
+
+import dev.tilework.internal.number.Fill;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A pattern in a move: one copied box with a constant all around it, in a dense target. Most constant pads have it. The last
+ * axis counts bytes, with strides of 1.
+ */
+public record Border(Move move, List<Axis> axes) {
+    /** An output axis: {@code before} positions of fill, {@code kept} of the input, then fill up to the extent. */
+    public record Axis(long extent, long before, long kept, long sourceStride, long targetStride) {
+        public boolean isPadded() {
+            return kept != extent;
+        }
+
+        public boolean keeps(long index) {
+            return index >= before && index < before + kept;
+        }
+    }
+
+    public Axis row() {
+        return axes.getLast();
+    }
+
+    public long rows() {
+        return outputBytes() / row().extent();
+    }
+
+    /** Output bytes under one index of an axis. */
+    public long slabBytes(int axis) {
+        long bytes = 1;
+        for (int i = axis + 1; i < axes.size(); i++) {
+            bytes *= axes.get(i).extent();
+        }
+        return bytes;
+    }
+
+    public long outputBytes() {
+        return slabBytes(-1);
+    }
+
+    public int sourcePhase() {
+        return (int) ((move.phases()[box().source()] + box().sourceOffset()) & 15);
+    }
+
+    /** The largest power of two, up to 16, that divides every run and address. */
+    public int unit() {
+        long all = 16 | sourcePhase() | move.phases()[box().target()] | row().extent() | row().before() | row().kept();
+        for (int i = 0; i < axes.size() - 1; i++) {
+            all |= axes.get(i).sourceStride();
+        }
+        return (int) Long.lowestOneBit(all);
+    }
+
+    public static Optional<Border> in(Move move) {
+        List<Region> regions = move.regions();
+        if (regions.size() < 2 || !(regions.getFirst().convert() instanceof Convert.Bits)) {
+            return Optional.empty();
+        }
+        Region box = regions.getFirst();
+        long bytes = move.outputBytes();
+        for (Region region : regions) {
+            boolean surrounds = region == box
+                    || (region.isFill()
+                            && region.target() == box.target()
+                            && region.fill().sameAs(regions.get(1).fill()));
+            // Regions never overlap, so if they all lie within as many bytes as they write, they leave no gap.
+            if (!surrounds
+                    || region.targetOffset() < 0
+                    || region.targetAt(region.runs() - 1, region.rank()) + region.run() > bytes) {
+                return Optional.empty();
+            }
+        }
+        List<Axis> axes = new ArrayList<>();
+        long slab = bytes;
+        for (int dim = 0; dim <= box.rank(); dim++) {
+            long stride = box.targetStride(dim);
+            long before = box.targetOffset() % slab / stride;
+            if (slab % stride != 0 || before + box.extent(dim) > slab / stride) {
+                return Optional.empty();
+            }
+            axes.add(new Axis(slab / stride, before, box.extent(dim), box.sourceStride(dim), stride));
+            slab = stride;
+        }
+        return Optional.of(new Border(move, axes));
+    }
+
+    /** The copied region. */
+    public Region box() {
+        return move.regions().getFirst();
+    }
+
+    public Fill fill() {
+        return move.regions().get(1).fill();
+    }
+}

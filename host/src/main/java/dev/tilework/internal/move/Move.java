@@ -1,0 +1,43 @@
+package dev.tilework.internal.move;
+
+import java.util.List;
+
+/**
+ * What every op but matmul folds to: regions that do not overlap in their targets. Operands are numbered, inputs first.
+ *
+ * @param phases the address of each operand's first element modulo 16, which is all that planning knows of addresses
+ */
+public record Move(List<Region> regions, int[] phases) {
+    public long outputBytes() {
+        long bytes = 0;
+        for (Region region : regions) {
+            bytes += region.targetBytes(region.size());
+        }
+        return bytes;
+    }
+
+    public boolean converts() {
+        for (Region region : regions) {
+            if (region.convert() instanceof Convert.Steps) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public boolean onlyFills() {
+        for (Region region : regions) {
+            if (!region.isFill()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether this is ndtri of one operand, with no other step. */
+    public boolean isOnlyNdtri() {
+        return regions.size() == 1
+                && regions.getFirst().convert() instanceof Convert.Steps steps
+                && steps.isOnlyNdtri();
+    }
+}

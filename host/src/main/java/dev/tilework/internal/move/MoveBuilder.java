@@ -1,0 +1,221 @@
+package dev.tilework.internal.move;
+
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.number.Fill;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Collects an op's regions, one at a time: {@link #copy} or {@link #fill}, then its offsets and dims in elements, then
+ * {@link #add}. This is the one place where dims are ordered and merged.
+ */
+public final class MoveBuilder {
+    private static final int EXTENT = 0;
+    private static final int SOURCE = 1;
+    private static final int TARGET = 2;
+    private static final int ENTRY = 3;
+    private static final int FIELDS = 4;
+    private static final long[] NO_DIMS = {};
+
+    /** Each dim at least doubles a region's size, so none has this many. */
+    private static final long[] ONE_ENTRY = new long[Long.SIZE];
+
+    private final String op;
+    private final View[] operands;
+    private final List<Region> regions = new ArrayList<>();
+    private long[] dims = new long[3 * FIELDS];
+
+    private int source;
+    private int target;
+    private Convert convert;
+    private long sourceOffset;
+    private long targetOffset;
+    private long firstEntry;
+    private int rank;
+    private boolean empty;
+
+    /** The operands are the inputs, then the results. */
+    public MoveBuilder(String op, View... operands) {
+        this.op = op;
+        this.operands = operands;
+    }
+
+    public String op() {
+        return op;
+    }
+
+    public View operand(int index) {
+        return operands[index];
+    }
+
+    public Layout layout(int operand) {
+        return operands[operand].layout();
+    }
+
+    /** Starts a region that reads an operand through its own conversion. */
+    public MoveBuilder copy(int from, int to) {
+        start(from, to, operands[from].convert());
+        sourceOffset = operands[from].skippedHalf();
+        firstEntry = operands[from].firstEntry();
+        return this;
+    }
+
+    /** Applies more steps to what the region reads. */
+    public MoveBuilder then(List<Step> steps) {
+        convert = convert.then(steps);
+        return this;
+    }
+
+    public MoveBuilder fill(Fill fill, int to) {
+        return start(-1, to, new Convert.Filled(fill));
+    }
+
+    private MoveBuilder start(int from, int to, Convert how) {
+        source = from;
+        target = to;
+        convert = how;
+        sourceOffset = 0;
+        targetOffset = 0;
+        firstEntry = 0;
+        rank = 0;
+        empty = false;
+        return this;
+    }
+
+    /** Moves the region's start in the target. */
+    public MoveBuilder at(long offset) {
+        targetOffset += offset;
+        return this;
+    }
+
+    /** Moves the region's start along a stored axis of the source. */
+    public MoveBuilder skip(int axis, long indices) {
+        sourceOffset += indices * layout(source).strides()[axis];
+        firstEntry += indices * operands[source].entryStride(axis);
+        return this;
+    }
+
+    /** Adds a dim that takes {@code step} indices at a time along a stored axis of the source. */
+    public MoveBuilder along(int axis, long step, long extent, long targetStride) {
+        return dim(
+                extent, step * layout(source).strides()[axis], targetStride, step * operands[source].entryStride(axis));
+    }
+
+    /** Adds a dim for each stored axis of the source or, in a fill, of the shape. */
+    public MoveBuilder across(long[] shape, long[] targetStrides) {
+        for (int axis = 0; axis < shape.length; axis++) {
+            if (source < 0) {
+                filling(shape[axis], targetStrides[axis]);
+            } else {
+                along(axis, 1, shape[axis], targetStrides[axis]);
+            }
+        }
+        return this;
+    }
+
+    /** Adds a dim to a fill. */
+    public MoveBuilder filling(long extent, long targetStride) {
+        return dim(extent, targetStride, targetStride, 0);
+    }
+
+    private MoveBuilder dim(long extent, long sourceStride, long targetStride, long entryStride) {
+        empty |= extent == 0;
+        if (extent <= 1) {
+            return this;
+        }
+        if (targetStride < 0) {
+            sourceOffset += sourceStride * (extent - 1);
+            targetOffset += targetStride * (extent - 1);
+            firstEntry += entryStride * (extent - 1);
+            return dim(extent, -sourceStride, -targetStride, -entryStride);
+        }
+        if (FIELDS * rank == dims.length) {
+            dims = Arrays.copyOf(dims, 2 * dims.length);
+        }
+        int at = rank++;
+        for (; at > 0 && get(at - 1, TARGET) < targetStride; at--) {
+            System.arraycopy(dims, FIELDS * (at - 1), dims, FIELDS * at, FIELDS);
+        }
+        dims[FIELDS * at + EXTENT] = extent;
+        dims[FIELDS * at + SOURCE] = sourceStride;
+        dims[FIELDS * at + TARGET] = targetStride;
+        dims[FIELDS * at + ENTRY] = entryStride;
+        return this;
+    }
+
+    /** Ends the region. An empty one is dropped, and one that would write half a byte is refused. */
+    public void add() {
+        if (empty) {
+            return;
+        }
+        merge();
+        int bits = operands[target].spec().type().bits();
+        boolean inElements = convert instanceof Convert.Steps;
+        if (inElements && bits < 8) {
+            requireWholeTargetBytes();
+        }
+        int unitBits = inElements ? 8 : bits;
+        long run = 1;
+        if (rank > 0 && get(rank - 1, SOURCE) == 1 && get(rank - 1, TARGET) == 1 && get(rank - 1, ENTRY) == 0) {
+            run = get(--rank, EXTENT);
+        }
+        regions.add(new Region(
+                source,
+                target,
+                convert,
+                source < 0 ? 0 : Shapes.bytes(op, sourceOffset, unitBits),
+                Shapes.bytes(op, targetOffset, unitBits),
+                firstEntry,
+                Shapes.bytes(op, run, unitBits),
+                column(EXTENT, 8),
+                column(SOURCE, unitBits),
+                column(TARGET, unitBits),
+                inElements ? column(ENTRY, 8) : ONE_ENTRY));
+    }
+
+    private void merge() {
+        int kept = 0;
+        for (int i = 0; i < rank; i++) {
+            long extent = get(i, EXTENT);
+            if (kept > 0
+                    && get(kept - 1, SOURCE) == get(i, SOURCE) * extent
+                    && get(kept - 1, TARGET) == get(i, TARGET) * extent
+                    && get(kept - 1, ENTRY) == get(i, ENTRY) * extent) {
+                extent *= get(--kept, EXTENT);
+            }
+            dims[FIELDS * kept + EXTENT] = extent;
+            dims[FIELDS * kept + SOURCE] = get(i, SOURCE);
+            dims[FIELDS * kept + TARGET] = get(i, TARGET);
+            dims[FIELDS * kept + ENTRY] = get(i, ENTRY);
+            kept++;
+        }
+        rank = kept;
+    }
+
+    /** The innermost dim must pair up adjacent elements, and all others must keep to even positions. */
+    private void requireWholeTargetBytes() {
+        long positions = targetOffset | (rank > 0 && get(rank - 1, TARGET) == 1 ? get(rank - 1, EXTENT) : 1);
+        for (int i = 0; i < rank - 1; i++) {
+            positions |= get(i, TARGET);
+        }
+        Shapes.bytes(op, positions & 1, 4);
+    }
+
+    private long[] column(int field, int unitBits) {
+        long[] values = rank == 0 ? NO_DIMS : new long[rank];
+        for (int i = 0; i < rank; i++) {
+            values[i] = Shapes.bytes(op, get(i, field), unitBits);
+        }
+        return values;
+    }
+
+    private long get(int dim, int field) {
+        return dims[FIELDS * dim + field];
+    }
+
+    public Move build(int[] phases) {
+        return new Move(regions, phases);
+    }
+}

@@ -1,0 +1,187 @@
+package dev.tilework.internal.move;
+
+import static java.lang.Math.ceilDiv;
+
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.number.Fill;
+import java.util.List;
+
+/**
+ * Runs that are contiguous on both sides, at the points of a grid. Dims are ordered by falling target stride, and every
+ * target stride is positive. Offsets count from an operand's first byte.
+ *
+ * <p>A region with steps counts elements, since its two sides may differ in size. One that copies or fills has no use for a
+ * dtype, so its elements are bytes.
+ *
+ * @param source the operand to read, unless this is a fill
+ * @param firstEntry which of a scale's entries the first run takes; {@code entryStrides} give the others'
+ */
+public record Region(
+        int source,
+        int target,
+        Convert convert,
+        long sourceOffset,
+        long targetOffset,
+        long firstEntry,
+        long run,
+        long[] extents,
+        long[] sourceStrides,
+        long[] targetStrides,
+        long[] entryStrides) {
+    public boolean isFill() {
+        return convert instanceof Convert.Filled;
+    }
+
+    public Fill fill() {
+        return ((Convert.Filled) convert).fill();
+    }
+
+    public int sourceBits() {
+        return convert instanceof Convert.Steps steps ? steps.from().bits() : 8;
+    }
+
+    public int targetBits() {
+        return convert instanceof Convert.Steps steps ? steps.to().bits() : 8;
+    }
+
+    public long sourceBytes(long elements) {
+        return (elements * sourceBits()) >> 3;
+    }
+
+    public long targetBytes(long elements) {
+        return (elements * targetBits()) >> 3;
+    }
+
+    /** The innermost dim that has more than one index. Here and in the next four methods, dim {@code rank()} is the run. */
+    public int innermost() {
+        return run > 1 || rank() == 0 ? rank() : rank() - 1;
+    }
+
+    public long extent(int dim) {
+        return dim == rank() ? run : extents[dim];
+    }
+
+    public long sourceStride(int dim) {
+        return dim == rank() ? 1 : sourceStrides[dim];
+    }
+
+    public long targetStride(int dim) {
+        return dim == rank() ? 1 : targetStrides[dim];
+    }
+
+    public long entryStride(int dim) {
+        return dim == rank() ? 0 : entryStrides[dim];
+    }
+
+    /** The dim whose neighbours lie closest in the source, if they lie closer than the innermost dim's; else -1. */
+    public int closerInSource() {
+        int closest = innermost();
+        for (int dim = 0; dim < innermost(); dim++) {
+            long distance = Math.abs(sourceStrides[dim]);
+            closest = distance != 0 && distance < Math.abs(sourceStride(closest)) ? dim : closest;
+        }
+        return closest == innermost() ? -1 : closest;
+    }
+
+    public int rank() {
+        return extents.length;
+    }
+
+    public long runs() {
+        return Shapes.product(extents, 0, rank());
+    }
+
+    public long size() {
+        return run * runs();
+    }
+
+    public long targetAt(long index, int dims) {
+        return targetOffset + walk(index, dims, targetStrides);
+    }
+
+    private long walk(long index, int dims, long[] strides) {
+        long offset = 0;
+        long rest = index;
+        for (int dim = dims - 1; dim >= 0; dim--) {
+            offset += rest % extents[dim] * strides[dim];
+            rest /= extents[dim];
+        }
+        return offset;
+    }
+
+    /** The lowest source offset that the region reads. */
+    public long sourceStart() {
+        long start = sourceOffset;
+        for (int dim = 0; dim < rank(); dim++) {
+            start += Math.min(sourceStrides[dim], 0) * (extents[dim] - 1);
+        }
+        return start;
+    }
+
+    /** One past the highest source offset that the region reads. */
+    public long sourceEnd() {
+        long end = sourceOffset + run;
+        for (int dim = 0; dim < rank(); dim++) {
+            end += Math.max(sourceStrides[dim], 0) * (extents[dim] - 1);
+        }
+        return end;
+    }
+
+    /** The dim along which the source is contiguous while the target is so along the last, or -1. */
+    public int transposedDim() {
+        if (!isFill() && rank() >= 2 && targetStrides[rank() - 1] == run) {
+            for (int dim = 0; dim < rank() - 1; dim++) {
+                if (sourceStrides[dim] == run) {
+                    return dim;
+                }
+            }
+        }
+        return -1;
+    }
+
+    /** Part of one dim. */
+    public Region narrow(int dim, long from, long length) {
+        return new Region(
+                source,
+                target,
+                convert,
+                sourceOffset + from * sourceStride(dim),
+                targetOffset + from * targetStride(dim),
+                firstEntry + from * entryStride(dim),
+                dim == rank() ? length : run,
+                dim == rank() ? extents : Shapes.with(extents, dim, length),
+                sourceStrides,
+                targetStrides,
+                entryStrides);
+    }
+
+    /** Adds this region in parts of about {@code limit}, cut along its outer dims. Runs are cut at multiples of 64. */
+    public void splitInto(List<Region> parts, long limit) {
+        if (size() <= limit) {
+            parts.add(this);
+            return;
+        }
+        // A short transposed dim stays whole, or each part would read all of the source's cache lines.
+        int keptWhole = convert instanceof Convert.Steps ? closerInSource() : transposedDim();
+        int dim = 0;
+        while (dim < rank() && (extents[dim] == 1 || (dim == keptWhole && extents[dim] * run <= 256))) {
+            dim++;
+        }
+        // With no run to cut, the short dim is all that is left.
+        dim = dim == rank() && run == 1 ? keptWhole : dim;
+        long extent = extent(dim);
+        long step = Math.max(extent / ceilDiv(size(), limit), 1);
+        if (targetStride(dim) == 1 || dim == keptWhole) {
+            long quantum = targetStride(dim) == 1 ? 64 : ceilDiv(128, run);
+            step = ceilDiv(step, quantum) * quantum;
+        }
+        for (long from = 0; from < extent; from += step) {
+            Region part = narrow(dim, from, Math.min(step, extent - from));
+            if (targetStride(dim) == 1 || step >= extent) {
+                parts.add(part);
+            } else {
+                part.splitInto(parts, limit);
+            }
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.tilework.internal.move;
+
+import dev.tilework.internal.number.ElementType;
+import java.util.Arrays;
+
+/**
+ * One function of an element. It rounds to its own result type, so a chain of steps has the same bits fused or not. The
+ * records spell out {@code equals}, because linking the generated one would add tens of milliseconds to a first op.
+ */
+public sealed interface Step {
+    ElementType from();
+
+    default ElementType to() {
+        return from();
+    }
+
+    /** Between two different real types. */
+    record Cast(ElementType from, ElementType to) implements Step {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Cast cast && from.equals(cast.from) && to.equals(cast.to);
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * from.hashCode() + to.hashCode();
+        }
+    }
+
+    /**
+     * {@code fma(x - mean, scale, shift)}, in float64 for float64 and otherwise in float32. A mean of 0 and a shift of -0
+     * change no bit, so this one form is both {@code scaled} and {@code normalized}.
+     *
+     * @param constants the mean, scale and shift of each entry in turn; a region says which entry an element takes
+     */
+    record Scale(ElementType from, double[] constants) implements Step {
+        public int entries() {
+            return constants.length / 3;
+        }
+
+        public float[] floatConstants() {
+            float[] rounded = new float[constants.length];
+            for (int i = 0; i < rounded.length; i++) {
+                rounded[i] = (float) constants[i];
+            }
+            return rounded;
+        }
+
+        public double mean(int entry) {
+            return constants[3 * entry];
+        }
+
+        public double scale(int entry) {
+            return constants[3 * entry + 1];
+        }
+
+        public double shift(int entry) {
+            return constants[3 * entry + 2];
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Scale scale && from.equals(scale.from) && Arrays.equals(constants, scale.constants);
+        }
+
+        /** Of the first entry alone, since a plan is looked up by this at every call. */
+        @Override
+        public int hashCode() {
+            return 31 * Double.hashCode(mean(0) + scale(0) + shift(0)) + constants.length;
+        }
+    }
+
+    /** Of a float of 16 bits or more. */
+    record Ndtri(ElementType from) implements Step {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Ndtri ndtri && from.equals(ndtri.from);
+        }
+
+        @Override
+        public int hashCode() {
+            return from.hashCode();
+        }
+    }
+}

@@ -1,0 +1,143 @@
+package dev.tilework.internal.move;
+
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.number.ElementType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
+
+/** An operand without its memory: what value it is, where its stored elements lie, and how they are converted when read. */
+public final class View {
+    private static final int MAX_VIEWS = 1 << 20;
+
+    private final Spec spec;
+    private final Layout layout;
+
+    /** Null for a view of the stored elements as they are. */
+    private final Convert convert;
+
+    /** For a scale with several entries, which of them each element takes. It is sliced and permuted with the layout. */
+    private final Layout entries;
+
+    /** The layout is of the stored dims. */
+    public View(Spec spec, Layout layout) {
+        this(spec, layout, null, null);
+    }
+
+    private View(Spec spec, Layout layout, Convert convert, Layout entries) {
+        this.spec = spec;
+        this.layout = layout;
+        this.convert = convert;
+        this.entries = entries;
+    }
+
+    public static View dense(Spec spec) {
+        return new View(spec, spec.denseLayout());
+    }
+
+    public Spec spec() {
+        return spec;
+    }
+
+    public Layout layout() {
+        return layout;
+    }
+
+    public Convert convert() {
+        return convert == null ? Convert.BITS : convert;
+    }
+
+    /** The type in memory. */
+    public ElementType storedType() {
+        return convert instanceof Convert.Steps steps ? steps.from() : spec.type();
+    }
+
+    /** Where the first element lies in the memory. */
+    public long byteOffset() {
+        return storedType().bytes(layout.offset());
+    }
+
+    /** 1 if the first element is the high half of its byte, else 0. */
+    long skippedHalf() {
+        return storedType().bits() < 8 ? layout.offset() & 1 : 0;
+    }
+
+    long firstEntry() {
+        return entries == null ? 0 : entries.offset();
+    }
+
+    long entryStride(int axis) {
+        return entries == null ? 0 : entries.strides()[axis];
+    }
+
+    /** The same elements as a slice, permutation or other change of a plain layout arranges them. */
+    public View arranged(UnaryOperator<Layout> change) {
+        Layout changed = change.apply(layout);
+        return new View(
+                spec.withShape(changed.shape()), changed, convert, entries == null ? null : change.apply(entries));
+    }
+
+    /** The same elements under another shape of equal count, if strides can express that. */
+    public Optional<View> reshaped(long[] shape) {
+        Optional<Layout> changed = layout.reshape(shape);
+        Optional<Layout> changedEntries = entries == null ? Optional.empty() : entries.reshape(shape);
+        return changed.isEmpty() || (entries != null && changedEntries.isEmpty())
+                ? Optional.empty()
+                : Optional.of(new View(spec.withShape(shape), changed.get(), convert, changedEntries.orElse(null)));
+    }
+
+    /** Whether the memory holds this very value, in row-major order with no gaps. */
+    public boolean isContiguous() {
+        return convert == null && layout.isDense();
+    }
+
+    /** Only steps can read half a byte. */
+    public void requireWholeBytes(String op) {
+        if (!(convert instanceof Convert.Steps)) {
+            layout.requireWholeBytes(op, spec.type().bits());
+        }
+    }
+
+    public List<View> split(int axis, long[] sizes) {
+        long[] shape = spec.shape();
+        int at = Shapes.axis("split", axis, shape.length, shape);
+        List<View> parts = new ArrayList<>();
+        long start = 0;
+        for (long size : sizes) {
+            if (size < 0 || size > shape[at] - start) {
+                start = -1;
+                break;
+            }
+            long from = start;
+            parts.add(arranged(whole -> whole.narrow(at, from, size)));
+            start += size;
+        }
+        if (start != shape[at]) {
+            throw new IllegalArgumentException(
+                    "split: the " + sizes.length + " sizes must not be negative, and must add up to " + shape[at]
+                            + ", the length of axis " + at + " in shape " + Shapes.text(shape));
+        }
+        return parts;
+    }
+
+    public List<View> unstack(int axis) {
+        long[] shape = spec.shape();
+        int at = Shapes.axis("unstack", axis, shape.length, shape);
+        if (shape[at] > MAX_VIEWS) {
+            throw new IllegalArgumentException("unstack: axis " + at + " of shape " + Shapes.text(shape)
+                    + " would make more than " + MAX_VIEWS + " views, which is the limit; use slice");
+        }
+        return LongStream.range(0, shape[at])
+                .mapToObj(index -> arranged(whole -> whole.select(at, index)))
+                .toList();
+    }
+
+    /** The same view, of memory that starts at {@link #byteOffset}. */
+    public View fromFirstByte() {
+        return new View(spec, new Layout(layout.shape(), layout.strides(), skippedHalf()), convert, entries);
+    }
+}

@@ -1,0 +1,53 @@
+package dev.tilework.internal.op;
+
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.move.MoveBuilder;
+import dev.tilework.internal.number.Fill;
+
+/**
+ * Where a box of the input lies in a larger box of the output. On each axis, {@code skipped} indices of the input are
+ * dropped, and the next {@code kept} land after {@code before} indices of the output.
+ */
+record Frame(long[] shape, long[] skipped, long[] kept, long[] before) {
+    /** Adds the dims of the inner box to a copy or fill that has been started at the outer box's corner. */
+    void addInside(MoveBuilder region, long[] targetStrides) {
+        for (int axis = 0; axis < shape.length; axis++) {
+            region.at(before[axis] * targetStrides[axis]);
+        }
+        region.across(kept, targetStrides).add();
+    }
+
+    /** Moves a copy's start past what is dropped. */
+    MoveBuilder cropped(MoveBuilder copy) {
+        for (int axis = 0; axis < shape.length; axis++) {
+            copy.skip(axis, skipped[axis]);
+        }
+        return copy;
+    }
+
+    /** Fills all that is outside the inner box, with up to two regions for each axis. */
+    void addOutside(MoveBuilder move, Fill fill, int target, long corner, long[] strides) {
+        if (Shapes.product(kept, 0, kept.length) == 0) {
+            move.fill(fill, target).at(corner).across(shape, strides).add();
+            return;
+        }
+        for (int axis = 0; axis < shape.length; axis++) {
+            long end = before[axis] + kept[axis];
+            if (before[axis] > 0) {
+                addSide(move.fill(fill, target).at(corner), axis, before[axis], strides);
+            }
+            if (end < shape[axis]) {
+                addSide(move.fill(fill, target).at(corner + end * strides[axis]), axis, shape[axis] - end, strides);
+            }
+        }
+    }
+
+    /** A side spans the inner box on earlier axes, and the outer box on later ones. */
+    private void addSide(MoveBuilder fill, int side, long thickness, long[] strides) {
+        for (int axis = 0; axis < shape.length; axis++) {
+            fill.at(axis < side ? before[axis] * strides[axis] : 0)
+                    .filling(axis < side ? kept[axis] : axis == side ? thickness : shape[axis], strides[axis]);
+        }
+        fill.add();
+    }
+}
