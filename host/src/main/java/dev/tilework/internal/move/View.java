@@ -5,6 +5,7 @@ import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.number.ElementType;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -22,6 +23,8 @@ public final class View {
 
     /** For a scale with several entries, which of them each element takes. It is sliced and permuted with the layout. */
     private final Layout entries;
+
+    private int hash;
 
     /** The layout is of the stored dims. */
     public View(Spec spec, Layout layout) {
@@ -139,5 +142,46 @@ public final class View {
     /** The same view, of memory that starts at {@link #byteOffset}. */
     public View fromFirstByte() {
         return new View(spec, new Layout(layout.shape(), layout.strides(), skippedHalf()), convert, entries);
+    }
+
+    /** How many entries the scales among the steps have. */
+    public long scaleEntries() {
+        long count = 0;
+        if (convert instanceof Convert.Steps chain) {
+            for (Step step : chain.steps()) {
+                count += step instanceof Step.Scale scale ? scale.entries() : 0;
+            }
+        }
+        return count;
+    }
+
+    /** Equal views fold alike. Where they start in their memory does not count, since regions count from there. */
+    @Override
+    public boolean equals(Object other) {
+        return other == this
+                || (other instanceof View view
+                        && spec.sameAs(view.spec)
+                        && Arrays.equals(layout.strides(), view.layout.strides())
+                        && (convert instanceof Convert.Steps ? convertsLike(view) : view.convert() == Convert.BITS));
+    }
+
+    private boolean convertsLike(View other) {
+        return convert.equals(other.convert)
+                && skippedHalf() == other.skippedHalf()
+                && firstEntry() == other.firstEntry()
+                && Arrays.equals(
+                        entries == null ? null : entries.strides(),
+                        other.entries == null ? null : other.entries.strides());
+    }
+
+    @Override
+    public int hashCode() {
+        if (hash == 0) {
+            int shapes = 31 * Arrays.hashCode(spec.shape()) + Arrays.hashCode(layout.strides());
+            hash = 31 * shapes
+                    + spec.type().hashCode()
+                    + (convert instanceof Convert.Steps steps ? steps.hashCode() : 0);
+        }
+        return hash;
     }
 }

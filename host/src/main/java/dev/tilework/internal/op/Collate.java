@@ -62,6 +62,11 @@ public final class Collate implements Operation {
     }
 
     @Override
+    public long[] parameters() {
+        return new long[] {axis, options.padLeft() ? 1 : 0, options.truncation().ordinal(), fill.low(), fill.high()};
+    }
+
+    @Override
     public void fold(MoveBuilder move) {
         int count = items.length;
         long[] to = move.layout(count).strides();

@@ -34,6 +34,11 @@ public record Elementwise(String name, List<Step> steps, Spec result) implements
     }
 
     @Override
+    public long[] parameters() {
+        return new long[0];
+    }
+
+    @Override
     public void fold(MoveBuilder move) {
         long[] shape = move.layout(0).shape();
         Layout target = move.layout(1).isDense() ? Layout.dense(shape) : move.layout(1);

@@ -18,6 +18,11 @@ public record FillAll(Spec spec, Fill fill) implements Operation {
     }
 
     @Override
+    public long[] parameters() {
+        return new long[] {fill.low(), fill.high()};
+    }
+
+    @Override
     public void fold(MoveBuilder move) {
         move.fill(fill, 0)
                 .across(move.layout(0).shape(), move.layout(0).strides())

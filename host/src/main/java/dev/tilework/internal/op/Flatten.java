@@ -25,6 +25,11 @@ public record Flatten(Spec input, Spec result) implements Operation {
 
     /** Splitting a matrix's two dims back into the input's is always a view. */
     @Override
+    public long[] parameters() {
+        return new long[0];
+    }
+
+    @Override
     public void fold(MoveBuilder move) {
         Layout unflattened = move.layout(1).reshape(input.shape()).orElseThrow();
         move.copy(0, 1).across(input.shape(), unflattened.strides()).add();

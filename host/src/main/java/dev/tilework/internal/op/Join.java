@@ -84,6 +84,11 @@ public final class Join implements Operation {
     }
 
     @Override
+    public long[] parameters() {
+        return new long[] {axis};
+    }
+
+    @Override
     public void fold(MoveBuilder move) {
         foldExcept(new BitSet(), move);
     }

@@ -12,6 +12,9 @@ public interface Operation {
 
     List<Spec> results();
 
+    /** Every argument that decides the regions, apart from the name and the operands' views. Plans are cached by these. */
+    long[] parameters();
+
     /** Adds the op's regions, for operands that lie as the builder's do. */
     void fold(MoveBuilder move);
 

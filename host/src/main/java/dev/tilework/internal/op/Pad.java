@@ -88,6 +88,16 @@ public final class Pad implements Operation {
     }
 
     @Override
+    public long[] parameters() {
+        int rank = kept.length;
+        long[] all = Arrays.copyOf(new long[] {border.ordinal(), fill.low(), fill.high()}, 3 + 3 * rank);
+        System.arraycopy(skipped, 0, all, 3, rank);
+        System.arraycopy(kept, 0, all, 3 + rank, rank);
+        System.arraycopy(before, 0, all, 3 + 2 * rank, rank);
+        return all;
+    }
+
+    @Override
     public void fold(MoveBuilder move) {
         if (border == PadAmounts.Border.CONSTANT) {
             Frame frame = frame();

@@ -22,6 +22,11 @@ public record Relayout(Spec input, Spec result) implements Operation {
     }
 
     @Override
+    public long[] parameters() {
+        return new long[0];
+    }
+
+    @Override
     public void fold(MoveBuilder move) {
         List<Blocked> from = Blocked.sourceAxes(move.operand(0));
         List<Blocked> to = Blocked.axes(move.operand(1));

@@ -18,10 +18,12 @@ import java.util.function.Function;
 public final class Engine {
     private final Backend backend;
     private final Allocator allocator;
+    private final PlanCache plans;
     private volatile Consumer<Plan<?>> observer;
 
     public Engine(Backend backend, Function<String, RuntimeException> outOfMemory) {
         this.backend = backend;
+        this.plans = new PlanCache(backend);
         this.allocator = new Allocator(backend, outOfMemory);
     }
 
@@ -151,7 +153,7 @@ public final class Engine {
             views[i] = all[i].view();
         }
         Operands operands = operands(all);
-        Executable executable = backend.prepare(operation.fold(views, operands.phases()));
+        Executable executable = plans.get(operation, views, operands.phases());
         Consumer<Plan<?>> watching = observer;
         if (watching != null) {
             watching.accept(executable.plan());

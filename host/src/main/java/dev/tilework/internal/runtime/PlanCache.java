@@ -1,0 +1,87 @@
+package dev.tilework.internal.runtime;
+
+import dev.tilework.internal.backend.Backend;
+import dev.tilework.internal.backend.Executable;
+import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.View;
+import dev.tilework.internal.op.Operation;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * What a backend has prepared, by all that decides it, so that a call which comes again neither folds nor plans. It holds no
+ * tensor's memory. When it is full it starts afresh, which costs each call in use one more plan and needs no lock.
+ */
+final class PlanCache {
+    /** Each operand or region takes a few hundred bytes, so this is under 10 MB. */
+    static final int MAX_WEIGHT = 1 << 15;
+
+    /** A plan's fixed parts weigh as much as this many regions. */
+    private static final int PLAN_WEIGHT = 8;
+
+    private final Backend backend;
+    private final Map<Key, Executable> prepared = new ConcurrentHashMap<>();
+    private final AtomicLong weight = new AtomicLong();
+
+    private record Key(Object policy, String op, long[] parameters, View[] operands, int[] phases) {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Key key
+                    && policy == key.policy
+                    && op.equals(key.op)
+                    && Arrays.equals(parameters, key.parameters)
+                    && Arrays.equals(phases, key.phases)
+                    && Arrays.equals(operands, key.operands);
+        }
+
+        @Override
+        public int hashCode() {
+            return (Arrays.hashCode(operands) * 31 + Arrays.hashCode(parameters)) * 31
+                    + Arrays.hashCode(phases)
+                    + op.hashCode();
+        }
+    }
+
+    PlanCache(Backend backend) {
+        this.backend = backend;
+    }
+
+    Executable get(Operation operation, View[] operands, int[] phases) {
+        if (operands.length > MAX_WEIGHT) {
+            return backend.prepare(operation.fold(operands, phases));
+        }
+        Key key = new Key(backend.policy(), operation.name(), operation.parameters(), operands, phases);
+        Executable executable = prepared.get(key);
+        if (executable == null) {
+            Move move = operation.fold(operands, phases);
+            executable = backend.prepare(move);
+            keep(
+                    key,
+                    executable,
+                    weightOf(operands, move)
+                            + (backend.isCuda() ? 0 : executable.plan().blocks()));
+        }
+        return executable;
+    }
+
+    private static long weightOf(View[] operands, Move move) {
+        long sum = PLAN_WEIGHT + move.regions().size();
+        for (View operand : operands) {
+            sum += 1 + operand.scaleEntries() / 4;
+        }
+        return sum;
+    }
+
+    private void keep(Key key, Executable executable, long own) {
+        if (own > MAX_WEIGHT) {
+            return;
+        }
+        if (weight.addAndGet(own) > MAX_WEIGHT) {
+            weight.set(own);
+            prepared.clear();
+        }
+        prepared.put(key, executable);
+    }
+}
