@@ -5,16 +5,14 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Spec;
-import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
-import dev.tilework.internal.runtime.Storage;
 import dev.tilework.internal.runtime.Transfers;
 import java.lang.foreign.MemorySegment;
 import java.util.function.IntFunction;
 
-/** Moves elements between tensors and Java arrays. */
+/** Makes tensors of Java arrays, and moves elements between the two. */
 final class ArrayCopies {
     private static final long MAX_LENGTH = Integer.MAX_VALUE - 8;
 
@@ -70,13 +68,30 @@ final class ArrayCopies {
             requireHolds("of", kind, dtype);
         }
         MemorySegment source = segmentOf(array);
-        boolean vector = Arguments.given("of", "the shape", shape).length == 0;
-        long[] dims = vector ? new long[] {source.byteSize() * 8 / dtype.bits()} : shape.clone();
-        Spec spec = Spec.checked("of", dtype.type, dims, 0);
-        requireSize("of", array, source, spec);
-        Handle handle = Device.cpu().engine.allocate(spec);
+        Handle handle = Device.cpu().engine.allocate(specOf("of", array, source, dtype, shape));
         Transfers.memory(handle).copyFrom(source);
         return new Tensor(Device.cpu(), dtype, handle);
+    }
+
+    static Tensor viewOf(Object array, DType dtype, long[] shape) {
+        return new Tensor(Device.cpu(), dtype, borrow("viewOf", array, dtype, shape));
+    }
+
+    static Handle borrow(String op, Object array, DType dtype, long... shape) {
+        MemorySegment memory = segmentOf(Arguments.given(op, "the array", array));
+        return Handle.borrow(
+                Device.cpu().engine,
+                new HostBuffer(memory, null),
+                specOf(op, array, memory, Arguments.given(op, "the dtype", dtype), shape));
+    }
+
+    /** With no shape, a vector. */
+    private static Spec specOf(String op, Object array, MemorySegment memory, DType dtype, long[] shape) {
+        boolean vector = Arguments.given(op, "the shape", shape).length == 0;
+        long[] dims = vector ? new long[] {memory.byteSize() * 8 / dtype.bits()} : shape.clone();
+        Spec spec = Spec.checked(op, dtype.type, dims, 0);
+        requireSize(op, array, memory, spec);
+        return spec;
     }
 
     private static void requireSize(String op, Object array, MemorySegment memory, Spec spec) {
@@ -95,7 +110,7 @@ final class ArrayCopies {
         }
         requireSize(op, array, memory, spec);
         Engine host = Device.cpu().engine;
-        Handle wrapped = new Handle(host, Storage.borrow(new HostBuffer(memory, null)), View.dense(spec));
+        Handle wrapped = Handle.borrow(host, new HostBuffer(memory, null), spec);
         Transfers.copy(op, intoArray ? tensor.handle : wrapped, intoArray ? wrapped : tensor.handle, host);
         if (intoArray && array instanceof boolean[] flags) {
             for (int i = 0; i < flags.length; i++) {
@@ -106,7 +121,7 @@ final class ArrayCopies {
 
     /** A new array of the tensor's elements, each {@code valueBytes} wide. */
     static <A> A toArray(String op, Tensor tensor, int valueBytes, IntFunction<A> maker) {
-        tensor.requireOpen(op);
+        tensor.handle.requireOpen(op);
         requireHolds(op, maker.apply(0).getClass(), tensor.dtype());
         long length = tensor.handle.spec().bytes() / valueBytes;
         requireFits(op, length);
@@ -123,7 +138,7 @@ final class ArrayCopies {
         }
         tensor.handle.spec().requirePlain(op);
         requireFits(op, tensor.size());
-        try (Tensor widened = Ops.cast(tensor, wide)) {
+        try (Tensor widened = tensor.as(wide)) {
             return toArray(op, widened, wide.bits() / 8, maker);
         }
     }

@@ -19,7 +19,8 @@ import java.util.List;
 
 /**
  * The ops. Each runs on the device of its tensors and never moves them, borrows its inputs, and returns a result that the
- * caller owns. Copies are bit-exact, and no dtype is promoted. On a GPU, ops are asynchronous and ordered.
+ * caller owns. Copies are bit-exact, and no dtype is promoted. An input that is a converted view is converted in the same
+ * pass. On a GPU, ops are asynchronous and ordered.
  *
  * <p>The forms with a last {@code out} write there and return it. It must have the result's shape, dtype and device, may
  * be any strided view, and must not overlap itself or an input.
@@ -109,6 +110,20 @@ public final class Ops {
     /** Ndtri into {@code out}, which may also be exactly the input. */
     public static Tensor ndtri(Tensor input, Tensor out) {
         return run(Elementwise.ndtri(spec("ndtri", input)), input.dtype(), Arguments.given("ndtri", "out", out), input);
+    }
+
+    /** The quantiles of a normal distribution: the bits of {@code ndtri(input).scaled(sigma, mean)}. Sigma must be positive. */
+    public static Tensor ndtri(Tensor input, double mean, double sigma) {
+        return run(Elementwise.ndtri(spec("ndtri", input), mean, sigma), input.dtype(), null, input);
+    }
+
+    /** Those quantiles into {@code out}, which may also be exactly the input. */
+    public static Tensor ndtri(Tensor input, double mean, double sigma, Tensor out) {
+        return run(
+                Elementwise.ndtri(spec("ndtri", input), mean, sigma),
+                input.dtype(),
+                Arguments.given("ndtri", "out", out),
+                input);
     }
 
     /**
@@ -210,7 +225,7 @@ public final class Ops {
     }
 
     private static Handle asMatrix(Handle handle) {
-        return Matmul.matrix(handle.layout()).isPresent()
+        return !handle.view().isConverted() && Matmul.matrix(handle.layout()).isPresent()
                 ? handle.with("matmul", handle.view())
                 : handle.dense("matmul");
     }

@@ -5,16 +5,15 @@ import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
-import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.Fill;
+import dev.tilework.internal.op.Conversions;
 import dev.tilework.internal.op.FillAll;
 import dev.tilework.internal.op.Relayout;
 import dev.tilework.internal.runtime.Handle;
-import dev.tilework.internal.runtime.Storage;
+import dev.tilework.internal.runtime.HostAccess;
 import dev.tilework.internal.runtime.Transfers;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.function.UnaryOperator;
 
 /**
@@ -105,6 +104,44 @@ public final class Tensor implements AutoCloseable {
         return ArrayCopies.tensorOf(values, dtype, shape);
     }
 
+    /**
+     * Borrows an array as a row-major host tensor of any dtype, with no copy: writes to either show in both. The sizes must
+     * match exactly, and with no shape it is a vector. Such a view holds no memory of its own, so it need not be closed.
+     */
+    public static Tensor viewOf(byte[] values, DType dtype, long... shape) {
+        return ArrayCopies.viewOf(values, dtype, shape);
+    }
+
+    /** A view of an array, as int8. With no shape it is a vector. See {@link #viewOf(byte[], DType, long...)}. */
+    public static Tensor viewOf(byte[] values, long... shape) {
+        return ArrayCopies.viewOf(values, DType.INT8, shape);
+    }
+
+    /** A view of an array, as int16. With no shape it is a vector. See {@link #viewOf(byte[], DType, long...)}. */
+    public static Tensor viewOf(short[] values, long... shape) {
+        return ArrayCopies.viewOf(values, DType.INT16, shape);
+    }
+
+    /** A view of an array, as int32. With no shape it is a vector. See {@link #viewOf(byte[], DType, long...)}. */
+    public static Tensor viewOf(int[] values, long... shape) {
+        return ArrayCopies.viewOf(values, DType.INT32, shape);
+    }
+
+    /** A view of an array, as int64. With no shape it is a vector. See {@link #viewOf(byte[], DType, long...)}. */
+    public static Tensor viewOf(long[] values, long... shape) {
+        return ArrayCopies.viewOf(values, DType.INT64, shape);
+    }
+
+    /** A view of an array, as float32. With no shape it is a vector. See {@link #viewOf(byte[], DType, long...)}. */
+    public static Tensor viewOf(float[] values, long... shape) {
+        return ArrayCopies.viewOf(values, DType.FLOAT32, shape);
+    }
+
+    /** A view of an array, as float64. With no shape it is a vector. See {@link #viewOf(byte[], DType, long...)}. */
+    public static Tensor viewOf(double[] values, long... shape) {
+        return ArrayCopies.viewOf(values, DType.FLOAT64, shape);
+    }
+
     /** A tensor with unspecified contents. With no shape it is a scalar. */
     public static Tensor empty(Device device, DType dtype, long... shape) {
         Spec spec = specOf("empty", dtype, shape);
@@ -146,8 +183,8 @@ public final class Tensor implements AutoCloseable {
             throw new IllegalArgumentException("wrap: the memory has " + size + " bytes, but " + spec + " takes "
                     + spec.bytes() + "; check the shape");
         }
-        Storage storage = Storage.borrow(new HostBuffer(memory.asSlice(0, spec.bytes()), null));
-        return new Tensor(Device.cpu(), dtype, new Handle(Device.cpu().engine, storage, View.dense(spec)));
+        HostBuffer borrowed = new HostBuffer(memory.asSlice(0, spec.bytes()), null);
+        return new Tensor(Device.cpu(), dtype, Handle.borrow(Device.cpu().engine, borrowed, spec));
     }
 
     /** Borrows a buffer from its position on. Elements are read in native order, whatever {@code order()} says. */
@@ -196,10 +233,11 @@ public final class Tensor implements AutoCloseable {
     /** For each axis, the distance in elements from one index to the next. */
     public long[] strides() {
         handle.spec().requirePlain("strides");
+        handle.requireStored("strides");
         return handle.layout().strides().clone();
     }
 
-    /** Whether the stored elements lie in row-major order with no gaps. */
+    /** Whether the elements lie in memory in row-major order, with no gaps. Those of a converted view do not. */
     public boolean isContiguous() {
         return handle.view().isContiguous();
     }
@@ -209,21 +247,49 @@ public final class Tensor implements AutoCloseable {
         return handle.isClosed();
     }
 
-    /** A contiguous copy on another device, or a view if the tensor is there already. */
+    /**
+     * A contiguous copy on another device, or a view if the tensor is there already. Of a converted view the narrower side
+     * is copied: if that is what it reads, the result is a converted view of the copy.
+     */
     public Tensor to(Device target) {
         if (Arguments.given("to", "the device", target) == device) {
             return own(handle.with("to", handle.view()));
         }
-        requireOpen("to");
-        try (Handle moved = target.engine.allocate(handle.spec())) {
-            Transfers.copy("to", handle, moved, Device.cpu().engine);
-            return new Tensor(target, dtype, moved.dense("to"));
-        }
+        handle.requireOpen("to");
+        return new Tensor(target, dtype, Transfers.to("to", handle, target.engine, Device.cpu().engine));
     }
 
     /** A view if the tensor is contiguous, else a contiguous copy. */
     public Tensor contiguous() {
         return own(handle.dense("contiguous"));
+    }
+
+    /** A copy in new memory, which is contiguous and writable. */
+    public Tensor copy() {
+        return own(handle.copy("copy", handle.spec()));
+    }
+
+    /**
+     * A converted view that casts by the rules of {@link Ops#cast}. No work is done until an op reads it, and that op converts
+     * in the same pass. A converted view is read-only and not contiguous, and shows later writes to this tensor.
+     */
+    public Tensor as(DType target) {
+        return new Tensor(device, target, handle.as(Arguments.given("as", "the dtype", target).type));
+    }
+
+    /** A converted view of {@code fma(x, scale, shift)}, for a float dtype. It works in float32, or in float64 for float64. */
+    public Tensor scaled(double scale, double shift) {
+        return own(handle.scaled("scaled", Conversions.scaled("scaled", handle.spec(), scale, shift), -1));
+    }
+
+    /** As {@link #scaled(double, double)}, with constants for each index of an axis. The arrays are copied. */
+    public Tensor scaled(int axis, double[] scale, double[] shift) {
+        return own(handle.scaled("scaled", Conversions.scaled(handle.spec(), axis, scale, shift), axis));
+    }
+
+    /** A converted view of {@code (x - mean) * (1 / std)}, with constants for each index of an axis. No std may be 0. */
+    public Tensor normalized(int axis, double[] mean, double[] std) {
+        return own(handle.scaled("normalized", Conversions.normalized(handle.spec(), axis, mean, std), axis));
     }
 
     /** The same values in another layout: a view if that is this one, else a copy. */
@@ -239,9 +305,29 @@ public final class Tensor implements AutoCloseable {
         return slice(axis, from, to, 1);
     }
 
-    /** A view of every {@code step}th index. To reverse an axis of length n, use {@code slice(axis, -1, -n - 1, -1)}. */
+    /** A view of every {@code step}th index, which goes backward if the step is negative. */
     public Tensor slice(int axis, long from, long to, long step) {
         return arranged("slice", layout -> layout.slice(axis, from, to, step));
+    }
+
+    /** A view with an axis reversed. */
+    public Tensor flip(int axis) {
+        return arranged("flip", layout -> layout.flip(axis));
+    }
+
+    /** A view of one index of an axis, without that axis. A negative index counts from the end. */
+    public Tensor select(int axis, long index) {
+        return arranged("select", layout -> layout.selectChecked(axis, index));
+    }
+
+    /** A view without an axis of length 1. */
+    public Tensor squeeze(int axis) {
+        return arranged("squeeze", layout -> layout.squeeze(axis));
+    }
+
+    /** A view with a new axis of length 1, from -rank - 1 to rank. */
+    public Tensor unsqueeze(int axis) {
+        return arranged("unsqueeze", layout -> layout.unsqueeze(axis));
     }
 
     /** A view whose axis {@code i} is this tensor's axis {@code axes[i]}. */
@@ -267,25 +353,43 @@ public final class Tensor implements AutoCloseable {
      * {@link IllegalStateException}. Keep the tensor until you are done with its segment.
      */
     public MemorySegment segment() {
-        requireOpen("segment");
-        if (device.isCuda() || !isContiguous()) {
-            throw new IllegalStateException("segment: the tensor is "
-                    + (device.isCuda()
-                            ? "on " + device + "; call to(Device.cpu())"
-                            : "not contiguous; call contiguous()")
-                    + " first");
-        }
-        return handle.lend();
+        return HostAccess.segment(handle);
     }
 
     /** {@link #segment} as a native-order buffer, for tensors under 2 GiB. It is direct unless the tensor wraps an array. */
     public ByteBuffer asByteBuffer() {
-        MemorySegment memory = segment();
-        if (memory.byteSize() > Integer.MAX_VALUE - 8) {
-            throw new IllegalStateException("asByteBuffer: " + memory.byteSize()
-                    + " bytes do not fit a ByteBuffer; take slices, or use segment()");
+        return HostAccess.buffer("asByteBuffer", segment());
+    }
+
+    /**
+     * Lends the memory of a contiguous, native host tensor under 2 GiB, for example to an inference engine. This is much
+     * cheaper than {@link #asByteBuffer}.
+     */
+    public Lease lease() {
+        return new Lease(HostAccess.lend(handle));
+    }
+
+    /**
+     * Keeps a tensor's memory from being reused until it is closed, even if the tensor is closed first. No scope closes it.
+     * After the close, Java access to the buffer may touch other tensors' data, and native access is undefined.
+     */
+    public static final class Lease implements AutoCloseable {
+        private final HostAccess.Loan loan;
+
+        private Lease(HostAccess.Loan loan) {
+            this.loan = loan;
         }
-        return memory.asByteBuffer().order(ByteOrder.nativeOrder());
+
+        /** The elements as a direct, native-order buffer, which is read-only if the tensor is. */
+        public ByteBuffer buffer() {
+            return loan.buffer();
+        }
+
+        /** Gives the memory back. A second call does nothing. */
+        @Override
+        public void close() {
+            loan.close();
+        }
     }
 
     /** The elements of a bool tensor, in row-major order. */
@@ -423,10 +527,5 @@ public final class Tensor implements AutoCloseable {
     Tensor arranged(String op, UnaryOperator<Layout> change) {
         handle.spec().requirePlain(op);
         return own(handle.with(op, handle.view().arranged(change)));
-    }
-
-    void requireOpen(String op) {
-        handle.pin(op);
-        handle.unpin();
     }
 }

@@ -2,11 +2,14 @@ package dev.tilework;
 
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.move.Step;
+import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.FloatFormat;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
 
 /** Prints a tensor as NumPy does. Of a large one it reads only the corners. */
 final class TensorText {
@@ -39,16 +42,17 @@ final class TensorText {
         }
         try {
             TensorText printer = new TensorText(tensor);
-            printer.append(tensor.handle.layout(), 0);
+            printer.append(tensor.handle.view(), 0);
             return printer.text + ", " + facts + ")";
         } catch (IllegalStateException | DeviceException unreadable) {
             return PREFIX + unreadable.getMessage() + ", " + facts + ")";
         }
     }
 
-    private void append(Layout layout, int depth) {
+    private void append(View view, int depth) {
+        Layout layout = view.layout();
         if (layout.rank() == 0) {
-            text.append(element(layout.offset()));
+            text.append(element(view));
             return;
         }
         long length = layout.count() == 0 ? 0 : layout.shape()[0];
@@ -66,22 +70,24 @@ final class TensorText {
                 text.append("...");
                 i = length - EDGE_ITEMS - 1;
             } else {
-                append(layout.select(0, i), depth + 1);
+                long index = i;
+                append(view.arranged(whole -> whole.select(0, index)), depth + 1);
             }
         }
         text.append(']');
     }
 
-    private String element(long position) {
-        ElementType type = tensor.dtype().type;
-        int perByte = type.bits() < 8 ? 2 : 1;
+    private String element(View scalar) {
+        // Half a byte cannot be copied, but float32 holds each of its values.
+        boolean packed = tensor.dtype().bits() < 8;
+        ElementType type = packed ? ElementType.FLOAT32 : tensor.dtype().type;
+        View readable = packed ? scalar.then(List.of(new Step.Cast(scalar.spec().type(), type)), -1) : scalar;
         byte[] bytes;
-        try (Tensor one =
-                tensor.arranged("toString", _ -> Layout.dense(new long[] {perByte}, position - position % perByte))) {
+        try (Tensor one = new Tensor(tensor.device(), tensor.handle.with("toString", readable))) {
             bytes = Arrays.copyOf(one.toByteArray(), 16);
         }
         ByteBuffer words = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-        long code = (words.getLong(0) >>> (4 * (position % perByte))) & type.mask();
+        long code = words.getLong(0) & type.mask();
         return switch (type.kind()) {
             case BOOL -> Boolean.toString(code != 0);
             case SIGNED -> Long.toString(type.integer(code));

@@ -9,10 +9,8 @@ import dev.tilework.internal.cuda.driver.DeviceBuffer;
 import dev.tilework.internal.cuda.driver.Pointers;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Spec;
-import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.runtime.Handle;
-import dev.tilework.internal.runtime.Storage;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUstream;
@@ -31,6 +29,7 @@ public final class CudaInterop {
     public static CUdeviceptr pointer(Tensor tensor) {
         backend("pointer", Arguments.given("pointer", "the tensor", tensor).device());
         Handle handle = Internals.access().handle(tensor);
+        handle.requireStored("pointer");
         handle.pin("pointer");
         try {
             return Pointers.device(handle.storage().buffer().address() + handle.byteOffset());
@@ -58,9 +57,9 @@ public final class CudaInterop {
             throw new IllegalArgumentException(
                     where + " does not start " + spec.bytes() + " bytes of one allocation on " + device);
         }
-        Storage storage = Storage.borrow(new DeviceBuffer(address, spec.bytes()));
+        DeviceBuffer borrowed = new DeviceBuffer(address, spec.bytes());
         return Internals.access()
-                .tensor(device, new Handle(Internals.access().engine(device), storage, View.dense(spec)));
+                .tensor(device, Handle.borrow(Internals.access().engine(device), borrowed, spec));
     }
 
     /** The stream of a GPU's ops. It lives as long as the process; do not destroy or capture it. */

@@ -57,8 +57,9 @@ public final class Npz {
         entry.setMethod(method);
         // A fixed time, as NumPy writes, makes equal tensors give equal files.
         entry.setTimeLocal(LocalDateTime.of(1980, 2, 1, 0, 0));
+        // A stored entry is read twice, so a copy that it needs is made first. A conversion is cheaper done twice.
         try (Tensor host = tensor.to(Device.cpu());
-                Tensor dense = host.contiguous()) {
+                Tensor dense = TensorFiles.isConverted(host) ? host.to(Device.cpu()) : host.contiguous()) {
             if (method == ZipEntry.STORED) {
                 CheckedOutputStream sum = new CheckedOutputStream(OutputStream.nullOutputStream(), new CRC32());
                 sum.write(header);

@@ -83,7 +83,38 @@ final class TensorFiles {
         }
     }
 
+    static boolean isConverted(Tensor tensor) {
+        return Internals.access().handle(tensor).view().isConverted();
+    }
+
+    /** Converts a part at a time, so that the result is never in memory whole. */
+    private static void writeConverted(Tensor view, OutputStream out) throws IOException {
+        long chunk = CHUNK_BYTES * 8L / view.dtype().bits();
+        if (view.size() <= chunk) {
+            out.write(view.toByteArray());
+            return;
+        }
+        long length = view.shape()[0];
+        long row = view.size() / length;
+        // Rows go in pairs, or are cut further, so that 4-bit elements make whole bytes.
+        boolean cutsRows = row > chunk / 2 && row * view.dtype().bits() % 8 == 0;
+        long step = cutsRows ? 1 : Math.max(chunk / row & ~1, 2);
+        for (long from = 0; from < length; from += step) {
+            try (Tensor part = cutsRows ? view.select(0, from) : view.slice(0, from, Math.min(from + step, length))) {
+                if (cutsRows) {
+                    writeConverted(part, out);
+                } else {
+                    out.write(part.toByteArray());
+                }
+            }
+        }
+    }
+
     static void writeElements(Tensor tensor, OutputStream out) throws IOException {
+        if (isConverted(tensor)) {
+            writeConverted(tensor, out);
+            return;
+        }
         try (Tensor host = tensor.to(Device.cpu());
                 Tensor dense = host.contiguous()) {
             MemorySegment memory = Transfers.memory(Internals.access().handle(dense));

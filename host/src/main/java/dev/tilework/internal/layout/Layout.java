@@ -120,6 +120,55 @@ public final class Layout {
         return new Layout(Shapes.removed(shape, axis), Shapes.removed(strides, axis), offset + index * strides[axis]);
     }
 
+    public Layout flip(int axis) {
+        int at = Shapes.axis("flip", axis, rank(), shape);
+        return new Layout(shape, Shapes.with(strides, at, -strides[at]), offset + (shape[at] - 1) * strides[at]);
+    }
+
+    /** As {@link #select}, with the checks and negative numbers of the API. */
+    public Layout selectChecked(int axis, long index) {
+        int at = Shapes.axis("select", axis, rank(), shape);
+        if (index < -shape[at] || index >= shape[at]) {
+            throw new IllegalArgumentException(
+                    "select: index " + index + " is out of range for axis " + at + " of shape " + Shapes.text(shape)
+                            + (shape[at] == 0 ? ", which is empty" : "; use " + -shape[at] + " to " + (shape[at] - 1)));
+        }
+        return select(at, index < 0 ? index + shape[at] : index);
+    }
+
+    public Layout squeeze(int axis) {
+        int at = Shapes.axis("squeeze", axis, rank(), shape);
+        if (shape[at] != 1) {
+            throw new IllegalArgumentException(
+                    "squeeze: axis " + at + " of shape " + Shapes.text(shape) + " has length " + shape[at] + ", not 1");
+        }
+        return select(at, 0);
+    }
+
+    public Layout unsqueeze(int axis) {
+        int at = Shapes.axis("unsqueeze", axis, rank() + 1, shape);
+        long[] longer = Shapes.inserted(shape, at, 1);
+        Shapes.count("unsqueeze", longer);
+        return new Layout(
+                longer, Shapes.inserted(strides, at, at < rank() ? strides[at] * Math.max(shape[at], 1) : 1), offset);
+    }
+
+    /** The axes that reach more than one stored element, from the longest stride to the shortest. */
+    public int[] axesInMemoryOrder() {
+        int[] axes = new int[rank()];
+        int found = 0;
+        for (int axis = 0; axis < rank(); axis++) {
+            if (shape[axis] > 1 && strides[axis] != 0) {
+                int at = found++;
+                for (; at > 0 && Math.abs(strides[axes[at - 1]]) < Math.abs(strides[axis]); at--) {
+                    axes[at] = axes[at - 1];
+                }
+                axes[at] = axis;
+            }
+        }
+        return Arrays.copyOf(axes, found);
+    }
+
     public Layout slice(int axis, long from, long to, long step) {
         int at = Shapes.axis("slice", axis, rank(), shape);
         if (step == 0) {

@@ -14,6 +14,7 @@ import java.util.stream.LongStream;
 /** An operand without its memory: what value it is, where its stored elements lie, and how they are converted when read. */
 public final class View {
     private static final int MAX_VIEWS = 1 << 20;
+    private static final int MAX_STEPS = 8;
 
     private final Spec spec;
     private final Layout layout;
@@ -141,7 +142,7 @@ public final class View {
 
     /** The same view, of memory that starts at {@link #byteOffset}. */
     public View fromFirstByte() {
-        return new View(spec, new Layout(layout.shape(), layout.strides(), skippedHalf()), convert, entries);
+        return over(new Layout(layout.shape(), layout.strides(), skippedHalf()));
     }
 
     /** How many entries the scales among the steps have. */
@@ -183,5 +184,29 @@ public final class View {
                     + (convert instanceof Convert.Steps steps ? steps.hashCode() : 0);
         }
         return hash;
+    }
+
+    /** Whether this reads through a conversion, even one that changes nothing. Such a view cannot be written. */
+    public boolean isConverted() {
+        return convert != null;
+    }
+
+    /** Whether one more step fits. Elements walk only one scale's entries, and an endless chain would get ever slower. */
+    public boolean hasRoomFor(boolean severalEntries) {
+        return !(severalEntries && entries != null)
+                && !(convert instanceof Convert.Steps chain && chain.steps().size() >= MAX_STEPS);
+    }
+
+    /** This view and then some steps. {@code entryAxis} is the axis along which their scale's entries lie, or -1. */
+    public View then(List<Step> steps, int entryAxis) {
+        Spec result = steps.isEmpty() ? spec : new Spec(steps.getLast().to(), spec.shape(), 0);
+        Layout walked =
+                entryAxis < 0 ? entries : new Layout(spec.shape(), Shapes.with(new long[spec.rank()], entryAxis, 1), 0);
+        return new View(result, layout, convert().then(steps), walked);
+    }
+
+    /** The same conversion, of stored elements that lie otherwise. */
+    public View over(Layout other) {
+        return new View(spec, other, convert, entries);
     }
 }

@@ -1,5 +1,7 @@
 package dev.tilework.internal.op;
 
+import dev.tilework.internal.layout.Arguments;
+import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
@@ -7,6 +9,9 @@ import java.util.List;
 
 /** Checks the arguments of each conversion, and gives its steps. */
 public final class Conversions {
+    /** The constants of that many fit one array on either device. */
+    private static final int MAX_ENTRIES = 1 << 27;
+
     private Conversions() {}
 
     /** A cast to the same type has no step, so it keeps every bit. */
@@ -29,5 +34,57 @@ public final class Conversions {
                     "ndtri: dtype " + input.type() + " is not supported; use float16, bfloat16, float32 or float64");
         }
         return new Step.Ndtri(input.type());
+    }
+
+    public static Step.Scale scaled(String op, Spec input, double scale, double shift) {
+        return new Step.Scale(floatType(op, input), new double[] {0, scale, shift});
+    }
+
+    public static Step.Scale scaled(Spec input, int axis, double[] scale, double[] shift) {
+        double[] constants = entries("scaled", input, axis, "scale", scale, "shift", shift);
+        for (int i = 0; i < scale.length; i++) {
+            constants[3 * i + 1] = scale[i];
+            constants[3 * i + 2] = shift[i];
+        }
+        return new Step.Scale(input.type(), constants);
+    }
+
+    public static Step.Scale normalized(Spec input, int axis, double[] mean, double[] std) {
+        double[] constants = entries("normalized", input, axis, "mean", mean, "std", std);
+        for (int i = 0; i < mean.length; i++) {
+            if (std[i] == 0) {
+                throw new IllegalArgumentException("normalized: std[" + i + "] is 0, which nothing can be divided by");
+            }
+            constants[3 * i] = mean[i];
+            constants[3 * i + 1] = 1 / std[i];
+            constants[3 * i + 2] = -0.0;
+        }
+        return new Step.Scale(input.type(), constants);
+    }
+
+    /** Room for the constants of each index of an axis, once the two arrays are known to have one for each. */
+    private static double[] entries(
+            String op, Spec input, int axis, String firstName, double[] first, String secondName, double[] second) {
+        floatType(op, input);
+        long length = input.shape()[Shapes.axis(op, axis, input.rank(), input.shape())];
+        if (Arguments.given(op, firstName, first).length != length
+                || Arguments.given(op, secondName, second).length != length) {
+            throw new IllegalArgumentException(op + ": " + firstName + " has " + first.length + " entries and "
+                    + secondName + " " + second.length + ", but axis " + axis + " of shape "
+                    + Shapes.text(input.shape()) + " needs " + length + " in each");
+        }
+        if (length > MAX_ENTRIES) {
+            throw new IllegalArgumentException(op + ": " + length + " entries are over the limit of 2^27");
+        }
+        return new double[3 * (int) Math.max(length, 1)];
+    }
+
+    private static ElementType floatType(String op, Spec input) {
+        input.requirePlain(op);
+        if (input.type().kind() != ElementType.Kind.FLOAT) {
+            throw new IllegalArgumentException(
+                    op + ": dtype " + input.type() + " is not a float; convert first, as with as(DType.FLOAT32)");
+        }
+        return input.type();
     }
 }

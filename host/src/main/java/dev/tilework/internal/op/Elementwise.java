@@ -23,6 +23,14 @@ public record Elementwise(String name, List<Step> steps, Spec result) implements
         return new Elementwise("ndtri", List.of(Conversions.ndtri(input)), input);
     }
 
+    public static Elementwise ndtri(Spec input, double mean, double sigma) {
+        Step quantile = Conversions.ndtri(input);
+        if (!(sigma > 0)) {
+            throw new IllegalArgumentException("ndtri: sigma is " + sigma + "; it must be positive");
+        }
+        return new Elementwise("ndtri", List.of(quantile, Conversions.scaled("ndtri", input, sigma, mean)), input);
+    }
+
     @Override
     public List<Spec> results() {
         return List.of(result);
@@ -35,7 +43,9 @@ public record Elementwise(String name, List<Step> steps, Spec result) implements
 
     @Override
     public long[] parameters() {
-        return new long[0];
+        return !steps.isEmpty() && steps.getLast() instanceof Step.Scale scale
+                ? new long[] {Double.doubleToLongBits(scale.scale(0)), Double.doubleToLongBits(scale.shift(0))}
+                : new long[0];
     }
 
     @Override

@@ -1,10 +1,14 @@
 package dev.tilework.internal.runtime;
 
+import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.Step;
 import dev.tilework.internal.move.View;
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.op.Conversions;
 import dev.tilework.internal.op.Elementwise;
-import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
@@ -23,6 +27,11 @@ public final class Handle implements AutoCloseable {
         this.engine = engine;
         this.storage = storage;
         this.view = view;
+    }
+
+    /** A dense handle on memory that someone else owns. */
+    public static Handle borrow(Engine engine, Buffer memory, Spec spec) {
+        return new Handle(engine, Storage.borrow(memory), View.dense(spec));
     }
 
     public Engine engine() {
@@ -89,14 +98,40 @@ public final class Handle implements AutoCloseable {
         return reshaped.isPresent() ? with(op, reshaped.get()) : copy(op, spec().withShape(shape));
     }
 
-    /** The memory of a dense host handle, for the user. */
-    public MemorySegment lend() {
-        pin("segment");
-        try {
-            return storage.lend().asSlice(byteOffset(), spec().bytes());
-        } finally {
-            unpin();
+    /** A converted view by {@code Ops.cast}'s rules. */
+    public Handle as(ElementType type) {
+        List<Step> steps = Conversions.cast("as", spec(), type);
+        if (type.bits() < 8) {
+            Spec.checked("as", type, spec().shape(), 0);
         }
+        return converted("as", steps, -1);
+    }
+
+    /** A converted view with a scale whose entries, if it has several, lie along an axis. */
+    public Handle scaled(String op, Step.Scale scale, int axis) {
+        return converted(op, List.of(scale), scale.entries() > 1 ? Math.floorMod(axis, spec().rank()) : -1);
+    }
+
+    private Handle converted(String op, List<Step> steps, int entryAxis) {
+        if (view.hasRoomFor(entryAxis >= 0)) {
+            return with(op, view.then(steps, entryAxis));
+        }
+        try (Handle stored = copy(op, spec())) {
+            return stored.converted(op, steps, entryAxis);
+        }
+    }
+
+    /** Refuses a converted view, for calls that show the memory itself. */
+    public void requireStored(String op) {
+        if (view.isConverted()) {
+            throw new IllegalStateException(
+                    op + ": the tensor is a converted view, whose values are not in memory; call contiguous() first");
+        }
+    }
+
+    public void requireOpen(String op) {
+        pin(op);
+        unpin();
     }
 
     @Override

@@ -15,6 +15,9 @@ public final class OutputRules {
             if (!out.spec().sameAs(results.get(i))) {
                 throw refusal(op, i, outputs, " is " + out.spec() + ", but the result is " + results.get(i));
             }
+            if (out.view().isConverted()) {
+                throw refusal(op, i, outputs, " is a converted view, which is read-only");
+            }
             if (out.storage().buffer().isReadOnly()) {
                 throw refusal(op, i, outputs, " is read-only");
             }
@@ -61,15 +64,17 @@ public final class OutputRules {
         }
         return Overlap.between(
                 first.layout(),
-                first.spec().type().bits(),
+                first.view().storedType().bits(),
                 second.layout(),
-                second.spec().type().bits(),
+                second.view().storedType().bits(),
                 other.buffer().address() - one.buffer().address());
     }
 
     private static boolean coincide(Handle first, Handle second) {
         return first.storage().buffer().address() + first.byteOffset()
                         == second.storage().buffer().address() + second.byteOffset()
+                && first.view().storedType().bits()
+                        == second.view().storedType().bits()
                 && first.layout().walksLike(second.layout());
     }
 }

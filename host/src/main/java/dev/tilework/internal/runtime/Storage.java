@@ -61,7 +61,7 @@ public final class Storage {
         return new Storage(buffer, new Claim(allocator, buffer, bytes));
     }
 
-    public static Storage borrow(Buffer buffer) {
+    static Storage borrow(Buffer buffer) {
         return new Storage(buffer, null);
     }
 

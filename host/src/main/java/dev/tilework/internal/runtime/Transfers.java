@@ -1,6 +1,10 @@
 package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.backend.HostBuffer;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.Convert;
+import dev.tilework.internal.move.View;
 import dev.tilework.internal.op.Elementwise;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -18,6 +22,12 @@ public final class Transfers {
         target.pin(op);
         try {
             OutputRules.check(op, List.of(source.spec()), new Handle[0], new Handle[] {target}, false);
+            if (travelsAsStored(source.view())) {
+                try (Handle moved = moveStored(op, source, target.engine(), host)) {
+                    copy(op, moved, target, host);
+                }
+                return;
+            }
             boolean touchesHost = source.engine() == host || target.engine() == host;
             if (touchesHost && target.layout().isDense()) {
                 cross(op, source, target, host);
@@ -29,6 +39,52 @@ public final class Transfers {
             }
         } finally {
             target.unpin();
+        }
+    }
+
+    /** A snapshot on another device. It is dense, unless it keeps a conversion that does not narrow. */
+    public static Handle to(String op, Handle source, Engine engine, Engine host) {
+        if (travelsAsStored(source.view())) {
+            return moveStored(op, source, engine, host);
+        }
+        try (Handle moved = engine.allocate(source.spec())) {
+            copy(op, source, moved, host);
+            return moved.dense(op);
+        }
+    }
+
+    private static boolean travelsAsStored(View view) {
+        Layout layout = view.layout();
+        int bits = view.storedType().bits();
+        return view.convert() instanceof Convert.Steps
+                && bits <= view.spec().type().bits()
+                && layout.count() > 0
+                && (bits >= 8 || (layout.isDense() && (layout.offset() | layout.count()) % 2 == 0));
+    }
+
+    /** The elements cross in the order of their memory, so a flip or a permutation is left to the op that reads them. */
+    private static Handle moveStored(String op, Handle source, Engine engine, Engine host) {
+        Layout layout = source.layout();
+        int[] axes = layout.axesInMemoryOrder();
+        long[] shape = new long[axes.length];
+        long[] strides = new long[axes.length];
+        for (int i = 0; i < axes.length; i++) {
+            shape[i] = layout.shape()[axes[i]];
+            strides[i] = Math.abs(layout.strides()[axes[i]]);
+        }
+        View stored =
+                new View(new Spec(source.view().storedType(), shape, 0), new Layout(shape, strides, layout.lowest()));
+        try (Handle here = source.with(op, stored);
+                Handle there = to(op, here, engine, host)) {
+            long[] movedStrides = new long[layout.rank()];
+            long first = 0;
+            for (int i = 0; i < axes.length; i++) {
+                long stride = there.layout().strides()[i];
+                boolean backward = layout.strides()[axes[i]] < 0;
+                movedStrides[axes[i]] = backward ? -stride : stride;
+                first += backward ? stride * (shape[i] - 1) : 0;
+            }
+            return there.with(op, source.view().over(new Layout(layout.shape(), movedStrides, first)));
         }
     }
 

@@ -1,0 +1,86 @@
+package dev.tilework.internal.runtime;
+
+import dev.tilework.internal.backend.Backend;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/** Shows a host tensor's memory to the user. */
+public final class HostAccess {
+    private HostAccess() {}
+
+    /** A buffer that has a reference to the memory, until it is closed. */
+    public static final class Loan implements AutoCloseable {
+        private final Handle held;
+        private final ByteBuffer buffer;
+        private final Cleaner.Cleanable tie;
+
+        @SuppressWarnings("ReachabilityFenceUsage")
+        private Loan(Handle held, ByteBuffer buffer) {
+            this.held = held;
+            this.buffer = buffer;
+            // If the loan is forgotten, the collector must still not free memory whose buffer is in use.
+            tie = Storage.CLEANER.register(buffer, () -> Reference.reachabilityFence(held));
+        }
+
+        public ByteBuffer buffer() {
+            if (held.isClosed()) {
+                throw new IllegalStateException("buffer: the lease is closed");
+            }
+            return buffer;
+        }
+
+        @Override
+        public void close() {
+            tie.clean();
+            held.close();
+        }
+    }
+
+    public static MemorySegment segment(Handle handle) {
+        try (Handle held = hold("segment", handle)) {
+            return held.storage().lend().asSlice(held.byteOffset(), held.spec().bytes());
+        }
+    }
+
+    public static Loan lend(Handle handle) {
+        try (Handle held = hold("lease", handle)) {
+            MemorySegment memory = Transfers.memory(held);
+            if (!memory.isNative()) {
+                throw new IllegalStateException(
+                        "lease: the tensor is a view of a Java array, which has no direct buffer; call copy() first");
+            }
+            ByteBuffer buffer = buffer("lease", memory);
+            return new Loan(held.with("lease", held.view()), buffer);
+        }
+    }
+
+    public static ByteBuffer buffer(String op, MemorySegment memory) {
+        if (memory.byteSize() > Integer.MAX_VALUE - 8) {
+            throw new IllegalStateException(
+                    op + ": " + memory.byteSize() + " bytes do not fit a ByteBuffer; take slices, or use segment()");
+        }
+        try {
+            return memory.asByteBuffer().order(ByteOrder.nativeOrder());
+        } catch (UnsupportedOperationException notBytes) {
+            throw new IllegalStateException(
+                    op + ": the tensor is a view of a Java array that is not a byte[]; call copy() first", notBytes);
+        }
+    }
+
+    private static Handle hold(String op, Handle handle) {
+        handle.requireOpen(op);
+        Backend backend = handle.engine().backend();
+        if (backend.isCuda()) {
+            throw new IllegalStateException(op + ": the tensor is on " + backend.name() + "; call to(Device.cpu())"
+                    + (handle.view().isConverted() ? " and contiguous()" : "") + " first");
+        }
+        handle.requireStored(op);
+        if (!handle.layout().isDense()) {
+            throw new IllegalStateException(op + ": the tensor is not contiguous; call contiguous() first");
+        }
+        return handle.with(op, handle.view());
+    }
+}

@@ -1,0 +1,99 @@
+package dev.tilework;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** Java arrays going in with no copy, and buffers coming out. */
+class HostAccessTest {
+    private static void assertSays(Class<? extends RuntimeException> type, String part, Runnable call) {
+        String message = assertThrows(type, call::run).getMessage();
+        assertTrue(message.contains(part), message);
+    }
+
+    @Test
+    void aViewOfAnArraySharesItAndHoldsNothing() {
+        float[] values = {1, 2, 3, 4};
+        long live = Device.cpu().memory().liveBytes();
+        Tensor view = Tensor.viewOf(values, 2, 2);
+        assertEquals(live, Device.cpu().memory().liveBytes());
+        values[0] = 9;
+        view.select(0, 1).copyFrom(new float[] {7, 8});
+        assertArrayEquals(new float[] {9, 2, 7, 8}, view.toFloatArray());
+        assertArrayEquals(new float[] {9, 2, 7, 8}, values);
+        assertArrayEquals(
+                new long[] {3}, Tensor.viewOf(new byte[6], DType.FLOAT16).shape());
+        assertEquals(
+                List.of(DType.INT8, DType.INT16, DType.INT32, DType.INT64, DType.FLOAT64),
+                Stream.of(
+                                Tensor.viewOf(new byte[1]),
+                                Tensor.viewOf(new short[1]),
+                                Tensor.viewOf(new int[1]),
+                                Tensor.viewOf(new long[1]),
+                                Tensor.viewOf(new double[1]))
+                        .map(Tensor::dtype)
+                        .toList());
+    }
+
+    @Test
+    void aViewOfAnArrayMustFitExactly() {
+        assertSays(
+                IllegalArgumentException.class,
+                "32 bytes, but float32 [2, 2] takes 16",
+                () -> Tensor.viewOf(new byte[32], DType.FLOAT32, 2, 2));
+        assertSays(IllegalArgumentException.class, "7 bytes", () -> Tensor.viewOf(new byte[7], DType.INT32));
+        assertSays(IllegalArgumentException.class, "viewOf: the array is null", () -> Tensor.viewOf((int[]) null));
+        int[] shared = new int[4];
+        assertSays(
+                IllegalArgumentException.class,
+                "overlaps",
+                () -> Tensor.viewOf(shared).copyFrom(Tensor.viewOf(shared).flip(0)));
+    }
+
+    @Test
+    void aLeaseOutlivesItsTensorAndItsScope() {
+        long live = Device.cpu().memory().liveBytes();
+        Tensor.Lease lease;
+        try (TensorScope _ = TensorScope.open()) {
+            lease = Tensor.of(new int[] {1, 2, 3}).slice(0, 1, 3).lease();
+        }
+        Tensor.of(new int[] {7, 7, 7}).close();
+        ByteBuffer buffer = lease.buffer();
+        assertTrue(buffer.isDirect() && !buffer.isReadOnly());
+        assertEquals(ByteOrder.nativeOrder(), buffer.order());
+        assertEquals(List.of(8, 2, 3), List.of(buffer.capacity(), buffer.getInt(0), buffer.getInt(4)));
+        lease.close();
+        lease.close();
+        assertEquals(live, Device.cpu().memory().liveBytes());
+        assertSays(IllegalStateException.class, "the lease is closed", lease::buffer);
+        Device.cpu().releaseCache();
+        assertThrows(IllegalStateException.class, () -> buffer.getInt(0));
+    }
+
+    @Test
+    void aLeaseOfReadOnlyMemoryIsReadOnly() {
+        try (Tensor.Lease lease = Tensor.wrap(ByteBuffer.allocateDirect(4).asReadOnlyBuffer(), DType.INT32, 1)
+                .lease()) {
+            assertTrue(lease.buffer().isReadOnly());
+        }
+    }
+
+    @Test
+    void whatHasNoBufferSaysWhatToCall() {
+        assertSays(IllegalStateException.class, "call copy()", Tensor.viewOf(new byte[2])::lease);
+        assertSays(IllegalStateException.class, "call copy()", Tensor.viewOf(new float[2])::asByteBuffer);
+        Tensor square = Tensor.of(new int[4], 2, 2);
+        try (Tensor turned = square.permute(1, 0)) {
+            assertSays(IllegalStateException.class, "call contiguous()", turned::lease);
+        }
+        square.close();
+        assertSays(IllegalStateException.class, "closed", square::lease);
+    }
+}

@@ -1,0 +1,100 @@
+package dev.tilework.conformance;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.tilework.DType;
+import dev.tilework.Ops;
+import dev.tilework.Tensor;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** Draws converted views. Their expected values come from the same steps made one by one, with scales in plain Java. */
+final class DrawnViews {
+    private static final List<DType> REAL = Stream.of(DType.values())
+            .filter(dtype -> dtype.bits() >= 8 && !dtype.name().startsWith("COMPLEX"))
+            .toList();
+    private static final List<DType> COMMON =
+            List.of(DType.UINT8, DType.INT32, DType.INT64, DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.FLOAT64);
+
+    /** A converted view, and a contiguous tensor of the values that it must have. */
+    record Drawn(Tensor view, Tensor stepwise) {
+        Drawn both(UnaryOperator<Tensor> change) {
+            return new Drawn(change.apply(view), change.apply(stepwise).contiguous());
+        }
+    }
+
+    private final Cases cases;
+
+    DrawnViews(Cases cases) {
+        this.cases = cases;
+    }
+
+    DType dtype() {
+        List<DType> choices = cases.oneIn(4) ? REAL : COMMON;
+        return choices.get(cases.random.nextInt(choices.size()));
+    }
+
+    /** Now and then it is a plain view, so that ops get both kinds at once. */
+    Drawn draw(DType dtype, long... shape) {
+        boolean plain = cases.oneIn(6);
+        int flipped = shape.length == 0 || cases.oneIn(2) ? -1 : cases.random.nextInt(shape.length);
+        long[] larger = shape.clone();
+        if (flipped >= 0) {
+            larger[flipped] += 2;
+        }
+        Tensor source =
+                cases.sample(plain ? dtype : dtype(), larger, cases.oneIn(2)).view();
+        Drawn drawn = new Drawn(source, source.copy());
+        for (int casts = plain ? 0 : cases.pick(1, 1, 1, 2, 2, 6); casts > 0; casts--) {
+            drawn = maybeScaled(drawn);
+            DType next = casts == 1 ? dtype : dtype();
+            drawn = new Drawn(drawn.view.as(next), Ops.cast(drawn.stepwise, next));
+        }
+        drawn = plain ? drawn : maybeScaled(drawn);
+        return flipped < 0 ? drawn : drawn.both(tensor -> tensor.flip(flipped).slice(flipped, 1, -1));
+    }
+
+    private Drawn maybeScaled(Drawn drawn) {
+        Tensor view = drawn.view;
+        if (!view.dtype().name().contains("FLOAT") || cases.oneIn(2)) {
+            return drawn;
+        }
+        int axis = view.rank() == 0 || cases.oneIn(3) ? -1 : cases.random.nextInt(view.rank());
+        int entries = axis < 0 ? 1 : (int) view.shape()[axis];
+        double[] first = cases.random.doubles(entries, -3, 3).toArray();
+        double[] second = cases.random.doubles(entries, 0.1, 90).toArray();
+        boolean normalizes = axis >= 0 && cases.oneIn(2);
+        long inner = axis < 0 ? 1 : Oracle.count(Arrays.copyOfRange(view.shape(), axis + 1, view.rank()));
+        boolean wide = view.dtype() == DType.FLOAT64;
+        double[] values = drawn.stepwise.toDoubleArray();
+        for (int i = 0; i < values.length; i++) {
+            double a = first[(int) (i / inner % entries)];
+            double b = second[(int) (i / inner % entries)];
+            if (wide) {
+                values[i] = normalizes ? (values[i] - a) * (1 / b) : Math.fma(values[i], a, b);
+            } else {
+                float x = (float) values[i];
+                values[i] = normalizes ? (x - (float) a) * (float) (1 / b) : Math.fma(x, (float) a, (float) b);
+            }
+        }
+        return new Drawn(
+                axis < 0
+                        ? view.scaled(first[0], second[0])
+                        : normalizes ? view.normalized(axis, first, second) : view.scaled(axis, first, second),
+                Ops.cast(Tensor.of(values).reshape(view.shape()), view.dtype()).to(view.device()));
+    }
+
+    /** Equal bits, apart from which NaN a NaN is. */
+    static void assertSameValues(Tensor expected, Tensor actual) {
+        assertEquals(expected.dtype(), actual.dtype());
+        assertArrayEquals(expected.shape(), actual.shape());
+        if (expected.dtype().name().contains("FLOAT")) {
+            assertArrayEquals(expected.toDoubleArray(), actual.toDoubleArray());
+        } else {
+            assertArrayEquals(expected.toByteArray(), actual.toByteArray());
+        }
+    }
+}
