@@ -5,11 +5,13 @@ import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.op.CollateOptions;
+import dev.tilework.internal.op.CollateOptions.Placement;
 import dev.tilework.internal.op.CollateOptions.Truncation;
 
 /**
- * How {@link Ops#collate} brings items to one length. By default the length is axis 0, zeros go on the right, nothing is
- * truncated, and the mask is bool. Instances are immutable.
+ * How {@link Ops#collate} and {@link Ops#padAndStack} bring items to one size. By default the length is axis 0, zeros go on
+ * the right, nothing is truncated, and the mask is bool. Options that contradict each other are refused. Instances are
+ * immutable.
  */
 public final class Collation {
     /** An end of an item: left is index 0. */
@@ -19,35 +21,85 @@ public final class Collation {
     }
 
     final CollateOptions options;
+    private final boolean sideGiven;
 
-    private Collation(
-            int axis,
-            long length,
-            long multiple,
-            boolean padLeft,
-            Truncation truncation,
-            Constant value,
-            ElementType mask) {
-        options = new CollateOptions(axis, length, multiple, padLeft, truncation, value, mask);
+    /** The options while one of them is changed. */
+    private static final class Draft {
+        int axis;
+        long length = CollateOptions.LONGEST;
+        long multiple = 1;
+        long most = Long.MAX_VALUE;
+        long[] shape;
+        Placement placement = Placement.AFTER;
+        boolean sideGiven;
+        Truncation truncation = Truncation.NONE;
+        Constant value;
+        ElementType maskType = DType.BOOL.type;
+        ElementType itemType;
+
+        Draft() {}
+
+        Draft(Collation from) {
+            CollateOptions o = from.options;
+            axis = o.axis();
+            length = o.length();
+            multiple = o.multiple();
+            most = o.most();
+            shape = o.shape();
+            placement = o.placement();
+            sideGiven = from.sideGiven;
+            truncation = o.truncation();
+            value = o.value();
+            maskType = o.maskType();
+            itemType = o.itemType();
+        }
     }
 
-    private static Collation to(long length, long multiple) {
-        return new Collation(0, length, multiple, false, Truncation.NONE, null, DType.BOOL.type);
+    private Collation(Draft d) {
+        options = new CollateOptions(
+                d.axis,
+                d.length,
+                d.multiple,
+                d.most,
+                d.shape,
+                d.placement,
+                d.truncation,
+                d.value,
+                d.maskType,
+                d.itemType);
+        sideGiven = d.sideGiven;
     }
 
     /** Pads to the longest item. */
     public static Collation toLongest() {
-        return to(CollateOptions.LONGEST, 1);
+        return new Collation(new Draft());
     }
 
     /** Pads to a fixed length. A longer item is an error unless {@link #truncateOn} allows it. */
     public static Collation toLength(long length) {
-        return to(inRange("length", length, 0), 1);
+        Draft draft = new Draft();
+        draft.length = inRange("length", length, 0);
+        return new Collation(draft);
     }
 
     /** Pads to the longest item, rounded up to a multiple. */
     public static Collation toMultipleOf(long multiple) {
-        return to(CollateOptions.LONGEST, inRange("multiple", multiple, 1));
+        Draft draft = new Draft();
+        draft.multiple = inRange("multiple", multiple, 1);
+        return new Collation(draft);
+    }
+
+    /**
+     * Pads every axis of the items, each to a fixed length or, for -1, to the longest. A larger item is an error unless
+     * {@link #truncateOn} allows it. The mask has the batch's shape.
+     */
+    public static Collation toShape(long... shape) {
+        Draft draft = new Draft();
+        draft.shape = Arguments.given("collate", "the shape", shape).clone();
+        for (long length : draft.shape) {
+            inRange("length in toShape", length, CollateOptions.LONGEST);
+        }
+        return new Collation(draft);
     }
 
     private static long inRange(String name, long value, long least) {
@@ -57,40 +109,77 @@ public final class Collation {
         return value;
     }
 
+    private static void refuseIf(boolean contradiction, String why) {
+        if (contradiction) {
+            throw new IllegalArgumentException("collate: " + why);
+        }
+    }
+
+    /** Caps the length, after any rounding up. A longer item is an error unless {@link #truncateOn} allows it. */
+    public Collation atMost(long most) {
+        Draft draft = new Draft(this);
+        draft.most = inRange("cap", most, 0);
+        refuseIf(
+                draft.shape != null, "atMost caps one length, but toShape gives every axis its own; put the cap there");
+        refuseIf(draft.length > most, "atMost(" + most + ") contradicts toLength(" + draft.length + ")");
+        return new Collation(draft);
+    }
+
     /** Takes another axis of the items as their length. */
     public Collation alongAxis(int axis) {
-        CollateOptions o = options;
-        return new Collation(axis, o.length(), o.multiple(), o.padLeft(), o.truncation(), o.value(), o.maskType());
+        Draft draft = new Draft(this);
+        refuseIf(draft.shape != null, "alongAxis picks one axis, but toShape pads them all");
+        draft.axis = axis;
+        return new Collation(draft);
     }
 
     /** Puts the padding on this side. */
     public Collation padOn(Side side) {
-        CollateOptions o = options;
-        boolean left = Arguments.given("collate", "the side", side) == Side.LEFT;
-        return new Collation(o.axis(), o.length(), o.multiple(), left, o.truncation(), o.value(), o.maskType());
+        Draft draft = new Draft(this);
+        refuseIf(draft.placement == Placement.AROUND, "padOn contradicts centred, which pads both sides");
+        draft.placement =
+                Arguments.given("collate", "the side", side) == Side.LEFT ? Placement.BEFORE : Placement.AFTER;
+        draft.sideGiven = true;
+        return new Collation(draft);
     }
 
-    /** Drops the excess from this side of an item that is longer than a fixed length. */
+    /** Pads both sides alike. Of an odd amount, the extra one goes after. */
+    public Collation centred() {
+        Draft draft = new Draft(this);
+        refuseIf(sideGiven, "centred pads both sides, which contradicts padOn");
+        draft.placement = Placement.AROUND;
+        return new Collation(draft);
+    }
+
+    /** Drops the excess from this side of an item that is longer than a fixed length, a shape or {@link #atMost}. */
     public Collation truncateOn(Side side) {
-        CollateOptions o = options;
-        Truncation cut = Arguments.given("collate", "the side", side) == Side.LEFT ? Truncation.LEFT : Truncation.RIGHT;
-        return new Collation(o.axis(), o.length(), o.multiple(), o.padLeft(), cut, o.value(), o.maskType());
+        Draft draft = new Draft(this);
+        draft.truncation =
+                Arguments.given("collate", "the side", side) == Side.LEFT ? Truncation.LEFT : Truncation.RIGHT;
+        return new Collation(draft);
     }
 
-    /** Pads with this value. */
+    /** Pads with this value, which is in the result's dtype. */
     public Collation withValue(Scalar value) {
-        CollateOptions o = options;
-        Constant constant = Arguments.given("collate", "the value", value).constant;
-        return new Collation(o.axis(), o.length(), o.multiple(), o.padLeft(), o.truncation(), constant, o.maskType());
+        Draft draft = new Draft(this);
+        draft.value = Arguments.given("collate", "the value", value).constant;
+        return new Collation(draft);
     }
 
     /** Gives the mask this dtype, which must have a 0 and a 1 of whole bytes. */
     public Collation withMask(DType dtype) {
-        if (Arguments.given("collate", "the dtype", dtype).bits() < 8 || dtype == DType.FLOAT8_E8M0) {
-            throw new IllegalArgumentException(
-                    "collate: a mask cannot be " + dtype + "; use bool, an integer or a wider float");
-        }
-        CollateOptions o = options;
-        return new Collation(o.axis(), o.length(), o.multiple(), o.padLeft(), o.truncation(), o.value(), dtype.type);
+        Draft draft = new Draft(this);
+        draft.maskType = Arguments.given("collate", "the dtype", dtype).type;
+        refuseIf(
+                dtype.bits() < 8 || dtype == DType.FLOAT8_E8M0,
+                "a mask cannot be " + dtype + "; use bool, an integer or a wider float");
+        return new Collation(draft);
+    }
+
+    /** Casts the items in the same pass, by the rules of {@link Ops#cast}. They may then differ in dtype. */
+    public Collation as(DType dtype) {
+        Draft draft = new Draft(this);
+        draft.itemType = Arguments.given("collate", "the dtype", dtype).type;
+        return new Collation(draft);
     }
 }

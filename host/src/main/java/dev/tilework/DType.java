@@ -5,7 +5,9 @@ import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.ElementType.Kind;
 import dev.tilework.internal.number.FloatFormat;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Locale;
+import java.util.Map;
 
 /** The type of a tensor's elements. The 4-bit types pack two to a byte, the even element in the low half. */
 public enum DType {
@@ -34,6 +36,14 @@ public enum DType {
     FLOAT4_E2M1(4, Kind.FLOAT, FloatFormat.E2M1),
     FLOAT4_E1M2(4, Kind.FLOAT, FloatFormat.E1M2);
 
+    private static final Map<ElementType, DType> BY_TYPE = new HashMap<>();
+
+    static {
+        for (DType dtype : values()) {
+            BY_TYPE.put(dtype.type, dtype);
+        }
+    }
+
     @SuppressWarnings("ImmutableEnumChecker") // It is a record of constants.
     final ElementType type;
 
@@ -53,7 +63,7 @@ public enum DType {
     }
 
     static DType of(ElementType type) {
-        return valueOf(type.name().toUpperCase(Locale.ROOT));
+        return BY_TYPE.get(type);
     }
 
     /** Bits in one element. */

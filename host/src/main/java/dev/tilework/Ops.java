@@ -143,22 +143,51 @@ public final class Ops {
         return Elementwise.cast(spec("cast", input), Arguments.given("cast", "the dtype", dtype).type);
     }
 
-    /** Stacks items that differ in length on a new first axis, pads them, and makes the mask. */
+    /** Stacks items that differ in size on a new first axis, pads them, and makes the mask. */
     public static Batch collate(List<Tensor> items, Collation collation) {
-        Tensor[] tensors = Arguments.each("collate", "input", items, NO_TENSORS);
-        Collate collate = new Collate(specs(tensors), Arguments.given("collate", "the collation", collation).options);
-        Device device = tensors[0].device();
-        Handle[] results = device.engine.run(collate, handles(tensors));
-        return new Batch(tensors[0].own(results[0]), new Tensor(device, results[1]));
+        return Collating.ofTensors(items, collation, null);
     }
 
     /** Collate into {@code out}. */
     public static Batch collate(List<Tensor> items, Collation collation, Batch out) {
-        Tensor[] tensors = Arguments.each("collate", "input", items, NO_TENSORS);
-        Collate collate = new Collate(specs(tensors), Arguments.given("collate", "the collation", collation).options);
-        Arguments.given("collate", "out", out);
-        tensors[0].device().engine.runInto(collate, handles(tensors), out.values().handle, out.mask().handle);
-        return out;
+        return Collating.ofTensors(items, collation, Arguments.given("collate", "out", out));
+    }
+
+    /** Collates rows of int32 straight from Java arrays, on the CPU. */
+    public static Batch collate(int[][] rows, Collation collation) {
+        return Collating.ofRows(rows, DType.INT32, collation, null);
+    }
+
+    /** Collates such rows into {@code out}. If that is on a GPU, they get there in one upload. */
+    public static Batch collate(int[][] rows, Collation collation, Batch out) {
+        return Collating.ofRows(rows, DType.INT32, collation, Arguments.given("collate", "out", out));
+    }
+
+    /** Collates rows of int64 straight from Java arrays, on the CPU. */
+    public static Batch collate(long[][] rows, Collation collation) {
+        return Collating.ofRows(rows, DType.INT64, collation, null);
+    }
+
+    /** Collates such rows into {@code out}. If that is on a GPU, they get there in one upload. */
+    public static Batch collate(long[][] rows, Collation collation, Batch out) {
+        return Collating.ofRows(rows, DType.INT64, collation, Arguments.given("collate", "out", out));
+    }
+
+    /** The values of {@link #collate(List, Collation)}, with no mask. */
+    public static Tensor padAndStack(List<Tensor> items, Collation collation) {
+        return padAndStackInto(items, collation, null);
+    }
+
+    /** Pad and stack into {@code out}. */
+    public static Tensor padAndStack(List<Tensor> items, Collation collation, Tensor out) {
+        return padAndStackInto(items, collation, Arguments.given("padAndStack", "out", out));
+    }
+
+    private static Tensor padAndStackInto(List<Tensor> items, Collation collation, Tensor out) {
+        Tensor[] tensors = Arguments.each("padAndStack", "input", items, NO_TENSORS);
+        Collate collate =
+                new Collate(false, specs(tensors), Arguments.given("padAndStack", "the collation", collation).options);
+        return run(collate, DType.of(collate.results().getFirst().type()), out, tensors);
     }
 
     /** Views of consecutive parts of an axis, whose sizes must add up to its length. */
@@ -178,7 +207,7 @@ public final class Ops {
         return views("unstack", input, input.handle.view().unstack(axis));
     }
 
-    private static List<Tensor> views(String op, Tensor input, List<View> views) {
+    static List<Tensor> views(String op, Tensor input, List<View> views) {
         views.forEach(view -> view.requireWholeBytes(op));
         // Through a handle of our own, so that a close on another thread cannot leave half of the views made.
         try (Handle held = input.handle.with(op, input.handle.view())) {
@@ -251,7 +280,7 @@ public final class Ops {
         return specs;
     }
 
-    private static Handle[] handles(Tensor... tensors) {
+    static Handle[] handles(Tensor... tensors) {
         Handle[] handles = new Handle[tensors.length];
         for (int i = 0; i < handles.length; i++) {
             handles[i] = tensors[i].handle;

@@ -127,7 +127,7 @@ public final class Graph {
     /** As {@link Ops#collate}. Returns two nodes: the values, then the mask. */
     public List<Node> collate(List<Node> items, Collation collation) {
         CollateOptions options = Internals.access().options(Arguments.given("collate", "the collation", collation));
-        return add(new Collate(specs("collate", "input", items), options), items);
+        return add(new Collate(true, specs("collate", "input", items), options), items);
     }
 
     /** Plans everything that the outputs need, and allocates the program's workspace. */

@@ -1,6 +1,5 @@
 package dev.tilework.graph;
 
-import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Tensor;
 import dev.tilework.internal.backend.Backend;
@@ -9,6 +8,7 @@ import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.View;
+import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.OutputRules;
@@ -48,7 +48,7 @@ public final class Program implements AutoCloseable {
     }
 
     private Handle allocate(long bytes) {
-        return engine.allocate(new Spec(Internals.access().type(DType.UINT8), new long[] {bytes}, 0));
+        return engine.allocate(new Spec(ElementType.UINT8, new long[] {bytes}, 0));
     }
 
     /** Runs on one tensor for each of the graph's inputs, used or not. Returns new tensors that share no memory. */

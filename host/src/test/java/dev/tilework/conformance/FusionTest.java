@@ -3,6 +3,8 @@ package dev.tilework.conformance;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.tilework.Batch;
+import dev.tilework.Collation;
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Ops;
@@ -118,6 +120,33 @@ class FusionTest extends OnDevice {
                                     ? Ops.pad(in.getFirst(), padding, one)
                                     : Ops.pad(in.getFirst(), padding, one, out)
                             : out == null ? Ops.pad(in.getFirst(), padding) : Ops.pad(in.getFirst(), padding, out));
+        });
+    }
+
+    @Test
+    void batches() {
+        Cases.forSeeds(device, 80, cases -> {
+            DrawnViews draw = new DrawnViews(cases);
+            DType dtype = draw.dtype();
+            boolean casts = cases.oneIn(2);
+            int rank = cases.pick(1, 2, 3);
+            List<DrawnViews.Drawn> items = new ArrayList<>();
+            for (int i = cases.pick(1, 3, 9); i > 0; i--) {
+                items.add(draw.draw(
+                        casts ? draw.dtype() : dtype,
+                        cases.random.longs(rank, 0, rank == 3 ? 12 : 60).toArray()));
+            }
+            Collation sized = Collation.toShape(cases.random.longs(rank, -1, 14).toArray())
+                    .centred()
+                    .truncateOn(Collation.Side.LEFT)
+                    .withValue(Scalar.of(1));
+            Collation how = casts ? sized.as(dtype) : sized;
+            check(cases, items, (in, out) -> out == null ? Ops.padAndStack(in, how) : Ops.padAndStack(in, how, out));
+            Batch stepwise = Ops.collate(
+                    items.stream().map(item -> Ops.cast(item.stepwise(), dtype)).toList(), sized);
+            Batch fused = Ops.collate(items.stream().map(DrawnViews.Drawn::view).toList(), how);
+            DrawnViews.assertSameValues(stepwise.values(), fused.values());
+            DrawnViews.assertSameValues(stepwise.mask(), fused.mask());
         });
     }
 

@@ -9,6 +9,9 @@ public record ElementType(String name, int bits, Kind kind, FloatFormat format) 
     /** The type that narrower floats are converted and scaled in. */
     public static final ElementType FLOAT32 = new ElementType("float32", 32, Kind.FLOAT, FloatFormat.FLOAT32);
 
+    /** The type of raw memory. */
+    public static final ElementType UINT8 = new ElementType("uint8", 8, Kind.UNSIGNED, null);
+
     /** The order is the numbering in formats.cuh. */
     public enum Kind {
         BOOL,

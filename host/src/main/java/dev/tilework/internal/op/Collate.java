@@ -5,96 +5,136 @@ import static java.lang.Math.ceilDiv;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.MoveBuilder;
+import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.Constant;
+import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.Fill;
 import java.util.List;
 
-/** Stacks items of different lengths into a padded batch, and writes its mask in the same launch. */
+/** Stacks items of different sizes into a padded batch. As {@code collate} it writes the mask in the same pass. */
 public final class Collate implements Operation {
+    private final boolean masks;
     private final Spec[] items;
     private final CollateOptions options;
-    private final int axis;
-    private final long length;
-    private final Spec batch;
-    private final Spec mask;
-    private final Fill fill;
-    private final Fill present;
 
-    public Collate(Spec[] items, CollateOptions options) {
-        if (items.length == 0) {
-            throw new IllegalArgumentException("collate: there are no inputs; give at least one");
-        }
+    /** The one axis on which items may differ, or -1 for all. */
+    private final int axis;
+
+    /** The shape of a padded item. */
+    private final long[] room;
+
+    private final List<Spec> results;
+    private final Fill fill;
+
+    public Collate(boolean masks, Spec[] items, CollateOptions options) {
+        this.masks = masks;
         this.items = items;
         this.options = options;
+        if (items.length == 0) {
+            throw new IllegalArgumentException(name() + ": there are no inputs; give at least one");
+        }
         Spec first = items[0];
         first.requirePlain(name());
-        axis = Shapes.axis(name(), options.axis(), first.rank(), first.shape());
-        long longest = 0;
+        axis = options.shape() == null ? Shapes.axis(name(), options.axis(), first.rank(), first.shape()) : -1;
         for (int i = 0; i < items.length; i++) {
-            first.requireSameKind(name(), i, items[i]);
-            first.requireSameDims(name(), i, items[i], axis);
-            longest = Math.max(longest, items[i].shape()[axis]);
-            if (options.length() != CollateOptions.LONGEST
-                    && longest > options.length()
-                    && options.truncation() == CollateOptions.Truncation.NONE) {
-                throw new IllegalArgumentException(
-                        "collate: input " + i + " has length " + longest + ", over the batch's " + options.length()
-                                + "; raise that, or allow truncation with truncateOn");
+            check(i);
+        }
+        room = first.shape().clone();
+        for (int dim = 0; dim < room.length; dim++) {
+            if (axis < 0 || dim == axis) {
+                room[dim] = roomOn(dim, axis < 0 ? options.shape()[dim] : options.length());
             }
         }
-        long wanted = options.length() == CollateOptions.LONGEST ? longest : options.length();
-        length = ceilDiv(wanted, options.multiple()) * options.multiple();
-        long[] shape = Shapes.inserted(Shapes.with(first.shape(), axis, length), 0, items.length);
-        batch = Spec.checked(name(), first.type(), shape, 0);
-        mask = Spec.checked(name(), options.maskType(), new long[] {items.length, length}, 0);
-        fill = options.value() == null ? Fill.ZERO : options.value().fill(name(), first.type());
-        present = Constant.ONE.fill(name(), options.maskType());
+        ElementType type = options.itemType() == null ? first.type() : options.itemType();
+        Spec batch = Spec.checked(name(), type, Shapes.inserted(room, 0, items.length), 0);
+        long[] maskShape = axis < 0 ? batch.shape() : new long[] {items.length, room[axis]};
+        results = masks ? List.of(batch, Spec.checked(name(), options.maskType(), maskShape, 0)) : List.of(batch);
+        fill = options.value() == null ? Fill.ZERO : options.value().fill(name(), type);
+    }
+
+    private void check(int index) {
+        Spec item = items[index];
+        if (options.itemType() == null) {
+            items[0].requireSameKind(name(), index, item);
+        } else if (index == 0 || !item.type().equals(items[0].type()) || item.c0() != 0) {
+            List<Step> _ = Conversions.cast(name(), item, options.itemType());
+        }
+        if (axis >= 0) {
+            items[0].requireSameDims(name(), index, item, axis);
+        } else if (item.rank() != options.shape().length) {
+            throw new IllegalArgumentException(
+                    name() + ": input " + index + " has shape " + Shapes.text(item.shape()) + ", but toShape was given "
+                            + Shapes.text(options.shape()) + "; it needs an entry for each axis of the items");
+        }
+    }
+
+    private long roomOn(int dim, long wanted) {
+        int longest = 0;
+        for (int i = 1; i < items.length; i++) {
+            longest = items[i].shape()[dim] > items[longest].shape()[dim] ? i : longest;
+        }
+        long own = items[longest].shape()[dim];
+        long rounded =
+                ceilDiv(wanted == CollateOptions.LONGEST ? own : wanted, options.multiple()) * options.multiple();
+        long length = Math.min(rounded, options.most());
+        if (own > length && options.truncation() == CollateOptions.Truncation.NONE) {
+            throw new IllegalArgumentException(
+                    name() + ": input " + longest + " has length " + own + (axis < 0 ? " on axis " + dim : "")
+                            + ", over the batch's " + length + "; raise that, or allow truncation with truncateOn");
+        }
+        return length;
     }
 
     @Override
     public String name() {
-        return "collate";
+        return masks ? "collate" : "padAndStack";
     }
 
     @Override
     public List<Spec> results() {
-        return List.of(batch, mask);
+        return results;
     }
 
     @Override
     public long[] parameters() {
-        return new long[] {axis, options.padLeft() ? 1 : 0, options.truncation().ordinal(), fill.low(), fill.high()};
+        return new long[] {
+            axis, options.placement().ordinal(), options.truncation().ordinal(), fill.low(), fill.high()
+        };
     }
 
     @Override
     public void fold(MoveBuilder move) {
-        int count = items.length;
-        long[] to = move.layout(count).strides();
-        long[] toMask = move.layout(count + 1).strides();
+        int values = items.length;
+        int mask = values + 1;
+        long[] to = move.layout(values).strides();
+        long[] toMask = masks ? move.layout(mask).strides() : to;
         long[] itemStrides = Shapes.removed(to, 0);
-        long[] shape = Shapes.removed(batch.shape(), 0);
-        for (int i = 0; i < count; i++) {
-            long own = items[i].shape()[axis];
-            long kept = Math.min(own, length);
-            long dropped = options.truncation() == CollateOptions.Truncation.LEFT ? own - kept : 0;
-            long dataAt = options.padLeft() ? length - kept : 0;
-            long[] zeros = new long[shape.length];
-            Frame frame = new Frame(
-                    shape,
-                    Shapes.with(zeros, axis, dropped),
-                    Shapes.with(shape, axis, kept),
-                    Shapes.with(zeros, axis, dataAt));
-            frame.addInside(frame.cropped(move.copy(i, count)).at(i * to[0]), itemStrides);
-            frame.addOutside(move, fill, count, i * to[0], itemStrides);
-            long fillAt = options.padLeft() ? 0 : kept;
-            move.fill(present, count + 1)
-                    .at(i * toMask[0] + dataAt * toMask[1])
-                    .filling(kept, toMask[1])
-                    .add();
-            move.fill(Fill.ZERO, count + 1)
-                    .at(i * toMask[0] + fillAt * toMask[1])
-                    .filling(length - kept, toMask[1])
-                    .add();
+        long[] maskStrides = Shapes.removed(toMask, 0);
+        Fill present = masks ? Constant.ONE.fill(name(), options.maskType()) : Fill.ZERO;
+        Frame frame = Frame.of(room);
+        Frame maskFrame = axis < 0 ? frame : Frame.of(new long[] {room[axis]});
+        for (int i = 0; i < items.length; i++) {
+            for (int dim = 0; dim < room.length; dim++) {
+                place(frame, dim, items[i].shape()[dim]);
+            }
+            List<Step> cast =
+                    Conversions.cast(name(), items[i], results.getFirst().type());
+            frame.addInside(frame.cropped(move.copy(i, values)).then(cast).at(i * to[0]), itemStrides);
+            frame.addOutside(move, fill, values, i * to[0], itemStrides);
+            if (masks) {
+                if (axis >= 0) {
+                    place(maskFrame, 0, items[i].shape()[axis]);
+                }
+                maskFrame.addInside(move.fill(present, mask).at(i * toMask[0]), maskStrides);
+                maskFrame.addOutside(move, Fill.ZERO, mask, i * toMask[0], maskStrides);
+            }
         }
+    }
+
+    private void place(Frame frame, int dim, long own) {
+        long length = frame.shape()[dim];
+        frame.kept()[dim] = Math.min(own, length);
+        frame.skipped()[dim] = options.dropped(own, length);
+        frame.before()[dim] = options.before(frame.kept()[dim], length);
     }
 }

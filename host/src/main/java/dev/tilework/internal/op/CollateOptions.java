@@ -6,24 +6,51 @@ import dev.tilework.internal.number.ElementType;
 /**
  * How a batch is padded.
  *
+ * @param axis the axis of the items' length; not used with a shape
  * @param length the fixed length, or {@link #LONGEST}
+ * @param most the cap on the length, after rounding up
+ * @param shape null, or a length or {@link #LONGEST} for every axis
  * @param value null for all bits zero
+ * @param itemType null to keep the items' own
  */
 public record CollateOptions(
         int axis,
         long length,
         long multiple,
-        boolean padLeft,
+        long most,
+        long[] shape,
+        Placement placement,
         Truncation truncation,
         Constant value,
-        ElementType maskType) {
-
+        ElementType maskType,
+        ElementType itemType) {
     public static final long LONGEST = -1;
+
+    /** Where the padding goes. */
+    public enum Placement {
+        AFTER,
+        BEFORE,
+        AROUND
+    }
 
     /** Which end of a long item is dropped. */
     public enum Truncation {
         NONE,
         LEFT,
         RIGHT
+    }
+
+    /** Of an item that is {@code own} long in a batch that is {@code room} long, the indices that are dropped at its start. */
+    public long dropped(long own, long room) {
+        return truncation == Truncation.LEFT ? Math.max(own - room, 0) : 0;
+    }
+
+    /** The padding before the {@code kept} indices of an item. */
+    public long before(long kept, long room) {
+        return switch (placement) {
+            case AFTER -> 0;
+            case BEFORE -> room - kept;
+            case AROUND -> (room - kept) / 2;
+        };
     }
 }

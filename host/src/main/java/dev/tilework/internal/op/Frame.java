@@ -9,6 +9,11 @@ import dev.tilework.internal.number.Fill;
  * dropped, and the next {@code kept} land after {@code before} indices of the output.
  */
 record Frame(long[] shape, long[] skipped, long[] kept, long[] before) {
+    /** A frame whose inner box is yet to be set. */
+    static Frame of(long[] shape) {
+        return new Frame(shape, new long[shape.length], new long[shape.length], new long[shape.length]);
+    }
+
     /** Adds the dims of the inner box to a copy or fill that has been started at the outer box's corner. */
     void addInside(MoveBuilder region, long[] targetStrides) {
         for (int axis = 0; axis < shape.length; axis++) {

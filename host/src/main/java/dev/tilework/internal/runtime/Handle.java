@@ -8,6 +8,7 @@ import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.op.Conversions;
 import dev.tilework.internal.op.Elementwise;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -79,6 +80,13 @@ public final class Handle implements AutoCloseable {
         other.requireWholeBytes(op);
         pin(op);
         return new Handle(engine, storage, other);
+    }
+
+    /** Other views of the storage that take no reference: they are not closed, and last only while this handle is open. */
+    Handle[] unowned(View[] views) {
+        Handle[] handles = new Handle[views.length];
+        Arrays.setAll(handles, i -> new Handle(engine, storage, views[i]));
+        return handles;
     }
 
     /** A dense view or, if there is none, a dense copy. */

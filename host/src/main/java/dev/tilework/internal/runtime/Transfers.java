@@ -1,16 +1,23 @@
 package dev.tilework.internal.runtime;
 
+import static java.lang.Math.ceilDiv;
+
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.View;
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.op.CopyEach;
 import dev.tilework.internal.op.Elementwise;
+import dev.tilework.internal.op.Operation;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** Copies between handles that may be on different devices. Only dense memory crosses the bus. */
 public final class Transfers {
+    private static final int PART_ALIGNMENT = 16;
+
     private Transfers() {}
 
     /** {@code host} is the CPU's engine, through which two GPUs exchange data. */
@@ -50,6 +57,29 @@ public final class Transfers {
         try (Handle moved = engine.allocate(source.spec())) {
             copy(op, source, moved, host);
             return moved.dense(op);
+        }
+    }
+
+    /** Runs an op on the host, and brings all of its results into tensors on a GPU with one upload. */
+    public static void runAndUpload(Operation operation, Handle[] inputs, Handle[] outputs, Engine host) {
+        String op = operation.name();
+        List<Spec> results = operation.results();
+        OutputRules.check(op, results, new Handle[0], outputs, false);
+        View[] parts = new View[outputs.length];
+        long bytes = 0;
+        for (int i = 0; i < parts.length; i++) {
+            Spec result = results.get(i);
+            parts[i] = new View(
+                    result,
+                    Layout.dense(result.shape(), 8 * bytes / result.type().bits()));
+            bytes += ceilDiv(result.bytes(), PART_ALIGNMENT) * PART_ALIGNMENT;
+        }
+        Engine device = outputs[0].engine();
+        try (Handle packed = host.allocate(new Spec(ElementType.UINT8, new long[] {bytes}, 0))) {
+            host.runInto(operation, inputs, packed.unowned(parts));
+            try (Handle moved = to(op, packed, device, host)) {
+                device.runInto(new CopyEach(op, results), moved.unowned(parts), outputs);
+            }
         }
     }
 

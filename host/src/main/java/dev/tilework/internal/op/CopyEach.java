@@ -1,0 +1,24 @@
+package dev.tilework.internal.op;
+
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.MoveBuilder;
+import java.util.List;
+
+/** Copies each input to the result of the same number, all in one pass. */
+public record CopyEach(String name, List<Spec> results) implements Operation {
+    @Override
+    public long[] parameters() {
+        return new long[0];
+    }
+
+    @Override
+    public void fold(MoveBuilder move) {
+        for (int i = 0; i < results.size(); i++) {
+            Layout target = move.layout(results.size() + i);
+            move.copy(i, results.size() + i)
+                    .across(target.shape(), target.strides())
+                    .add();
+        }
+    }
+}
