@@ -12,10 +12,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import jobs
+
 Case = dict[str, Any]
 Call = Callable[[], Any]
 SAMPLES = 15
-LATENCY_CALLS = 200
+LATENCY_CALLS = 50
+WARM_UP_SECONDS = 0.03
 BASELINES = ("kernel copy", "driver copy", "2-D copy", "geam")
 PEERS = ("eager", "compiled", "CuPy")
 
@@ -46,7 +49,13 @@ def torch_op(case: Case) -> Callable[..., Any]:
         "concat": lambda *parts: torch.cat(parts, argument[0]),
         "stack": lambda *parts: torch.stack(parts, argument[0]),
         "pad": lambda x: torch.nn.functional.pad(x, argument),
+        "edge": lambda x: torch.nn.functional.pad(x, argument, "replicate"),
+        "reflect": lambda x: torch.nn.functional.pad(x, argument, "reflect"),
+        "wrap": lambda x: torch.nn.functional.pad(x, argument, "circular"),
         "ndtri": lambda x: torch.special.ndtri(x),
+        "cast": lambda x: x.to(getattr(torch, argument)),
+        "permute": lambda x: x.permute(argument).contiguous(),
+        "collate": lambda *items: torch.nn.utils.rnn.pad_sequence(list(items), batch_first=True),
     }
     return ops[case["op"]]
 
@@ -56,6 +65,8 @@ def cupy_call(case: Case, inputs: list[Any], xp: Any, special: Any) -> Call:  # 
     half = case["dtype"] == "bfloat16"
     arrays = [xp.from_dlpack(x.view(torch.int16) if half else x) for x in inputs]
     argument = case["argument"]
+    if case["op"] not in ("concat", "stack", "pad", "ndtri"):
+        raise NotImplementedError("only PyTorch is timed on this op")
     if case["op"] == "ndtri":
         if half:
             raise NotImplementedError("no bfloat16")
@@ -70,13 +81,16 @@ def cupy_call(case: Case, inputs: list[Any], xp: Any, special: Any) -> Call:  # 
 
 
 def median_millis(call: Call, case: Case, device: str) -> float:
-    """Events around each call, as Tilework is timed; wall time over many calls for the latency cases."""
+    """Events around each call, as Tilework is timed; wall time over many calls for the latency cases and jobs."""
     wait = torch.cuda.synchronize if device == "cuda" else lambda: None
-    for _ in range(3):
+    call()
+    warm = time.monotonic() + WARM_UP_SECONDS
+    while time.monotonic() < warm:
         call()
-    wait()
-    if case["class"] == "latency" or device != "cuda":
-        calls = LATENCY_CALLS if case["class"] == "latency" else 1
+        wait()
+    latency = case.get("class", "latency") == "latency"
+    if latency or device != "cuda":
+        calls = LATENCY_CALLS if latency else 1
         times = []
         for _ in range(5):
             start = time.perf_counter()
@@ -95,6 +109,8 @@ def median_millis(call: Call, case: Case, device: str) -> float:
 
 
 def time_peer(peer: str, case: Case, device: str) -> float:
+    if case["op"] == "job":
+        return median_millis(jobs.torch_job(torch, case, device, peer), case, device)
     inputs, op = make_inputs(case, device), torch_op(case)
     call: Call = lambda: op(*inputs)  # noqa: E731
     if peer == "compiled":
@@ -119,7 +135,7 @@ def table(report: dict[str, Any], peers: dict[tuple[str, str], float]) -> str:
     lines = [report["device"], f"PyTorch {torch.__version__ if torch else 'is not installed'}. Times are in ms.", ""]
     lines += ["| " + " | ".join(head) + " |", "|" + "---|" * len(head)]
     speedups: dict[str, list[float]] = {}
-    for case in report["cases"]:
+    for case in (case for case in report["cases"] if case["op"] != "job"):
         ours, eager = case.get("millis"), peers.get((case["name"], "eager"))
         speedup = eager / ours if eager and ours else None
         if speedup:
@@ -134,6 +150,12 @@ def table(report: dict[str, Any], peers: dict[tuple[str, str], float]) -> str:
         "",
         *(f"- {k}: {math.prod(v) ** (1 / len(v)):.2f} times eager (geometric mean)" for k, v in speedups.items()),
     ]
+    head = ["job", "from the host", "eager", "on the device", "eager", "compiled", "hand loop on the CPU"]
+    lines += ["", "| " + " | ".join(head) + " |", "|" + "---|" * len(head)]
+    for case in (case for case in report["cases"] if case["op"] == "job"):
+        host, eager, compiled = (peers.get((case["name"], peer)) for peer in jobs.PEERS)
+        times = [case.get("millis"), host, case.get("residentMillis"), eager, compiled, case.get("handMillis")]
+        lines.append("| " + " | ".join([case["name"], *map(cell, times)]) + " |")
     return "\n".join(lines) + "\n"
 
 
@@ -147,14 +169,19 @@ def main() -> None:
     deadline = time.monotonic() + args.seconds
     report = json.loads(args.report.read_text())
     usable = torch and (args.device == "cpu" or torch.cuda.is_available())
-    wanted = ["eager", *(["CuPy"] if cupy or args.device == "cpu" else []), "compiled"] if usable else []
-    cases = [case for case in report["cases"] if case["op"] in ("concat", "stack", "pad", "ndtri")]
+    wanted = (
+        ["eager", "from the host", *(["CuPy"] if cupy or args.device == "cpu" else []), "compiled"] if usable else []
+    )
+    cases = [case for case in report["cases"] if case["op"] != "graph"]
     peers: dict[tuple[str, str], float] = {}
     args.table.write_text(table(report, peers))
     # Compiling is slow, so it comes last, the fewest inputs first. The table is rewritten as results come in.
     for peer in wanted:
-        for case in sorted(cases, key=lambda case: len(case["inputs"])):
-            if time.monotonic() > deadline or len(case["inputs"]) > (100 if peer == "compiled" else 1000):
+        for case in sorted(cases, key=lambda case: len(case.get("inputs", []))):
+            if peer not in (jobs.PEERS if case["op"] == "job" else PEERS):
+                continue
+            if time.monotonic() > deadline or len(case.get("inputs", [])) > (100 if peer == "compiled" else 1000):
+                print(f"{case['name']}: skipped {peer}: it has too many inputs, or time is up", flush=True)
                 continue
             try:
                 peers[case["name"], peer] = time_peer(peer, case, args.device)

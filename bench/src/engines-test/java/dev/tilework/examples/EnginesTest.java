@@ -29,13 +29,13 @@ class EnginesTest {
                 .node("Mul", List.of("ids", "mask"), "masked", Map.of())
                 .node("ReduceSum", List.of("masked", "axes"), "sums", Map.of("keepdims", 0))
                 .toBytes();
-        try (Batch batch = TokenBatch.collate(List.of(new long[] {101, 7, 102}, new long[] {5}))) {
-            assertArrayEquals(new long[] {2, 8}, batch.values().shape());
+        try (Batch batch = Tokens.batch(new int[][] {{101, 7, 102}, {5}})) {
+            assertArrayEquals(new long[] {2, 3}, batch.values().shape());
             assertArrayEquals(new long[] {210, 5}, TokenBatch.inOnnxRuntime(batch, maskedSum));
-            assertEquals(1, batch.values().toLongArray()[15]);
+            assertEquals(1, batch.values().toLongArray()[5]);
             assertArrayEquals(new long[] {210, 5}, TokenBatch.inDjl(batch));
             // DJL wrote into the tensor's own memory.
-            assertEquals(0, batch.values().toLongArray()[15]);
+            assertEquals(0, batch.values().toLongArray()[5]);
         }
     }
 

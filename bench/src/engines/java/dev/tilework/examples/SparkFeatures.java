@@ -40,8 +40,8 @@ public final class SparkFeatures {
     private static float[] assemble(Columns block, Device device) {
         try (TensorScope _ = TensorScope.open()) {
             long rows = block.ranks().length;
-            Tensor embeddings = Tensor.of(block.embeddings()).to(device).reshape(rows, -1);
-            Tensor scores = Ops.ndtri(Tensor.of(block.ranks(), rows, 1).to(device));
+            Tensor embeddings = Tensor.viewOf(block.embeddings()).to(device).reshape(rows, -1);
+            Tensor scores = Ops.ndtri(Tensor.viewOf(block.ranks(), rows, 1).to(device));
             Tensor bias = Tensor.full(device, DType.FLOAT32, Scalar.of(1)).broadcastTo(rows, 1);
             return Ops.concat(List.of(embeddings, scores, bias), 1).toFloatArray();
         }

@@ -32,6 +32,8 @@ final class CudaCalls {
     /** A baseline that needs one call an input is hopeless beyond this. */
     private static final int MAX_CALLS = 128;
 
+    private static final long WARM_UP_NANOS = 30_000_000;
+
     private static final Map<Device, Optional<cublasHandle>> CUBLAS = new HashMap<>();
 
     private final Device device;
@@ -50,9 +52,11 @@ final class CudaCalls {
             events[i] = new CUevent();
             check(JCudaDriver.cuEventCreate(events[i], 0));
         }
-        for (int i = 0; i < 5; i++) {
+        // Until the JIT has compiled the call, the host cannot keep ahead of the device.
+        for (long end = System.nanoTime() + WARM_UP_NANOS; System.nanoTime() < end; device.synchronize()) {
             call.run();
         }
+        call.run();
         for (CUevent event : events) {
             check(JCudaDriver.cuEventRecord(event, stream));
             call.run();

@@ -91,7 +91,7 @@ public final class Harness {
         report.put("op", workload.op());
         report.put("dtype", workload.dtype().toString());
         report.put("class", workload.kind());
-        report.put("argument", workload.numbers());
+        report.put("argument", workload.op().equals("cast") ? workload.argument() : workload.numbers());
         report.put(
                 "inputs",
                 workload.inputs().stream()

@@ -3,9 +3,11 @@ package dev.tilework.cli;
 import dev.tilework.Device;
 import dev.tilework.bench.GraphCases;
 import dev.tilework.bench.Harness;
+import dev.tilework.bench.JobCases;
 import dev.tilework.bench.Json;
 import dev.tilework.bench.Startup;
 import dev.tilework.bench.Workload;
+import dev.tilework.bench.job.Job;
 import dev.tilework.internal.inspect.Inspector;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -42,6 +44,8 @@ final class BenchCommand extends Printing {
     @Option(names = "--tune", description = "On a GPU, also try other values of the planner's thresholds.")
     boolean tune;
 
+    private final List<Map<String, Object>> cases = new ArrayList<>();
+
     @Override
     public Integer call() throws IOException {
         if (!(scale > 0 && scale <= 1000)) {
@@ -54,7 +58,7 @@ final class BenchCommand extends Printing {
                 simulated ? Workload.Size.SIMULATED : device.isCuda() ? Workload.Size.GPU : Workload.Size.CPU, scale);
         Workload.requireKnown(
                 only,
-                Stream.of(workloads.stream().map(Workload::name).toList(), GraphCases.NAMES, Startup.NAMES)
+                Stream.of(workloads.stream().map(Workload::name).toList(), Job.NAMES, GraphCases.NAMES, Startup.NAMES)
                         .flatMap(List::stream)
                         .toList());
         print("%s: %s", device, device.description());
@@ -66,26 +70,27 @@ final class BenchCommand extends Printing {
         print(
                 "%-16s %-16s %10s %7s %9s %8s %10s  %s",
                 "case", "template", "ms", "spread", "GB/s", "of copy", "of pieces", "result");
-        List<Map<String, Object>> cases = new ArrayList<>();
+
         Harness harness = new Harness(device, new Harness.Options(quick, heap, tune));
         for (Workload workload : workloads) {
             if (wanted(workload.name(), !workload.kind().equals("extra"))) {
-                cases.add(show(harness.run(workload)));
+                record(device, harness.run(workload));
+            }
+        }
+        for (String name : Job.NAMES) {
+            if (wanted(name, true)) {
+                record(device, JobCases.run(name, device, quick));
             }
         }
         for (String name : GraphCases.NAMES) {
             if (wanted(name, false)) {
-                cases.add(show(GraphCases.run(name, device, quick)));
+                record(device, GraphCases.run(name, device, quick));
             }
         }
         for (String name : Startup.NAMES) {
             if (wanted(name, false) && !device.isCuda()) {
-                cases.add(show(Startup.run(name)));
+                record(device, Startup.run(name));
             }
-        }
-        if (json != null) {
-            Files.writeString(
-                    json, Json.of(Map.of("device", device.description(), "simulated", simulated, "cases", cases)));
         }
         return 0;
     }
@@ -94,8 +99,27 @@ final class BenchCommand extends Printing {
         return only.isEmpty() ? main || !quick : only.contains(name);
     }
 
-    private Map<String, Object> show(Map<String, Object> report) {
+    /** The file is written after each case, so that a run which is cut short loses nothing. */
+    private void record(Device device, Map<String, Object> report) throws IOException {
+        show(report);
+        cases.add(report);
+        if (json != null) {
+            Files.writeString(
+                    json,
+                    Json.of(Map.of(
+                            "device", device.description(), "simulated", Harness.isSimulated(device), "cases", cases)));
+        }
+    }
+
+    private void show(Map<String, Object> report) {
         String note = report.containsKey("checked") ? "checked" : "";
+        if (report.get("handMillis") instanceof Double hand) {
+            note += String.format(
+                    Locale.ROOT,
+                    "; the hand loop takes %.4g ms, %.2f times as long",
+                    hand,
+                    hand / (Double) report.get("millis"));
+        }
         if (report.get("eagerMillis") instanceof Double eager) {
             double ours = (Double) report.get("millis");
             note += String.format(
@@ -115,7 +139,6 @@ final class BenchCommand extends Printing {
                 cell(report, "shareOfCopy", 100, "%.0f%%"),
                 cell(report, "shareOfPiecewiseCopy", 100, "%.0f%%"),
                 note);
-        return report;
     }
 
     private static String cell(Map<String, Object> report, String name, double factor, String format) {

@@ -1,33 +1,50 @@
 package dev.tilework.examples;
 
+import dev.tilework.Collation;
 import dev.tilework.DType;
+import dev.tilework.Device;
 import dev.tilework.Ops;
-import dev.tilework.Padding;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
-import java.util.ArrayList;
 import java.util.List;
 
-/** Images of different sizes become one NCHW batch: each is centred on grey, and the batch is turned to planes. */
+/** Camera frames of different sizes become one normalised float32 batch of RGB planes, each centred on grey. */
 public final class Letterbox {
-    private static final Scalar GREY = Scalar.of(114);
+    /** ImageNet's statistics for red, green and blue, on the scale of a byte. */
+    private static final double[] MEAN = {123.675, 116.28, 103.53};
+
+    private static final double[] STD = {58.395, 57.12, 57.375};
+
+    /** The fill is not normalised, so this is the mean colour. */
+    private static final Scalar GREY = Scalar.of(0);
+
+    /** Rows of pixels, each a byte of blue, green and red. */
+    public record Frame(byte[] bgr, int height, int width) {
+        public Tensor pixels() {
+            return Tensor.viewOf(bgr, DType.UINT8, height, width, 3);
+        }
+    }
 
     private Letterbox() {}
 
-    /** Takes uint8 images of shape [height, width, 3]. One that is larger than the frame loses its edges. */
-    public static Tensor batch(List<Tensor> images, long height, long width) {
+    /** A batch of shape [frames, 3, side, side]. On a GPU the pixels cross as bytes, and one launch does the rest. */
+    public static Tensor batch(List<Frame> frames, int side, Device device) {
         try (TensorScope scope = TensorScope.open()) {
-            List<Tensor> framed = new ArrayList<>();
-            for (Tensor image : images) {
-                long rows = height - image.shape()[0];
-                long columns = width - image.shape()[1];
-                framed.add(Ops.pad(
-                        image,
-                        Padding.numpy(rows / 2, rows - rows / 2, columns / 2, columns - columns / 2, 0, 0),
-                        GREY));
-            }
-            return scope.keep(Ops.cast(Ops.stack(framed, 0).permute(0, 3, 1, 2), DType.FLOAT32));
+            return scope.keep(batch(
+                    frames.stream().map(frame -> frame.pixels().to(device)).toList(), side));
+        }
+    }
+
+    /** The same, of pixels that are on their device already. */
+    public static Tensor batch(List<Tensor> pixels, int side) {
+        try (TensorScope scope = TensorScope.open()) {
+            List<Tensor> planes = pixels.stream()
+                    .map(image ->
+                            image.flip(2).permute(2, 0, 1).as(DType.FLOAT32).normalized(0, MEAN, STD))
+                    .toList();
+            return scope.keep(Ops.padAndStack(
+                    planes, Collation.toShape(3, side, side).centred().withValue(GREY)));
         }
     }
 }

@@ -5,16 +5,17 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.tilework.DType;
+import dev.tilework.Batch;
 import dev.tilework.Device;
 import dev.tilework.Tensor;
-import dev.tilework.TensorScope;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,17 +24,33 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ExamplesTest {
     @Test
-    void imagesAreCentredAndTurnedToPlanes() {
-        try (TensorScope _ = TensorScope.open()) {
-            Tensor small = Tensor.of(new byte[] {1, 2, (byte) 200}, DType.UINT8, 1, 1, 3)
-                    .to(Device.best());
-            Tensor wide = Tensor.of(new byte[] {9, 9, 9, 1, 2, 3, 4, 5, 6, 7, 8, 9, 9, 9, 9}, DType.UINT8, 1, 5, 3)
-                    .to(Device.best());
-            Tensor batch = Letterbox.batch(List.of(small, wide), 1, 3);
-            assertArrayEquals(new long[] {2, 3, 1, 3}, batch.shape());
+    void framesAreCentredTurnedToRgbPlanesAndNormalised() {
+        Letterbox.Frame dot = new Letterbox.Frame(new byte[] {1, 2, (byte) 200}, 1, 1);
+        try (Tensor batch = Letterbox.batch(List.of(dot), 3, Device.best())) {
+            assertArrayEquals(new long[] {1, 3, 3, 3}, batch.shape());
+            float[] expected = new float[27];
+            expected[4] = 1.30705f;
+            expected[13] = -2.0007f;
+            expected[22] = -1.78701f;
+            assertArrayEquals(expected, batch.toFloatArray(), 1e-4f);
+        }
+    }
+
+    @Test
+    void tokensAreCappedAndMasked() {
+        try (Batch batch = Tokens.batch(new int[][] {IntStream.range(0, 200).toArray(), {7}}, Device.best())) {
+            assertArrayEquals(new long[] {128, 1}, batch.lengths());
             assertArrayEquals(
-                    new float[] {114, 1, 114, 114, 2, 114, 114, 200, 114, 1, 4, 7, 2, 5, 8, 3, 6, 9},
-                    batch.toFloatArray());
+                    new long[] {127, 7, 1}, Arrays.copyOfRange(batch.values().toLongArray(), 127, 130));
+        }
+    }
+
+    @Test
+    void columnsOfThreeTypesMakeOneMatrix() {
+        Features row = new Features(new float[16], new int[] {790, 40, 4, 1200}, new double[] {250}, new int[] {33});
+        try (Tensor matrix = row.matrix(Device.best())) {
+            assertArrayEquals(
+                    new float[] {0, 1, 0, -1, 0, 2.5f, 33}, Arrays.copyOfRange(matrix.toFloatArray(), 15, 22), 1e-6f);
         }
     }
 

@@ -1,0 +1,74 @@
+package dev.tilework.bench;
+
+import dev.tilework.Device;
+import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
+import dev.tilework.bench.job.Job;
+import dev.tilework.internal.inspect.Inspector;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** Checks a whole job against its hand loop, bit for bit, and times the two. */
+public final class JobCases {
+    private JobCases() {}
+
+    /** On the CPU the job ends with a lease of each result. On a GPU it ends there, and its time includes the uploads. */
+    public static Map<String, Object> run(String name, Device device, boolean quick) {
+        try (TensorScope _ = TensorScope.open()) {
+            Job job = Job.named(name, Harness.isSimulated(device));
+            List<Tensor> results = new ArrayList<>();
+            Inspector.Choice choice = Inspector.watch(device, () -> results.addAll(job.run(device)))
+                    .getLast();
+            List<ByteBuffer> expected = job.byHand();
+            for (int i = 0; i < results.size(); i++) {
+                verify(name, expected.get(i), results.get(i));
+            }
+            Map<String, Object> report = new LinkedHashMap<>();
+            report.put("name", name);
+            report.put("op", "job");
+            report.put("template", choice.template());
+            report.put("routine", choice.routine());
+            report.put("checked", true);
+            report.putAll(job.facts());
+            Optional<Supplier<Tensor>> resident = device.isCuda() ? job.resident(device) : Optional.empty();
+            resident.ifPresent(op -> verify(name, expected.getFirst(), op.get()));
+            if (!Harness.isSimulated(device)) {
+                Stopwatch stopwatch = new Stopwatch(device, quick);
+                List<Stopwatch.Timing> timings =
+                        stopwatch.time(true, List.of(() -> handOver(job.run(device)), job::byHand));
+                report.put("millis", timings.getFirst().millis());
+                report.put("spread", timings.getFirst().spread());
+                report.put("handMillis", timings.getLast().millis());
+                resident.ifPresent(op -> report.put(
+                        "residentMillis",
+                        stopwatch
+                                .time(true, List.of(() -> op.get().close()))
+                                .getFirst()
+                                .millis()));
+            }
+            return report;
+        } finally {
+            device.releaseCache();
+        }
+    }
+
+    private static void verify(String name, ByteBuffer expected, Tensor result) {
+        if (!ByteBuffer.wrap(result.toByteArray()).equals(expected)) {
+            throw new IllegalStateException(name + " differs from its hand loop");
+        }
+    }
+
+    private static void handOver(List<Tensor> results) {
+        for (Tensor result : results) {
+            if (!result.device().isCuda()) {
+                result.lease().close();
+            }
+            result.close();
+        }
+    }
+}

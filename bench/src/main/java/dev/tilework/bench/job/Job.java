@@ -1,0 +1,44 @@
+package dev.tilework.bench.job;
+
+import dev.tilework.Device;
+import dev.tilework.Tensor;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** A user's whole job, from Java arrays to a model's input: as an example does it, and as a user would by hand. */
+public interface Job {
+    List<String> NAMES = List.of("job_images", "job_tokens", "job_features", "job_features_16");
+
+    /** A simulator gets a small batch of images. */
+    static Job named(String name, boolean simulated) {
+        return switch (name) {
+            case "job_images" -> simulated ? new ImageJob(3, 96) : new ImageJob(8, 640);
+            case "job_tokens" -> new TokenJob();
+            case "job_features" -> new FeatureJob(12_000, false);
+            case "job_features_16" -> new FeatureJob(16, true);
+            default -> throw new IllegalArgumentException("there is no job named " + name);
+        };
+    }
+
+    /** The results for the next batch, which the caller closes. */
+    List<Tensor> run(Device device);
+
+    /** The hand loop's results for its next batch. It writes into direct buffers that it made in advance. */
+    List<ByteBuffer> byHand();
+
+    /** The op alone, on inputs that this puts on the device, if the job can start there. */
+    default Optional<Supplier<Tensor>> resident(Device device) {
+        return Optional.empty();
+    }
+
+    /** What another library needs to build the same inputs. */
+    Map<String, Object> facts();
+
+    static ByteBuffer direct(int bytes) {
+        return ByteBuffer.allocateDirect(bytes).order(ByteOrder.nativeOrder());
+    }
+}

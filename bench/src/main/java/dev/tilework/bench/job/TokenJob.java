@@ -1,0 +1,72 @@
+package dev.tilework.bench.job;
+
+import dev.tilework.Batch;
+import dev.tilework.Device;
+import dev.tilework.Tensor;
+import dev.tilework.examples.Tokens;
+import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Stream;
+
+/** Lists of 8 to 160 ids to capped int64 ids and a mask. Every batch has other lengths, so no cached plan serves it. */
+final class TokenJob implements Job {
+    private static final int SENTENCES = 32;
+
+    private final int[][][] batches = new int[512][SENTENCES][];
+    private final ByteBuffer ids = Job.direct(SENTENCES * Tokens.MAX_LENGTH * Long.BYTES);
+    private final ByteBuffer mask = Job.direct(ids.capacity());
+    private int next;
+    private int nextByHand;
+
+    TokenJob() {
+        Random random = new Random(2);
+        for (int[][] batch : batches) {
+            Arrays.setAll(
+                    batch, _ -> random.ints(random.nextInt(8, 161), 0, 50_000).toArray());
+        }
+    }
+
+    @Override
+    public List<Tensor> run(Device device) {
+        next = (next + 1) % batches.length;
+        Batch batch = Tokens.batch(batches[next], device);
+        return List.of(batch.values(), batch.mask());
+    }
+
+    @Override
+    public List<ByteBuffer> byHand() {
+        nextByHand = (nextByHand + 1) % batches.length;
+        int length = 0;
+        for (int[] sentence : batches[nextByHand]) {
+            length = Math.max(length, Math.min(sentence.length, Tokens.MAX_LENGTH));
+        }
+        LongBuffer toIds = ids.clear().asLongBuffer();
+        LongBuffer toMask = mask.clear().asLongBuffer();
+        long[] row = new long[length];
+        for (int[] sentence : batches[nextByHand]) {
+            int kept = Math.min(sentence.length, length);
+            for (int i = 0; i < kept; i++) {
+                row[i] = sentence[i];
+            }
+            Arrays.fill(row, kept, length, Tokens.PAD_TOKEN);
+            toIds.put(row);
+            Arrays.fill(row, 0, kept, 1);
+            Arrays.fill(row, kept, length, 0);
+            toMask.put(row);
+        }
+        return List.of(ids.limit(toIds.position() * Long.BYTES), mask.limit(ids.limit()));
+    }
+
+    @Override
+    public Map<String, Object> facts() {
+        return Map.of(
+                "cap",
+                Tokens.MAX_LENGTH,
+                "lengths",
+                Stream.of(batches[0]).map(sentence -> sentence.length).toList());
+    }
+}
