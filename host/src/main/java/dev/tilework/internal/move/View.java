@@ -16,6 +16,11 @@ public final class View {
     private static final int MAX_VIEWS = 1 << 20;
     private static final int MAX_STEPS = 8;
 
+    private static final int RECENT_BITS = 10;
+
+    /** Views are immutable, so threads may race on this. */
+    private static final View[] RECENT = new View[1 << RECENT_BITS];
+
     private final Spec spec;
     private final Layout layout;
 
@@ -39,8 +44,16 @@ public final class View {
         this.entries = entries;
     }
 
+    /** Tensors of one shape mostly share a view, so an op on thousands of them finds it in the cache, and compares it at once. */
     public static View dense(Spec spec) {
-        return new View(spec, spec.denseLayout());
+        int mixed = (Arrays.hashCode(spec.shape()) + spec.type().hashCode()) * 0x9E37_79B1;
+        int slot = mixed >>> (Integer.SIZE - RECENT_BITS);
+        View recent = RECENT[slot];
+        if (recent == null || !recent.spec.sameAs(spec)) {
+            recent = new View(spec, spec.denseLayout());
+            RECENT[slot] = recent;
+        }
+        return recent;
     }
 
     public Spec spec() {
