@@ -67,7 +67,7 @@ final class PlanCache {
     }
 
     private static long weightOf(View[] operands, Move move) {
-        long sum = PLAN_WEIGHT + move.regions().size();
+        long sum = (long) PLAN_WEIGHT + move.regions().size();
         for (View operand : operands) {
             sum += 1 + operand.scaleEntries() / 4;
         }
