@@ -22,7 +22,7 @@ public record Strip(
         int leadMask,
         int slotsPerRow,
         int firstChunk) {
-    /** @param positionStride elements along the row, in the dim that counts the parts of a row that has been cut */
+    /** The position stride is in elements along the row, in the dim that counts the parts of a row that has been cut */
     public record Dim(long extent, long sourceStride, long targetStride, long entryStride, int positionStride) {}
 
     public int slots() {

@@ -73,7 +73,7 @@ public final class Inspector {
         }
     }
 
-    /** @param rowBytes the width of the output's rows, or 0 if the plan sees none */
+    /** A plan in full. {@code rowBytes} is the width of the output's rows, or 0 if the plan sees none */
     public record Report(Choice choice, int key, long outputBytes, long rowBytes, Supplier<Stream<Tile>> tiles) {}
 
     /** The CUDA thresholds that the benchmark sweeps; 0 keeps the usual value. */

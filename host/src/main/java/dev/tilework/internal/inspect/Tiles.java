@@ -52,10 +52,10 @@ final class Tiles {
                     linear(
                             move.outputBytes(),
                             rows.rowsPerTask()
-                                    * (rows.regions()
+                                    * rows.regions()
                                             .getFirst()
                                             .targetBytes(
-                                                    rows.regions().getFirst().targetStride(0))),
+                                                    rows.regions().getFirst().targetStride(0)),
                             plan.blocks());
             };
         }

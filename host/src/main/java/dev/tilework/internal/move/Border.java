@@ -62,8 +62,9 @@ public record Border(Move move, List<Axis> axes) {
         }
         Region box = regions.getFirst();
         long bytes = move.outputBytes();
-        for (Region region : regions) {
-            boolean surrounds = region == box
+        for (int i = 0; i < regions.size(); i++) {
+            Region region = regions.get(i);
+            boolean surrounds = i == 0
                     || (region.isFill()
                             && region.target() == box.target()
                             && region.fill().sameAs(regions.get(1).fill()));

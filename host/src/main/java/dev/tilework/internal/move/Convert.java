@@ -7,10 +7,11 @@ import java.util.List;
 
 /** What happens to the elements of a region. Each device switches over these and over the steps, with no default. */
 public sealed interface Convert {
-    Convert BITS = new Bits();
 
     /** Keeps every bit. */
-    record Bits() implements Convert {}
+    record Bits() implements Convert {
+        public static final Bits INSTANCE = new Bits();
+    }
 
     /** Reads nothing, and writes a constant. */
     record Filled(Fill fill) implements Convert {}

@@ -65,7 +65,7 @@ public final class View {
     }
 
     public Convert convert() {
-        return convert == null ? Convert.BITS : convert;
+        return convert == null ? Convert.Bits.INSTANCE : convert;
     }
 
     /** The type in memory. */
@@ -176,7 +176,9 @@ public final class View {
                 || (other instanceof View view
                         && spec.sameAs(view.spec)
                         && Arrays.equals(layout.strides(), view.layout.strides())
-                        && (convert instanceof Convert.Steps ? convertsLike(view) : view.convert() == Convert.BITS));
+                        && (convert instanceof Convert.Steps
+                                ? convertsLike(view)
+                                : view.convert() instanceof Convert.Bits));
     }
 
     private boolean convertsLike(View other) {

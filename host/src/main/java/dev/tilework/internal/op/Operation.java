@@ -18,7 +18,7 @@ public interface Operation {
     /** Adds the op's regions, for operands that lie as the builder's do. */
     void fold(MoveBuilder move);
 
-    /** @param phases the address of each operand's first element, modulo 16 */
+    /** The phases are the address of each operand's first element, modulo 16. */
     default Move fold(View[] operands, int[] phases) {
         MoveBuilder move = new MoveBuilder(name(), operands);
         fold(move);

@@ -8,7 +8,6 @@ import dev.tilework.internal.number.FloatFormat;
 import java.lang.foreign.MemorySegment;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.ToLongFunction;
 
 /** The programs of a launch, as program.cuh reads them. Each stands once, after the constants that it refers to. */
@@ -30,7 +29,7 @@ final class ProgramTable {
     private static final Field TYPE_NAN_CODE = TYPE.field("nanCode", 2);
 
     private final Words words = new Words();
-    private final Map<List<Instruction>, Integer> places = new IdentityHashMap<>();
+    private final IdentityHashMap<List<Instruction>, Integer> places = new IdentityHashMap<>();
     private final int firstWord;
     private final ToLongFunction<FloatFormat> ndtriTables;
 
