@@ -10,9 +10,14 @@ import java.util.concurrent.TimeUnit;
  *
  * @param arena what frees the memory, or null if it is borrowed
  */
-public record HostBuffer(MemorySegment segment, Arena arena) implements Buffer {
+public record HostBuffer(MemorySegment segment, Arena arena, long address, boolean isNative) implements Buffer {
     /** Restricted methods print a warning without this, so they are not called then. */
     public static final boolean NATIVE_ACCESS = HostBuffer.class.getModule().isNativeAccessEnabled();
+
+    /** Every op asks for these, and a program that has segments of several kinds makes each call on one a slow one. */
+    public HostBuffer(MemorySegment segment, Arena arena) {
+        this(segment, arena, segment.address(), segment.isNative());
+    }
 
     /** Closes a shared arena and then runs the action. While a native call or channel holds the arena, that waits. */
     public static void closeThen(Arena arena, Runnable action) {
@@ -26,11 +31,6 @@ public record HostBuffer(MemorySegment segment, Arena arena) implements Buffer {
     }
 
     @Override
-    public long address() {
-        return segment.address();
-    }
-
-    @Override
     public long bytes() {
         return segment.byteSize();
     }
@@ -38,6 +38,7 @@ public record HostBuffer(MemorySegment segment, Arena arena) implements Buffer {
     @Override
     public boolean overlaps(Buffer other) {
         return other instanceof HostBuffer host
+                && isNative == host.isNative
                 && segment.asOverlappingSlice(host.segment).isPresent();
     }
 
@@ -48,7 +49,7 @@ public record HostBuffer(MemorySegment segment, Arena arena) implements Buffer {
 
     @Override
     public void checkAccess() {
-        if (arena != null) {
+        if (arena != null || !isNative) {
             return;
         }
         if (!segment.scope().isAlive()) {

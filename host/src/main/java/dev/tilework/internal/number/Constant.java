@@ -40,6 +40,10 @@ public record Constant(Form form, long integer, double real, double imaginary) {
     }
 
     private long integerCode(String op, ElementType type) {
+        // This runs at every call, and most pad values are far inside the range.
+        if (isInteger() && integer >= 0 && integer >> (type.bits() - 1) == 0) {
+            return integer;
+        }
         if (!isInteger() && (!Double.isFinite(real) || real != Math.rint(real))) {
             throw refusal(op, type, "it is not an integer");
         }

@@ -46,14 +46,17 @@ public final class HostAccess {
     }
 
     public static Loan lend(Handle handle) {
-        try (Handle held = hold("lease", handle)) {
+        Handle held = hold("lease", handle);
+        try {
             MemorySegment memory = Transfers.memory(held);
             if (!memory.isNative()) {
                 throw new IllegalStateException(
                         "lease: the tensor is a view of a Java array, which has no direct buffer; call copy() first");
             }
-            ByteBuffer buffer = buffer("lease", memory);
-            return new Loan(held.with("lease", held.view()), buffer);
+            return new Loan(held, buffer("lease", memory));
+        } catch (RuntimeException | Error e) {
+            held.close();
+            throw e;
         }
     }
 

@@ -79,7 +79,11 @@ public final class Storage {
         return claim == null;
     }
 
+    /** Borrowed memory is never freed, so its references need no count. */
     boolean retain() {
+        if (claim == null) {
+            return true;
+        }
         for (int count = references; count > 0; count = references) {
             if (REFERENCES.compareAndSet(this, count, count + 1)) {
                 return true;
@@ -89,7 +93,7 @@ public final class Storage {
     }
 
     void release() {
-        if (REFERENCES.decrementAndGet(this) == 0 && claim != null) {
+        if (claim != null && REFERENCES.decrementAndGet(this) == 0) {
             claim.released = true;
             if (lease == null) {
                 cleanable.clean();
