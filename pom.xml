@@ -23,7 +23,7 @@
     <maven.compiler.release>25</maven.compiler.release>
     <jcuda.version>12.6.0</jcuda.version>
     <junit.version>5.14.4</junit.version>
-    <test.jvm>--add-modules jdk.incubator.vector --enable-native-access=ALL-UNNAMED</test.jvm>
+    <test.jvm>--enable-native-access=ALL-UNNAMED</test.jvm>
     <excludedGroups>huge</excludedGroups>
   </properties>
 

@@ -47,41 +47,8 @@
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
-        <!-- The first run uses the scalar twins until vectors are warm; these pin each kind of loop. -->
+        <!-- Without native access, memory comes from another allocator. -->
         <executions>
-          <execution>
-            <id>vectors-128</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <argLine>${test.jvm} -Dtilework.cpu.vectors=128 -Dtilework.test.effort=0.5</argLine>
-              <groups>loops</groups>
-              <reportNameSuffix>vectors-128</reportNameSuffix>
-            </configuration>
-          </execution>
-          <execution>
-            <id>vectors-256</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <argLine>${test.jvm} -Dtilework.cpu.vectors=256 -Dtilework.test.effort=0.5</argLine>
-              <groups>loops</groups>
-              <reportNameSuffix>vectors-256</reportNameSuffix>
-            </configuration>
-          </execution>
-          <execution>
-            <id>vectors-512</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <argLine>${test.jvm} -Dtilework.cpu.vectors=512</argLine>
-              <groups>loops</groups>
-              <reportNameSuffix>vectors-512</reportNameSuffix>
-            </configuration>
-          </execution>
           <execution>
             <id>no-jvm-flags</id>
             <goals>

@@ -1,6 +1,5 @@
 /** Tensors, ops, graphs and files, with the Java backend. Add {@code dev.tilework.cuda} for GPUs. */
 module dev.tilework {
-    requires static jdk.incubator.vector;
     requires com.fasterxml.jackson.core;
 
     exports dev.tilework;

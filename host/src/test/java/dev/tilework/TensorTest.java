@@ -166,7 +166,5 @@ class TensorTest extends OnDevice {
                 .getMessage()
                 .contains("tilework-bindings"));
         refused("use auto, cpu, cuda or cuda:N", () -> Device.named("gpu"));
-        boolean vectors = ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
-        assertEquals(!vectors, device.description().contains("--add-modules jdk.incubator.vector"));
     }
 }

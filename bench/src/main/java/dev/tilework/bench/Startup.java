@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 
-/** Measures first calls, each in a new JVM. */
+/** Measures first calls, each in a new JVM with no flags. */
 public final class Startup {
     public static final List<String> NAMES = List.of("first_tiny", "first_ndtri");
 
@@ -24,8 +24,6 @@ public final class Startup {
             Process child = new ProcessBuilder(
                             Path.of(System.getProperty("java.home"), "bin", "java")
                                     .toString(),
-                            "--enable-native-access=ALL-UNNAMED",
-                            "--add-modules=jdk.incubator.vector",
                             "-cp",
                             System.getProperty("java.class.path"),
                             Child.class.getName(),

@@ -8,7 +8,6 @@ import dev.tilework.bench.Json;
 import dev.tilework.bench.Startup;
 import dev.tilework.bench.Workload;
 import dev.tilework.bench.job.Job;
-import dev.tilework.internal.inspect.Inspector;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,8 +63,6 @@ final class BenchCommand extends Printing {
         print("%s: %s", device, device.description());
         if (simulated) {
             print("This device is simulated, so results are checked and no time is reported.");
-        } else if (!device.isCuda() && !Inspector.warmVectors()) {
-            print("The scalar loops are running.");
         }
         print(
                 "%-16s %-16s %10s %7s %9s %8s %10s  %s",

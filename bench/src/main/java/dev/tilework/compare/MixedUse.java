@@ -7,7 +7,6 @@ import dev.tilework.Padding;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
-import dev.tilework.internal.inspect.Inspector;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
@@ -22,7 +21,7 @@ final class MixedUse {
             return;
         }
         done = true;
-        Inspector.warmVectors();
+
         for (int round = 0; round < 3; round++) {
             for (DType dtype : DType.values()) {
                 for (int width : new int[] {2, 6, 20, 64, 2000}) {

@@ -28,6 +28,14 @@ class ArchitectureTest {
             "internal.op",
             "internal.ascend",
             "internal.gpu",
+            "internal.cpu.jit",
+            "internal.cpu.tile",
+            "internal.cpu.walk",
+            "internal.cpu.rows",
+            "internal.cpu.shuffle",
+            "internal.cpu.convert",
+            "internal.cpu.transpose",
+            "internal.cpu.ragged",
             "internal.cpu",
             "internal.runtime",
             "",
@@ -76,7 +84,7 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheBindingsSeeJCudaAndOnlyTheTwinsSeeVectors() {
+    void onlyTheBindingsSeeJCudaAndNothingNeedsAnIncubatorModule() {
         noClasses()
                 .that()
                 .resideOutsideOfPackage("..cuda..")
@@ -85,8 +93,6 @@ class ArchitectureTest {
                 .resideInAPackage("jcuda..")
                 .check(PRODUCT);
         noClasses()
-                .that()
-                .haveNameNotMatching(".*\\.Vector\\w+Loops")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("jdk.incubator..")

@@ -133,7 +133,7 @@ class NdtriTest extends OnDevice {
 
     /** Whatever the strides, loop or device, each element has the bits that the scalar code gives it alone. */
     @Test
-    void everyVariantGivesTheScalarTwinsBits() {
+    void everyVariantGivesTheScalarCodesBits() {
         Cases.forSeeds(device, 100, cases -> {
             DType dtype = List.of(DType.FLOAT16, DType.BFLOAT16, DType.FLOAT32, DType.FLOAT64)
                     .get(cases.random.nextInt(4));
@@ -157,7 +157,7 @@ class NdtriTest extends OnDevice {
             assertArrayEquals(expected.bytes(), Ops.ndtri(x, x).toByteArray());
         });
         assertRan(
-                "NdtriLoop ConvertLoop",
+                "TileMover",
                 "ndtri_aligned_16 ndtri_aligned_32 ndtri_aligned_64 ndtri_unaligned_16 ndtri_unaligned_32 ndtri_unaligned_64 convert_32 convert_64");
     }
 

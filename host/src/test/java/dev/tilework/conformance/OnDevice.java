@@ -13,6 +13,7 @@ import dev.tilework.internal.bridge.Internals;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -49,7 +50,8 @@ public abstract class OnDevice {
     /** At full effort, requires that these loops or, on a GPU, these kernels have run. */
     protected void assertRan(String loops, String kernels) {
         List<String> expected = List.of((device.isCuda() ? kernels : loops).split(" ", -1));
-        assertTrue(!Cases.FULL_EFFORT || ran.containsAll(expected), "only these ran: " + new TreeSet<>(ran));
+        Set<String> parts = new TreeSet<>(List.of(String.join("+", ran).split("\\+", -1)));
+        assertTrue(!Cases.FULL_EFFORT || parts.containsAll(expected), "only these ran: " + parts);
     }
 
     protected Tensor ints(int... values) {

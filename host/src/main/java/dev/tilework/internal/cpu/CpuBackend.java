@@ -8,6 +8,7 @@ import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Product;
 import dev.tilework.internal.backend.Settings;
+import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Move;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
@@ -42,7 +43,7 @@ public final class CpuBackend implements Backend {
     @Override
     public String description() {
         return "Java on " + System.getProperty("os.arch") + ", " + policy.threads()
-                + (policy.threads() == 1 ? " thread, " : " threads, ") + Vectors.description();
+                + (policy.threads() == 1 ? " thread" : " threads");
     }
 
     @Override
@@ -72,14 +73,14 @@ public final class CpuBackend implements Backend {
     }
 
     private final class Prepared implements Executable {
-        private final Plan<Loop> plan;
+        private final Plan<Schedule> plan;
 
-        Prepared(Plan<Loop> plan) {
+        Prepared(Plan<Schedule> plan) {
             this.plan = plan;
         }
 
         @Override
-        public Plan<Loop> plan() {
+        public Plan<Schedule> plan() {
             return plan;
         }
 
@@ -92,7 +93,6 @@ public final class CpuBackend implements Backend {
                 int threads = Workers.mayShare(operands) ? policy.threads() : 1;
                 workers.run(tasks, threads, index -> runTask(operands, index));
             }
-            Vectors.afterOp();
         }
 
         private void runTask(Operands operands, int index) {

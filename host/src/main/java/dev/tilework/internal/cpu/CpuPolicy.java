@@ -7,14 +7,8 @@ package dev.tilework.internal.cpu;
  * @param tasksPerThread the most tasks for each thread; several even out threads that start late
  */
 public record CpuPolicy(int threads, long shareBytes, int tasksPerThread) {
-    /** A tile and its inputs fit the first-level cache. */
-    static final int TILE_BYTES = 16 << 10;
-
-    /** Runs this long pass straight through, with no tile. */
+    /** From here on, rows count as a pure copy or a wide pad. */
     static final int LONG_RUN_BYTES = 1024;
-
-    /** A converted element costs about as much as copying this many bytes. */
-    static final int BYTES_PER_CONVERTED = 8;
 
     static final int ALIGNMENT = 16;
 

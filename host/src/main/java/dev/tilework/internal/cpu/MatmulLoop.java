@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
 import dev.tilework.internal.backend.Product;
+import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.number.FloatFormat;
 
 /** A plain matrix product. It sums in float64 arrays, in a loop that the JIT vectorises, one panel of the right at a time. */

@@ -8,7 +8,6 @@ import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.cpu.CpuPlanner;
 import dev.tilework.internal.cpu.CpuPolicy;
-import dev.tilework.internal.cpu.Vectors;
 import dev.tilework.internal.gpu.GpuBackend;
 import dev.tilework.internal.gpu.GpuPlanner;
 import dev.tilework.internal.gpu.GpuPolicy;
@@ -148,10 +147,5 @@ public final class Inspector {
         } finally {
             backend.setPolicy(usual);
         }
-    }
-
-    /** Warms every vector loop now. Returns whether they are all in use. */
-    public static boolean warmVectors() {
-        return Vectors.warm();
     }
 }

@@ -6,13 +6,7 @@ import dev.tilework.internal.ascend.AscendTiling;
 import dev.tilework.internal.backend.Batches;
 import dev.tilework.internal.backend.Grid;
 import dev.tilework.internal.backend.Plan;
-import dev.tilework.internal.cpu.ConcatLoop;
-import dev.tilework.internal.cpu.ConvertLoop;
-import dev.tilework.internal.cpu.ConvertRowsLoop;
-import dev.tilework.internal.cpu.Loop;
-import dev.tilework.internal.cpu.NdtriLoop;
-import dev.tilework.internal.cpu.PadLoop;
-import dev.tilework.internal.cpu.RegionLoop;
+import dev.tilework.internal.cpu.Schedule;
 import dev.tilework.internal.gpu.ColumnGroup;
 import dev.tilework.internal.gpu.Geometry;
 import dev.tilework.internal.gpu.GpuTiling;
@@ -37,27 +31,10 @@ final class Tiles {
         if (plan.tiling() instanceof GpuTiling tiling) {
             return onGpu(move, plan, tiling);
         }
-        if (plan.tiling() instanceof Loop loop) {
-            return switch (loop) {
-                case ConcatLoop concat -> ofGrid(concat.grid());
-                case PadLoop pad ->
-                    linear(
-                            move.outputBytes(),
-                            pad.rowsPerTask() * pad.border().slabBytes(pad.bandAxis()),
-                            plan.blocks());
-                case RegionLoop regions -> ofBatches(regions.batches());
-                case NdtriLoop ndtri -> ofBatches(ndtri.batches());
-                case ConvertLoop convert -> ofBatches(convert.batches());
-                case ConvertRowsLoop rows ->
-                    linear(
-                            move.outputBytes(),
-                            rows.rowsPerTask()
-                                    * rows.regions()
-                                            .getFirst()
-                                            .targetBytes(
-                                                    rows.regions().getFirst().targetStride(0)),
-                            plan.blocks());
-            };
+        if (plan.tiling() instanceof Schedule schedule) {
+            return each(
+                    plan.blocks(),
+                    task -> schedule.written((int) task).map(part -> Tile.run(task, part.offset(), part.bytes())));
         }
         return switch ((AscendTiling) plan.tiling()) {
             case AscendTiling.Rectangles rectangles -> ofGrid(rectangles.grid());

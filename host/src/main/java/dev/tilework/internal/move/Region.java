@@ -109,6 +109,15 @@ public record Region(
         return offset;
     }
 
+    /** One past the last byte of the target that the region writes. */
+    public long targetEnd() {
+        long end = targetOffset + run;
+        for (int dim = 0; dim < rank(); dim++) {
+            end += targetStrides[dim] * (extents[dim] - 1);
+        }
+        return targetBytes(end);
+    }
+
     /** The lowest source offset that the region reads. */
     public long sourceStart() {
         long start = sourceOffset;

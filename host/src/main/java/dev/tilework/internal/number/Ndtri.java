@@ -1,10 +1,16 @@
 package dev.tilework.internal.number;
 
 import static dev.tilework.internal.number.NdtriCoefficients.*;
+import static dev.tilework.internal.number.NdtriCoefficients.DOUBLE_CENTRE;
+import static dev.tilework.internal.number.NdtriCoefficients.DOUBLE_CENTRE_ORIGIN;
+import static dev.tilework.internal.number.NdtriCoefficients.DOUBLE_LOG;
+import static dev.tilework.internal.number.NdtriCoefficients.FLOAT_CENTRE;
+import static dev.tilework.internal.number.NdtriCoefficients.FLOAT_CENTRE_ORIGIN;
+import static dev.tilework.internal.number.NdtriCoefficients.FLOAT_LOG;
 
 /**
- * The inverse normal CDF as (p - 1/2) times a polynomial in w = -log2(4p(1 - p)), or in its root in the tails. The vector
- * loop and ndtri.cuh do the same correctly rounded operations in the same order, so all three give the same bits.
+ * The inverse normal CDF as (p - 1/2) times a polynomial in w = -log2(4p(1 - p)), or in its root in the tails. The CPU's tile
+ * passes and ndtri.cuh do the same correctly rounded operations in the same order, so all three give the same bits.
  */
 public final class Ndtri {
     /** The least p(1 - p) that the centre polynomial takes. NaN and all p outside (0, 1) fail that test too. */

@@ -1,0 +1,78 @@
+package dev.tilework.internal.cpu.convert;
+
+import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.cpu.tile.Passes;
+import dev.tilework.internal.cpu.tile.Tile;
+import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.move.Convert;
+import dev.tilework.internal.move.Step;
+import dev.tilework.internal.number.ElementType;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The result of a chain of steps for every code of its source. The passes make them, so a table gives the passes' bits. */
+final class Tables {
+    /** Bytes are mostly pixels, with an entry for each channel. */
+    private static final int MAX_ENTRIES = 4;
+
+    /** Tables of 16-bit codes take 256 KiB each. When there are more, the cache starts afresh. */
+    private static final int MAX_KEPT = 16;
+
+    private static final Map<Convert.Steps, int[][]> KEPT = new ConcurrentHashMap<>();
+
+    private Tables() {}
+
+    /** Whether a table is faster than the passes on so many elements, counting the time to make it. */
+    static boolean pay(Convert.Steps steps, long elements) {
+        ElementType from = steps.from();
+        int entries = entries(steps);
+        if (steps.to().bits() < 8 || steps.to().bits() > 32 || entries > MAX_ENTRIES) {
+            return false;
+        }
+        if (from.bits() == 8) {
+            return elements >= 4L * Math.max(entries, 1) << 8;
+        }
+        // The passes that widen 16 bits are vectorised, and a plan is too short-lived to own so large a table.
+        return from.bits() == 16 && steps.to().bits() < 32 && entries == 0 && elements >= 1 << 16;
+    }
+
+    /** 0 if there is no scale. */
+    private static int entries(Convert.Steps steps) {
+        int entries = 0;
+        for (Step step : steps.steps()) {
+            entries = step instanceof Step.Scale scale ? Math.max(entries, scale.entries()) : entries;
+        }
+        return entries;
+    }
+
+    /** One table for each entry of the scale. */
+    static int[][] of(Convert.Steps steps, Passes passes) {
+        int[][] tables = KEPT.get(steps);
+        if (tables == null) {
+            tables = make(steps, passes);
+            if (KEPT.size() >= MAX_KEPT) {
+                KEPT.clear();
+            }
+            KEPT.put(steps, tables);
+        }
+        return tables;
+    }
+
+    private static int[][] make(Convert.Steps steps, Passes passes) {
+        int[][] tables = new int[Math.max(entries(steps), 1)][1 << steps.from().bits()];
+        try (Task task = new Task(new Operands(0))) {
+            Tile tile = task.scratch().tile();
+            for (int entry = 0; entry < tables.length; entry++) {
+                int count = Math.min(tables[entry].length, Tile.ELEMENTS);
+                for (int first = 0; first < tables[entry].length; first += count) {
+                    tile.shape(1, count);
+                    tile.entries(entry, 0, 0);
+                    tile.setCodes(first);
+                    passes.run(tile);
+                    tile.getCodes(steps.to(), tables[entry], first);
+                }
+            }
+        }
+        return tables;
+    }
+}

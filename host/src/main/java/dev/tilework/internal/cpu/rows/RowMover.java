@@ -1,0 +1,104 @@
+package dev.tilework.internal.cpu.rows;
+
+import dev.tilework.internal.cpu.jit.Constants;
+import dev.tilework.internal.cpu.jit.Specialised;
+import dev.tilework.internal.cpu.walk.Dim;
+import dev.tilework.internal.cpu.walk.Mover;
+import dev.tilework.internal.cpu.walk.Nest;
+import dev.tilework.internal.cpu.walk.Run;
+import dev.tilework.internal.cpu.walk.Scratch;
+import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.cpu.walk.Tiler;
+import dev.tilework.internal.cpu.walk.Walk;
+import java.lang.foreign.MemorySegment;
+
+/** Copies pieces of one width, a stride apart on each side. It serves every copy and fill that has no better mover. */
+public final class RowMover implements Mover {
+    /** The library copies longer pieces faster than a loop of longs. */
+    static final int MAX_INLINE_BYTES = 64;
+
+    /** A program that moves fewer pieces is done before it could define a loop for them. */
+    private static final int WORTHWHILE_PIECES = 1024;
+
+    /** With a constant stride the JIT checks the bounds before the loop, which costs as much as checking this many pieces. */
+    private static final int LONG_LOOP = 64;
+
+    interface Loop {
+        void copy(
+                MemorySegment source,
+                long from,
+                long fromStride,
+                MemorySegment target,
+                long to,
+                long toStride,
+                long width,
+                int count);
+    }
+
+    private final long width;
+    private final long fromStride;
+    private final long toStride;
+    private final Specialised<Loop> loops;
+
+    /** A call moves about {@code count} pieces. */
+    public RowMover(long width, long fromStride, long toStride, long count) {
+        this.width = width;
+        this.fromStride = fromStride;
+        // A dim of one index has no stride, and the loop needs one to end.
+        this.toStride = Math.max(toStride, 1);
+        loops = count >= LONG_LOOP && width <= 2 * Long.BYTES
+                ? Specialised.of(
+                        RowLoop.class, width, Constants.stride(fromStride, width), Constants.stride(toStride, width))
+                : Specialised.of(
+                        RowLoop.class, width > MAX_INLINE_BYTES ? 0 : width, Constants.VARIABLE, Constants.VARIABLE);
+    }
+
+    public static Walk walk(Tiler tiles) {
+        Nest nest = tiles.nest();
+        int along = tiles.loopDim(-1);
+        Dim dim = nest.dim(along);
+        boolean longFill = nest.region().isFill() && nest.piece() > Scratch.PATTERN_BYTES;
+        return tiles.walk(
+                -1,
+                along,
+                longFill
+                        ? new FillMover(nest.piece(), dim.target())
+                        : new RowMover(nest.piece(), dim.source(), dim.target(), tiles.extent(along)));
+    }
+
+    @Override
+    public void move(
+            Task task,
+            MemorySegment source,
+            long from,
+            MemorySegment target,
+            long to,
+            long entry,
+            long rows,
+            long columns) {
+        copy(source, from, target, to, Math.toIntExact(columns));
+    }
+
+    public void copy(MemorySegment source, long from, MemorySegment target, long to, int count) {
+        if (loops.hasEarned(count, WORTHWHILE_PIECES)) {
+            loops.on(source, target).copy(source, from, fromStride, target, to, toStride, width, count);
+        } else {
+            copyEach(source, from, fromStride, target, to, toStride, width, count);
+        }
+    }
+
+    /** One library copy a piece, for widths that differ from call to call. */
+    public static void copyEach(
+            MemorySegment source,
+            long from,
+            long fromStride,
+            MemorySegment target,
+            long to,
+            long toStride,
+            long width,
+            int count) {
+        for (int i = 0; i < count; i++) {
+            Run.copy(source, from + i * fromStride, target, to + i * toStride, width);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package dev.tilework.internal.cpu.tile;
+
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.FloatFormat;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The passes of a cast. Most go through float32, where that is exact; integers go through longs, and the rest through doubles. */
+final class CastPasses {
+    private CastPasses() {}
+
+    static List<Tile.Pass> of(ElementType from, ElementType to) {
+        List<Tile.Pass> passes = new ArrayList<>();
+        if (from.format() == null && to.format() == null) {
+            passes.addAll(IntegerPasses.toLongs(from));
+            passes.addAll(IntegerPasses.fromLongs(to));
+        } else if (from.isExactInFloat() || (from.isExactInInt() && to.format() == FloatFormat.FLOAT32)) {
+            passes.addAll(FloatPasses.toFloats(from));
+            passes.addAll(fromFloats(to));
+        } else if (from.format() != null) {
+            passes.addAll(fromDoubles(to));
+        } else {
+            passes.addAll(IntegerPasses.toLongs(from));
+            if (from.isExactInLong() && to.bits() >= 32) {
+                passes.add(to.bits() == 32 ? CastPasses::longsToFloats : CastPasses::longsToDoubles);
+            } else {
+                passes.add((tile, count) -> standIns(from, to, tile, count));
+                passes.addAll(fromDoubles(to));
+            }
+        }
+        return passes;
+    }
+
+    static List<Tile.Pass> fromFloats(ElementType to) {
+        return FloatPasses.fromFloats(to).orElseGet(() -> {
+            List<Tile.Pass> passes = new ArrayList<>();
+            passes.add(CastPasses::floatsToDoubles);
+            passes.addAll(fromDoubles(to));
+            return passes;
+        });
+    }
+
+    private static List<Tile.Pass> fromDoubles(ElementType to) {
+        if (to.format() != null && to.bits() >= 32) {
+            return to.bits() == 64 ? List.of() : List.of(CastPasses::doublesToFloats);
+        }
+        List<Tile.Pass> passes = new ArrayList<>();
+        passes.add((tile, count) -> encode(to, tile, count));
+        passes.addAll(IntegerPasses.fromLongs(to));
+        return passes;
+    }
+
+    private static void longsToFloats(Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.floats[i] = (float) tile.longs[i];
+        }
+    }
+
+    private static void longsToDoubles(Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.doubles[i] = (double) tile.longs[i];
+        }
+    }
+
+    private static void floatsToDoubles(Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.doubles[i] = tile.floats[i];
+        }
+    }
+
+    private static void doublesToFloats(Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.floats[i] = (float) tile.doubles[i];
+        }
+    }
+
+    private static void standIns(ElementType from, ElementType to, Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.doubles[i] = to.standIn(tile.longs[i], from.kind() == ElementType.Kind.UNSIGNED);
+        }
+    }
+
+    private static void encode(ElementType to, Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.longs[i] = to.encode(tile.doubles[i]);
+        }
+    }
+}

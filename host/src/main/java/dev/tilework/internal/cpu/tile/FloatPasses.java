@@ -1,0 +1,141 @@
+package dev.tilework.internal.cpu.tile;
+
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.FloatFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Passes between float32 and the narrower types. */
+final class FloatPasses {
+    private static final int MAGNITUDE = 0x7FFF_FFFF;
+    private static final int INFINITY = 0x7F80_0000;
+    private static final Map<ElementType, float[]> TABLES = new ConcurrentHashMap<>();
+
+    private FloatPasses() {}
+
+    /** For int32, and the types that float32 holds exactly. */
+    static List<Tile.Pass> toFloats(ElementType from) {
+        if (from.bits() <= 8) {
+            float[] table = TABLES.computeIfAbsent(from, ElementType::floatValues);
+            return List.of((tile, count) -> lookUp(table, tile, count));
+        }
+        if (from.format() == null) {
+            int mask = from.kind() == ElementType.Kind.SIGNED ? -1 : 0xFFFF;
+            return List.of(from.bits() == 32 ? FloatPasses::fromInts : (tile, count) -> fromShorts(mask, tile, count));
+        }
+        return switch (from.format()) {
+            case FLOAT16 -> List.of(FloatPasses::fromHalves);
+            case BFLOAT16 -> List.of(Packing::bfloatsToFloats);
+            default -> List.of();
+        };
+    }
+
+    /** Empty for a type that has no short way. */
+    static Optional<List<Tile.Pass>> fromFloats(ElementType to) {
+        if (to.format() == null) {
+            return to.isExactInInt() ? Optional.of(toIntegers(to)) : Optional.empty();
+        }
+        return switch (to.format()) {
+            case FLOAT32 -> Optional.of(List.of());
+            case FLOAT16 -> Optional.of(List.of(FloatPasses::toHalves));
+            case BFLOAT16 ->
+                Optional.of(List.of(Tile::floatsToBits, FloatPasses::roundToBfloats, Packing::intsToShorts));
+            case E4M3FN, E5M2, E2M1, E1M2 ->
+                Optional.of(List.of(
+                        Tile::floatsToBits,
+                        (tile, count) -> roundToSmall(to.format(), tile, count),
+                        Packing::intsToBytes));
+            case FLOAT64, E8M0, HIFLOAT8 -> Optional.empty();
+        };
+    }
+
+    private static List<Tile.Pass> toIntegers(ElementType to) {
+        if (to.bits() == 32) {
+            return List.of(FloatPasses::truncate);
+        }
+        int most = (int) (to.kind() == ElementType.Kind.SIGNED ? to.mask() >> 1 : to.mask());
+        int least = to.kind() == ElementType.Kind.SIGNED ? ~most : 0;
+        return List.of(
+                FloatPasses::truncate,
+                (tile, count) -> clamp(least, most, tile, count),
+                to.bits() == 16 ? Packing::intsToShorts : Packing::intsToBytes);
+    }
+
+    /** Masking with the length lets the JIT drop the bounds check. */
+    private static void lookUp(float[] table, Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.floats[i] = table[tile.bytes[i] & (table.length - 1)];
+        }
+    }
+
+    private static void fromInts(Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.floats[i] = (float) tile.ints[i];
+        }
+    }
+
+    private static void fromShorts(int mask, Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.floats[i] = (float) (tile.shorts[i] & mask);
+        }
+    }
+
+    private static void fromHalves(Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.floats[i] = Float.float16ToFloat(tile.shorts[i]);
+        }
+    }
+
+    private static void toHalves(Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.shorts[i] = Float.floatToFloat16(tile.floats[i]);
+        }
+    }
+
+    private static void roundToBfloats(Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            int bits = tile.ints[i];
+            int nan = (INFINITY - (bits & MAGNITUDE)) >> 31;
+            tile.ints[i] = (((bits + 0x7FFF + ((bits >> 16) & 1)) >> 16) & ~nan) | (0x7FC0 & nan);
+        }
+    }
+
+    private static void truncate(Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.ints[i] = (int) tile.floats[i];
+        }
+    }
+
+    private static void clamp(int least, int most, Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.ints[i] = Math.min(Math.max(tile.ints[i], least), most);
+        }
+    }
+
+    private static void roundToSmall(FloatFormat format, Tile tile, int count) {
+        int[] magnitudes = tile.floatWork().ints;
+        roundMagnitudes(127 + format.minExponent(), 23 - format.mantissaBits(), tile.ints, magnitudes, count);
+        int most = (int) Math.max(format.maxCode(), format.infinityCode());
+        addSigns(most, 1 << (format.bits() - 1), (int) format.nanCode(), magnitudes, tile.ints, count);
+    }
+
+    /** Below the format's least exponent, each step down drops one more bit. */
+    private static void roundMagnitudes(int leastExponent, int dropped, int[] floats, int[] codes, int count) {
+        for (int i = 0; i < count; i++) {
+            int magnitude = floats[i] & MAGNITUDE;
+            int exponent = Math.min(magnitude >> 23, leastExponent);
+            int steps = magnitude - ((exponent - 1) << 23);
+            int shift = Math.min(dropped + leastExponent - exponent, 30);
+            codes[i] = (steps + ((1 << (shift - 1)) - 1) + ((steps >>> shift) & 1)) >>> shift;
+        }
+    }
+
+    private static void addSigns(int most, int sign, int nanCode, int[] magnitudes, int[] floats, int count) {
+        for (int i = 0; i < count; i++) {
+            int nan = (INFINITY - (floats[i] & MAGNITUDE)) >> 31;
+            floats[i] = ((Math.min(magnitudes[i], most) | ((floats[i] >> 31) & sign)) & ~nan) | (nanCode & nan);
+        }
+    }
+}

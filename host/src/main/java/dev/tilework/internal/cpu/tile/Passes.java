@@ -1,0 +1,40 @@
+package dev.tilework.internal.cpu.tile;
+
+import dev.tilework.internal.move.Step;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A chain of steps, as passes over a tile. */
+public final class Passes {
+    private final Tile.Pass[] passes;
+    private final int elements;
+
+    public Passes(List<Step> steps) {
+        List<Tile.Pass> all = new ArrayList<>();
+        int fewest = Tile.ELEMENTS;
+        for (Step step : steps) {
+            boolean wide = Math.max(step.from().bits(), step.to().bits()) == 64;
+            fewest = Math.min(
+                    fewest, !wide ? Tile.ELEMENTS : step instanceof Step.Ndtri ? Tile.ELEMENTS / 4 : Tile.ELEMENTS / 2);
+            all.addAll(
+                    switch (step) {
+                        case Step.Cast cast -> CastPasses.of(cast.from(), cast.to());
+                        case Step.Scale scale -> ScalePasses.of(scale);
+                        case Step.Ndtri ndtri -> NdtriPasses.of(ndtri.from());
+                    });
+        }
+        passes = all.toArray(new Tile.Pass[0]);
+        elements = fewest;
+    }
+
+    /** How many elements a tile should have, so that the arrays of these passes fit the first-level cache. */
+    public int elements() {
+        return elements;
+    }
+
+    public void run(Tile tile) {
+        for (Tile.Pass pass : passes) {
+            pass.run(tile, tile.rows * tile.columns);
+        }
+    }
+}

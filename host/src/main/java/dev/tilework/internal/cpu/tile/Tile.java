@@ -1,0 +1,135 @@
+package dev.tilework.internal.cpu.tile;
+
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
+import dev.tilework.internal.number.ElementType;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * Rows of elements in small Java arrays, which is the form that the JIT vectorises with no flags. Between passes the elements
+ * lie in the one array that {@link #memory} gives for their type; a pass may use the others as it likes.
+ */
+public final class Tile {
+    /** The arrays that a chain of passes touches fit the first-level cache. */
+    public static final int ELEMENTS = 2048;
+
+    /** Arrays that were a whole number of pages long would lie in the same cache sets, and their loads would wait for each other's stores. */
+    private static final int LENGTH = ELEMENTS + 172;
+
+    /** One short loop over the first {@code count} elements. A longer one would not be vectorised. */
+    interface Pass {
+        void run(Tile tile, int count);
+    }
+
+    public final byte[] bytes = new byte[LENGTH];
+    final short[] shorts = new short[LENGTH];
+    final int[] ints = new int[LENGTH];
+    final long[] longs = new long[LENGTH];
+    final float[] floats = new float[LENGTH];
+    final double[] doubles = new double[LENGTH];
+
+    private final MemorySegment byteMemory = MemorySegment.ofArray(bytes);
+    private final MemorySegment shortMemory = MemorySegment.ofArray(shorts);
+    final MemorySegment intMemory = MemorySegment.ofArray(ints);
+    final MemorySegment longMemory = MemorySegment.ofArray(longs);
+    private final MemorySegment floatMemory = MemorySegment.ofArray(floats);
+    private final MemorySegment doubleMemory = MemorySegment.ofArray(doubles);
+
+    int rows;
+    int columns;
+
+    private FloatWork floatWork;
+    private DoubleWork doubleWork;
+
+    /** Element (row, column) takes a scale's entry {@code firstEntry + row * entryDown + column * entryAlong}. */
+    int firstEntry;
+
+    int entryDown;
+    int entryAlong;
+
+    public void shape(int height, int width) {
+        rows = height;
+        columns = width;
+    }
+
+    public void entries(long first, long down, long along) {
+        firstEntry = (int) first;
+        entryDown = rows == 1 ? 0 : (int) down;
+        entryAlong = (int) along;
+    }
+
+    /** 4-bit elements take a byte each, and 16-bit floats are their bits. */
+    public MemorySegment memory(ElementType type) {
+        return switch (type.bits()) {
+            case 64 -> type.format() == null ? longMemory : doubleMemory;
+            case 32 -> type.format() == null ? intMemory : floatMemory;
+            case 16 -> shortMemory;
+            default -> byteMemory;
+        };
+    }
+
+    /** Copies part of an {@code int[]} or a {@code long[]} to element {@code at}. */
+    public void put(Object array, int from, int at, int count) {
+        if (array instanceof int[] narrow) {
+            System.arraycopy(narrow, from, ints, at, count);
+        } else {
+            System.arraycopy((long[]) array, from, longs, at, count);
+        }
+    }
+
+    /** Makes the elements count up from a code, for a type of 8 or 16 bits. */
+    public void setCodes(int first) {
+        for (int i = 0; i < columns; i++) {
+            bytes[i] = (byte) (first + i);
+            shorts[i] = (short) (first + i);
+        }
+    }
+
+    /** Copies out the codes of a type of up to 32 bits. */
+    public void getCodes(ElementType type, int[] codes, int first) {
+        if (type.bits() == 32) {
+            MemorySegment.copy(memory(type), JAVA_INT, 0, codes, first, columns);
+            return;
+        }
+        for (int i = 0; i < columns; i++) {
+            codes[first + i] = type.bits() == 8 ? bytes[i] : shorts[i];
+        }
+    }
+
+    /** A bulk copy reinterprets at the cache's speed, where a loop with {@code floatToRawIntBits} is not vectorised. */
+    void floatsToBits(int count) {
+        MemorySegment.copy(floats, 0, intMemory, JAVA_FLOAT, 0, count);
+    }
+
+    FloatWork floatWork() {
+        if (floatWork == null) {
+            floatWork = new FloatWork();
+        }
+        return floatWork;
+    }
+
+    DoubleWork doubleWork() {
+        if (doubleWork == null) {
+            doubleWork = new DoubleWork();
+        }
+        return doubleWork;
+    }
+
+    /** More arrays, for the passes that need them. */
+    static final class FloatWork {
+        final float[] floats = new float[LENGTH];
+        final int[] ints = new int[LENGTH];
+        final TileScale<float[]> scale =
+                new TileScale<>(new float[3][ELEMENTS], (array, i, value) -> array[i] = (float) value);
+    }
+
+    static final class DoubleWork {
+        final double[] first = new double[LENGTH];
+        final double[] second = new double[LENGTH];
+        final long[] bits = new long[LENGTH];
+        final MemorySegment bitMemory = MemorySegment.ofArray(bits);
+        final TileScale<double[]> scale =
+                new TileScale<>(new double[3][ELEMENTS], (array, i, value) -> array[i] = value);
+    }
+}

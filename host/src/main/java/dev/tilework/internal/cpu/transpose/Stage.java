@@ -1,0 +1,70 @@
+package dev.tilework.internal.cpu.transpose;
+
+import dev.tilework.internal.cpu.walk.Task;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * A tile on its way through a transpose. Lines come in groups, of as many as a long has pieces, and line {@code k} of every
+ * group lies in plane {@code k}. Butterflies between whole planes, which the JIT vectorises, then leave in each long some
+ * adjacent pieces of one target row, so that only longs remain to be moved.
+ */
+final class Stage {
+    /** The longs in a plane of bytes. Planes lie a constant apart, or the JIT could not tell that they do not overlap. */
+    static final int PLANE = 10_312;
+
+    /** About 640 KiB, for the second-level cache. A plane is no whole number of pages, so planes fall in different sets. */
+    static final int LONGS = 8 * PLANE;
+
+    private Stage() {}
+
+    static MemorySegment memory(Task task) {
+        return task.scratch().memory(LONGS);
+    }
+
+    /** The first long of a plane. */
+    static int plane(int index, int piece) {
+        return index * piece * PLANE;
+    }
+
+    /** Afterwards, long {@code j} of a group in plane {@code k} belongs to row {@code j * side + k}. */
+    static void turn(long[] stage, int piece, int used) {
+        for (int plane = 0; piece == 1 && plane < 8; plane += 2) {
+            tradeBytes(stage, plane * PLANE, used);
+        }
+        for (int plane = 0; piece <= 2 && plane < 8; plane += piece) {
+            if ((plane & 2) == 0) {
+                tradeShorts(stage, plane * PLANE, used);
+            }
+        }
+        for (int plane = 0; piece <= 4 && plane < 4; plane += piece) {
+            tradeInts(stage, plane * PLANE, used);
+        }
+    }
+
+    private static void tradeBytes(long[] stage, int start, int count) {
+        for (int i = start; i < start + count; i++) {
+            long first = stage[i];
+            long second = stage[i + PLANE];
+            stage[i] = Butterfly.evens(first, second, 8, Butterfly.BYTES);
+            stage[i + PLANE] = Butterfly.odds(first, second, 8, Butterfly.BYTES);
+        }
+    }
+
+    private static void tradeShorts(long[] stage, int start, int count) {
+        for (int i = start; i < start + count; i++) {
+            long first = stage[i];
+            long second = stage[i + 2 * PLANE];
+            stage[i] = Butterfly.evens(first, second, 16, Butterfly.SHORTS);
+            stage[i + 2 * PLANE] = Butterfly.odds(first, second, 16, Butterfly.SHORTS);
+        }
+    }
+
+    private static void tradeInts(long[] stage, int start, int count) {
+        for (int i = start; i < start + count; i++) {
+            long first = stage[i];
+            long second = stage[i + 4 * PLANE];
+            stage[i] = Butterfly.evens(first, second, 32, Butterfly.INTS);
+            stage[i + 4 * PLANE] = Butterfly.odds(first, second, 32, Butterfly.INTS);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package dev.tilework.internal.cpu.walk;
+
+import dev.tilework.internal.cpu.tile.Tile;
+import dev.tilework.internal.number.Fill;
+import java.lang.foreign.MemorySegment;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+
+/** A task's working memory, on the heap. These are pooled and not thread-local, since virtual threads are too many. */
+public final class Scratch {
+    /** A fill is copied from this many bytes of its pattern, which is a multiple of every element's size. */
+    public static final int PATTERN_BYTES = 4096;
+
+    private static final int PATTERNS = 4;
+
+    /** Slots lie a cache line apart. */
+    private static final int SLOT_GAP = 16;
+
+    private static final int SLOTS =
+            Integer.highestOneBit(4 * Runtime.getRuntime().availableProcessors());
+    private static final AtomicReferenceArray<Scratch> IDLE = new AtomicReferenceArray<>(SLOTS * SLOT_GAP);
+
+    private final MemorySegment[] patterns = new MemorySegment[PATTERNS];
+    private final Fill[] fills = new Fill[PATTERNS];
+    private int nextPattern;
+    private Tile tile;
+    private long[] longs = {};
+    private MemorySegment longMemory = MemorySegment.ofArray(longs);
+
+    /** A thread looks first where it looked last time, and so finds what its own cache holds. */
+    static Scratch take() {
+        int home = (int) Thread.currentThread().threadId();
+        for (int i = 0; i < SLOTS; i++) {
+            int slot = ((home + i) & (SLOTS - 1)) * SLOT_GAP;
+            Scratch idle = IDLE.get(slot) == null ? null : IDLE.getAndSet(slot, null);
+            if (idle != null) {
+                return idle;
+            }
+        }
+        return new Scratch();
+    }
+
+    void giveBack() {
+        int home = (int) Thread.currentThread().threadId();
+        for (int i = 0; i < SLOTS; i++) {
+            int slot = ((home + i) & (SLOTS - 1)) * SLOT_GAP;
+            if (IDLE.get(slot) == null) {
+                // If another thread takes the same slot meanwhile, the collector gets one of the two.
+                IDLE.setRelease(slot, this);
+                return;
+            }
+        }
+    }
+
+    public Tile tile() {
+        if (tile == null) {
+            tile = new Tile();
+        }
+        return tile;
+    }
+
+    /** An array of at least this length, whose contents are gone after a call with a greater one. */
+    public long[] longs(int length) {
+        if (longs.length < length) {
+            longs = new long[length];
+            longMemory = MemorySegment.ofArray(longs);
+        }
+        return longs;
+    }
+
+    /** The memory of {@link #longs}. */
+    public MemorySegment memory(int length) {
+        longs(length);
+        return longMemory;
+    }
+
+    public MemorySegment pattern(Fill fill) {
+        for (int i = 0; i < PATTERNS && fills[i] != null; i++) {
+            if (fills[i].sameAs(fill)) {
+                return patterns[i];
+            }
+        }
+        long[] words = new long[PATTERN_BYTES / Long.BYTES];
+        for (int i = 0; i < words.length; i += 2) {
+            words[i] = fill.low();
+            words[i + 1] = fill.high();
+        }
+        int free = nextPattern;
+        nextPattern = (free + 1) % PATTERNS;
+        patterns[free] = MemorySegment.ofArray(words);
+        fills[free] = fill;
+        return patterns[free];
+    }
+}

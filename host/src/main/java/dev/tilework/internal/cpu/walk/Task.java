@@ -1,0 +1,51 @@
+package dev.tilework.internal.cpu.walk;
+
+import static java.lang.Math.ceilDiv;
+
+import dev.tilework.internal.backend.HostBuffer;
+import dev.tilework.internal.backend.Operands;
+import java.lang.foreign.MemorySegment;
+
+/** One thread's share of an op: its operands, and scratch memory that it takes only if it needs some. */
+public final class Task implements AutoCloseable {
+    private final Operands operands;
+    private Scratch scratch;
+
+    @SuppressWarnings("unused") // Storing the sum keeps the JIT from dropping the reads.
+    private int prefetched;
+
+    public Task(Operands operands) {
+        this.operands = operands;
+    }
+
+    public MemorySegment memory(int operand) {
+        return ((HostBuffer) operands.buffers()[operand]).segment();
+    }
+
+    public long offset(int operand) {
+        return operands.offsets()[operand];
+    }
+
+    /** Brings memory into the cache as one stream, before it is used in an order that the processor cannot follow. */
+    public void prefetch(MemorySegment memory, long at, long bytes) {
+        prefetch(memory, at, 0, 1, bytes);
+    }
+
+    public void prefetch(MemorySegment memory, long at, long stride, int rows, long bytes) {
+        prefetched = Prefetcher.LOOPS.on(memory, memory).touch(memory, at, stride, rows, (int) ceilDiv(bytes, 64));
+    }
+
+    public Scratch scratch() {
+        if (scratch == null) {
+            scratch = Scratch.take();
+        }
+        return scratch;
+    }
+
+    @Override
+    public void close() {
+        if (scratch != null) {
+            scratch.giveBack();
+        }
+    }
+}

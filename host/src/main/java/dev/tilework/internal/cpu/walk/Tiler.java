@@ -1,0 +1,83 @@
+package dev.tilework.internal.cpu.walk;
+
+import static java.lang.Math.ceilDiv;
+
+/**
+ * Cuts a nest into tiles that stay in the cache, for a mover that can loop over any of its dims.
+ *
+ * @param step the slabs in a tile
+ */
+public record Tiler(Nest nest, int split, long step) {
+    /** A tile and its inputs fit the first-level cache. */
+    public static final int TILE_BYTES = 16 << 10;
+
+    /** The processor reads and writes stretches of this length at about full speed. */
+    private static final int STREAM_BYTES = 2048;
+
+    /** A source that is read out of order stays in the cache over this distance. */
+    private static final int CACHED_BYTES = 64 << 10;
+
+    /** A shorter loop spends its time starting. */
+    private static final int LONG_LOOP = 12;
+
+    /** Whether walking the nest in target order would read each line of the source several times from memory. */
+    public static boolean scatters(Nest nest) {
+        int closer = nest.closerInSource();
+        return closer >= 0 && nest.piece() < STREAM_BYTES && nest.sizeUnder(closer - 1) > CACHED_BYTES;
+    }
+
+    /** Tiles of about this size in the target. The dims keep their order, unless the nest {@link #scatters}. */
+    public static Tiler of(Nest nest, long tileBytes) {
+        int closer = nest.closerInSource();
+        if (scatters(nest)) {
+            long copies = nest.dim(closer).extent();
+            int split = closer + 1;
+            while (split < nest.last()
+                    && nest.sizeUnder(split) * copies > tileBytes
+                    && nest.sizeUnder(split) > 4 * STREAM_BYTES) {
+                split++;
+            }
+            long slab = nest.sizeUnder(split);
+            return new Tiler(
+                    nest.moved(closer, split),
+                    split - 1,
+                    even(Math.max(tileBytes / (slab * copies), ceilDiv(STREAM_BYTES, slab))));
+        }
+        int split = 0;
+        int deepest = closer >= 0 && nest.piece() < STREAM_BYTES ? Math.max(closer - 1, 0) : nest.last();
+        while (split < deepest && nest.dim(split).target() > tileBytes) {
+            split++;
+        }
+        return new Tiler(
+                nest,
+                split,
+                even(Math.max(tileBytes / Math.min(nest.dim(split).target(), 4 * nest.sizeUnder(split)), 1)));
+    }
+
+    /** So that a tile of 4-bit elements has whole bytes. */
+    private static long even(long slabs) {
+        return slabs + (slabs & 1);
+    }
+
+    /** The dim for a mover's loop, other than the one given: the innermost if that is long enough, else the longest; or -1. */
+    public int loopDim(int taken) {
+        int longest = -1;
+        for (int dim = nest.last(); dim >= split; dim--) {
+            if (dim != taken && (longest < 0 || (extent(longest) < LONG_LOOP && extent(dim) > extent(longest)))) {
+                longest = dim;
+            }
+        }
+        return longest;
+    }
+
+    /** Within one tile. */
+    public long extent(int dim) {
+        return dim == split
+                ? Math.min(step, nest.dim(dim).extent())
+                : nest.dim(dim).extent();
+    }
+
+    public Walk walk(int down, int along, Mover mover) {
+        return new Walk(nest, split, step, down, along, mover);
+    }
+}
