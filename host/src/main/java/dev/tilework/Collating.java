@@ -1,11 +1,17 @@
 package dev.tilework;
 
+import dev.tilework.internal.backend.Executable;
+import dev.tilework.internal.backend.HostBuffer;
+import dev.tilework.internal.cpu.ragged.RaggedWriter;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.Ragged;
 import dev.tilework.internal.op.Collate;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.Transfers;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 
 /** Makes a {@link Batch} of tensors or of Java arrays. A null {@code out} asks for a new one. */
 final class Collating {
@@ -14,41 +20,56 @@ final class Collating {
     static Batch ofTensors(List<Tensor> items, Collation collation, Batch out) {
         Tensor[] tensors = Arguments.each("collate", "input", items, new Tensor[0]);
         Handle[] inputs = Ops.handles(tensors);
-        Collate collate = checked(inputs, collation);
-        return run(tensors[0].device(), collate, inputs, out);
+        Collate collate = checked(Ops.specs(tensors), collation);
+        return run(tensors[0].device(), collate, null, inputs, out);
     }
 
-    static Batch ofRows(Object[] rows, DType dtype, Collation collation, Batch out) {
-        Handle[] inputs = new Handle[Arguments.given("collate", "the array", rows).length];
-        for (int i = 0; i < inputs.length; i++) {
-            Object row = rows[i];
-            if (row == null) {
+    static Batch ofRows(Object[] given, DType dtype, Collation collation, Batch out) {
+        // One snapshot, since another thread might be changing the rows.
+        Object[] rows = Arguments.given("collate", "the array", given).clone();
+        Spec[] specs = new Spec[rows.length];
+        for (int i = 0; i < specs.length; i++) {
+            if (rows[i] == null) {
                 throw new IllegalArgumentException("collate: row " + i + " is null");
             }
-            inputs[i] = ArrayCopies.borrow("collate", row, dtype);
+            specs[i] = new Spec(
+                    dtype.type,
+                    new long[] {rows[i] instanceof int[] ints ? ints.length : ((long[]) rows[i]).length},
+                    0);
         }
-        Collate collate = checked(inputs, collation);
+        Collate collate = checked(specs, collation);
+        Optional<Ragged> ragged = out == null || (isPlainNative(out.values()) && isPlainNative(out.mask()))
+                ? collate.asRagged(RaggedWriter.MAX_LENGTH)
+                : Optional.empty();
+        if (ragged.isPresent()) {
+            return run(Device.cpu(), collate, new RaggedWriter(rows, ragged.get()), new Handle[0], out);
+        }
+        Handle[] inputs = new Handle[rows.length];
+        Arrays.setAll(inputs, i -> ArrayCopies.borrow("collate", rows[i], dtype));
         if (out == null || !out.values().device().isCuda()) {
-            return run(Device.cpu(), collate, inputs, out);
+            return run(Device.cpu(), collate, null, inputs, out);
         }
         Transfers.runAndUpload(collate, inputs, Ops.handles(out.values(), out.mask()), Device.cpu().engine);
         return out;
     }
 
-    private static Collate checked(Handle[] inputs, Collation collation) {
-        Spec[] specs = new Spec[inputs.length];
-        for (int i = 0; i < specs.length; i++) {
-            specs[i] = inputs[i].spec();
-        }
-        return new Collate(true, specs, Arguments.given("collate", "the collation", collation).options);
+    /** Such a tensor cannot overlap a row. */
+    private static boolean isPlainNative(Tensor tensor) {
+        return tensor.handle.view().isContiguous()
+                && tensor.handle.storage().buffer() instanceof HostBuffer host
+                && host.isNative();
     }
 
-    private static Batch run(Device device, Collate collate, Handle[] inputs, Batch out) {
+    private static Collate checked(Spec[] items, Collation collation) {
+        return new Collate(true, items, Arguments.given("collate", "the collation", collation).options);
+    }
+
+    private static Batch run(Device device, Collate collate, Executable prepared, Handle[] inputs, Batch out) {
         if (out != null) {
-            device.engine.runInto(collate, inputs, out.values().handle, out.mask().handle);
+            device.engine.runInto(collate, prepared, inputs, Ops.handles(out.values(), out.mask()));
             return out;
         }
-        Handle[] results = device.engine.run(collate, inputs);
+        Handle[] results = device.engine.run(collate, prepared, inputs);
         return new Batch(new Tensor(device, results[0]), new Tensor(device, results[1]));
     }
 }

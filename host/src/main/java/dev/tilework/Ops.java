@@ -272,7 +272,7 @@ public final class Ops {
         return Arguments.given(op, "the input", input).handle.spec();
     }
 
-    private static Spec[] specs(Tensor[] tensors) {
+    static Spec[] specs(Tensor[] tensors) {
         Spec[] specs = new Spec[tensors.length];
         for (int i = 0; i < specs.length; i++) {
             specs[i] = tensors[i].handle.spec();

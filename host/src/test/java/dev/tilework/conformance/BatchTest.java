@@ -3,6 +3,7 @@ package dev.tilework.conformance;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tilework.Batch;
 import dev.tilework.Collation;
@@ -108,6 +109,7 @@ class BatchTest extends OnDevice {
                 DrawnViews.assertSameValues(expected.mask(), batch.mask());
             }
         });
+        assertTrue(device.isCuda() || ran.contains("RaggedWriter"));
     }
 
     @Test

@@ -5,11 +5,13 @@ import static java.lang.Math.ceilDiv;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.MoveBuilder;
+import dev.tilework.internal.move.Ragged;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.Fill;
 import java.util.List;
+import java.util.Optional;
 
 /** Stacks items of different sizes into a padded batch. As {@code collate} it writes the mask in the same pass. */
 public final class Collate implements Operation {
@@ -129,6 +131,37 @@ public final class Collate implements Operation {
                 maskFrame.addOutside(move, Fill.ZERO, mask, i * toMask[0], maskStrides);
             }
         }
+    }
+
+    /** The batch of vectors as rows, if it has a mask, and rows of at most this length in whole bytes. */
+    public Optional<Ragged> asRagged(int longest) {
+        ElementType type = results.getFirst().type();
+        if (!masks
+                || room.length != 1
+                || room[0] > longest
+                || type.bits() < 8
+                || options.maskType().bits() < 8) {
+            return Optional.empty();
+        }
+        int[] skipped = new int[items.length];
+        int[] kept = new int[items.length];
+        long[] before = new long[items.length];
+        for (int i = 0; i < items.length; i++) {
+            long own = items[i].shape()[0];
+            kept[i] = (int) Math.min(own, room[0]);
+            skipped[i] = (int) options.dropped(own, room[0]);
+            before[i] = options.before(kept[i], room[0]);
+        }
+        return Optional.of(new Ragged(
+                room[0],
+                skipped,
+                kept,
+                before,
+                items[0].type(),
+                Conversions.cast(name(), items[0], type),
+                fill,
+                options.maskType(),
+                Constant.ONE.fill(name(), options.maskType())));
     }
 
     private void place(Frame frame, int dim, long own) {

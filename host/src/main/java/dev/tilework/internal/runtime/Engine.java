@@ -46,6 +46,11 @@ public final class Engine {
 
     /** Runs an op into new memory. */
     public Handle[] run(Operation operation, Handle... inputs) {
+        return run(operation, null, inputs);
+    }
+
+    /** As {@link #run(Operation, Handle...)}, by code that the caller has prepared or, if that is null, by a plan. */
+    public Handle[] run(Operation operation, Executable prepared, Handle[] inputs) {
         List<Spec> results = operation.results();
         Handle[] outputs = new Handle[results.size()];
         int pinned = 0;
@@ -55,7 +60,7 @@ public final class Engine {
             for (int i = 0; i < outputs.length; i++) {
                 outputs[i] = allocate(results.get(i));
             }
-            launch(operation, inputs, outputs);
+            launch(operation, prepared, inputs, outputs);
             done = true;
             return outputs;
         } finally {
@@ -68,13 +73,17 @@ public final class Engine {
 
     /** Runs an op into the caller's memory. */
     public void runInto(Operation operation, Handle[] inputs, Handle... outputs) {
+        runInto(operation, null, inputs, outputs);
+    }
+
+    public void runInto(Operation operation, Executable prepared, Handle[] inputs, Handle[] outputs) {
         int pinnedInputs = 0;
         int pinnedOutputs = 0;
         try {
             pinnedInputs = pin(operation.name(), inputs, "input");
             pinnedOutputs = pin(operation.name(), outputs, "out");
             OutputRules.check(operation.name(), operation.results(), inputs, outputs, operation.worksInPlace());
-            launch(operation, inputs, outputs);
+            launch(operation, prepared, inputs, outputs);
         } finally {
             unpin(inputs, pinnedInputs);
             unpin(outputs, pinnedOutputs);
@@ -132,7 +141,7 @@ public final class Engine {
             pinnedInputs = pin("matmul", inputs, "input");
             pinnedOutputs = pin("matmul", outputs, "out");
             if (left.layout().count() == 0 || right.layout().count() == 0) {
-                launch(new FillAll(out.spec(), Fill.ZERO), new Handle[0], outputs);
+                launch(new FillAll(out.spec(), Fill.ZERO), null, new Handle[0], outputs);
             } else {
                 backend.multiply(
                         matmul.product(left.layout(), right.layout(), out.layout()),
@@ -144,7 +153,7 @@ public final class Engine {
         }
     }
 
-    private void launch(Operation operation, Handle[] inputs, Handle[] outputs) {
+    private void launch(Operation operation, Executable prepared, Handle[] inputs, Handle[] outputs) {
         Handle[] all = new Handle[inputs.length + outputs.length];
         System.arraycopy(inputs, 0, all, 0, inputs.length);
         System.arraycopy(outputs, 0, all, inputs.length, outputs.length);
@@ -153,7 +162,7 @@ public final class Engine {
             views[i] = all[i].view();
         }
         Operands operands = operands(all);
-        Executable executable = plans.get(operation, views, operands.phases());
+        Executable executable = prepared != null ? prepared : plans.get(operation, views, operands.phases());
         Consumer<Plan<?>> watching = observer;
         if (watching != null) {
             watching.accept(executable.plan());

@@ -1,0 +1,28 @@
+package dev.tilework.internal.move;
+
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.Fill;
+import java.util.List;
+
+/**
+ * Java arrays as the rows of a padded batch with a mask. Of row {@code i}, {@code skipped[i]} elements are dropped, and the
+ * next {@code kept[i]} land after {@code before[i]} of fill. Lengths are new at every call, so this is cheaper to make than a
+ * {@link Move}, and is never cached.
+ *
+ * @param steps the cast from {@code rowType}, which may be empty
+ * @param present the mask's value where there is data
+ */
+public record Ragged(
+        long length,
+        int[] skipped,
+        int[] kept,
+        long[] before,
+        ElementType rowType,
+        List<Step> steps,
+        Fill fill,
+        ElementType maskType,
+        Fill present) {
+    public ElementType valueType() {
+        return steps.isEmpty() ? rowType : steps.getLast().to();
+    }
+}
