@@ -40,7 +40,7 @@ public final class JobCases {
             if (!Harness.isSimulated(device)) {
                 Stopwatch stopwatch = new Stopwatch(device, quick);
                 List<Stopwatch.Timing> timings =
-                        stopwatch.time(true, List.of(() -> handOver(job.run(device)), job::byHand));
+                        stopwatch.time(true, List.of(() -> Job.handOver(job.run(device)), job::byHand));
                 report.put("millis", timings.getFirst().millis());
                 report.put("spread", timings.getFirst().spread());
                 report.put("handMillis", timings.getLast().millis());
@@ -60,15 +60,6 @@ public final class JobCases {
     private static void verify(String name, ByteBuffer expected, Tensor result) {
         if (!ByteBuffer.wrap(result.toByteArray()).equals(expected)) {
             throw new IllegalStateException(name + " differs from its hand loop");
-        }
-    }
-
-    private static void handOver(List<Tensor> results) {
-        for (Tensor result : results) {
-            if (!result.device().isCuda()) {
-                result.lease().close();
-            }
-            result.close();
         }
     }
 }

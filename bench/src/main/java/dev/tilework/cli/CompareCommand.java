@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "compare",
-        description = "Time the CPU backend beside ND4J, PyTorch, ONNX Runtime and Commons Math, with JMH.")
+        description = "Time the CPU backend beside ND4J, PyTorch, ONNX Runtime, Commons Math and hand loops.")
 final class CompareCommand extends Printing {
     @Option(names = "--only", split = ",", paramLabel = "NAME", description = "Run only these cases.")
     List<String> only = new ArrayList<>();
@@ -31,8 +31,7 @@ final class CompareCommand extends Printing {
 
     @Option(
             names = "--fork",
-            description =
-                    "Give each measurement a new JVM. By default all share one that has run every dtype and template.")
+            description = "Start new processes for each case. By default each library has one for all cases.")
     boolean fork;
 
     @Option(names = "--json", paramLabel = "FILE", description = "Also write the results as JSON.")
@@ -46,15 +45,12 @@ final class CompareCommand extends Printing {
         Json.requireWritable(json);
         Json.requireWritable(chart);
         threads.reversed().forEach(Device::setCpuThreads);
-        List<Workload> workloads = Workload.all(Workload.Size.CPU, 1).stream()
-                .filter(workload -> !workload.kind().equals("extra"))
-                .toList();
-        Workload.requireKnown(only, workloads.stream().map(Workload::name).toList());
+        Workload.requireKnown(only, Comparison.caseNames());
         String machine = Device.cpu().description();
         print("cpu: %s", machine);
         Comparison comparison = new Comparison(fork, command.commandLine().getErr());
-        List<Workload> chosen = workloads.stream()
-                .filter(workload -> only.isEmpty() || only.contains(workload.name()))
+        List<String> chosen = Comparison.caseNames().stream()
+                .filter(name -> only.isEmpty() || only.contains(name))
                 .toList();
         List<List<Comparison.Row>> tables = new ArrayList<>();
         for (int count : threads) {

@@ -1,99 +1,156 @@
 package dev.tilework.compare;
 
 import dev.tilework.bench.Workload;
+import dev.tilework.bench.job.Job;
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import org.openjdk.jmh.annotations.Mode;
-import org.openjdk.jmh.runner.Runner;
-import org.openjdk.jmh.runner.RunnerException;
-import org.openjdk.jmh.runner.options.OptionsBuilder;
-import org.openjdk.jmh.runner.options.TimeValue;
-import org.openjdk.jmh.runner.options.VerboseMode;
+import java.util.stream.Stream;
 
-/** Runs every contender on each case in turn, so that the times in a row were taken within seconds of each other. */
+/**
+ * Times the contenders on each case. Each has a process of its own, and they take turns at short samples, so that a noisy
+ * machine slows them all alike.
+ */
 public final class Comparison {
     static final String INTO_OUT = " into out";
 
+    /** Calls 3 to 20 of ndtri_f32 in a new process. */
+    private static final String FIRST_CALLS = "ndtri_first_calls";
+
+    private static final int SAMPLES = 7;
+
+    /** A slower call takes part in every third round only. */
+    private static final double SLOW_MILLIS = 150;
+
     private final boolean fork;
     private final PrintWriter progress;
+    private final Map<String, ContenderProcess> processes = new LinkedHashMap<>();
 
-    /** Median milliseconds by contender. */
+    /** Median milliseconds by contender and call. */
     public record Row(String name, int threads, Map<String, Double> millis) {
         public Map<String, Object> asMap() {
             return Map.of("name", name, "threads", threads, "millis", millis);
         }
 
-        /** The fastest peer's allocating call. */
-        Optional<Map.Entry<String, Double>> fastestPeer() {
-            return millis.entrySet().stream()
-                    .filter(entry -> !List.of("copy", "pieces", "Tilework").contains(entry.getKey())
-                            && !entry.getKey().endsWith(INTO_OUT))
-                    .min(Map.Entry.comparingByValue());
+        /** The faster of a contender's two calls. */
+        Optional<Double> best(String contender) {
+            return Stream.of(contender, contender + INTO_OUT)
+                    .map(millis::get)
+                    .filter(Objects::nonNull)
+                    .min(Double::compare);
+        }
+
+        Optional<String> fastestPeer() {
+            return Contender.all().entrySet().stream()
+                    .filter(contender -> contender.getValue().isPeer()
+                            && best(contender.getKey()).isPresent())
+                    .map(Map.Entry::getKey)
+                    .min(Comparator.comparing(peer -> best(peer).orElseThrow()));
         }
     }
 
+    private record Call(String contender, boolean intoOut) {
+        String label() {
+            return contender + (intoOut ? INTO_OUT : "");
+        }
+    }
+
+    /** With {@code fork}, every case gets new processes. */
     public Comparison(boolean fork, PrintWriter progress) {
         this.fork = fork;
         this.progress = progress;
     }
 
-    public List<Row> run(List<Workload> workloads, int threads) throws RunnerException {
+    public static List<String> caseNames() {
+        Stream<String> ops = Workload.all(Workload.Size.CPU, 1).stream()
+                .filter(workload -> !workload.kind().equals("extra"))
+                .map(Workload::name);
+        return Stream.of(Job.NAMES.stream(), ops, Stream.of(FIRST_CALLS))
+                .flatMap(names -> names)
+                .toList();
+    }
+
+    public List<Row> run(List<String> names, int threads) throws IOException {
         List<Row> rows = new ArrayList<>();
-        for (Workload workload : workloads) {
-            progress.printf(
-                            Locale.ROOT,
-                            "[%d/%d] %s, threads %d:",
-                            rows.size() + 1,
-                            workloads.size(),
-                            workload.name(),
-                            threads)
-                    .flush();
-            Map<String, Double> millis = new LinkedHashMap<>();
-            for (Map.Entry<String, Contender> contender : Contender.all().entrySet()) {
-                for (boolean intoOut : new boolean[] {false, true}) {
-                    if (contender.getValue().supports(workload, intoOut)) {
-                        String label = contender.getKey() + (intoOut ? INTO_OUT : "");
-                        millis.put(label, measure(workload, contender.getKey(), threads, intoOut));
-                        progress.printf(Locale.ROOT, " %s %.3g;", label, millis.get(label))
-                                .flush();
-                    }
+        try {
+            for (String name : names) {
+                progress.printf(Locale.ROOT, "[%d/%d] %s, threads %d:", rows.size() + 1, names.size(), name, threads)
+                        .flush();
+                Map<String, Double> millis = name.equals(FIRST_CALLS) ? firstCalls(threads) : warm(name, threads);
+                millis.forEach((label, time) -> progress.printf(Locale.ROOT, " %s %.3g;", label, time));
+                progress.println();
+                rows.add(new Row(name, threads, millis));
+                if (fork) {
+                    endProcesses();
                 }
             }
-            progress.println();
-            rows.add(new Row(workload.name(), threads, millis));
+        } finally {
+            endProcesses();
         }
         return rows;
     }
 
-    private double measure(Workload workload, String contender, int threads, boolean intoOut) throws RunnerException {
-        return new Runner(new OptionsBuilder()
-                        .include(CaseBenchmark.class.getName())
-                        .param("workload", workload.name())
-                        .param("contender", contender)
-                        .param("threads", Integer.toString(threads))
-                        .param("intoOut", Boolean.toString(intoOut))
-                        .mode(Mode.AverageTime)
-                        .timeUnit(TimeUnit.MILLISECONDS)
-                        .forks(fork ? 1 : 0)
-                        .warmupIterations(2)
-                        // Java code needs time to be compiled; the native peers need that only for their shortest
-                        // calls.
-                        .warmupTime(TimeValue.milliseconds(
-                                fork || workload.isLatency() || (contender.equals("Tilework") && !intoOut) ? 600 : 120))
-                        .measurementIterations(5)
-                        .measurementTime(TimeValue.milliseconds(70))
-                        .shouldFailOnError(true)
-                        .verbosity(VerboseMode.SILENT)
-                        .build())
-                .runSingle()
-                .getPrimaryResult()
-                .getStatistics()
-                .getPercentile(50);
+    private static List<Call> calls() {
+        return Contender.all().keySet().stream()
+                .flatMap(name -> Stream.of(new Call(name, false), new Call(name, true)))
+                .toList();
+    }
+
+    private Map<String, Double> warm(String name, int threads) throws IOException {
+        Map<Call, List<Double>> samples = new LinkedHashMap<>();
+        for (Call call : calls()) {
+            if (!processes.containsKey(call.contender)) {
+                processes.put(call.contender, new ContenderProcess(call.contender, threads));
+            }
+            processes
+                    .get(call.contender)
+                    .ask("prepare", name, call.intoOut)
+                    .ifPresent(_ -> samples.put(call, new ArrayList<>()));
+        }
+        for (int i = 0; i < SAMPLES; i++) {
+            for (Map.Entry<Call, List<Double>> entry : samples.entrySet()) {
+                Call call = entry.getKey();
+                List<Double> times = entry.getValue();
+                if (i % 3 != 0 && times.getFirst() > SLOW_MILLIS) {
+                    continue;
+                }
+                times.add(Double.valueOf(processes
+                        .get(call.contender)
+                        .ask("sample", name, call.intoOut)
+                        .orElseThrow()));
+            }
+        }
+        for (ContenderProcess process : processes.values()) {
+            process.ask("release", name, false);
+        }
+        Map<String, Double> medians = new LinkedHashMap<>();
+        samples.forEach((call, times) ->
+                medians.put(call.label(), times.stream().sorted().toList().get(times.size() / 2)));
+        return medians;
+    }
+
+    private static Map<String, Double> firstCalls(int threads) throws IOException {
+        Map<String, Double> millis = new LinkedHashMap<>();
+        for (Call call : calls()) {
+            try (ContenderProcess process = new ContenderProcess(call.contender, threads)) {
+                process.ask("first-calls", "ndtri_f32", call.intoOut)
+                        .ifPresent(time -> millis.put(call.label(), Double.valueOf(time)));
+            }
+        }
+        return millis;
+    }
+
+    private void endProcesses() throws IOException {
+        for (ContenderProcess process : processes.values()) {
+            process.close();
+        }
+        processes.clear();
     }
 }

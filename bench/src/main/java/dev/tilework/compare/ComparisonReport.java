@@ -4,7 +4,8 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** The comparison as a Markdown table and as a chart. */
 public final class ComparisonReport {
@@ -15,40 +16,45 @@ public final class ComparisonReport {
     private ComparisonReport() {}
 
     public static String table(List<Comparison.Row> rows, int threads) {
-        List<String> names = Contender.all().keySet().stream().toList();
+        List<String> names = List.copyOf(Contender.all().keySet());
         StringBuilder text = new StringBuilder("Milliseconds on " + threads + (threads == 1 ? " thread" : " threads")
-                + "; in brackets, into an existing output.\n\n");
+                + ", each by its faster call. In brackets, with the flag.\n\n");
+        List<String> shown = names.stream()
+                .filter(name -> !name.equals(Contender.OURS_WITH_FLAG))
+                .toList();
         text.append("| case | ")
-                .append(String.join(" | ", names))
-                .append(" | ours / copy | ours / pieces | fastest peer / ours | PyTorch / ours |\n");
-        text.append("|---".repeat(names.size() + 5)).append("|\n");
+                .append(String.join(" | ", shown))
+                .append(" | ours / pieces | fastest peer / ours | PyTorch / ours |\n");
+        text.append("|---".repeat(shown.size() + 4)).append("|\n");
         for (Comparison.Row row : rows) {
             text.append("| ").append(row.name());
-            for (String name : names) {
-                Double intoOut = row.millis().get(name + Comparison.INTO_OUT);
+            for (String name : shown) {
                 text.append(" | ")
-                        .append(number(row.millis().get(name)))
-                        .append(intoOut == null ? "" : " (" + number(intoOut) + ")");
+                        .append(name.equals(Contender.OURS) ? both(row, Optional::of) : number(row.best(name)));
             }
-            double ours = row.millis().get("Tilework");
-            text.append(" | ").append(number(ours / row.millis().get("copy")));
-            text.append(" | ").append(number(ours / row.millis().get("pieces")));
+            text.append(" | ").append(both(row, ours -> row.best("pieces").map(copy -> ours / copy)));
             text.append(" | ")
-                    .append(number(row.fastestPeer()
-                            .map(peer -> peer.getValue() / ours)
-                            .orElse(null)));
-            text.append(" | ")
-                    .append(number(
-                            row.millis().containsKey("PyTorch") ? row.millis().get("PyTorch") / ours : null))
-                    .append(" |\n");
+                    .append(both(
+                            row, ours -> row.fastestPeer().flatMap(row::best).map(peer -> peer / ours)));
+            text.append(" | ").append(both(row, ours -> row.best("PyTorch").map(peer -> peer / ours)));
+            text.append(" |\n");
         }
         return text.toString();
     }
 
-    private static String number(Double value) {
-        return value == null
+    /** A figure made from our time with no flag, and from that with it. */
+    private static String both(Comparison.Row row, Function<Double, Optional<Double>> figure) {
+        Optional<Double> plain = row.best(Contender.OURS).flatMap(figure);
+        return plain.isEmpty()
                 ? "-"
-                : BigDecimal.valueOf(value).round(new MathContext(3)).toPlainString();
+                : number(plain) + " ("
+                        + number(row.best(Contender.OURS_WITH_FLAG).flatMap(figure)) + ")";
+    }
+
+    private static String number(Optional<Double> value) {
+        return value.map(known ->
+                        BigDecimal.valueOf(known).round(new MathContext(3)).toPlainString())
+                .orElse("-");
     }
 
     /** One bar a case, on a log scale, from the line where Tilework and the fastest peer tie. */
@@ -58,7 +64,7 @@ public final class ComparisonReport {
                 String.format(Locale.ROOT, """
                 <svg xmlns="http://www.w3.org/2000/svg" width="820" height="%d" font-family="sans-serif" font-size="12">
                 <rect width="100%%" height="100%%" fill="white"/>
-                <text x="10" y="22" font-size="14" font-weight="bold">Tilework's speed over the fastest peer's, on the CPU with %d threads (log scale)</text>
+                <text x="10" y="22" font-size="14" font-weight="bold">Tilework's speed over the fastest peer's, on the CPU with no JVM flags; threads: %d (log scale)</text>
                 """, bottom + 26, rows.getFirst().threads()));
         for (int doublings = -1; doublings <= 5; doublings++) {
             int x = ONE_AT + doublings * PIXELS_PER_DOUBLING;
@@ -76,8 +82,9 @@ public final class ComparisonReport {
         for (Comparison.Row row : rows) {
             svg.append(String.format(Locale.ROOT, "<text x=\"10\" y=\"%d\">%s</text>\n", y + 12, row.name()));
             if (row.fastestPeer().isPresent()) {
-                Map.Entry<String, Double> peer = row.fastestPeer().get();
-                double speed = peer.getValue() / row.millis().get("Tilework");
+                String peer = row.fastestPeer().get();
+                double speed =
+                        row.best(peer).orElseThrow() / row.best(Contender.OURS).orElseThrow();
                 double length = Math.log(speed) / Math.log(2) * PIXELS_PER_DOUBLING;
                 svg.append(String.format(
                         Locale.ROOT,
@@ -89,7 +96,7 @@ public final class ComparisonReport {
                         ONE_AT + Math.max(length, 0) + 6,
                         y + 12,
                         speed,
-                        peer.getKey()));
+                        peer));
             }
             y += BAR_HEIGHT;
         }

@@ -3,12 +3,19 @@ package dev.tilework.compare;
 import dev.tilework.bench.Inputs;
 import dev.tilework.bench.PlainCopy;
 import dev.tilework.bench.Workload;
+import dev.tilework.bench.job.Job;
 import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A library in the comparison. */
 public interface Contender {
+    String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+    String OURS = "Tilework";
+    String OURS_WITH_FLAG = "with the flag";
+
     /** One case, ready to be timed. */
     interface Trial extends AutoCloseable {
         /** One call. An allocating call also frees its result. */
@@ -26,12 +33,32 @@ public interface Contender {
 
     Trial prepare(Inputs inputs, int threads, boolean intoOut) throws Exception;
 
+    /** A whole job, if it has a way to do this one. Its result is the job's first. */
+    default Optional<Trial> prepare(Job job, int threads, boolean intoOut) {
+        return Optional.empty();
+    }
+
+    /** Whether it is a rival, and not Tilework or a baseline. */
+    default boolean isPeer() {
+        return true;
+    }
+
+    /** What its process starts with. */
+    default List<String> jvmFlags() {
+        return List.of(NATIVE_ACCESS);
+    }
+
+    /** Brings the process to the state of a program that has run for a while. */
+    default void beforeWarmCases() {}
+
     /** The contenders in the table's order. The heavy peers are there only when built with the {@code peers} profile. */
     static Map<String, Contender> all() {
         Map<String, Contender> all = new LinkedHashMap<>();
         all.put("copy", new OwnContenders.Copying(PlainCopy.WHOLE));
         all.put("pieces", new OwnContenders.Copying(PlainCopy.PIECE_BYTES));
-        all.put("Tilework", new OwnContenders.Tilework());
+        all.put(OURS, new OwnContenders.Tilework(List.of()));
+        all.put(OURS_WITH_FLAG, new OwnContenders.Tilework(List.of(NATIVE_ACCESS)));
+        all.put("hand loop", new OwnContenders.HandLoop());
         addPeer(all, "PyTorch", "PyTorchPeer");
         addPeer(all, "ONNX Runtime", "OnnxRuntimePeer");
         addPeer(all, "ND4J", "Nd4jPeer");

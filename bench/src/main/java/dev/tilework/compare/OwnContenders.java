@@ -6,12 +6,15 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
 import dev.tilework.bench.Inputs;
 import dev.tilework.bench.PlainCopy;
 import dev.tilework.bench.ResultCheck;
 import dev.tilework.bench.Workload;
+import dev.tilework.bench.job.Job;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.distribution.NormalDistribution;
 
@@ -19,7 +22,41 @@ import org.apache.commons.math3.distribution.NormalDistribution;
 final class OwnContenders {
     private OwnContenders() {}
 
-    static final class Tilework implements Contender {
+    record Tilework(List<String> jvmFlags) implements Contender {
+        @Override
+        public boolean isPeer() {
+            return false;
+        }
+
+        @Override
+        public void beforeWarmCases() {
+            MixedUse.ensure();
+        }
+
+        @Override
+        public Optional<Trial> prepare(Job job, int threads, boolean intoOut) {
+            Device.setCpuThreads(threads);
+            MixedUse.ensure();
+            Runnable call = intoOut ? job.intoKeptOutput().orElse(null) : () -> Job.handOver(job.run(Device.cpu()));
+            if (call == null) {
+                return Optional.empty();
+            }
+            return Optional.of(new Trial() {
+                @Override
+                public void run() {
+                    call.run();
+                }
+
+                @Override
+                public MemorySegment result() {
+                    try (TensorScope _ = TensorScope.open()) {
+                        return MemorySegment.ofArray(
+                                job.run(Device.cpu()).getFirst().toByteArray());
+                    }
+                }
+            });
+        }
+
         @Override
         public boolean supports(Workload workload, boolean intoOut) {
             return true;
@@ -28,7 +65,6 @@ final class OwnContenders {
         @Override
         public Trial prepare(Inputs inputs, int threads, boolean intoOut) {
             Device.setCpuThreads(threads);
-            MixedUse.ensure();
             List<Tensor> tensors = inputs.on(Device.cpu());
             Workload.Call call = inputs.workload().call(tensors);
             Tensor out = call.apply(null);
@@ -60,6 +96,11 @@ final class OwnContenders {
     /** Reads and writes as many bytes in all as the op must. It has no result to check. */
     record Copying(long pieceBytes) implements Contender {
         @Override
+        public boolean isPeer() {
+            return false;
+        }
+
+        @Override
         public boolean supports(Workload workload, boolean intoOut) {
             return !intoOut;
         }
@@ -86,6 +127,36 @@ final class OwnContenders {
                     target.close();
                 }
             };
+        }
+    }
+
+    /** Its output buffers are made in advance. */
+    static final class HandLoop implements Contender {
+        @Override
+        public boolean supports(Workload workload, boolean intoOut) {
+            return false;
+        }
+
+        @Override
+        public Trial prepare(Inputs inputs, int threads, boolean intoOut) {
+            throw new UnsupportedOperationException("only whole jobs have a hand loop");
+        }
+
+        @Override
+        public Optional<Trial> prepare(Job job, int threads, boolean intoOut) {
+            return !intoOut
+                    ? Optional.empty()
+                    : Optional.of(new Trial() {
+                        @Override
+                        public void run() {
+                            job.byHand();
+                        }
+
+                        @Override
+                        public MemorySegment result() {
+                            return MemorySegment.ofBuffer(job.byHand().getFirst());
+                        }
+                    });
         }
     }
 

@@ -3,8 +3,11 @@ package dev.tilework.peers;
 import dev.tilework.bench.InputShape;
 import dev.tilework.bench.Inputs;
 import dev.tilework.bench.Workload;
+import dev.tilework.bench.job.ImageJob;
+import dev.tilework.bench.job.Job;
 import dev.tilework.compare.Contender;
 import java.lang.foreign.MemorySegment;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.bytedeco.javacpp.BytePointer;
 import org.bytedeco.pytorch.Tensor;
@@ -55,9 +58,7 @@ public final class PyTorchPeer implements Contender {
             @Override
             public MemorySegment result() {
                 try (Tensor result = timed.get()) {
-                    byte[] bytes = new byte[Math.toIntExact(result.nbytes())];
-                    new BytePointer(result.data_ptr()).get(bytes);
-                    return MemorySegment.ofArray(bytes);
+                    return bytesOf(result);
                 }
             }
 
@@ -67,6 +68,18 @@ public final class PyTorchPeer implements Contender {
                 vector.close();
             }
         };
+    }
+
+    @Override
+    public Optional<Trial> prepare(Job job, int threads, boolean intoOut) {
+        torch.set_num_threads(threads);
+        return intoOut && job instanceof ImageJob images ? Optional.of(new PyTorchImages(images)) : Optional.empty();
+    }
+
+    static MemorySegment bytesOf(Tensor tensor) {
+        byte[] bytes = new byte[Math.toIntExact(tensor.nbytes())];
+        new BytePointer(tensor.data_ptr()).get(bytes);
+        return MemorySegment.ofArray(bytes);
     }
 
     private static Supplier<Tensor> call(

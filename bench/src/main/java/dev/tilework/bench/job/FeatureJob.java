@@ -1,5 +1,6 @@
 package dev.tilework.bench.job;
 
+import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Ops;
 import dev.tilework.Tensor;
@@ -43,6 +44,12 @@ final class FeatureJob implements Job {
     @Override
     public List<Tensor> run(Device device) {
         return List.of(columns == null || device.isCuda() ? features.matrix(device) : Ops.concat(columns, 1));
+    }
+
+    @Override
+    public Optional<Runnable> intoKeptOutput() {
+        Tensor out = Tensor.wrap(Job.direct(matrix.capacity()), DType.FLOAT32, features.rows(), Features.WIDTH);
+        return Optional.of(() -> Ops.concat(columns == null ? features.columns(Device.cpu()) : columns, 1, out));
     }
 
     @Override

@@ -13,7 +13,7 @@ import java.util.Random;
 import java.util.function.Supplier;
 
 /** BGR frames of mixed sizes to a letterboxed, normalised NCHW batch. Each frame's longer side is the batch's. */
-final class ImageJob implements Job {
+public final class ImageJob implements Job {
     private static final float[] MEAN = {123.675f, 116.28f, 103.53f};
     private static final float[] INVERSE_STD = {(float) (1 / 58.395), (float) (1 / 57.12), (float) (1 / 57.375)};
 
@@ -31,6 +31,22 @@ final class ImageJob implements Job {
             frames.add(i % 3 == 2 ? new Letterbox.Frame(bgr, side, shorter) : new Letterbox.Frame(bgr, shorter, side));
         }
         batch = Job.direct(count * 3 * side * side * Float.BYTES);
+    }
+
+    public List<Letterbox.Frame> frames() {
+        return frames;
+    }
+
+    public int side() {
+        return side;
+    }
+
+    public static float mean(int channel) {
+        return MEAN[channel];
+    }
+
+    public static float inverseStd(int channel) {
+        return INVERSE_STD[channel];
     }
 
     @Override

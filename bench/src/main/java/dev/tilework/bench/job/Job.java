@@ -30,6 +30,21 @@ public interface Job {
     /** The hand loop's results for its next batch. It writes into direct buffers that it made in advance. */
     List<ByteBuffer> byHand();
 
+    /** A CPU call into an output that is made once, as the hand loop's is, for a job whose output never changes shape. */
+    default Optional<Runnable> intoKeptOutput() {
+        return Optional.empty();
+    }
+
+    /** Ends a run: leases each host result, as an engine would, and closes it. */
+    static void handOver(List<Tensor> results) {
+        for (Tensor result : results) {
+            if (!result.device().isCuda()) {
+                result.lease().close();
+            }
+            result.close();
+        }
+    }
+
     /** The op alone, on inputs that this puts on the device, if the job can start there. */
     default Optional<Supplier<Tensor>> resident(Device device) {
         return Optional.empty();
