@@ -18,14 +18,17 @@ final class CastPasses {
             passes.addAll(FloatPasses.toFloats(from));
             passes.addAll(fromFloats(to));
         } else if (from.format() != null) {
-            passes.addAll(fromDoubles(to));
+            passes.addAll(DoublePasses.fromDoubles(to));
         } else {
             passes.addAll(IntegerPasses.toLongs(from));
             if (from.isExactInLong() && to.bits() >= 32) {
                 passes.add(to.bits() == 32 ? CastPasses::longsToFloats : CastPasses::longsToDoubles);
             } else {
-                passes.add((tile, count) -> standIns(from, to, tile, count));
-                passes.addAll(fromDoubles(to));
+                passes.add(
+                        from.bits() <= 32
+                                ? CastPasses::longsToDoubles
+                                : (tile, count) -> standIns(from, to, tile, count));
+                passes.addAll(DoublePasses.fromDoubles(to));
             }
         }
         return passes;
@@ -35,19 +38,9 @@ final class CastPasses {
         return FloatPasses.fromFloats(to).orElseGet(() -> {
             List<Tile.Pass> passes = new ArrayList<>();
             passes.add(CastPasses::floatsToDoubles);
-            passes.addAll(fromDoubles(to));
+            passes.addAll(DoublePasses.fromDoubles(to));
             return passes;
         });
-    }
-
-    private static List<Tile.Pass> fromDoubles(ElementType to) {
-        if (to.format() != null && to.bits() >= 32) {
-            return to.bits() == 64 ? List.of() : List.of(CastPasses::doublesToFloats);
-        }
-        List<Tile.Pass> passes = new ArrayList<>();
-        passes.add((tile, count) -> encode(to, tile, count));
-        passes.addAll(IntegerPasses.fromLongs(to));
-        return passes;
     }
 
     private static void longsToFloats(Tile tile, int count) {
@@ -68,21 +61,9 @@ final class CastPasses {
         }
     }
 
-    private static void doublesToFloats(Tile tile, int count) {
-        for (int i = 0; i < count; i++) {
-            tile.floats[i] = (float) tile.doubles[i];
-        }
-    }
-
     private static void standIns(ElementType from, ElementType to, Tile tile, int count) {
         for (int i = 0; i < count; i++) {
             tile.doubles[i] = to.standIn(tile.longs[i], from.kind() == ElementType.Kind.UNSIGNED);
-        }
-    }
-
-    private static void encode(ElementType to, Tile tile, int count) {
-        for (int i = 0; i < count; i++) {
-            tile.longs[i] = to.encode(tile.doubles[i]);
         }
     }
 }

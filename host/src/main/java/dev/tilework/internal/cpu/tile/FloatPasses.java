@@ -2,6 +2,7 @@ package dev.tilework.internal.cpu.tile;
 
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.FloatFormat;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,6 +36,9 @@ final class FloatPasses {
     /** Empty for a type that has no short way. */
     static Optional<List<Tile.Pass>> fromFloats(ElementType to) {
         if (to.format() == null) {
+            if (to.kind() == ElementType.Kind.BOOL) {
+                return Optional.of(List.of(Tile::floatsToBits, FloatPasses::nonzero, Packing::intsToBytes));
+            }
             return to.isExactInInt() ? Optional.of(toIntegers(to)) : Optional.empty();
         }
         return switch (to.format()) {
@@ -52,15 +56,27 @@ final class FloatPasses {
     }
 
     private static List<Tile.Pass> toIntegers(ElementType to) {
+        List<Tile.Pass> passes = new ArrayList<>(saturateInts(to));
+        passes.addFirst(FloatPasses::truncate);
+        return passes;
+    }
+
+    /** From ints to an integer type whose values an int holds. */
+    static List<Tile.Pass> saturateInts(ElementType to) {
         if (to.bits() == 32) {
-            return List.of(FloatPasses::truncate);
+            return List.of();
         }
         int most = (int) (to.kind() == ElementType.Kind.SIGNED ? to.mask() >> 1 : to.mask());
         int least = to.kind() == ElementType.Kind.SIGNED ? ~most : 0;
         return List.of(
-                FloatPasses::truncate,
                 (tile, count) -> clamp(least, most, tile, count),
                 to.bits() == 16 ? Packing::intsToShorts : Packing::intsToBytes);
+    }
+
+    private static void nonzero(Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.ints[i] = -(tile.ints[i] & MAGNITUDE) >>> 31;
+        }
     }
 
     /** Masking with the length lets the JIT drop the bounds check. */
