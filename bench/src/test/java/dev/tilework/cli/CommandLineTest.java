@@ -26,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -182,6 +183,18 @@ class CommandLineTest {
         assertEquals(0, run("accuracy --every 10007 --device cpu"), output);
         assertEquals(0, run("info"));
         assertTrue(output.contains("cpu: Java"), output);
+    }
+
+    @Test
+    void compareChecksAndTimesEachContenderInItsOwnProcess() throws IOException {
+        assertEquals(0, run("compare --only job_tokens --threads 1 --json ~c.json --chart ~c.svg"), output);
+        List<?> cases =
+                (List<?>) JSON.std.mapFrom(folder.resolve("c.json").toFile()).get("cases");
+        assertEquals(
+                Set.of("Tilework", "with the flag", "hand loop into out"),
+                ((Map<?, ?>) ((Map<?, ?>) cases.getFirst()).get("millis")).keySet());
+        assertTrue(Files.readString(folder.resolve("c.svg")).contains("hand loop"));
+        assertEquals(2, run("compare --only nothing"));
     }
 
     @Test

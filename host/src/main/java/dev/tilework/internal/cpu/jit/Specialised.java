@@ -48,7 +48,11 @@ public final class Specialised<T> {
         this.key = key;
     }
 
-    /** The class must have no lambda or nested class, and is never run as it is. */
+    /**
+     * The class is never run as it is. It has no lambda or nested class, and its loop is one method: the JIT would compile a helper
+     * that takes a segment by itself, and then find it too large to inline. It hoists a bounds check only where what changes from
+     * turn to turn is added last.
+     */
     @SuppressWarnings("unchecked")
     public static <T> Specialised<T> of(Class<? extends T> loop, long... numbers) {
         Key key = new Key(loop, numbers);

@@ -24,6 +24,10 @@ public final class RowLoop implements RowMover.Loop {
     private static final int WORD = Math.min(Integer.highestOneBit(WIDTH), Long.BYTES);
     private static final int REST = WIDTH == 0 ? 0 : WIDTH % WORD;
     private static final int LAST_WORD = REST == 0 ? 0 : Integer.highestOneBit(2 * REST - 1);
+    private static final int LAST = WIDTH - LAST_WORD;
+
+    /** The JIT gives a loop whose step it can see a set-up, which pays only if that saves bounds checks. */
+    private static final boolean COUNTED = FROM_STRIDE != Constants.VARIABLE || TO_STRIDE != Constants.VARIABLE;
 
     @Override
     public void copy(
@@ -34,45 +38,37 @@ public final class RowLoop implements RowMover.Loop {
             long to,
             long toStride,
             long width,
-            int count) {
+            int count,
+            int one) {
         MemorySegment source = SOURCE.cast(anySource);
         MemorySegment target = TARGET.cast(anyTarget);
-        if (FROM_STRIDE == Constants.VARIABLE && TO_STRIDE == Constants.VARIABLE) {
-            // The JIT cannot count this loop, and so gives it no set-up.
-            for (long end = to + count * toStride; to < end; from += fromStride, to += toStride) {
-                if (WIDTH == 0) {
-                    MemorySegment.copy(source, JAVA_BYTE, from, target, JAVA_BYTE, to, width);
-
-                } else {
-                    piece(source, from, 0, target, to, 0);
-                }
-            }
-            return;
-        }
         long fromStep = FROM_STRIDE == Constants.VARIABLE ? fromStride : FROM_STRIDE;
         long toStep = TO_STRIDE == Constants.VARIABLE ? toStride : TO_STRIDE;
-        for (int i = 0; i < count; i++) {
-            piece(source, from, i * fromStep, target, to, i * toStep);
-        }
-    }
+        for (int i = 0; i < count; i += COUNTED ? 1 : one) {
+            long in = i * fromStep;
+            long out = i * toStep;
+            switch (WORD) {
+                case 0 -> MemorySegment.copy(source, JAVA_BYTE, from + in, target, JAVA_BYTE, to + out, width);
+                case 1 -> target.set(JAVA_BYTE, to + out, source.get(JAVA_BYTE, from + in));
+                case 2 -> target.set(JAVA_SHORT_UNALIGNED, to + out, source.get(JAVA_SHORT_UNALIGNED, from + in));
+                case 4 -> target.set(JAVA_INT_UNALIGNED, to + out, source.get(JAVA_INT_UNALIGNED, from + in));
+                default -> target.set(JAVA_LONG_UNALIGNED, to + out, source.get(JAVA_LONG_UNALIGNED, from + in));
+            }
 
-    /** What changes from piece to piece is added last, which is the only form whose bounds checks the JIT hoists. */
-    private static void piece(MemorySegment source, long from, long in, MemorySegment target, long to, long out) {
-        word(WORD, source, from + in, target, to + out);
-        for (int at = Long.BYTES; at <= WIDTH - Long.BYTES; at += Long.BYTES) {
-            target.set(JAVA_LONG_UNALIGNED, to + at + out, source.get(JAVA_LONG_UNALIGNED, from + at + in));
-        }
-        if (REST > 0) {
-            word(LAST_WORD, source, from + (WIDTH - LAST_WORD) + in, target, to + (WIDTH - LAST_WORD) + out);
-        }
-    }
-
-    private static void word(int bytes, MemorySegment source, long from, MemorySegment target, long to) {
-        switch (bytes) {
-            case 1 -> target.set(JAVA_BYTE, to, source.get(JAVA_BYTE, from));
-            case 2 -> target.set(JAVA_SHORT_UNALIGNED, to, source.get(JAVA_SHORT_UNALIGNED, from));
-            case 4 -> target.set(JAVA_INT_UNALIGNED, to, source.get(JAVA_INT_UNALIGNED, from));
-            default -> target.set(JAVA_LONG_UNALIGNED, to, source.get(JAVA_LONG_UNALIGNED, from));
+            for (int at = Long.BYTES; at <= WIDTH - Long.BYTES; at += Long.BYTES) {
+                target.set(JAVA_LONG_UNALIGNED, to + at + out, source.get(JAVA_LONG_UNALIGNED, from + at + in));
+            }
+            switch (LAST_WORD) {
+                case 0 -> {}
+                case 1 -> target.set(JAVA_BYTE, to + LAST + out, source.get(JAVA_BYTE, from + LAST + in));
+                case 2 ->
+                    target.set(
+                            JAVA_SHORT_UNALIGNED, to + LAST + out, source.get(JAVA_SHORT_UNALIGNED, from + LAST + in));
+                case 4 ->
+                    target.set(JAVA_INT_UNALIGNED, to + LAST + out, source.get(JAVA_INT_UNALIGNED, from + LAST + in));
+                default ->
+                    target.set(JAVA_LONG_UNALIGNED, to + LAST + out, source.get(JAVA_LONG_UNALIGNED, from + LAST + in));
+            }
         }
     }
 }

@@ -14,8 +14,9 @@ import java.lang.foreign.MemorySegment;
 
 /** Copies pieces of one width, a stride apart on each side. It serves every copy and fill that has no better mover. */
 public final class RowMover implements Mover {
-    /** The library copies longer pieces faster than a loop of longs. */
-    static final int MAX_INLINE_BYTES = 64;
+    /** The library copies longer pieces faster than a loop of longs. A JVM without its optimising compiler makes each word a call. */
+    private static final int MAX_INLINE_BYTES =
+            System.getProperty("java.vm.info", "").contains("emulated-client") ? 8 : 64;
 
     /** A program that moves fewer pieces is done before it could define a loop for them. */
     private static final int WORTHWHILE_PIECES = 1024;
@@ -32,7 +33,8 @@ public final class RowMover implements Mover {
                 long to,
                 long toStride,
                 long width,
-                int count);
+                int count,
+                int one);
     }
 
     private final long width;
@@ -44,8 +46,7 @@ public final class RowMover implements Mover {
     public RowMover(long width, long fromStride, long toStride, long count) {
         this.width = width;
         this.fromStride = fromStride;
-        // A dim of one index has no stride, and the loop needs one to end.
-        this.toStride = Math.max(toStride, 1);
+        this.toStride = toStride;
         loops = count >= LONG_LOOP && width <= 2 * Long.BYTES
                 ? Specialised.of(
                         RowLoop.class, width, Constants.stride(fromStride, width), Constants.stride(toStride, width))
@@ -81,7 +82,7 @@ public final class RowMover implements Mover {
 
     public void copy(MemorySegment source, long from, MemorySegment target, long to, int count) {
         if (loops.hasEarned(count, WORTHWHILE_PIECES)) {
-            loops.on(source, target).copy(source, from, fromStride, target, to, toStride, width, count);
+            loops.on(source, target).copy(source, from, fromStride, target, to, toStride, width, count, 1);
         } else {
             copyEach(source, from, fromStride, target, to, toStride, width, count);
         }

@@ -33,13 +33,13 @@ public final class ShuffleLoop implements ShuffleMover.Loop {
             long loaded = source.get(JAVA_LONG_UNALIGNED, from + i * FROM_STRIDE);
             long word = REVERSES ? Long.reverseBytes(loaded) : loaded;
             long shuffled = (word & MASK_0)
-                    | (Long.rotateLeft(word, 8) & MASK_1)
-                    | (Long.rotateLeft(word, 16) & MASK_2)
-                    | (Long.rotateLeft(word, 24) & MASK_3)
-                    | (Long.rotateLeft(word, 32) & MASK_4)
-                    | (Long.rotateLeft(word, 40) & MASK_5)
-                    | (Long.rotateLeft(word, 48) & MASK_6)
-                    | (Long.rotateLeft(word, 56) & MASK_7);
+                    | (((word << 8) | (word >>> 56)) & MASK_1)
+                    | (((word << 16) | (word >>> 48)) & MASK_2)
+                    | (((word << 24) | (word >>> 40)) & MASK_3)
+                    | (((word << 32) | (word >>> 32)) & MASK_4)
+                    | (((word << 40) | (word >>> 24)) & MASK_5)
+                    | (((word << 48) | (word >>> 16)) & MASK_6)
+                    | (((word << 56) | (word >>> 8)) & MASK_7);
             target.set(JAVA_LONG_UNALIGNED, to + i * TO_STRIDE, shuffled);
         }
     }

@@ -97,7 +97,7 @@ public final class ShuffleMover implements Mover {
         int group = (int) Math.min(Long.BYTES / width, (Long.BYTES - span) / Math.abs(pixel.source()) + 1);
         return group * channel.extent() == 1
                 ? Optional.empty()
-                : Optional.of(Walk.ofPlanes(pixels, new ShuffleMover(pixel, channel, (int) nest.piece(), group)));
+                : Optional.of(Walk.ofPixels(pixels, new ShuffleMover(pixel, channel, (int) nest.piece(), group)));
     }
 
     @Override

@@ -20,7 +20,7 @@ public final class TransposeLoop implements TransposeMover.Loop {
     public void write(long[] stage, int pitch, MemorySegment anyTarget, long to, long stride, int rows, int rowBytes) {
         MemorySegment target = TARGET.cast(anyTarget);
         for (int row = 0; row < rows; row++, to += stride) {
-            int index = Stage.plane(row & (SIDE - 1), PIECE) + row / SIDE;
+            int index = (row & (SIDE - 1)) * PIECE * Stage.PLANE + row / SIDE;
             long at = to;
             // The JIT cannot count this loop, and so gives it no set-up, which would cost more than a short row.
             for (int end = index + rowBytes / Long.BYTES * pitch; index < end; index += pitch, at += Long.BYTES) {

@@ -35,10 +35,24 @@ public final class UnweaveLoop implements UnweaveMover.Loop {
         long to3 = to2 + planeStride;
         for (int i = 0; i < groups; i++) {
             long at = i * GROUP;
-            long pixel0 = load(source, from, at);
-            long pixel1 = load(source, from + PIXEL, at);
-            long pixel2 = load(source, from + 2 * PIXEL, at);
-            long pixel3 = load(source, from + 3 * PIXEL, at);
+            // Four channels of a pixel and, if they are bytes, those of the fourth pixel after it.
+            long pixel0 = PIECE == 2
+                    ? source.get(JAVA_LONG_UNALIGNED, from + at)
+                    : (source.get(JAVA_INT_UNALIGNED, from + at) & INTS)
+                            | ((long) source.get(JAVA_INT_UNALIGNED, from + 4 * PIXEL + at) << 32);
+            long pixel1 = PIECE == 2
+                    ? source.get(JAVA_LONG_UNALIGNED, from + PIXEL + at)
+                    : (source.get(JAVA_INT_UNALIGNED, from + PIXEL + at) & INTS)
+                            | ((long) source.get(JAVA_INT_UNALIGNED, from + 5 * PIXEL + at) << 32);
+            long pixel2 = PIECE == 2
+                    ? source.get(JAVA_LONG_UNALIGNED, from + 2 * PIXEL + at)
+                    : (source.get(JAVA_INT_UNALIGNED, from + 2 * PIXEL + at) & INTS)
+                            | ((long) source.get(JAVA_INT_UNALIGNED, from + 6 * PIXEL + at) << 32);
+            long pixel3 = PIECE == 2
+                    ? source.get(JAVA_LONG_UNALIGNED, from + 3 * PIXEL + at)
+                    : (source.get(JAVA_INT_UNALIGNED, from + 3 * PIXEL + at) & INTS)
+                            | ((long) source.get(JAVA_INT_UNALIGNED, from + 7 * PIXEL + at) << 32);
+
             long evenFront = evens(pixel0, pixel2, 2 * BITS, PAIRS);
             long oddFront = evens(pixel1, pixel3, 2 * BITS, PAIRS);
             long evenBack = odds(pixel0, pixel2, 2 * BITS, PAIRS);
@@ -52,14 +66,5 @@ public final class UnweaveLoop implements UnweaveMover.Loop {
                 target.set(JAVA_LONG_UNALIGNED, to3 + 8L * i, odds(evenBack, oddBack, BITS, PIECES));
             }
         }
-    }
-
-    /** Four channels of a pixel and, if they are bytes, those of the fourth pixel after it. */
-    private static long load(MemorySegment source, long first, long at) {
-        if (PIECE == 2) {
-            return source.get(JAVA_LONG_UNALIGNED, first + at);
-        }
-        return (source.get(JAVA_INT_UNALIGNED, first + at) & INTS)
-                | ((long) source.get(JAVA_INT_UNALIGNED, first + 4 * PIXEL + at) << 32);
     }
 }

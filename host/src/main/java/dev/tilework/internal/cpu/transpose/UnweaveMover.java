@@ -42,7 +42,7 @@ public final class UnweaveMover implements Mover {
                 && pixel.source() >= 2 * nest.piece()
                 && pixel.source() <= 4 * nest.piece();
         return fits
-                ? Optional.of(Walk.ofPlanes(
+                ? Optional.of(Walk.ofPixels(
                         nest.moved(closer, nest.last()), new UnweaveMover((int) nest.piece(), pixel, channel)))
                 : Optional.empty();
     }

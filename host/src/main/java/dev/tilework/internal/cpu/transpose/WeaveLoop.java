@@ -24,6 +24,9 @@ public final class WeaveLoop implements WeaveMover.Loop {
     private static final long PIECES = PIECE == 1 ? BYTES : PIECE == 2 ? SHORTS : INTS;
     private static final long PAIRS = PIECE == 1 ? SHORTS : INTS;
 
+    /** Unrolling the loop for many wide planes takes the JIT most of a second. A step that it cannot see prevents that. */
+    private static final boolean UNROLLS = PIECE < 4 || PLANES == 2;
+
     @Override
     public void weave(
             MemorySegment first,
@@ -36,13 +39,14 @@ public final class WeaveLoop implements WeaveMover.Loop {
             long from3,
             MemorySegment anyTarget,
             long to,
-            int groups) {
+            int groups,
+            int one) {
         MemorySegment plane0 = SOURCE.cast(first);
         MemorySegment plane1 = SOURCE.cast(second);
         MemorySegment plane2 = SOURCE.cast(third);
         MemorySegment plane3 = SOURCE.cast(fourth);
         MemorySegment target = TARGET.cast(anyTarget);
-        for (int i = 0; i < groups; i++) {
+        for (int i = 0; i < groups; i += UNROLLS ? 1 : one) {
             long a = plane0.get(JAVA_LONG_UNALIGNED, from0 + 8L * i);
             long b = plane1.get(JAVA_LONG_UNALIGNED, from1 + 8L * i);
             long c = PLANES > 2 ? plane2.get(JAVA_LONG_UNALIGNED, from2 + 8L * i) : 0;
@@ -83,26 +87,23 @@ public final class WeaveLoop implements WeaveMover.Loop {
                 long pixel1 = evens(oddFront, oddBack, 2 * BITS, PAIRS);
                 long pixel2 = odds(evenFront, evenBack, 2 * BITS, PAIRS);
                 long pixel3 = odds(oddFront, oddBack, 2 * BITS, PAIRS);
-                store(target, to + at, pixel0);
-                store(target, to + PIXEL + at, pixel1);
-                store(target, to + 2 * PIXEL + at, pixel2);
-                store(target, to + 3 * PIXEL + at, pixel3);
-                if (PIECE == 1) {
-                    store(target, to + 4 * PIXEL + at, pixel0 >>> 32);
-                    store(target, to + 5 * PIXEL + at, pixel1 >>> 32);
-                    store(target, to + 6 * PIXEL + at, pixel2 >>> 32);
-                    store(target, to + 7 * PIXEL + at, pixel3 >>> 32);
+                // Each store has four pieces. If a pixel has only three, the next overwrites the last.
+                if (PIECE == 2) {
+                    target.set(JAVA_LONG_UNALIGNED, to + at, pixel0);
+                    target.set(JAVA_LONG_UNALIGNED, to + PIXEL + at, pixel1);
+                    target.set(JAVA_LONG_UNALIGNED, to + 2 * PIXEL + at, pixel2);
+                    target.set(JAVA_LONG_UNALIGNED, to + 3 * PIXEL + at, pixel3);
+                } else {
+                    target.set(JAVA_INT_UNALIGNED, to + at, (int) pixel0);
+                    target.set(JAVA_INT_UNALIGNED, to + PIXEL + at, (int) pixel1);
+                    target.set(JAVA_INT_UNALIGNED, to + 2 * PIXEL + at, (int) pixel2);
+                    target.set(JAVA_INT_UNALIGNED, to + 3 * PIXEL + at, (int) pixel3);
+                    target.set(JAVA_INT_UNALIGNED, to + 4 * PIXEL + at, (int) (pixel0 >>> 32));
+                    target.set(JAVA_INT_UNALIGNED, to + 5 * PIXEL + at, (int) (pixel1 >>> 32));
+                    target.set(JAVA_INT_UNALIGNED, to + 6 * PIXEL + at, (int) (pixel2 >>> 32));
+                    target.set(JAVA_INT_UNALIGNED, to + 7 * PIXEL + at, (int) (pixel3 >>> 32));
                 }
             }
-        }
-    }
-
-    /** Four pieces, of which the next pixel overwrites the last if there are only three. */
-    private static void store(MemorySegment target, long at, long pixel) {
-        if (PIECE == 1) {
-            target.set(JAVA_INT_UNALIGNED, at, (int) pixel);
-        } else {
-            target.set(JAVA_LONG_UNALIGNED, at, pixel);
         }
     }
 }

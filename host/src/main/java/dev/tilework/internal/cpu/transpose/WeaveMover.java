@@ -29,7 +29,8 @@ public final class WeaveMover implements Mover {
                 long from3,
                 MemorySegment target,
                 long to,
-                int groups);
+                int groups,
+                int one);
     }
 
     private final Lines planes;
@@ -61,7 +62,7 @@ public final class WeaveMover implements Mover {
         return planes.count() <= MAX_PLANES
                         && pixel.extent() >= MIN_PIXELS
                         && pixel.target() == planes.count() * nest.piece()
-                ? Optional.of(Walk.ofPlanes(nest, new WeaveMover(planes)))
+                ? Optional.of(Walk.ofPixels(nest, new WeaveMover(planes)))
                 : Optional.empty();
     }
 
@@ -96,7 +97,8 @@ public final class WeaveMover implements Mover {
                 planes.position(task, last, from),
                 target,
                 to,
-                groups);
+                groups,
+                1);
         long done = (long) groups * Long.BYTES;
         for (int i = 0; i <= last && done < pixels * piece; i++) {
             rest.copy(

@@ -23,8 +23,8 @@ public final class Walk implements Sweep {
     private final long slabs;
     private final long slabCost;
 
-    /** Whether the mover takes all of a tile in one call. */
-    private final boolean flat;
+    /** The dims of a tile that the mover does not take. */
+    private final int[] others;
 
     /** A tile has {@code step} slabs. The mover's rows are dim {@code down}, or -1 for none, and its columns dim {@code along}. */
     public Walk(Nest nest, int split, long step, int down, int along, Mover mover) {
@@ -41,12 +41,23 @@ public final class Walk implements Sweep {
         slabs = count;
         boolean converts = nest.region().convert() instanceof Convert.Steps;
         slabCost = converts ? nest.sizeUnder(split) / nest.piece() * COST_OF_CONVERTING : nest.sizeUnder(split);
-        flat = nest.last() - split == (down < 0 ? 0 : 1);
+        others = new int[nest.last() - split - (down < 0 ? 0 : 1)];
+        for (int dim = split, i = 0; i < others.length; dim++) {
+            if (dim != down && dim != along) {
+                others[i++] = dim;
+            }
+        }
     }
 
     /** For a mover that takes the last two dims, and cuts them into tiles by itself. */
     public static Walk ofPlanes(Nest nest, Mover mover) {
-        return new Walk(nest, nest.last() - 1, Integer.MAX_VALUE / 64, nest.last() - 1, nest.last(), mover);
+        return new Walk(nest, nest.last() - 1, Integer.MAX_VALUE, nest.last() - 1, nest.last(), mover);
+    }
+
+    /** For a mover that loops over pixels and channels, the last two dims. The JIT compiles a loop best if it is called often. */
+    public static Walk ofPixels(Nest nest, Mover mover) {
+        long pixels = Tiler.TILE_BYTES / Long.highestOneBit(nest.sizeUnder(nest.last() - 1));
+        return new Walk(nest, nest.last() - 1, pixels, nest.last() - 1, nest.last(), mover);
     }
 
     /** The same work in tiles of one slab of an outer dim. */
@@ -105,45 +116,43 @@ public final class Walk implements Sweep {
         return region.isFill() ? task.scratch().pattern(region.fill()) : task.memory(region.source());
     }
 
+    /** Calls the mover for each index of the tile's other dims. It is one method, too long for the JIT to inline with a mover in it. */
     void tile(Task task, MemorySegment source, long from, MemorySegment target, long to, long entry, long count) {
-        if (flat) {
-            mover.move(task, source, from, target, to, entry, extent(down, count), extent(along, count));
-        } else {
-            planes(task, source, from, target, to, entry, count, split);
-        }
-    }
-
-    /** Visits each index of the tile's dims that the mover does not take. */
-    private void planes(
-            Task task,
-            MemorySegment source,
-            long from,
-            MemorySegment target,
-            long to,
-            long entry,
-            long count,
-            int first) {
-        int index = nextOwn(first);
-        boolean innermost = nextOwn(index + 1) > nest.last();
-        Dim dim = nest.dim(index);
         long rows = extent(down, count);
         long columns = extent(along, count);
-        for (long left = extent(index, count);
-                left > 0;
-                left--, from += dim.source(), to += dim.target(), entry += dim.entry()) {
-            if (innermost) {
-                mover.move(task, source, from, target, to, entry, rows, columns);
-            } else {
-                planes(task, source, from, target, to, entry, count, index + 1);
+        int last = others.length - 1;
+        Dim inner = last < 0 ? Dim.ONE : nest.dim(others[last]);
+        long calls = last < 0 ? 1 : extent(others[last], count);
+        long rounds = 1;
+        for (int i = 0; i < last; i++) {
+            rounds *= extent(others[i], count);
+        }
+        for (long round = 0; round < rounds; round++) {
+            long in = from;
+            long out = to;
+            long scale = entry;
+            long rest = round;
+            for (int i = last - 1; i >= 0; i--) {
+                Dim dim = nest.dim(others[i]);
+                long above = i == 0 ? 0 : rest / dim.extent();
+                long index = rest - above * dim.extent();
+                in += index * dim.source();
+                out += index * dim.target();
+                scale += index * dim.entry();
+                rest = above;
+            }
+            for (long call = 0; call < calls; call++) {
+                mover.move(
+                        task,
+                        source,
+                        in + call * inner.source(),
+                        target,
+                        out + call * inner.target(),
+                        scale + call * inner.entry(),
+                        rows,
+                        columns);
             }
         }
-    }
-
-    private int nextOwn(int dim) {
-        while (dim == down || dim == along) {
-            dim++;
-        }
-        return dim;
     }
 
     private long extent(int dim, long count) {

@@ -4,12 +4,20 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
+import dev.tilework.internal.cpu.convert.TableLoop;
 import dev.tilework.internal.cpu.rows.RowLoop;
+import dev.tilework.internal.cpu.shuffle.ShuffleLoop;
+import dev.tilework.internal.cpu.transpose.TransposeLoop;
+import dev.tilework.internal.cpu.transpose.UnweaveLoop;
+import dev.tilework.internal.cpu.transpose.WeaveLoop;
+import dev.tilework.internal.cpu.walk.PrefetchLoop;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SpecialisedTest {
     private static final MemorySegment INTS = MemorySegment.ofArray(new int[1]);
@@ -40,5 +48,21 @@ class SpecialisedTest {
         Specialised<Object> first = withStride(1000);
         LongStream.range(1001, 3000).forEach(SpecialisedTest::withStride);
         assertFalse(first == withStride(1000));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            classes = {
+                RowLoop.class,
+                ShuffleLoop.class,
+                WeaveLoop.class,
+                UnweaveLoop.class,
+                TransposeLoop.class,
+                TableLoop.class,
+                PrefetchLoop.class
+            })
+    void aLoopIsOneMethod(Class<?> loop) {
+        assertEquals(1, loop.getDeclaredMethods().length);
+        assertEquals(0, loop.getDeclaredClasses().length);
     }
 }
