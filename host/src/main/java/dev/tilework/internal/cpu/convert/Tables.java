@@ -30,7 +30,7 @@ final class Tables {
             return false;
         }
         if (from.bits() == 8) {
-            return elements >= 4L * Math.max(entries, 1) << 8;
+            return elements >= 1024L * Math.max(entries, 1);
         }
         // The passes that widen 16 bits are vectorised, and a plan is too short-lived to own so large a table.
         return from.bits() == 16 && steps.to().bits() < 32 && entries == 0 && elements >= 1 << 16;

@@ -44,9 +44,9 @@ public final class RowLoop implements RowMover.Loop {
         MemorySegment target = TARGET.cast(anyTarget);
         long fromStep = FROM_STRIDE == Constants.VARIABLE ? fromStride : FROM_STRIDE;
         long toStep = TO_STRIDE == Constants.VARIABLE ? toStride : TO_STRIDE;
-        for (int i = 0; i < count; i += COUNTED ? 1 : one) {
-            long in = i * fromStep;
-            long out = i * toStep;
+        for (int i = 0; i < count; i += COUNTED ? 1 : one, from += COUNTED ? 0 : fromStep, to += COUNTED ? 0 : toStep) {
+            long in = COUNTED ? i * fromStep : 0;
+            long out = COUNTED ? i * toStep : 0;
             switch (WORD) {
                 case 0 -> MemorySegment.copy(source, JAVA_BYTE, from + in, target, JAVA_BYTE, to + out, width);
                 case 1 -> target.set(JAVA_BYTE, to + out, source.get(JAVA_BYTE, from + in));

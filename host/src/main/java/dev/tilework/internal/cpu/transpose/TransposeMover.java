@@ -48,8 +48,8 @@ public final class TransposeMover implements Mover {
             int kept = (int) ceilDiv(length, ceilDiv(length * piece, lineBytes));
             // An odd number of cache lines spreads a column over the cache's sets.
             int pitch = (ceilDiv(kept * piece, 64) | 1) * 8;
-            long most = Math.min(Stage.PLANE * piece / pitch, ROW_BYTES / Long.BYTES) * (Long.BYTES / piece);
-            return new Shape(piece, (int) most, kept, pitch);
+            int most = Math.min(Stage.PLANE * piece / pitch, ROW_BYTES / Long.BYTES) * (Long.BYTES / piece);
+            return new Shape(piece, most, kept, pitch);
         }
 
         int side() {
