@@ -24,6 +24,11 @@ public final class ContenderMain {
     /** Every contender gets the same. */
     private static final double WARM_UP_MILLIS = 600;
 
+    /** A short call spends its time in code that runs once a call, which the JIT compiles much later than a loop. */
+    private static final double SHORT_CALL_MILLIS = 2;
+
+    private static final double MORE_WARM_UP_MILLIS = 3000;
+
     private static final double SETTLE_MILLIS = 10;
     private static final double SAMPLE_MILLIS = 30;
     private static final int FIRST_TIMED_CALL = 3;
@@ -71,7 +76,9 @@ public final class ContenderMain {
             return UNSUPPORTED;
         }
         trials.put(intoOut, trial.get());
-        millisPerCall(trial.get(), WARM_UP_MILLIS);
+        if (millisPerCall(trial.get(), WARM_UP_MILLIS) < SHORT_CALL_MILLIS) {
+            millisPerCall(trial.get(), MORE_WARM_UP_MILLIS);
+        }
         return "ready";
     }
 
