@@ -1,6 +1,5 @@
 package dev.tilework.internal.ascend;
 
-import dev.tilework.internal.backend.Batches;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Template;
 import dev.tilework.internal.move.Border;

@@ -1,7 +1,5 @@
 package dev.tilework.internal.ascend;
 
-import dev.tilework.internal.backend.Batches;
-import dev.tilework.internal.backend.Grid;
 import dev.tilework.internal.backend.Tiling;
 
 /** How CANN's rules deal a move to cores. These plans are printed and drawn, and nothing runs them. */

@@ -2,8 +2,6 @@ package dev.tilework.internal.ascend;
 
 import static java.lang.Math.ceilDiv;
 
-import dev.tilework.internal.backend.Batches;
-import dev.tilework.internal.backend.Grid;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Template;
 import dev.tilework.internal.move.Matrix;

@@ -3,8 +3,8 @@ package dev.tilework.internal.inspect;
 import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.ascend.AscendTiling;
-import dev.tilework.internal.backend.Batches;
-import dev.tilework.internal.backend.Grid;
+import dev.tilework.internal.ascend.Batches;
+import dev.tilework.internal.ascend.Grid;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.cpu.Schedule;
 import dev.tilework.internal.gpu.ColumnGroup;

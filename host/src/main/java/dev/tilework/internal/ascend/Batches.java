@@ -1,4 +1,4 @@
-package dev.tilework.internal.backend;
+package dev.tilework.internal.ascend;
 
 import static java.lang.Math.ceilDiv;
 
