@@ -27,15 +27,17 @@ final class Collating {
     static Batch ofRows(Object[] given, DType dtype, Collation collation, Batch out) {
         // One snapshot, since another thread might be changing the rows.
         Object[] rows = Arguments.given("collate", "the array", given).clone();
-        Spec[] specs = new Spec[rows.length];
-        for (int i = 0; i < specs.length; i++) {
+        // In a loop of their own, the cache misses on the rows overlap.
+        int[] lengths = new int[rows.length];
+        for (int i = 0; i < rows.length; i++) {
             if (rows[i] == null) {
                 throw new IllegalArgumentException("collate: row " + i + " is null");
             }
-            specs[i] = new Spec(
-                    dtype.type,
-                    new long[] {rows[i] instanceof int[] ints ? ints.length : ((long[]) rows[i]).length},
-                    0);
+            lengths[i] = rows[i] instanceof int[] ints ? ints.length : ((long[]) rows[i]).length;
+        }
+        Spec[] specs = new Spec[rows.length];
+        for (int i = 0; i < specs.length; i++) {
+            specs[i] = new Spec(dtype.type, new long[] {lengths[i]}, 0);
         }
         Collate collate = checked(specs, collation);
         Optional<Ragged> ragged = out == null || (isPlainNative(out.values()) && isPlainNative(out.mask()))

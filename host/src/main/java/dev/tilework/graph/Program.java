@@ -12,6 +12,7 @@ import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.OutputRules;
+import dev.tilework.internal.runtime.Pinned;
 import dev.tilework.internal.runtime.Storage;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
@@ -96,11 +97,7 @@ public final class Program implements AutoCloseable {
     }
 
     private void execute(Handle[] inputs, Handle[] outputs, boolean checkOutputs) {
-        int pinnedInputs = 0;
-        int pinnedOutputs = 0;
-        try {
-            pinnedInputs = engine.pin("run", inputs, "input");
-            pinnedOutputs = engine.pin("run", outputs, "out");
+        try (Pinned _ = engine.pin("run", inputs, outputs)) {
             if (checkOutputs) {
                 OutputRules.check(
                         "run", flow.outputs().stream().map(node -> node.spec).toList(), inputs, outputs, false);
@@ -113,8 +110,7 @@ public final class Program implements AutoCloseable {
                 launch(all);
             }
         } finally {
-            Engine.unpin(inputs, pinnedInputs);
-            Engine.unpin(outputs, pinnedOutputs);
+
             Reference.reachabilityFence(this);
         }
     }

@@ -34,8 +34,11 @@ public final class Join implements Operation {
         this.axis = Shapes.axis(name(), axis, first.rank() + (stack ? 1 : 0), first.shape());
         starts = new long[inputs.length + 1];
         for (int i = 0; i < inputs.length; i++) {
-            first.requireSameKind(name(), i, inputs[i]);
-            first.requireSameDims(name(), i, inputs[i], stack ? -1 : this.axis);
+            // Tensors of one shape mostly share their spec.
+            if (inputs[i] != inputs[Math.max(i - 1, 0)]) {
+                first.requireSameKind(name(), i, inputs[i]);
+                first.requireSameDims(name(), i, inputs[i], stack ? -1 : this.axis);
+            }
             starts[i + 1] = starts[i] + (stack ? 1 : inputs[i].shape()[this.axis]);
             if (starts[i + 1] > Shapes.MAX_ELEMENTS) {
                 throw Shapes.tooLarge(name(), "the result");

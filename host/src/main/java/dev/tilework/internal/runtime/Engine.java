@@ -53,18 +53,17 @@ public final class Engine {
     public Handle[] run(Operation operation, Executable prepared, Handle[] inputs) {
         List<Spec> results = operation.results();
         Handle[] outputs = new Handle[results.size()];
-        int pinned = 0;
         boolean done = false;
-        try {
-            pinned = pin(operation.name(), inputs, "input");
+        try (Pinned pinned = new Pinned(this, operation.name(), inputs.length + outputs.length)) {
+            pinned.addAll(inputs, "input");
             for (int i = 0; i < outputs.length; i++) {
                 outputs[i] = allocate(results.get(i));
             }
-            launch(operation, prepared, inputs, outputs);
+            pinned.addAll(outputs, "out");
+            launch(operation, prepared, pinned);
             done = true;
             return outputs;
         } finally {
-            unpin(inputs, pinned);
             for (int i = 0; !done && i < outputs.length && outputs[i] != null; i++) {
                 outputs[i].close();
             }
@@ -77,49 +76,32 @@ public final class Engine {
     }
 
     public void runInto(Operation operation, Executable prepared, Handle[] inputs, Handle[] outputs) {
-        int pinnedInputs = 0;
-        int pinnedOutputs = 0;
-        try {
-            pinnedInputs = pin(operation.name(), inputs, "input");
-            pinnedOutputs = pin(operation.name(), outputs, "out");
+        try (Pinned pinned = pin(operation.name(), inputs, outputs)) {
             OutputRules.check(operation.name(), operation.results(), inputs, outputs, operation.worksInPlace());
-            launch(operation, prepared, inputs, outputs);
-        } finally {
-            unpin(inputs, pinnedInputs);
-            unpin(outputs, pinnedOutputs);
+            launch(operation, prepared, pinned);
         }
     }
 
-    /** Pins all of the handles, which must be on this device, or none. Returns their count. */
-    public int pin(String op, Handle[] handles, String role) {
-        int pinned = 0;
+    /** Pins the tensors of a run, which must be on this device, until the result is closed. */
+    public Pinned pin(String op, Handle[] inputs, Handle[] outputs) {
+        Pinned pinned = new Pinned(this, op, inputs.length + outputs.length);
         try {
-            for (; pinned < handles.length; pinned++) {
-                Handle handle = handles[pinned];
-                if (handle.engine() != this) {
-                    throw new IllegalArgumentException(
-                            op + ": " + OutputRules.label(role, pinned, handles.length) + " is on "
-                                    + handle.engine().backend.name() + ", but the op runs on " + backend.name()
-                                    + "; ops never move tensors, so call to(device) first");
-                }
-                if (handle.isClosed()) {
-                    throw new IllegalStateException(
-                            op + ": " + OutputRules.label(role, pinned, handles.length) + " is closed");
-                }
-                handle.pin(op);
-            }
+            pinned.addAll(inputs, "input");
+            pinned.addAll(outputs, "out");
             return pinned;
-        } finally {
-            if (pinned < handles.length) {
-                unpin(handles, pinned);
-            }
+        } catch (RuntimeException | Error e) {
+            pinned.close();
+            throw e;
         }
     }
 
-    public static void unpin(Handle[] handles, int count) {
-        for (int i = 0; i < count; i++) {
-            handles[i].unpin();
-        }
+    /** Says why a tensor that is closed, or on another device, cannot be an operand. */
+    RuntimeException refusal(String op, Handle handle, String label) {
+        return handle.engine() == this
+                ? new IllegalStateException(op + ": " + label + " is closed")
+                : new IllegalArgumentException(
+                        op + ": " + label + " is on " + handle.engine().backend.name() + ", but the op runs on "
+                                + backend.name() + "; ops never move tensors, so call to(device) first");
     }
 
     public static Operands operands(Handle[] handles) {
@@ -133,40 +115,21 @@ public final class Engine {
 
     /** Multiplies matrices that {@link Matmul#product} takes, into an output that has passed its checks. */
     public void multiply(Matmul matmul, Handle left, Handle right, Handle out) {
-        Handle[] inputs = {left, right};
-        Handle[] outputs = {out};
-        int pinnedInputs = 0;
-        int pinnedOutputs = 0;
-        try {
-            pinnedInputs = pin("matmul", inputs, "input");
-            pinnedOutputs = pin("matmul", outputs, "out");
+        try (Pinned pinned = pin("matmul", new Handle[] {left, right}, new Handle[] {out})) {
             if (left.layout().count() == 0 || right.layout().count() == 0) {
-                launch(new FillAll(out.spec(), Fill.ZERO), null, new Handle[0], outputs);
+                runInto(new FillAll(out.spec(), Fill.ZERO), new Handle[0], out);
             } else {
-                backend.multiply(
-                        matmul.product(left.layout(), right.layout(), out.layout()),
-                        operands(new Handle[] {left, right, out}));
+                backend.multiply(matmul.product(left.layout(), right.layout(), out.layout()), pinned.operands());
             }
-        } finally {
-            unpin(inputs, pinnedInputs);
-            unpin(outputs, pinnedOutputs);
         }
     }
 
-    private void launch(Operation operation, Executable prepared, Handle[] inputs, Handle[] outputs) {
-        Handle[] all = new Handle[inputs.length + outputs.length];
-        System.arraycopy(inputs, 0, all, 0, inputs.length);
-        System.arraycopy(outputs, 0, all, inputs.length, outputs.length);
-        View[] views = new View[all.length];
-        for (int i = 0; i < all.length; i++) {
-            views[i] = all[i].view();
-        }
-        Operands operands = operands(all);
-        Executable executable = prepared != null ? prepared : plans.get(operation, views, operands.phases());
+    private void launch(Operation operation, Executable prepared, Pinned pinned) {
+        Executable executable = prepared != null ? prepared : plans.get(operation, pinned);
         Consumer<Plan<?>> watching = observer;
         if (watching != null) {
             watching.accept(executable.plan());
         }
-        executable.run(operands);
+        executable.run(pinned.operands());
     }
 }

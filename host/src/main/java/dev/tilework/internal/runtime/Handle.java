@@ -65,7 +65,9 @@ public final class Handle implements AutoCloseable {
 
     /** Keeps the memory from being freed until {@link #unpin}, whoever closes the handle meanwhile. */
     public void pin(String op) {
-        storage.buffer().checkAccess();
+        if (storage.isBorrowed()) {
+            storage.buffer().checkAccess();
+        }
         if (isClosed() || !storage.retain()) {
             throw new IllegalStateException(op + ": the tensor is closed (" + spec() + ")");
         }

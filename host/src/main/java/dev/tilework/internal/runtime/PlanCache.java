@@ -25,7 +25,7 @@ final class PlanCache {
     private final Map<Key, Executable> prepared = new ConcurrentHashMap<>();
     private final AtomicLong weight = new AtomicLong();
 
-    private record Key(Object policy, String op, long[] parameters, View[] operands, int[] phases) {
+    private record Key(Object policy, String op, long[] parameters, View[] operands, int[] phases, int operandsHash) {
         @Override
         public boolean equals(Object other) {
             return other instanceof Key key
@@ -38,9 +38,7 @@ final class PlanCache {
 
         @Override
         public int hashCode() {
-            return (Arrays.hashCode(operands) * 31 + Arrays.hashCode(parameters)) * 31
-                    + Arrays.hashCode(phases)
-                    + op.hashCode();
+            return (operandsHash * 31 + Arrays.hashCode(parameters)) * 31 + op.hashCode();
         }
     }
 
@@ -48,11 +46,13 @@ final class PlanCache {
         this.backend = backend;
     }
 
-    Executable get(Operation operation, View[] operands, int[] phases) {
+    Executable get(Operation operation, Pinned pinned) {
+        View[] operands = pinned.views();
+        int[] phases = pinned.phases();
         if (operands.length > MAX_WEIGHT) {
             return backend.prepare(operation.fold(operands, phases));
         }
-        Key key = new Key(backend.policy(), operation.name(), operation.parameters(), operands, phases);
+        Key key = new Key(backend.policy(), operation.name(), operation.parameters(), operands, phases, pinned.hash());
         Executable executable = prepared.get(key);
         if (executable == null) {
             Move move = operation.fold(operands, phases);

@@ -21,6 +21,8 @@ public final class Storage {
 
     private volatile int references = 1;
     private final Buffer buffer;
+    private final long address;
+
     private final Claim claim;
     private final Cleaner.Cleanable cleanable;
     private Arena lease;
@@ -52,6 +54,8 @@ public final class Storage {
 
     private Storage(Buffer buffer, Claim claim) {
         this.buffer = buffer;
+        address = buffer.address();
+
         this.claim = claim;
         this.cleanable = claim == null ? null : CLEANER.register(this, claim);
     }
@@ -72,6 +76,10 @@ public final class Storage {
 
     public Buffer buffer() {
         return buffer;
+    }
+
+    long address() {
+        return address;
     }
 
     /** Borrowed memory may be any other storage's too. */
