@@ -39,7 +39,7 @@ final class DoubleNdtri {
         for (int first = DOUBLE_CENTRE.length - TERMS; first >= 0; first -= TERMS) {
             addTerms(first, work.second, work.first, count);
         }
-        int tails = FloatNdtri.listMarked(tile.ints, count);
+        int tails = tile.listMarked(count);
         for (int i = 0; i < tails; i++) {
             work.second[i] = Ndtri.of(values[tile.ints[i]]);
         }

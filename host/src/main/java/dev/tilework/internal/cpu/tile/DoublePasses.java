@@ -1,11 +1,9 @@
 package dev.tilework.internal.cpu.tile;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-
 import dev.tilework.internal.number.ElementType;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Passes from float64 to the other real types. */
 final class DoublePasses {
@@ -16,10 +14,11 @@ final class DoublePasses {
 
     static List<Tile.Pass> fromDoubles(ElementType to) {
         List<Tile.Pass> passes = new ArrayList<>();
+        Optional<List<Tile.Pass>> fromFloats = FloatPasses.fromFloats(to);
         if (to.format() != null && to.bits() >= 32) {
             return to.bits() == 64 ? List.of() : List.of(DoublePasses::toFloats);
         } else if (to.kind() == ElementType.Kind.BOOL) {
-            passes.addAll(List.of(DoublePasses::toBits, DoublePasses::dropSigns));
+            passes.addAll(List.of(Tile::doublesToBits, DoublePasses::dropSigns));
             passes.addAll(IntegerPasses.fromLongs(to));
         } else if (to.isExactInInt()) {
             passes.add(DoublePasses::toInts);
@@ -30,23 +29,15 @@ final class DoublePasses {
                 passes.add((tile, count) -> clamp(to.mask(), tile, count));
             }
             passes.addAll(IntegerPasses.fromLongs(to));
-        } else if (FloatPasses.fromFloats(to).isPresent()) {
+        } else if (fromFloats.isPresent()) {
             passes.addAll(List.of(
-                    DoublePasses::toBits, DoublePasses::roundToOdd, DoublePasses::fromBits, DoublePasses::toFloats));
-            passes.addAll(FloatPasses.fromFloats(to).orElseThrow());
+                    Tile::doublesToBits, DoublePasses::roundToOdd, Tile::bitsToDoubles, DoublePasses::toFloats));
+            passes.addAll(fromFloats.get());
         } else {
             passes.add((tile, count) -> encode(to, tile, count));
             passes.addAll(IntegerPasses.fromLongs(to));
         }
         return passes;
-    }
-
-    private static void toBits(Tile tile, int count) {
-        MemorySegment.copy(tile.doubles, 0, tile.longMemory, JAVA_DOUBLE, 0, count);
-    }
-
-    private static void fromBits(Tile tile, int count) {
-        MemorySegment.copy(tile.longMemory, JAVA_DOUBLE, 0, tile.doubles, 0, count);
     }
 
     /** What is dropped sets the last bit that is kept. Float32 then holds the value, and only the rounding after it counts. */

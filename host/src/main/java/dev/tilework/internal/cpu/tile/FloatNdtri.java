@@ -7,7 +7,6 @@ import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
 import dev.tilework.internal.number.Ndtri;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
 
 /**
  * {@link Ndtri#of(float)} on a tile, with the same bits. The centre's formula runs on every element, in loops that are short
@@ -18,7 +17,6 @@ final class FloatNdtri {
     private static final int LEAST_CENTRAL = Float.floatToRawIntBits(Ndtri.FLOAT_LEAST_CENTRAL);
     private static final int MOST_CENTRAL = Float.floatToRawIntBits(0.25f);
     private static final int ONE = Float.floatToRawIntBits(1);
-    private static final int[] UNMARKED = new int[256];
 
     private FloatNdtri() {}
 
@@ -30,7 +28,7 @@ final class FloatNdtri {
         MemorySegment.copy(work, 0, tile.intMemory, JAVA_FLOAT, 0, count);
         logarithms(bits, work, count);
         markTails(bits, count);
-        int tails = listMarked(bits, count);
+        int tails = tile.listMarked(count);
         for (int i = 0; i < tails; i++) {
             work[bits[i]] = Ndtri.of(values[bits[i]]);
         }
@@ -38,20 +36,6 @@ final class FloatNdtri {
         for (int i = 0; i < tails; i++) {
             values[bits[i]] = work[bits[i]];
         }
-    }
-
-    /** Replaces the marks by the indices of those that are set, and returns their count. */
-    static int listMarked(int[] marks, int count) {
-        int listed = 0;
-        for (int i = 0; i < count; ) {
-            int length = Math.min(UNMARKED.length, count - i);
-            int unmarked = Arrays.mismatch(marks, i, i + length, UNMARKED, 0, length);
-            if (unmarked >= 0) {
-                marks[listed++] = i + unmarked;
-            }
-            i += unmarked < 0 ? length : unmarked + 1;
-        }
-        return listed;
     }
 
     private static void products(float[] values, float[] products, int count) {

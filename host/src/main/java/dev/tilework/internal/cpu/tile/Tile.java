@@ -1,10 +1,12 @@
 package dev.tilework.internal.cpu.tile;
 
+import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import dev.tilework.internal.number.ElementType;
 import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 
 /**
  * Rows of elements in small Java arrays, which is the form that the JIT vectorises with no flags. Between passes the elements
@@ -16,6 +18,8 @@ public final class Tile {
 
     /** Arrays that were a whole number of pages long would lie in the same cache sets, and their loads would wait for each other's stores. */
     private static final int LENGTH = ELEMENTS + 172;
+
+    private static final int[] UNMARKED = new int[256];
 
     /** One short loop over the first {@code count} elements. A longer one would not be vectorised. */
     interface Pass {
@@ -100,6 +104,28 @@ public final class Tile {
     /** A bulk copy reinterprets at the cache's speed, where a loop with {@code floatToRawIntBits} is not vectorised. */
     void floatsToBits(int count) {
         MemorySegment.copy(floats, 0, intMemory, JAVA_FLOAT, 0, count);
+    }
+
+    void doublesToBits(int count) {
+        MemorySegment.copy(doubles, 0, longMemory, JAVA_DOUBLE, 0, count);
+    }
+
+    void bitsToDoubles(int count) {
+        MemorySegment.copy(longMemory, JAVA_DOUBLE, 0, doubles, 0, count);
+    }
+
+    /** Replaces marks in {@link #ints} by the indices of those that are set, and returns their count. */
+    int listMarked(int count) {
+        int listed = 0;
+        for (int i = 0; i < count; ) {
+            int length = Math.min(UNMARKED.length, count - i);
+            int unmarked = Arrays.mismatch(ints, i, i + length, UNMARKED, 0, length);
+            if (unmarked >= 0) {
+                ints[listed++] = i + unmarked;
+            }
+            i += unmarked < 0 ? length : unmarked + 1;
+        }
+        return listed;
     }
 
     FloatWork floatWork() {
