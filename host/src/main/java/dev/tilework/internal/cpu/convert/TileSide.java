@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.tilework.internal.cpu.rows.RowMover;
 import dev.tilework.internal.cpu.tile.Tile;
-import dev.tilework.internal.cpu.walk.Run;
+import dev.tilework.internal.cpu.walk.Copier;
 import dev.tilework.internal.number.ElementType;
 import java.lang.foreign.MemorySegment;
 
@@ -70,9 +70,9 @@ final class TileSide {
 
     private void run(MemorySegment tile, long inTile, MemorySegment memory, long at, long bytes) {
         if (loads) {
-            Run.copy(memory, at, tile, inTile, bytes);
+            Copier.copy(memory, at, tile, inTile, bytes);
         } else {
-            Run.copy(tile, inTile, memory, at, bytes);
+            Copier.copy(tile, inTile, memory, at, bytes);
         }
     }
 

@@ -9,7 +9,7 @@ import dev.tilework.internal.backend.Template;
 import dev.tilework.internal.backend.Tiling;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
-import dev.tilework.internal.cpu.walk.Run;
+import dev.tilework.internal.cpu.walk.Copier;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Ragged;
 import dev.tilework.internal.number.Fill;
@@ -58,9 +58,9 @@ public final class RaggedWriter implements Executable, Tiling {
             long at = task.offset(0) + row * rowBytes;
             long before = batch.before()[row] * size;
             long kept = batch.kept()[row] * size;
-            Run.fill(fill, target, at, before);
-            Run.copy(converted, from, target, at + before, kept);
-            Run.fill(fill, target, at + before + kept, rowBytes - before - kept);
+            Copier.fill(fill, target, at, before);
+            Copier.copy(converted, from, target, at + before, kept);
+            Copier.fill(fill, target, at + before + kept, rowBytes - before - kept);
             from += kept;
         }
     }
@@ -71,14 +71,14 @@ public final class RaggedWriter implements Executable, Tiling {
         long size = batch.maskType().wholeBytes();
         long rowBytes = batch.length() * size;
         MemorySegment edge = task.scratch().memory((int) ceilDiv(2 * rowBytes, Long.BYTES));
-        Run.fill(task.scratch().pattern(batch.present()), edge, 0, rowBytes);
+        Copier.fill(task.scratch().pattern(batch.present()), edge, 0, rowBytes);
         MemorySegment absent = task.scratch().pattern(Fill.ZERO);
-        Run.fill(absent, edge, rowBytes, rowBytes);
+        Copier.fill(absent, edge, rowBytes, rowBytes);
         for (int row = 0; row < rows.length; row++) {
             long at = task.offset(1) + row * rowBytes;
             long before = batch.before()[row] * size;
-            Run.fill(absent, target, at, before);
-            Run.copy(edge, rowBytes - batch.kept()[row] * size, target, at + before, rowBytes - before);
+            Copier.fill(absent, target, at, before);
+            Copier.copy(edge, rowBytes - batch.kept()[row] * size, target, at + before, rowBytes - before);
         }
     }
 

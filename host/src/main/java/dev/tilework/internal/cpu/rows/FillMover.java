@@ -1,7 +1,7 @@
 package dev.tilework.internal.cpu.rows;
 
+import dev.tilework.internal.cpu.walk.Copier;
 import dev.tilework.internal.cpu.walk.Mover;
-import dev.tilework.internal.cpu.walk.Run;
 import dev.tilework.internal.cpu.walk.Task;
 import java.lang.foreign.MemorySegment;
 
@@ -18,7 +18,7 @@ record FillMover(long width, long stride) implements Mover {
             long rows,
             long columns) {
         for (long i = 0; i < columns; i++) {
-            Run.fill(pattern, target, to + i * stride, width);
+            Copier.fill(pattern, target, to + i * stride, width);
         }
     }
 }

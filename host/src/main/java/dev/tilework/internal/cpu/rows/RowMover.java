@@ -1,11 +1,13 @@
 package dev.tilework.internal.cpu.rows;
 
+import static java.lang.Math.ceilDiv;
+
 import dev.tilework.internal.cpu.jit.Constants;
 import dev.tilework.internal.cpu.jit.Specialised;
+import dev.tilework.internal.cpu.walk.Copier;
 import dev.tilework.internal.cpu.walk.Dim;
 import dev.tilework.internal.cpu.walk.Mover;
 import dev.tilework.internal.cpu.walk.Nest;
-import dev.tilework.internal.cpu.walk.Run;
 import dev.tilework.internal.cpu.walk.Scratch;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.cpu.walk.Tiler;
@@ -24,7 +26,14 @@ public final class RowMover implements Mover {
     /** With a constant stride the JIT checks the bounds before the loop, which costs as much as checking this many pieces. */
     private static final int LONG_LOOP = 64;
 
+    /** With longer strides a loop waits for the cache, and its checks are free. */
+    private static final int MAX_EXACT_STRIDE = 512;
+
+    /** There are many pairs of strides, so a loop for just one pair needs work that outweighs compiling it. */
+    private static final int PIECES_FOR_EXACT_LOOP = 1 << 21;
+
     interface Loop {
+        /** {@code one} is 1, as a step that the JIT cannot see. */
         void copy(
                 MemorySegment source,
                 long from,
@@ -42,6 +51,9 @@ public final class RowMover implements Mover {
     private final long toStride;
     private final Specialised<Loop> loops;
 
+    /** With both strides as constants, or null where that would not pay. */
+    private final Specialised<Loop> exactLoops;
+
     /** A call moves about {@code count} pieces. */
     public RowMover(long width, long fromStride, long toStride, long count) {
         this.width = width;
@@ -52,6 +64,10 @@ public final class RowMover implements Mover {
                         RowLoop.class, width, Constants.stride(fromStride, width), Constants.stride(toStride, width))
                 : Specialised.of(
                         RowLoop.class, width > MAX_INLINE_BYTES ? 0 : width, Constants.VARIABLE, Constants.VARIABLE);
+        boolean nearRows = Math.max(Math.abs(fromStride), toStride) <= MAX_EXACT_STRIDE;
+        exactLoops = count >= LONG_LOOP * ceilDiv(width, 16) && width <= MAX_INLINE_BYTES && nearRows
+                ? Specialised.of(RowLoop.class, width, fromStride, toStride)
+                : null;
     }
 
     public static Walk walk(Tiler tiles) {
@@ -81,7 +97,9 @@ public final class RowMover implements Mover {
     }
 
     public void copy(MemorySegment source, long from, MemorySegment target, long to, int count) {
-        if (loops.hasEarned(count, WORTHWHILE_PIECES)) {
+        if (exactLoops != null && exactLoops.hasEarned(count, PIECES_FOR_EXACT_LOOP)) {
+            exactLoops.on(source, target).copy(source, from, fromStride, target, to, toStride, width, count, 1);
+        } else if (loops.hasEarned(count, WORTHWHILE_PIECES)) {
             loops.on(source, target).copy(source, from, fromStride, target, to, toStride, width, count, 1);
         } else {
             copyEach(source, from, fromStride, target, to, toStride, width, count);
@@ -99,7 +117,7 @@ public final class RowMover implements Mover {
             long width,
             int count) {
         for (int i = 0; i < count; i++) {
-            Run.copy(source, from + i * fromStride, target, to + i * toStride, width);
+            Copier.copy(source, from + i * fromStride, target, to + i * toStride, width);
         }
     }
 }

@@ -17,8 +17,6 @@ import java.util.Optional;
  * It mirrors images, and swaps, drops and repeats their channels.
  */
 public final class ShuffleMover implements Mover {
-    /** The last few pixels of a row move one by one, so short rows gain nothing. */
-    private static final int MIN_PIXELS = 48;
 
     interface Loop {
         void shuffle(MemorySegment source, long from, MemorySegment target, long to, int groups);
@@ -88,7 +86,7 @@ public final class ShuffleMover implements Mover {
         Dim pixel = pixels.dim(pixels.last() - 1);
         long width = channel.extent() * nest.piece();
         long span = (channel.extent() - 1) * Math.abs(channel.source()) + nest.piece();
-        if (pixel.extent() < MIN_PIXELS
+        if (pixel.extent() < Walk.MIN_PIXELS
                 || pixel.target() != width
                 || pixel.source() == 0
                 || Math.max(width, span) > Long.BYTES) {

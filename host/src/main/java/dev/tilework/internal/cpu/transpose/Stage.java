@@ -13,7 +13,18 @@ final class Stage {
     static final int PLANE = 10_312;
 
     /** About 640 KiB, for the second-level cache. A plane is no whole number of pages, so planes fall in different sets. */
-    static final int LONGS = 8 * PLANE;
+    private static final int PLANES_LONGS = 8 * PLANE;
+
+    /** The longs of a cache line, each of which belongs to another target row. */
+    static final int ROWS = 8;
+
+    /** Target rows of this length are written at full speed. */
+    static final int ROW_LONGS = 256;
+
+    private static final int ROW_PITCH = ROW_LONGS + 8;
+
+    /** The planes, and after them {@link #ROWS} target rows. */
+    static final int LONGS = PLANES_LONGS + ROWS * ROW_PITCH;
 
     private Stage() {}
 
@@ -39,6 +50,25 @@ final class Stage {
         for (int plane = 0; piece <= 4 && plane < 4; plane += piece) {
             tradeInts(stage, plane * PLANE, used);
         }
+    }
+
+    /** Collects the rows that share the cache lines of one column of a plane. */
+    static void gatherRows(long[] stage, int first, int pitch, int groups) {
+        for (int from = first, to = PLANES_LONGS, end = first + groups * pitch; from < end; from += pitch, to++) {
+            stage[to] = stage[from];
+            stage[to + 7 * ROW_PITCH] = stage[from + 7];
+            stage[to + ROW_PITCH] = stage[from + 1];
+            stage[to + 2 * ROW_PITCH] = stage[from + 2];
+            stage[to + 3 * ROW_PITCH] = stage[from + 3];
+            stage[to + 4 * ROW_PITCH] = stage[from + 4];
+            stage[to + 5 * ROW_PITCH] = stage[from + 5];
+            stage[to + 6 * ROW_PITCH] = stage[from + 6];
+        }
+    }
+
+    /** The first byte of a row that was gathered. */
+    static long gathered(int row) {
+        return (long) Long.BYTES * (PLANES_LONGS + row * ROW_PITCH);
     }
 
     private static void tradeBytes(long[] stage, int start, int count) {

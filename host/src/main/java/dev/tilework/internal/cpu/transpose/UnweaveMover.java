@@ -37,7 +37,7 @@ public final class UnweaveMover implements Mover {
         boolean fits = nest.piece() <= 2
                 && Math.abs(channel.source()) == nest.piece()
                 && channel.extent() <= WeaveMover.MAX_PLANES
-                && pixel.extent() >= WeaveMover.MIN_PIXELS
+                && pixel.extent() >= Walk.MIN_PIXELS
                 && pixel.target() == nest.piece()
                 && pixel.source() >= 2 * nest.piece()
                 && pixel.source() <= 4 * nest.piece();

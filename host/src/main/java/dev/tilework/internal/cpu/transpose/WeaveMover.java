@@ -14,10 +14,8 @@ import java.util.Optional;
 public final class WeaveMover implements Mover {
     static final int MAX_PLANES = 4;
 
-    /** The last few pixels of a row move one by one, so short rows gain nothing. */
-    static final int MIN_PIXELS = 48;
-
     interface Loop {
+        /** {@code one} is 1, as a step that the JIT cannot see. */
         void weave(
                 MemorySegment first,
                 long from0,
@@ -51,16 +49,14 @@ public final class WeaveMover implements Mover {
         boolean fits = last.extent() <= MAX_PLANES
                 && last.target() == nest.piece()
                 && nest.dim(nest.last() - 1).source() == nest.piece();
-        return fits && nest.piece() <= Long.BYTES && Long.bitCount(nest.piece()) == 1
-                ? walk(Lines.ofLastDim(nest))
-                : Optional.empty();
+        return fits && nest.hasWordPieces() ? walk(Lines.ofLastDim(nest)) : Optional.empty();
     }
 
     public static Optional<Walk> walk(Lines planes) {
         Nest nest = planes.nest();
         Dim pixel = nest.dim(nest.last() - 1);
         return planes.count() <= MAX_PLANES
-                        && pixel.extent() >= MIN_PIXELS
+                        && pixel.extent() >= Walk.MIN_PIXELS
                         && pixel.target() == planes.count() * nest.piece()
                 ? Optional.of(Walk.ofPixels(nest, new WeaveMover(planes)))
                 : Optional.empty();

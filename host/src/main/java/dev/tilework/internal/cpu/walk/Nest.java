@@ -28,6 +28,11 @@ public record Nest(Region region, Dim[] dims, long piece) {
         return Math.max(bits / 8, 1);
     }
 
+    /** Whether a long holds a whole number of pieces. */
+    public boolean hasWordPieces() {
+        return Long.BYTES % piece == 0;
+    }
+
     /** The size of a piece in the source. */
     public long sourcePiece() {
         return region.convert() instanceof Convert.Steps ? size(region.sourceBits()) : piece;
@@ -100,5 +105,10 @@ public record Nest(Region region, Dim[] dims, long piece) {
         Dim[] more = Arrays.copyOf(dims, dims.length + 1);
         more[dims.length] = inner;
         return new Nest(region, more, piece);
+    }
+
+    /** The outer loops, around a piece that is all of the last dim. That dim must be contiguous in the target. */
+    public Nest aroundLastDim() {
+        return new Nest(region, Arrays.copyOf(dims, last()), sizeUnder(last() - 1));
     }
 }

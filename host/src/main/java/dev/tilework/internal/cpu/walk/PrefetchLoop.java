@@ -12,13 +12,12 @@ public final class PrefetchLoop implements Prefetcher {
             Constants.of(MethodHandles.lookup()).source();
 
     @Override
-    public int touch(MemorySegment anyMemory, long at, long stride, int rows, int lines) {
+    public int touch(MemorySegment anyMemory, long at, int lines) {
         MemorySegment memory = MEMORY.cast(anyMemory);
         int sum = 0;
-        for (int row = 0; row < rows; row++, at += stride) {
-            for (int line = 0; line < lines; line++) {
-                sum += memory.get(JAVA_BYTE, at + 64L * line);
-            }
+
+        for (int line = 0; line < lines; line++) {
+            sum += memory.get(JAVA_BYTE, at + 64L * line);
         }
         return sum;
     }

@@ -7,5 +7,5 @@ import java.lang.foreign.MemorySegment;
 interface Prefetcher {
     Specialised<Prefetcher> LOOPS = Specialised.of(PrefetchLoop.class);
 
-    int touch(MemorySegment memory, long at, long stride, int rows, int lines);
+    int touch(MemorySegment memory, long at, int lines);
 }

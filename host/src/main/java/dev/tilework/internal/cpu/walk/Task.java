@@ -28,11 +28,7 @@ public final class Task implements AutoCloseable {
 
     /** Brings memory into the cache as one stream, before it is used in an order that the processor cannot follow. */
     public void prefetch(MemorySegment memory, long at, long bytes) {
-        prefetch(memory, at, 0, 1, bytes);
-    }
-
-    public void prefetch(MemorySegment memory, long at, long stride, int rows, long bytes) {
-        prefetched = Prefetcher.LOOPS.on(memory, memory).touch(memory, at, stride, rows, (int) ceilDiv(bytes, 64));
+        prefetched = Prefetcher.LOOPS.on(memory, memory).touch(memory, at, (int) ceilDiv(bytes, 64));
     }
 
     public Scratch scratch() {

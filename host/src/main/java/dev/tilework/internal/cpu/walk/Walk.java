@@ -11,6 +11,9 @@ import java.util.stream.Stream;
  * adjacent slabs.
  */
 public final class Walk implements Sweep {
+    /** The last few pixels of a row move one by one, so a mover of pixels gains nothing on shorter rows. */
+    public static final int MIN_PIXELS = 48;
+
     /** A converted element costs about as much as copying this many bytes. */
     private static final int COST_OF_CONVERTING = 8;
 
@@ -40,7 +43,9 @@ public final class Walk implements Sweep {
         }
         slabs = count;
         boolean converts = nest.region().convert() instanceof Convert.Steps;
-        slabCost = converts ? nest.sizeUnder(split) / nest.piece() * COST_OF_CONVERTING : nest.sizeUnder(split);
+        slabCost = converts
+                ? nest.sizeUnder(split) / Math.max(nest.region().targetBits() / 8, 1) * COST_OF_CONVERTING
+                : nest.sizeUnder(split);
         others = new int[nest.last() - split - (down < 0 ? 0 : 1)];
         for (int dim = split, i = 0; i < others.length; dim++) {
             if (dim != down && dim != along) {
