@@ -35,6 +35,7 @@ class ArchitectureTest {
             "internal.cpu.shuffle",
             "internal.cpu.convert",
             "internal.cpu.transpose",
+            "internal.cpu.fused",
             "internal.cpu.ragged",
             "internal.cpu",
             "internal.runtime",

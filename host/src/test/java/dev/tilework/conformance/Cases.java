@@ -56,7 +56,7 @@ public final class Cases {
                     1, 256, usual.residentBytes(), usual.longRunBytes(), usual.shareBytes(), usual.waves());
             under(gpu::setPolicy, tiny, usual, body);
         } else if (backend instanceof CpuBackend cpu) {
-            under(cpu::setPolicy, new CpuPolicy(3, 16 << 10, 2), cpu.policy(), body);
+            under(cpu::setPolicy, new CpuPolicy(3, 16 << 10, 2, 0), cpu.policy(), body);
         }
     }
 

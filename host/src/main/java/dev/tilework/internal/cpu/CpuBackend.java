@@ -69,35 +69,47 @@ public final class CpuBackend implements Backend {
 
     @Override
     public Executable prepare(Move move) {
-        return new Prepared(CpuPlanner.plan(move, policy));
+        return new Prepared(move, policy);
     }
 
     private final class Prepared implements Executable {
-        private final Plan<Schedule> plan;
+        private final CpuPolicy planned;
 
-        Prepared(Plan<Schedule> plan) {
-            this.plan = plan;
+        /** Null if the first plan is the last. */
+        private final Move move;
+
+        /** Threads may race to replace it, with plans that do the same. */
+        private volatile Plan<Schedule> plan;
+
+        private boolean stale;
+
+        Prepared(Move move, CpuPolicy planned) {
+            this.planned = planned;
+            plan = CpuPlanner.plan(move, planned);
+            this.move = plan.tiling().isFinal() ? null : move;
         }
 
         @Override
         public Plan<Schedule> plan() {
+            if (stale) {
+                stale = false;
+                plan = CpuPlanner.plan(move, planned);
+            }
             return plan;
         }
 
         @Override
         public void run(Operands operands) {
-            int tasks = (int) plan.blocks();
+            Schedule schedule = plan().tiling();
+            int tasks = schedule.tasks();
             if (tasks == 1) {
-                runTask(operands, 0);
+                schedule.run(0, operands);
             } else if (tasks > 1) {
                 int threads = Workers.mayShare(operands) ? policy.threads() : 1;
-                workers.run(tasks, threads, index -> runTask(operands, index));
+                workers.run(tasks, threads, index -> schedule.run(index, operands));
             }
-        }
-
-        private void runTask(Operands operands, int index) {
-            try (Task task = new Task(operands)) {
-                plan.tiling().run(index, task);
+            if (schedule.countRun(planned)) {
+                stale = true;
             }
         }
     }

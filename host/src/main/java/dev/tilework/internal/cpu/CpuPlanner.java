@@ -3,6 +3,8 @@ package dev.tilework.internal.cpu;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Template;
 import dev.tilework.internal.cpu.convert.Conversion;
+import dev.tilework.internal.cpu.fused.RowProgram;
+import dev.tilework.internal.cpu.fused.Rows;
 import dev.tilework.internal.cpu.rows.RowMover;
 import dev.tilework.internal.cpu.shuffle.ShuffleMover;
 import dev.tilework.internal.cpu.transpose.Lines;
@@ -32,12 +34,17 @@ public final class CpuPlanner {
     private final List<Sweep> sweeps = new ArrayList<>();
     private final Map<Convert, Conversion> conversions = new HashMap<>();
 
-    private CpuPlanner() {}
+    private final List<Schedule.Unfused> unfused = new ArrayList<>();
+    private final CpuPolicy policy;
+
+    private CpuPlanner(CpuPolicy policy) {
+        this.policy = policy;
+    }
 
     public static Plan<Schedule> plan(Move move, CpuPolicy policy) {
-        CpuPlanner planner = new CpuPlanner();
+        CpuPlanner planner = new CpuPlanner(policy);
         planner.addAll(move.regions());
-        Schedule schedule = new Schedule(planner.sweeps, policy);
+        Schedule schedule = new Schedule(planner.sweeps, planner.unfused, policy);
         return new Plan<>(template(move), schedule, schedule.tasks(), 1, 0);
     }
 
@@ -67,12 +74,32 @@ public final class CpuPlanner {
     }
 
     private void addGroup(List<Region> group) {
-        Optional<Walk> stack =
-                Lines.sideBySide(group).flatMap(lines -> WeaveMover.walk(lines).or(() -> TransposeMover.walk(lines)));
-        if (stack.isPresent()) {
-            sweeps.add(stack.get());
-            return;
+        Optional<Lines> lines = Lines.sideBySide(group);
+        Optional<Walk> stack = lines.flatMap(WeaveMover::walk);
+        if (stack.isEmpty() && !addFused(group)) {
+            stack = lines.flatMap(TransposeMover::walk);
+            if (stack.isEmpty()) {
+                addBand(group);
+            }
         }
+        stack.ifPresent(sweeps::add);
+    }
+
+    private boolean addFused(List<Region> group) {
+        Rows rows = group.size() == 1 ? null : Rows.in(group).orElse(null);
+        if (rows == null) {
+            return false;
+        }
+        RowProgram program = rows.program();
+        if (program.work() < policy.fusingBytes()) {
+            unfused.add(new Schedule.Unfused(program, rows.bytes()));
+            return false;
+        }
+        sweeps.add(rows.walk(program));
+        return true;
+    }
+
+    private void addBand(List<Region> group) {
         Band.Builder band = new Band.Builder(group);
         for (Region region : group) {
             addRegion(region, band, group.size() == 1);

@@ -1,6 +1,8 @@
 package dev.tilework.internal.cpu;
 
+import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Tiling;
+import dev.tilework.internal.cpu.fused.RowProgram;
 import dev.tilework.internal.cpu.walk.Run;
 import dev.tilework.internal.cpu.walk.Sweep;
 import dev.tilework.internal.cpu.walk.Task;
@@ -12,14 +14,22 @@ import java.util.stream.Stream;
 
 /** The CPU's tiling: sweeps one after another, dealt to tasks in ranges of equal cost. */
 public final class Schedule implements Tiling {
+    /** The fixed cost of writing a few rows region by region is that of this many bytes. */
+    private static final int BYTES_PER_RUN = 16 << 10;
+
+    /** Rows that are written region by region, until their program has earned its code. */
+    record Unfused(RowProgram program, long bytes) {}
+
     private final Sweep[] sweeps;
+    private final Unfused[] unfused;
 
     /** The cost before each sweep, and then of them all. */
     private final long[] starts;
 
     private final int tasks;
 
-    Schedule(List<Sweep> sweeps, CpuPolicy policy) {
+    Schedule(List<Sweep> sweeps, List<Unfused> unfused, CpuPolicy policy) {
+        this.unfused = unfused.toArray(new Unfused[0]);
         this.sweeps = sweeps.toArray(new Sweep[0]);
         starts = new long[this.sweeps.length + 1];
         boolean onlyRuns = true;
@@ -35,6 +45,20 @@ public final class Schedule implements Tiling {
         return tasks;
     }
 
+    boolean isFinal() {
+        return unfused.length == 0;
+    }
+
+    /** Counts a run, and says whether planning again would now give generated code. */
+    boolean countRun(CpuPolicy policy) {
+        boolean earned = false;
+        for (Unfused rows : unfused) {
+            rows.program.addWork(rows.bytes + BYTES_PER_RUN);
+            earned |= rows.program.work() >= policy.fusingBytes();
+        }
+        return earned;
+    }
+
     private long start(int task) {
         long cost = starts[sweeps.length];
         return task == tasks ? cost : cost / tasks * task;
@@ -45,11 +69,13 @@ public final class Schedule implements Tiling {
         return found >= 0 ? found : -found - 2;
     }
 
-    void run(int index, Task task) {
+    void run(int index, Operands operands) {
         long from = index == 0 ? 0 : start(index);
         long to = start(index + 1);
-        for (int i = index == 0 ? 0 : sweepAt(from); starts[i] < to; i++) {
-            sweeps[i].run(task, Math.max(from - starts[i], 0), Math.min(to, starts[i + 1]) - starts[i]);
+        try (Task task = new Task(operands)) {
+            for (int i = index == 0 ? 0 : sweepAt(from); starts[i] < to; i++) {
+                sweeps[i].run(task, Math.max(from - starts[i], 0), Math.min(to, starts[i + 1]) - starts[i]);
+            }
         }
     }
 

@@ -75,7 +75,10 @@ class PlanPropertyTest {
         Plan<?> plan =
                 switch (device) {
                     case 0 -> new AscendPlanner(move, kind == 4, rows, type.wholeBytes()).plan(cores);
-                    case 1 -> CpuPlanner.plan(move, new CpuPolicy(cores, cases.pick(4096, 1 << 19), 4));
+                    case 1 ->
+                        CpuPlanner.plan(
+                                move,
+                                new CpuPolicy(cores, cases.pick(4096, 1 << 19), 4, cases.pick(0, Integer.MAX_VALUE)));
                     default -> GpuPlanner.plan(move, GpuPolicy.of(cases.pick(70, 75, 80, 86, 89, 90), cores));
                 };
 
