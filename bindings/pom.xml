@@ -146,6 +146,24 @@
             <include>dev/tilework/internal/cuda/**/*Test</include>
           </includes>
         </configuration>
+        <executions>
+          <execution>
+            <id>ascend</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <includes combine.self="override">
+                <include>dev/tilework/conformance/*Test</include>
+              </includes>
+              <reportNameSuffix>ascend</reportNameSuffix>
+              <systemPropertyVariables>
+                <tilework.cuda.tiling>ascend</tilework.cuda.tiling>
+                <tilework.test.effort>0.3</tilework.test.effort>
+              </systemPropertyVariables>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -94,7 +94,7 @@ int copy(void* to, const void* from, size_t bytes, const void* onDevice) {
 
 int launch(const machine::Kernel* kernel, unsigned blocks, unsigned threads, unsigned sharedBytes, Stream* stream,
            void** arguments) {
-  if (!blocks || !threads || threads % 32 || threads > kernel->maxThreads || sharedBytes > 48 << 10 ||
+  if (!blocks || !threads || threads % 32 || threads > kernel->maxThreads || sharedBytes > kernel->sharedLimit ||
       kernel->launchBytes > 4096)
     return INVALID;
   std::vector<uint64_t> words((kernel->launchBytes + 7) / 8);
@@ -172,6 +172,7 @@ API(cuEventSynchronize, true, (char*), return OK)
 
 API(cuModuleLoadData, true, (char** module, const char* ptx), return strstr(ptx, ".entry") ? created(module, new char) : INVALID)
 API(cuModuleGetFunction, true, (const machine::Kernel** kernel, char*, const char* name), return (*kernel = machine::find(name)) ? OK : NOT_FOUND)
+API(cuFuncSetAttribute, true, (const machine::Kernel* kernel, int, int bytes), kernel->sharedLimit = bytes; return bytes <= machine::MAX_SHARED ? OK : INVALID)
 API(cuLaunchKernel, true, (const machine::Kernel* kernel, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned,
                            unsigned sharedBytes, Stream* stream, void** arguments, void**),
     return launch(kernel, blocks, threads, sharedBytes, stream, arguments))

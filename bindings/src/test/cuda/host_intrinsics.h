@@ -19,7 +19,6 @@
 
 inline u32 threadIndex() { return machine::thread; }
 inline u32 blockIndex() { return machine::block; }
-inline u32 blockThreads() { return machine::threads; }
 inline u32 gridBlocks() { return machine::blocks; }
 inline void barrier() { machine::barrier(); }
 inline u32 shuffle(u32 value, u32 lane) { return machine::exchange(value)[lane]; }
@@ -38,6 +37,7 @@ template <typename T>
 void store(u64 address, T value) {
   *static_cast<T*>(machine::global(address, sizeof(T))) = value;
 }
+inline void storePair(u64 address, u32 low, u32 high) { store(address, low | u64(high) << 32); }
 template <typename T>
 T& shared(u32 offset) {
   return *static_cast<T*>(machine::shared(offset, sizeof(T), alignof(T)));
@@ -47,14 +47,17 @@ template <u32 BYTES>
 u32 readShared(u32 address) {
   return BYTES == 1 ? shared<u8>(address) : BYTES == 2 ? shared<u16>(address) : shared<u32>(address);
 }
-inline void writeShared(u32 address, u32 value) { shared<u32>(address) = value; }
-inline void sharedOr(u32 offset, u32 bits) { shared<u32>(offset) |= bits; }
+template <u32 BYTES>
+void writeShared(u32 address, u32 value) {
+  if (BYTES == 1) shared<u8>(address) = value;
+  if (BYTES == 2) shared<u16>(address) = value;
+  if (BYTES == 4) shared<u32>(address) = value;
+}
 
 inline u32 opaque(u32 value) { return value; }
 inline u64 opaque(u64 value) { return value; }
 inline u32 multiplyHigh(u32 a, u32 b) { return u64(a) * b >> 32; }
 inline u32 funnelRight(u32 low, u32 high, u32 bits) { return (u64(high) << 32 | low) >> (bits & 31); }
-inline u32 funnelLeft(u32 low, u32 high, u32 bits) { return (u64(high) << 32 | low) << (bits & 31) >> 32; }
 inline u32 permuteBytes(u32 low, u32 high, u32 selector) {
   u32 result = 0;
   for (u32 i = 0; i < 4; i++) result |= u32(u8((u64(high) << 32 | low) >> 8 * (selector >> 4 * i & 7))) << 8 * i;
@@ -68,6 +71,7 @@ inline float squareRoot(float x) { return std::sqrt(x); }
 inline double squareRoot(double x) { return std::sqrt(x); }
 inline u64 nearestInteger(double x) { return std::nearbyint(x); }
 inline i32 truncated(float x) { return std::isnan(x) ? 0 : i32(std::fmin(std::fmax(double(x), -0x1p31), 0x1p31 - 1)); }
+inline u32 unlessNan(float x, u32 number, u32 nan) { return std::isnan(x) ? nan : number; }
 inline u32 halfOf(float x) {
   if (std::isnan(x)) return 0x7FFF;
   double magnitude = std::fmin(std::fabs(x), 65536.0);

@@ -41,7 +41,7 @@ void* scheduler;
 const Kernel* kernel;
 const void* launch;
 int status;
-alignas(128) unsigned char sharedMemory[48 << 10];
+alignas(128) unsigned char sharedMemory[MAX_SHARED];
 unsigned sharedLimit;
 
 // Two sets, since a lane may give its next value before its neighbours have read the last.

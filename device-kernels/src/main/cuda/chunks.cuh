@@ -11,30 +11,24 @@ struct ChunksLaunch {
   DEVICE const u64* record(u32 index) const { return table.words() + (records + 1) / 2 + u64(index) * recordWords; }
 };
 
-// A warp tries 32 records at once, so 100,000 take four rounds.
-DEVICE u32 recordOfChunk(const ChunksLaunch& launch, u32 chunk) {
-  const u32* firstChunks = reinterpret_cast<const u32*>(launch.table.words());
-  u32 first = 0;
-  ROLLED for (u32 count = launch.records; count > 1;) {
-    u32 step = (count + WARP - 1) / WARP, tried = threadIndex() * step;
-    u32 skipped = (countLanes(tried < count && firstChunks[first + tried] <= chunk) - 1) * step;
-    first += skipped;
-    count = least(step, count - skipped);
-  }
-  return first;
-}
-
-// Calls `work` with each of the block's chunks: its record, which is at the start of shared memory, and its number there.
-template <typename Record, typename Work>
+// Calls `work` with each of the block's chunks: its record, which is at the start of shared memory, and its number
+// there.
+// The whole block waits for a record, so a lane that has several words of it makes LOADS at once.
+template <typename Record, u32 LOADS = 1, typename Work>
 DEVICE void forEachChunk(const ChunksLaunch& launch, Work work) {
   u32 chunk = blockIndex() * launch.chunksPerBlock;
   u32 end = least(chunk + launch.chunksPerBlock, launch.chunks);
   bool reader = threadIndex() < WARP;
   const Record& record = shared<Record>(0);
-  ROLLED for (u32 index = reader ? recordOfChunk(launch, chunk) : 0;; index++) {
+  const u32* firstChunks = reinterpret_cast<const u32*>(launch.table.words());
+  ROLLED for (u32 index = reader ? lastAtMost(firstChunks, launch.records, chunk) : 0;; index++) {
     if (reader) {
       const u64* words = launch.record(index);
-      ROLLED for (u32 i = threadIndex(); i < launch.recordWords; i += WARP) shared<u64>(8 * i) = words[i];
+      ROLLED for (u32 i = threadIndex(); i < launch.recordWords; i += LOADS * WARP) {
+        u64 loaded[LOADS];
+        UNROLLED for (u32 k = 0; k < LOADS; k++) if (i + k * WARP < launch.recordWords) loaded[k] = words[i + k * WARP];
+        UNROLLED for (u32 k = 0; k < LOADS; k++) if (i + k * WARP < launch.recordWords) shared<u64>(8 * (i + k * WARP)) = loaded[k];
+      }
     }
     barrier();
     ROLLED for (u32 stop = least(end, record.endChunk); chunk < stop; chunk++) work(record, chunk - record.firstChunk);

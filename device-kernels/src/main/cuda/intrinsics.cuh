@@ -22,13 +22,13 @@ struct alignas(16) Vector {
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 #define KERNEL(name, Launch, threads, blocks) \
+  static_assert(sizeof(Launch) <= 4096);      \
   extern "C" __global__ void __launch_bounds__(threads, blocks) name(const __grid_constant__ Launch launch)
 
 extern __shared__ __align__(128) u8 sharedMemory[];
 
 DEVICE u32 threadIndex() { return threadIdx.x; }
 DEVICE u32 blockIndex() { return blockIdx.x; }
-DEVICE u32 blockThreads() { return blockDim.x; }
 DEVICE u32 gridBlocks() { return gridDim.x; }
 DEVICE void barrier() { __syncthreads(); }
 DEVICE u32 shuffle(u32 value, u32 lane) { return __shfl_sync(~0u, value, lane); }
@@ -57,6 +57,10 @@ DEVICE void store(u64 address, Vector v) {
                "r"(v.word[3]), "l"(address));
 }
 
+DEVICE void storePair(u64 address, u32 low, u32 high) {
+  asm volatile("st.global.v2.u32 [%2], {%0, %1};" ::"r"(low), "r"(high), "l"(address));
+}
+
 template <typename T>
 DEVICE T& shared(u32 offset) {
   return *reinterpret_cast<T*>(sharedMemory + offset);
@@ -73,10 +77,12 @@ DEVICE u32 readShared(u32 address) {
   if (BYTES == 4) asm volatile("ld.shared.u32 %0, [%1];" : "=r"(value) : "r"(address) : "memory");
   return value;
 }
+template <u32 BYTES>
 DEVICE void writeShared(u32 address, u32 value) {
-  asm volatile("st.shared.u32 [%0], %1;" ::"r"(address), "r"(value) : "memory");
+  if (BYTES == 1) asm volatile("st.shared.u8 [%0], %1;" ::"r"(address), "r"(value) : "memory");
+  if (BYTES == 2) asm volatile("st.shared.u16 [%0], %1;" ::"r"(address), "r"(value) : "memory");
+  if (BYTES == 4) asm volatile("st.shared.u32 [%0], %1;" ::"r"(address), "r"(value) : "memory");
 }
-DEVICE void sharedOr(u32 offset, u32 bits) { atomicOr(&shared<u32>(offset), bits); }
 
 // Hides where a value came from, so that the compiler neither computes it again at each use nor hoists what follows.
 DEVICE u32 opaque(u32 value) {
@@ -90,7 +96,6 @@ DEVICE u64 opaque(u64 value) {
 
 DEVICE u32 multiplyHigh(u32 a, u32 b) { return __umulhi(a, b); }
 DEVICE u32 funnelRight(u32 low, u32 high, u32 bits) { return __funnelshift_r(low, high, bits); }
-DEVICE u32 funnelLeft(u32 low, u32 high, u32 bits) { return __funnelshift_l(low, high, bits); }
 DEVICE u32 permuteBytes(u32 low, u32 high, u32 selector) { return __byte_perm(low, high, selector); }
 DEVICE u32 leadingZeros(u32 value) { return __clz(value); }
 DEVICE u32 leadingZeros(u64 value) { return __clzll(value); }
@@ -100,6 +105,11 @@ DEVICE float squareRoot(float x) { return __fsqrt_rn(x); }
 DEVICE double squareRoot(double x) { return __dsqrt_rn(x); }
 DEVICE u64 nearestInteger(double x) { return __double2ull_rn(x); }
 DEVICE i32 truncated(float x) { return __float2int_rz(x); }
+// The compiler would branch around the work for `number`.
+DEVICE u32 unlessNan(float x, u32 number, u32 nan) {
+  asm("{ .reg .pred p; setp.nan.f32 p, %1, %1; selp.u32 %0, %2, %0, p; }" : "+r"(number) : "f"(x), "r"(nan));
+  return number;
+}
 DEVICE u32 halfOf(float x) {
   u16 half;
   asm("cvt.rn.f16.f32 %0, %1;" : "=h"(half) : "f"(x));

@@ -2,7 +2,7 @@
 #pragma once
 #include "vectors.cuh"
 
-enum Mode : u8 { UNITS, SHIFT, FILL, TRANSPOSE };
+enum Mode : u8 { UNITS, SHIFT, FILL };
 
 struct Dim {
   i64 sourceStride, targetStride;
@@ -15,7 +15,7 @@ struct Piece {
   Divisor slotsPerRun;
   u32 run, slots;
   u32 firstChunk, endChunk;
-  u16 tileAlongSource, tileAlongTarget;
+
   Mode mode;
   u8 unit;
   u16 rank;

@@ -1,12 +1,28 @@
-// Runs a strip's steps on a thread's slots. A whole block takes the same branch, once for all the elements of a thread.
+// Runs a region's steps on a batch of elements. A whole warp takes the same branch, once for all the elements of a
+// thread.
 #pragma once
 #include "formats.cuh"
 #include "ndtri.cuh"
-#include "strip.cuh"
+
+// A thread holds this many bytes of elements at a time.
+constexpr u32 BATCH_BYTES = 64;
+
+// Calls `work` with a value of the unsigned type that has this size.
+template <typename Word, typename Work>
+DEVICE void bySize(u32 bytes, Work work) {
+  if (bytes == 4) {
+    work(u32());
+  } else if (bytes == 2) {
+    work(u16());
+  } else if (sizeof(Word) == 4 || bytes == 1) {
+    work(u8());
+  } else {
+    work(Word());
+  }
+}
 
 // Elements are held as their zero-extended bits. The opcodes from FLOAT_TO_DOUBLE on need 64-bit words.
-enum Opcode : u16 {
-  END,
+enum Opcode : u8 {
   NONZERO,
   SIGN_EXTEND,
   KEEP_LOW_BITS,
@@ -31,18 +47,20 @@ enum Opcode : u16 {
   ANY_CAST
 };
 
+// A copy has no instructions, and neither has a cast that only widens an unsigned integer.
+constexpr u32 NO_PROGRAM = ~0u;
+
 struct alignas(8) Instruction {
   Opcode opcode;
+  bool last;
   u8 bits;
   bool flag;      // Whether an integer result is signed, or a scale has several entries.
   u32 constants;  // A word of the launch's table.
 };
 
 template <typename Word, u32 COUNT, typename Function>
-DEVICE void map(Word (&values)[COUNT][LANES], Function function) {
-  UNROLLED for (u32 k = 0; k < COUNT; k++) {
-    EACH_WORD(j) values[k][j] = function(values[k][j]);
-  }
+DEVICE void map(Word (&values)[COUNT], Function function) {
+  UNROLLED for (u32 i = 0; i < COUNT; i++) values[i] = function(values[i]);
 }
 
 template <typename Real>
@@ -59,62 +77,57 @@ struct Scale {
   }
 };
 
-template <typename Real, typename Word, u32 COUNT>
-DEVICE void scale(const Strip& strip, bool several, const u64* constants, const Slot (&slots)[COUNT], Word (&values)[COUNT][LANES]) {
+template <typename Real, typename Word, u32 COUNT, typename EntryOf>
+DEVICE void scale(bool several, const u64* constants, Word (&values)[COUNT], bool alike, EntryOf entryOf) {
   const Scale<Real>* entries = reinterpret_cast<const Scale<Real>*>(constants);
-  if (!several) return map(values, Scale<Real>(entries[0]));
-  i32 step = strip.entryStep;
-  UNROLLED for (u32 k = 0; k < COUNT; k++) {
-    if (step == 0) {
-      Scale<Real> entry = entries[slots[k].entry];
-      EACH_WORD(j) values[k][j] = entry(values[k][j]);
-    } else {
-      EACH_WORD(j) values[k][j] = entries[slots[k].entry + i32(slots[k].element(j, strip.length)) * step](values[k][j]);
-    }
-  }
+  if (!several || alike) return map(values, Scale<Real>(entries[several ? entryOf(0) : 0]));
+  UNROLLED for (u32 i = 0; i < COUNT; i++) values[i] = entries[entryOf(i)](values[i]);
 }
 
-// Rounds a float32 to a format of 8 bits or fewer that has a sign, subnormals and ties to even.
+// Rounds a float32 to a format of 8 bits or fewer that has a sign, subnormals and ties to even. Adding a float whose last
+// bit is worth one step of the format does the rounding, and leaves the code in the sum's low bits.
 struct SmallFloat {
-  u32 dropped, leastNormal, bias, largest, nanCode, signShift;
-  float subnormalRounder;
+  u32 dropped, leastNormal, largest, rounder, sign, nanCode;
 
   DEVICE explicit SmallFloat(const Type& type)
       : dropped(23 - type.mantissaBits),
         leastNormal((type.minExponent + 127) << 23),
-        bias(leastNormal - (1 << 23) - (1 << (dropped - 1)) + 1),
-        largest(most(type.maxCode, type.infinityCode)),
-        nanCode(type.nanCode),
-        signShift(type.bits - 1),
-        subnormalRounder(floatOf(leastNormal + (dropped << 23))) {}
+        largest((most(type.maxCode, type.infinityCode) << dropped) + leastNormal - (1 << 23)),
+        rounder((dropped << 23) + ((0 - (leastNormal >> dropped)) & 0xFF)),
+        sign(1 << (type.bits - 1)),
+        nanCode(type.nanCode) {}
 
   DEVICE u32 operator()(u32 bits) const {
-    u32 magnitude = bits & 0x7FFFFFFF;
-    u32 code = magnitude >= leastNormal ? (magnitude - bias + (magnitude >> dropped & 1)) >> dropped
-                                        : bitsOf(floatOf(magnitude) + subnormalRounder) - bitsOf(subnormalRounder);
-    return magnitude > 0x7F800000 ? nanCode : least(code, largest) | bits >> 31 << signShift;
+    u32 magnitude = least(bits & 0x7FFFFFFF, largest), binade = most(magnitude & 0x7F800000, leastNormal);
+    u32 code = (bitsOf(floatOf(magnitude) + floatOf(binade + rounder)) + (binade >> dropped)) & 0xFF;
+    return unlessNan(floatOf(bits), code + opaque(bits >> 31) * sign, nanCode);
   }
 };
 
-DEVICE u32 bfloatOf(u32 bits) { return (bits & 0x7FFFFFFF) > 0x7F800000 ? 0x7FC0 : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16; }
+DEVICE u32 bfloatOf(u32 bits) { return unlessNan(floatOf(bits), (bits + 0x7FFF + (bits >> 16 & 1)) >> 16, 0x7FC0); }
+
+// A batch of inlined copies takes registers, and the driver half a second to compile.
+RARELY_CALLED float calledNdtri(float p) { return ndtri(p); }
+RARELY_CALLED double calledNdtri(double p) { return ndtri(p); }
 
 RARELY_CALLED u64 anyCast(const Type* types, u64 code) { return convert(types[0], types[1], code) & types[1].mask(); }
 
-template <u32 COUNT>
-DEVICE void runWide(const Instruction& instruction, const u64* constants, const Strip& strip, const Slot (&slots)[COUNT], u64 (&values)[COUNT][LANES]) {
+template <u32 COUNT, typename EntryOf>
+DEVICE void runWide(const Instruction& instruction, const u64* constants, u64 (&values)[COUNT], bool alike, EntryOf entryOf) {
   switch (instruction.opcode) {
     case FLOAT_TO_DOUBLE: return map(values, [](u32 x) { return bitsOf(double(floatOf(x))); });
     case DOUBLE_TO_FLOAT: return map(values, [](u64 x) { return bitsOf(float(doubleOf(x))); });
     case LONG_TO_FLOAT: return map(values, [](i64 x) { return bitsOf(float(x)); });
     case LONG_TO_DOUBLE: return map(values, [](i64 x) { return bitsOf(double(x)); });
-    case SCALE_DOUBLE: return scale<double>(strip, instruction.flag, constants, slots, values);
-    case NDTRI_DOUBLE: return map(values, [](u64 x) { return bitsOf(ndtri(doubleOf(x))); });
+    case SCALE_DOUBLE: return scale<double>(instruction.flag, constants, values, alike, entryOf);
+    case NDTRI_DOUBLE: return map(values, [](u64 x) { return bitsOf(calledNdtri(doubleOf(x))); });
     default: return map(values, [=](u64 x) { return anyCast(reinterpret_cast<const Type*>(constants), x); });
   }
 }
 
-template <typename Word, u32 COUNT>
-DEVICE void run(const Instruction& instruction, const u64* constants, const Strip& strip, const Slot (&slots)[COUNT], Word (&values)[COUNT][LANES]) {
+
+template <bool SMALL_CODE, typename Word, u32 COUNT, typename EntryOf>
+DEVICE void run(const Instruction& instruction, const u64* constants, Word (&values)[COUNT], bool alike, EntryOf entryOf) {
   u32 bits = instruction.bits, mask = ~0u >> (32 - bits) % 32;
   switch (instruction.opcode) {
     case NONZERO: return map(values, [](Word x) { return x != 0; });
@@ -132,19 +145,22 @@ DEVICE void run(const Instruction& instruction, const u64* constants, const Stri
     case FLOAT_TO_HALF: return map(values, [](u32 x) { return halfOf(floatOf(x)); });
     case FLOAT_TO_BFLOAT: return map(values, [](u32 x) { return bfloatOf(x); });
     case FLOAT_TO_SMALL: return map(values, SmallFloat(*reinterpret_cast<const Type*>(constants)));
-    case SCALE_FLOAT: return scale<float>(strip, instruction.flag, constants, slots, values);
-    case NDTRI_FLOAT: return map(values, [](u32 x) { return bitsOf(ndtri(floatOf(x))); });
+    case SCALE_FLOAT: return scale<float>(instruction.flag, constants, values, alike, entryOf);
+    case NDTRI_FLOAT: return map(values, [](u32 x) { return bitsOf(SMALL_CODE ? calledNdtri(floatOf(x)) : ndtri(floatOf(x))); });
     case NDTRI_TABLE: return map(values, [table = *constants](u32 x) { return load<u16>(table + 2 * ndtriTableIndex(x)); });
     default:
-      if constexpr (sizeof(Word) == 8) runWide(instruction, constants, strip, slots, values);
+      if constexpr (sizeof(Word) == 8) runWide(instruction, constants, values, alike, entryOf);
   }
 }
 
-template <typename Word, u32 COUNT>
-DEVICE void runProgram(const u64* table, const Strip& strip, const Slot (&slots)[COUNT], Word (&values)[COUNT][LANES]) {
-  ROLLED for (u32 next = strip.program;; next++) {
+// `entryOf` gives the scale's entry for an element of the batch. They are `alike` if all take the first one's.
+template <bool SMALL_CODE, typename Word, u32 COUNT, typename EntryOf>
+DEVICE void runProgram(const u64* table, u32 program, Word (&values)[COUNT], bool alike, EntryOf entryOf) {
+  if (program == NO_PROGRAM) return;
+  ROLLED for (u32 next = program;; next++) {
     Instruction instruction = *reinterpret_cast<const Instruction*>(table + next);
-    if (instruction.opcode == END) return;
-    run(instruction, table + instruction.constants, strip, slots, values);
+    
+    run<SMALL_CODE>(instruction, table + instruction.constants, values, alike, entryOf);
+    if (instruction.last) return;
   }
 }

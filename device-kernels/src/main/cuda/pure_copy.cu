@@ -1,5 +1,14 @@
-// Runs pass from global to global memory. Where source and target are out of step, lanes shift the vectors.
-#include "pieces.cuh"
+// The pure-copy template: runs pass from global to global memory. Where source and target are out of step, lanes shift
+// the vectors.
+#include "chunks.cuh"
+#include "runs.cuh"
 
-KERNEL(pure_copy_aligned, ChunksLaunch, THREADS, 5) { copyPieces<true, false>(launch); }
-KERNEL(pure_copy, ChunksLaunch, THREADS, 4) { copyPieces<false, false>(launch); }
+template <bool ALIGNED>
+DEVICE void copyPieces(const ChunksLaunch& launch) {
+  forEachChunk<Piece>(launch, [](const Piece& piece, u32 chunk) {
+    moveRuns<ALIGNED>(piece, chunk * CHUNK_SLOTS + threadIndex() / WARP * WARP_SLOTS);
+  });
+}
+
+KERNEL(pure_copy_aligned, ChunksLaunch, THREADS, 4) { copyPieces<true>(launch); }
+KERNEL(pure_copy, ChunksLaunch, THREADS, 4) { copyPieces<false>(launch); }

@@ -43,10 +43,10 @@ DEVICE void shiftVectors(const Piece& piece, const Place (&places)[SLOTS], u32 f
     position -= shift;
     u64 address = places[k].source + position;
     if (first + k * WARP >= slots) continue;
-    if (position > -i32(VECTOR) && position < run) loaded[k] = loadWithin(address, low, high, {});
+    if (position > -i32(VECTOR) && position < run) loaded[k] = loadWithin(address, low, high);
     // The warp's last slot has no neighbour, so its lane loads twice.
     if (k + 1 == SLOTS && lane == WARP - 1 && position + i32(VECTOR) < run)
-      loaded[SLOTS] = loadWithin(address + VECTOR, low, high, {});
+      loaded[SLOTS] = loadWithin(address + VECTOR, low, high);
   }
   shifts = opaque(shifts);
   EACH_SLOT (k) {

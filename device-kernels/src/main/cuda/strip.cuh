@@ -81,7 +81,7 @@ DEVICE bool movesAtOnce(const Slot& slot, i32 length, bool contiguous, u64 addre
 
 // Narrow elements that came in one access are unpacked only after all loads have been issued.
 template <typename Unit, typename Word, u32 COUNT>
-DEVICE void loadSlots(const Strip& strip, const Slot (&slots)[COUNT], Word (&values)[COUNT][LANES]) {
+DEVICE void loadSlots(const Strip& strip, const Slot (&slots)[COUNT], Word (&values)[COUNT * LANES]) {
   constexpr u32 BITS = 8 * sizeof(Unit);
   i32 length = strip.length;
   i64 step = strip.sourceStep;
@@ -91,45 +91,45 @@ DEVICE void loadSlots(const Strip& strip, const Slot (&slots)[COUNT], Word (&val
     packed[k] = movesAtOnce<Unit>(slots[k], length, step == sizeof(Unit), address);
     if (!packed[k]) {
       if (slots[k].position >= length) continue;
-      EACH_WORD(j) values[k][j] = load<Unit>(slots[k].source + slots[k].element(j, length) * step);
+      EACH_WORD(j) values[k * LANES + j] = load<Unit>(slots[k].source + slots[k].element(j, length) * step);
     } else if constexpr (BITS == 8) {
-      values[k][0] = load<u32>(address);
+      values[k * LANES] = load<u32>(address);
     } else if constexpr (BITS == 16) {
       u64 both = load<u64>(address);
-      values[k][0] = u32(both), values[k][2] = both >> 32;
+      values[k * LANES] = u32(both), values[k * LANES + 2] = both >> 32;
     } else if constexpr (BITS == 32) {
       Vector all = load<Vector>(address);
-      EACH_WORD(j) values[k][j] = all.word[j];
+      EACH_WORD(j) values[k * LANES + j] = all.word[j];
     } else {
       Vector halves[] = {load<Vector>(address), load<Vector>(address + VECTOR)};
-      EACH_WORD(j) values[k][j] = halves[j / 2].word[j % 2 * 2] | u64(halves[j / 2].word[j % 2 * 2 + 1]) << 32;
+      EACH_WORD(j) values[k * LANES + j] = halves[j / 2].word[j % 2 * 2] | u64(halves[j / 2].word[j % 2 * 2 + 1]) << 32;
     }
   }
   if constexpr (BITS < 32) {
     UNROLLED for (u32 k = 0; k < COUNT; k++) {
-      u32 words[] = {u32(values[k][0]), u32(values[k][2])};
+      u32 words[] = {u32(values[k * LANES]), u32(values[k * LANES + 2])};
       if (!packed[k]) continue;
-      EACH_WORD(j) values[k][j] = Unit(words[j * BITS / 32] >> j * BITS % 32);
+      EACH_WORD(j) values[k * LANES + j] = Unit(words[j * BITS / 32] >> j * BITS % 32);
     }
   }
 }
 
 template <typename Word, u32 COUNT>
-DEVICE void loadHalves(const Strip& strip, const Slot (&slots)[COUNT], Word (&values)[COUNT][LANES]) {
+DEVICE void loadHalves(const Strip& strip, const Slot (&slots)[COUNT], Word (&values)[COUNT * LANES]) {
   UNROLLED for (u32 k = 0; k < COUNT; k++) {
     EACH_WORD(j) {
       u64 half = slots[k].source + slots[k].element(j, strip.length) * strip.sourceStep;
-      values[k][j] = load<u8>(half / 2) >> 4 * (half % 2) & 15;
+      values[k * LANES + j] = load<u8>(half / 2) >> 4 * (half % 2) & 15;
     }
   }
 }
 
 template <typename Unit, typename Word, u32 COUNT>
-DEVICE void storeSlots(const Strip& strip, const Slot (&slots)[COUNT], const Word (&values)[COUNT][LANES]) {
+DEVICE void storeSlots(const Strip& strip, const Slot (&slots)[COUNT], const Word (&values)[COUNT * LANES]) {
   i32 length = strip.length;
   i64 step = strip.targetStep;
   UNROLLED for (u32 k = 0; k < COUNT; k++) {
-    const Word(&v)[LANES] = values[k];
+    const Word* v = values + k * LANES;
     u64 address = slots[k].target + slots[k].position * step;
     if (!movesAtOnce<Unit>(slots[k], length, step == sizeof(Unit), address)) {
       EACH_WORD(j) {
@@ -150,11 +150,11 @@ DEVICE void storeSlots(const Strip& strip, const Slot (&slots)[COUNT], const Wor
 
 // Rows of 4-bit results are contiguous, and whole bytes.
 template <typename Word, u32 COUNT>
-DEVICE void storeHalves(const Strip& strip, const Slot (&slots)[COUNT], const Word (&values)[COUNT][LANES]) {
+DEVICE void storeHalves(const Strip& strip, const Slot (&slots)[COUNT], const Word (&values)[COUNT * LANES]) {
   UNROLLED for (u32 k = 0; k < COUNT; k++) {
     UNROLLED for (u32 j = 0; j < LANES; j += 2) {
       u32 position = slots[k].position + j;
-      if (position < strip.length) store<u8>((slots[k].target + position) / 2, values[k][j] | values[k][j + 1] << 4);
+      if (position < strip.length) store<u8>((slots[k].target + position) / 2, values[k * LANES + j] | values[k * LANES + j + 1] << 4);
     }
   }
 }

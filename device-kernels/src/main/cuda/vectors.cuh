@@ -12,22 +12,20 @@ DEVICE u32 wordAt(const Vector& v, u32 byte) {
   return byte & 8 ? (byte & 4 ? v.word[3] : v.word[2]) : (byte & 4 ? v.word[1] : v.word[0]);
 }
 
-// Shifts the vector down by one unit, and puts a new unit on top.
-DEVICE void pushUnit(Vector& v, u32 unit, u32 bytes) {
-  EACH_WORD (j) {
-    u32 next = j < 3 ? v.word[(j + 1) % 4] : unit;
-    v.word[j] = bytes == 4 ? next : funnelRight(v.word[j], next, 8 * bytes);
-  }
+// Shifts the vector down by one byte, and puts a new one on top.
+DEVICE void pushByte(Vector& v, u32 byte) {
+  EACH_WORD (j) v.word[j] = funnelRight(v.word[j], j < 3 ? v.word[(j + 1) % 4] : byte, 8);
 }
 
-// Loads an aligned vector. Its bytes outside [low, high) are never read, and come from `outside`.
-DEVICE Vector loadWithin(u64 address, u64 low, u64 high, Vector outside) {
+// Loads an aligned vector. Its bytes outside [low, high) are never read.
+DEVICE Vector loadWithin(u64 address, u64 low, u64 high) {
+  Vector v = {};
   if (address >= low && address + VECTOR <= high) return load<Vector>(address);
-  if (address + VECTOR <= low || address >= high) return outside;
+  if (address + VECTOR <= low || address >= high) return v;
   ROLLED for (u64 at = address; at < address + VECTOR; at++) {
-    pushUnit(outside, at >= low && at < high ? load<u8>(at) : outside.word[0], 1);
-  }
-  return outside;
+    pushByte(v, at >= low && at < high ? load<u8>(at) : 0);
+}
+return v;
 }
 
 // Stores bytes [from, to) of an aligned vector.
@@ -55,9 +53,4 @@ DEVICE Vector realigned(const Vector& first, const Vector& second, u32 shift) {
   Vector v;
   EACH_WORD(j) v.word[j] = funnelRight(w[j], w[j + 1], 8 * shift);
   return v;
-}
-
-// Writes a vector into a swizzled tile, given the address of its first word.
-DEVICE void stash(u32 address, const Vector& v) {
-  EACH_WORD(j) writeShared(address ^ 4 * j, v.word[j]);
 }

@@ -5,6 +5,8 @@ module dev.tilework {
     exports dev.tilework;
     exports dev.tilework.graph;
     exports dev.tilework.io;
+    exports dev.tilework.internal.ascend to
+            dev.tilework.cuda;
     exports dev.tilework.internal.backend to
             dev.tilework.cuda;
     exports dev.tilework.internal.bridge to

@@ -104,8 +104,7 @@ class ArchitectureTest {
     void eachDeviceOwnsItsChoices() {
         slices().matching("dev.tilework.internal.(*)..")
                 .that(describe(
-                        "plan for a device",
-                        slice -> List.of("ascend", "gpu", "cpu").contains(slice.getNamePart(1))))
+                        "plan for a device", slice -> List.of("gpu", "cpu").contains(slice.getNamePart(1))))
                 .should()
                 .notDependOnEachOther()
                 .check(PRODUCT);

@@ -51,16 +51,16 @@ class FaultTest {
         try (TensorScope _ = TensorScope.open()) {
             Tensor part = Tensor.of(new float[] {.5f, .5f}).to(gpu);
             assertArrayEquals(
-                    new float[200],
-                    Ops.ndtri(Ops.cast(Ops.concat(Collections.nCopies(100, part), 0), DType.FLOAT16))
+                    new float[400],
+                    Ops.ndtri(Ops.cast(Ops.concat(Collections.nCopies(200, part), 0), DType.FLOAT16))
                             .toFloatArray());
             Graph graph = new Graph();
-            Node joined = graph.concat(Collections.nCopies(100, graph.input(DType.FLOAT32, 2)), 0);
+            Node joined = graph.concat(Collections.nCopies(200, graph.input(DType.FLOAT32, 2)), 0);
             try (Program program = graph.compile(gpu, List.of(graph.ndtri(joined)))) {
-                List<Tensor> out = List.of(Tensor.empty(gpu, DType.FLOAT32, 200));
+                List<Tensor> out = List.of(Tensor.empty(gpu, DType.FLOAT32, 400));
                 for (int run = 0; run < 3; run++) {
                     assertArrayEquals(
-                            new float[200],
+                            new float[400],
                             program.run(List.of(part), out).getFirst().toFloatArray());
                 }
             }
@@ -193,15 +193,15 @@ class FaultTest {
         assertTrue(message.contains("input 1 is on cuda:1"), message);
     }
 
-    static void stagedConcat() {
-        byte[] bytes = new byte[2 * 30_001];
+    static void scatter() {
+        byte[] bytes = new byte[3 * 30_001];
         Arrays.fill(bytes, (byte) 7);
-        Tensor column = Tensor.of(Arrays.copyOf(bytes, 30_001), 30_001, 1).to(Device.cuda(0));
+        List<Tensor> columns = IntStream.of(1, 2)
+                .mapToObj(width -> Tensor.of(Arrays.copyOf(bytes, width * 30_001), 30_001, width)
+                        .to(Device.cuda(0)))
+                .toList();
         try {
-            System.out.println(
-                    Arrays.equals(bytes, Ops.concat(List.of(column, column), 1).toByteArray())
-                            ? "right"
-                            : "wrong bytes");
+            System.out.println(Arrays.equals(bytes, Ops.concat(columns, 1).toByteArray()) ? "right" : "wrong bytes");
         } catch (DeviceLostException e) {
             System.out.println(e.getMessage());
         }
@@ -209,13 +209,11 @@ class FaultTest {
 
     @Test
     void theFixtureCatchesPlantedMistakes() {
-        Function<String, String> run = flag ->
-                ChildJvm.run(FaultTest.class, "stagedConcat", Map.of(), flag, "-Dtilework.cuda.exactSizes=true");
+        Function<String, String> run =
+                flag -> ChildJvm.run(FaultTest.class, "scatter", Map.of(), flag, "-Dtilework.cuda.exactSizes=true");
         assertEquals("right", run.apply(Fixture.flag()));
-        String overrun = run.apply(Fixture.flagWithMistake("vectors.cuh", "; at < to;)", "; at <= to;)"));
+        String overrun = run.apply(Fixture.flagWithMistake("tile.cuh", "(byte < to)", "(byte <= to)"));
         assertTrue(overrun.contains("CUDA_ERROR_ILLEGAL_ADDRESS"), overrun);
-        assertEquals(
-                "wrong bytes",
-                run.apply(Fixture.flagWithMistake("staged.cuh", "      }\n      barrier();", "      }")));
+        assertEquals("wrong bytes", run.apply(Fixture.flagWithMistake("scatter.cu", "barrier();", "")));
     }
 }

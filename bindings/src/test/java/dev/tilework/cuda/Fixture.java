@@ -59,11 +59,11 @@ public final class Fixture implements LauncherSessionListener {
         return "-D" + NativeLibraries.DRIVER_PROPERTY + "=" + library();
     }
 
-    /** The same, for the staged concat alone, with a mistake planted in one of its files. */
+    /** The same, for the scatter kernel alone, with a mistake planted in one of its files. */
     static String flagWithMistake(String file, String right, String wrong) {
         requireCompiler();
         Map<String, String> sources = sources();
-        sources.keySet().removeIf(name -> name.endsWith(".cu") && !name.equals("staged_concat.cu"));
+        sources.keySet().removeIf(name -> name.endsWith(".cu") && !name.equals("scatter.cu"));
         assertTrue(sources.get(file).contains(right), file + " no longer has the line to change");
         sources.put(file, sources.get(file).replace(right, wrong));
         return "-D" + NativeLibraries.DRIVER_PROPERTY + "=" + build(sources, "-O0");

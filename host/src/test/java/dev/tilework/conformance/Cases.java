@@ -34,6 +34,8 @@ public final class Cases {
     /** Scales the number of seeds: down under a sanitizer, or up for a long hunt. */
     private static final double EFFORT = Double.parseDouble(System.getProperty("tilework.test.effort", "1"));
 
+    static final boolean ASCEND = "ascend".equals(System.getProperty("tilework.cuda.tiling"));
+
     public static final boolean FULL_EFFORT = EFFORT >= 1;
 
     public final Random random;
@@ -53,7 +55,13 @@ public final class Cases {
         if (backend instanceof GpuBackend gpu) {
             GpuPolicy usual = gpu.policy();
             GpuPolicy tiny = new GpuPolicy(
-                    1, 256, usual.residentBytes(), usual.longRunBytes(), usual.shareBytes(), usual.waves());
+                    1,
+                    256,
+                    usual.residentBytes(),
+                    usual.longRunBytes(),
+                    usual.shareBytes(),
+                    usual.waves(),
+                    usual.ascend());
             under(gpu::setPolicy, tiny, usual, body);
         } else if (backend instanceof CpuBackend cpu) {
             under(cpu::setPolicy, new CpuPolicy(3, 16 << 10, 2, 0), cpu.policy(), body);

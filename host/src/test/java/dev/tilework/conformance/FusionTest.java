@@ -71,7 +71,9 @@ class FusionTest extends OnDevice {
                     .view();
             DrawnViews.assertSameValues(Ops.flatten(input.stepwise(), 0), Ops.flatten(input.view(), 0, flat));
         });
-        assertRan("TileMover TableMover", "convert_32 convert_64");
+        assertRan(
+                "TileMover TableMover",
+                "convert_32 convert_64 dense_convert_32 dense_convert_64 sheet_convert_32 sheet_convert_64");
     }
 
     @Test
@@ -97,7 +99,7 @@ class FusionTest extends OnDevice {
                             ? out == null ? Ops.stack(in, axis) : Ops.stack(in, axis, out)
                             : out == null ? Ops.concat(in, axis) : Ops.concat(in, axis, out));
         });
-        assertRan("Band TileMover", "convert_32 convert_64");
+        assertRan("Band TileMover", "convert_32 convert_64 sheet_convert_32 sheet_convert_64");
     }
 
     @Test

@@ -47,11 +47,11 @@ public abstract class OnDevice {
         }
     }
 
-    /** At full effort, requires that these loops or, on a GPU, these kernels have run. */
+    /** At full effort and under the usual policy, requires that these loops or, on a GPU, these kernels have run. */
     protected void assertRan(String loops, String kernels) {
         List<String> expected = List.of((device.isCuda() ? kernels : loops).split(" ", -1));
         Set<String> parts = new TreeSet<>(List.of(String.join("+", ran).split("\\+", -1)));
-        assertTrue(!Cases.FULL_EFFORT || parts.containsAll(expected), "only these ran: " + parts);
+        assertTrue(!Cases.FULL_EFFORT || Cases.ASCEND || parts.containsAll(expected), "only these ran: " + parts);
     }
 
     protected Tensor ints(int... values) {

@@ -52,7 +52,7 @@ class PixelsTest extends OnDevice {
             });
             checkCopy(cases, expected, view);
         });
-        assertRan("ShuffleMover UnweaveMover", "strided_copy");
+        assertRan("ShuffleMover UnweaveMover", "sheet_copy");
     }
 
     @Test
@@ -82,7 +82,7 @@ class PixelsTest extends OnDevice {
                     dtype,
                     out -> out == null ? Ops.stack(inputs, 2) : Ops.stack(inputs, 2, out));
         });
-        assertRan("WeaveMover TransposeMover", "strided_copy");
+        assertRan("WeaveMover TransposeMover", "sheet_copy");
     }
 
     @Test
@@ -104,7 +104,7 @@ class PixelsTest extends OnDevice {
                                     : image.values().at(at[1], shape[1] - 1 - at[0])),
                     view);
         });
-        assertRan("TransposeMover", "strided_copy");
+        assertRan("TransposeMover", "sheet_copy");
     }
 
     /** The scale's axis may be the channels, the rows or the columns, before or after a transpose. */
@@ -133,7 +133,7 @@ class PixelsTest extends OnDevice {
                     }),
                     view);
         });
-        assertRan("TableMover TileMover TransposeMover", "convert_32");
+        assertRan("TableMover TileMover TransposeMover", "sheet_convert_32");
     }
 
     /** A long tensor is looked up, and a short one is worked out. */
@@ -147,6 +147,6 @@ class PixelsTest extends OnDevice {
                 .map(half -> Ops.cast(half, to))
                 .toList();
         assertArrayEquals(Ops.concat(halves, 0).toByteArray(), Ops.cast(all, to).toByteArray());
-        assertRan("TableMover TileMover", "convert_32");
+        assertRan("TableMover TileMover", "dense_convert_32");
     }
 }

@@ -59,7 +59,7 @@ class ShortRowsTest extends OnDevice {
                     maps.view(),
                     cases.random.longs(4, 0, 3).toArray());
         });
-        assertRan("FusedMover", "pad_staged_4");
+        assertRan("FusedMover", "sheet_copy");
     }
 
     @Test
@@ -72,7 +72,7 @@ class ShortRowsTest extends OnDevice {
                     view.shape(), maps.values().size(), at -> maps.values().at(at[0], at[2], at[3], at[1]));
             checkPad(cases, values, view, cases.random.longs(4, 1, 3).toArray());
         });
-        assertRan("TransposeMover", "strided_copy");
+        assertRan("TransposeMover", "sheet_copy");
     }
 
     @Test
@@ -90,7 +90,7 @@ class ShortRowsTest extends OnDevice {
                     dtype,
                     out -> out == null ? Ops.concat(views, 1) : Ops.concat(views, 1, out));
         });
-        assertRan("FusedMover", "staged_concat_4");
+        assertRan("FusedMover", "scatter");
     }
 
     /** The inputs are random bits, so they have NaNs, infinities and values that overflow. */

@@ -6,6 +6,7 @@ import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Product;
+import dev.tilework.internal.backend.Settings;
 import dev.tilework.internal.cuda.driver.Context;
 import dev.tilework.internal.cuda.driver.Driver;
 import dev.tilework.internal.cuda.driver.Pointers;
@@ -67,7 +68,9 @@ public final class CudaBackend implements GpuBackend {
         description = model + ", compute capability " + major + "." + minor + ", " + multiprocessors
                 + " multiprocessors, " + (capacity >> 20) + " MiB, driver for CUDA " + version[0] / 1000 + "."
                 + version[0] % 1000 / 10;
-        policy = GpuPolicy.of(10 * major + minor, multiprocessors);
+        policy = GpuPolicy.of(10 * major + minor, multiprocessors)
+                .withAscend(Settings.choice("tilework.cuda.tiling", "cuda", "ascend")
+                        .equals("ascend"));
         context = new Context(name(), device);
         try {
             stream = context.createStream();

@@ -7,17 +7,13 @@ import dev.tilework.internal.move.Matrix;
 import dev.tilework.internal.move.Move;
 import java.util.Optional;
 
-/**
- * Plans one move for Ascend, and gives tiling keys. CANN's rules ask three things of a join that its regions do not show.
- *
- * @param rows the product of a join's dims before its axis; 1 for other ops
- */
-public record AscendPlanner(Move move, boolean stack, long rows, int elementBytes) {
+/** Plans one move for Ascend, and gives tiling keys. */
+public record AscendPlanner(Move move) {
     private static final int MAX_CORES = 72;
     private static final long MIN_SHARE = 8192;
 
     /** CANN has no key for our other templates, so they are numbered from here. */
-    private static final int OWN_KEYS = 40_000;
+    public static final int OWN_KEYS = 40_000;
 
     public Plan<AscendTiling> plan(int deviceCores) {
         int cores = Math.min(deviceCores, MAX_CORES);
@@ -53,6 +49,7 @@ public record AscendPlanner(Move move, boolean stack, long rows, int elementByte
     }
 
     private Optional<ConcatRules> concat(int cores) {
-        return Matrix.in(move).map(matrix -> new ConcatRules(matrix.inRows(rows), stack, elementBytes, cores));
+        return Matrix.in(move)
+                .map(matrix -> new ConcatRules(matrix.inRows(move.origin().rows()), cores));
     }
 }

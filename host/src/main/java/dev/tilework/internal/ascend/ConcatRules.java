@@ -36,13 +36,14 @@ final class ConcatRules {
     private final boolean aligned;
     private final boolean equal;
 
-    ConcatRules(Matrix matrix, boolean stack, int elementBytes, int cores) {
+    ConcatRules(Matrix matrix, int cores) {
         this.matrix = matrix;
-        this.stack = stack;
+        stack = matrix.move().origin().stack();
         this.cores = cores;
         rows = matrix.rows();
-        element = Math.min(elementBytes, 8);
-        aligned = matrix.unit(ALIGNMENT) == ALIGNMENT;
+        element = Math.min(matrix.move().origin().elementBytes(), 8);
+        // CANN tests the widths alone, whatever the strides and addresses.
+        aligned = widths().allMatch(width -> width % ALIGNMENT == 0);
         equal = matrix.equalWidths();
     }
 
@@ -176,7 +177,7 @@ final class ConcatRules {
         long height = Math.min(rows, (room - reserved) / tileWidth);
         Grid grid = deal(unit, step, height, tileWidth);
         long used = (grid.tileRows() * grid.tileBytes() + reserved * unit) * (aligned ? 1 : 2) + INDEX_BYTES;
-        Template template = Template.tiled(matrix, ALIGNMENT);
+        Template template = Template.tiled(matrix, aligned);
         return new Plan<>(template, new AscendTiling.Rectangles(grid), grid.cores(), 1, (int) (2 * used));
     }
 

@@ -1,5 +1,7 @@
 package dev.tilework.internal.backend;
 
+import java.util.List;
+
 /** Reads the library's system properties. */
 public final class Settings {
     private Settings() {}
@@ -14,5 +16,15 @@ public final class Settings {
                     "the property " + property + " is '" + text + "'; it must be a whole number of at least " + least);
         }
         return Long.parseLong(text.strip());
+    }
+
+    /** One of some words, by default the first. */
+    public static String choice(String property, String... words) {
+        String text = System.getProperty(property, words[0]).strip();
+        if (!List.of(words).contains(text)) {
+            throw new IllegalArgumentException(
+                    "the property " + property + " is '" + text + "'; it must be " + String.join(" or ", words));
+        }
+        return text;
     }
 }

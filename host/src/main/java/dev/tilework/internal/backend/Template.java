@@ -27,8 +27,8 @@ public enum Template {
     public static final int GATHER_BELOW_BYTES = 128;
 
     /** Which of the four tiled templates a concat gets, on any device. */
-    public static Template tiled(Matrix matrix, int alignment) {
-        if (matrix.unit(alignment) == alignment) {
+    public static Template tiled(Matrix matrix, boolean aligned) {
+        if (aligned) {
             return ALIGNED;
         }
         if (!matrix.equalWidths()) {
@@ -63,14 +63,15 @@ public enum Template {
             case EMPTY -> "the output has no elements";
             case SIMT -> "there are many small inputs, so each is moved whole by one worker";
             case PURE_COPY -> "the runs are long enough to pass straight through, with no tile";
-            case ALIGNED -> "the rows are short, and every width and address is aligned";
-            case UNALIGNED_EQUAL -> "the rows are equal and short but not aligned, so a tile is staged";
+            case ALIGNED -> "the rows are short and aligned, so each input lands at its column of a tile";
+            case UNALIGNED_EQUAL ->
+                "the rows are equal and short but not aligned, so a tile is staged and copied row by row";
             case GATHER -> "the rows are equal, unaligned and under 128 bytes, so a tile is staged and gathered";
-            case SCATTER -> "the rows are short, unequal and not aligned, so a tile is staged";
+            case SCATTER -> "the rows are short, unequal and not aligned, so a tile is staged and scattered";
             case STRIDED_COPY -> "the operands are not plain matrices, so each region is walked by its own strides";
             case PAD_FILL -> "nothing is read, so the output is all fill";
             case PAD_WIDE -> "the rows are long, so input and fill move as separate runs";
-            case PAD_NARROW -> "the same short pattern of input and fill repeats, so it is made tile by tile";
+            case PAD_NARROW -> "the rows are short, so input and fill meet in a tile";
             case NDTRI_ALIGNED -> "both tensors are dense, and their addresses and length are aligned";
             case NDTRI_UNALIGNED -> "both tensors are dense, but an address or the length is not aligned";
             case NDTRI_STRIDED -> "a tensor is strided, so it is walked run by run";

@@ -151,7 +151,9 @@ public final class CpuPlanner {
         Matrix matrix = Matrix.in(move).orElse(null);
         if (matrix != null) {
             boolean longRuns = matrix.rows() == 1 || matrix.rowBytes() / matrix.inputs() >= CpuPolicy.LONG_RUN_BYTES;
-            return longRuns ? Template.PURE_COPY : Template.tiled(matrix, CpuPolicy.ALIGNMENT);
+            return longRuns
+                    ? Template.PURE_COPY
+                    : Template.tiled(matrix, matrix.unit(CpuPolicy.ALIGNMENT) == CpuPolicy.ALIGNMENT);
         }
         Border border = Border.in(move).orElse(null);
         if (border != null) {

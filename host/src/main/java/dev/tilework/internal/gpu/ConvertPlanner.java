@@ -8,11 +8,10 @@ import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 
-/** Plans a move that has steps. One launch takes all of its regions, whatever their types, and its plain copies and fills too. */
+/** Plans a move that has steps, with no tile. One launch takes all of its regions, whatever their types, and its plain copies and fills too. */
 final class ConvertPlanner {
     private static final int SLOT_ELEMENTS = 4;
 
@@ -24,68 +23,83 @@ final class ConvertPlanner {
 
     private ConvertPlanner() {}
 
-    /** A thread holds 64 bytes of elements. */
-    static int chunkSlots(int wordBits) {
-        return Geometry.CHUNK_SLOTS * Integer.SIZE / wordBits;
+    /** One run, whose sides are both aligned for the elements that a lane moves at once. */
+    static Optional<Plan<GpuTiling>> dense(Move move, Template template, Programs programs) {
+        Region region = move.regions().getFirst();
+        int together = programs.batch() / Geometry.SLOTS_PER_THREAD;
+        boolean fits = move.regions().size() == 1
+                && region.rank() == 0
+                && region.firstEntry() == 0
+                && Math.min(region.sourceBits(), region.targetBits()) >= Byte.SIZE
+                && (move.phases()[region.source()] + region.sourceBytes(region.sourceOffset()))
+                                % region.sourceBytes(together)
+                        == 0
+                && targetPhase(region, move.phases()) % region.targetBytes(together) == 0;
+        return fits
+                ? Optional.of(new Plan<>(
+                        template,
+                        new GpuTiling.DenseConvert(region, programs.of(region), programs.wordBits()),
+                        ceilDiv(region.run(), Geometry.THREADS * programs.batch()),
+                        Geometry.THREADS,
+                        0))
+                : Optional.empty();
     }
 
-    static Plan<GpuTiling> plan(Move move, Template template, GpuPolicy policy) {
-        List<Region> regions = new ArrayList<>();
-        Map<Convert, List<Instruction>> programs = new HashMap<>();
-        boolean wide = false;
-        for (Region region : move.regions()) {
-            region.splitInto(regions, Geometry.MAX_SLOTS);
-            if (region.convert() instanceof Convert.Steps steps) {
-                wide |= Math.max(region.sourceBits(), region.targetBits()) > Integer.SIZE;
-                for (Instruction instruction : programs.computeIfAbsent(steps, _ -> Lowering.of(steps))) {
-                    wide |= instruction.opcode().isWide();
-                }
-            }
-        }
-        int wordBits = wide ? Long.SIZE : Integer.SIZE;
-        List<Strip> strips = new ArrayList<>(regions.size());
-        int chunks = 0;
+    static Plan<GpuTiling> plan(Move move, Template template, Programs programs, GpuPolicy policy) {
+        List<Strip> strips = new ArrayList<>(move.regions().size());
+        add(move.regions(), move.phases(), programs, strips);
+        return plan(template, strips, programs, Chunks.of(chunks(strips, programs), policy));
+    }
+
+    static Plan<GpuTiling> plan(Template template, List<Strip> strips, Programs programs, Chunks chunks) {
+        GpuTiling tiling = new GpuTiling.Converted(strips, programs.wordBits(), chunks);
+        return new Plan<>(template, tiling, chunks.blocks(), Geometry.THREADS, Geometry.PIECE_BYTES);
+    }
+
+    static void add(List<Region> regions, int[] phases, Programs programs, List<Strip> strips) {
+        List<Region> parts = new ArrayList<>(regions.size());
         for (Region region : regions) {
-            Strip strip =
-                    switch (region.convert()) {
-                        case Convert.Filled _ -> fill(region, move.phases(), chunks);
-                        case Convert.Bits _ -> copy(region, move.phases(), wordBits, chunks);
-                        case Convert.Steps steps -> converted(region, programs.get(steps), move.phases(), chunks);
-                    };
-            strips.add(strip);
-            chunks = Math.addExact(chunks, ceilDiv(strip.slots(), chunkSlots(wordBits)));
+            region.splitInto(parts, Geometry.MAX_SLOTS);
         }
-        int each = policy.chunksPerBlock(chunks);
-        GpuTiling tiling = new GpuTiling.Converted(strips, wordBits, chunks, each);
-        return new Plan<>(template, tiling, ceilDiv(chunks, each), Geometry.THREADS, Geometry.PIECE_BYTES);
+        for (Region region : parts) {
+            strips.add(
+                    switch (region.convert()) {
+                        case Convert.Filled _ -> fill(region, phases);
+                        case Convert.Bits _ -> copy(region, phases, programs.wordBits());
+                        case Convert.Steps _ -> converted(region, programs.of(region), phases);
+                    });
+        }
     }
 
-    private static Strip fill(Region region, int[] phases, int firstChunk) {
+    static int[] chunks(List<Strip> strips, Programs programs) {
+        int[] counts = new int[strips.size()];
+        for (int i = 0; i < counts.length; i++) {
+            counts[i] = ceilDiv(strips.get(i).slots(), Geometry.THREADS * programs.batch() / SLOT_ELEMENTS);
+        }
+        return counts;
+    }
+
+    private static Strip fill(Region region, int[] phases) {
         long slots = Geometry.vectorsTouched(
                 region.run(), targetPhase(region, phases), Geometry.bits(region.targetStrides()));
         Strip.Dim row = new Strip.Dim(region.run(), 0, 1, 0, 0);
-        return new Strip(
-                region, 0, 8, List.of(), row, dims(region, 1, 1), Geometry.VECTOR - 1, (int) slots, firstChunk);
+        return new Strip(region, 0, 8, List.of(), row, dims(region, 1, 1), Geometry.VECTOR - 1, (int) slots);
     }
 
     /** A plain copy goes as the widest elements that its addresses allow. */
-    private static Strip copy(Region region, int[] phases, int wordBits, int firstChunk) {
-        long bits = (phases[region.source()] + region.sourceOffset())
-                | targetPhase(region, phases)
-                | Geometry.bits(region.sourceStrides())
-                | Geometry.bits(region.targetStrides());
-        int unit = (int) Long.lowestOneBit(wordBits / 8 | region.run() | bits);
+    private static Strip copy(Region region, int[] phases, int wordBits) {
+        int unit = region.alignment(phases, wordBits / 8);
         List<Strip.Dim> dims = dims(region, 1, 1);
         dims.addFirst(new Strip.Dim(region.run() / unit, unit, unit, 0, 0));
-        return strip(region, 8 * unit, 8 * unit, List.of(), dims, phases, firstChunk);
+        return strip(region, 8 * unit, 8 * unit, List.of(), dims, phases);
     }
 
-    private static Strip converted(Region region, List<Instruction> program, int[] phases, int firstChunk) {
+    private static Strip converted(Region region, List<Instruction> program, int[] phases) {
         int from = Math.max(region.sourceBits() / 8, 1);
         int to = Math.max(region.targetBits() / 8, 1);
         List<Strip.Dim> dims = dims(region, from, to);
         dims.addFirst(new Strip.Dim(region.run(), from, to, 0, 0));
-        return strip(region, region.sourceBits(), region.targetBits(), program, dims, phases, firstChunk);
+        return strip(region, region.sourceBits(), region.targetBits(), program, dims, phases);
     }
 
     private static List<Strip.Dim> dims(Region region, int from, int to) {
@@ -103,13 +117,7 @@ final class ConvertPlanner {
 
     /** The dims start with the run. */
     private static Strip strip(
-            Region region,
-            int fromBits,
-            int toBits,
-            List<Instruction> program,
-            List<Strip.Dim> dims,
-            int[] phases,
-            int firstChunk) {
+            Region region, int fromBits, int toBits, List<Instruction> program, List<Strip.Dim> dims, int[] phases) {
         if (dims.size() > 1 && dims.getFirst().extent() == 1) {
             dims.removeFirst();
         }
@@ -135,7 +143,7 @@ final class ConvertPlanner {
                 slots = PART_SLOTS;
             }
         }
-        return new Strip(region, fromBits, toBits, program, row, dims, alignment - 1, (int) slots, firstChunk);
+        return new Strip(region, fromBits, toBits, program, row, dims, alignment - 1, (int) slots);
     }
 
     private static long targetPhase(Region region, int[] phases) {

@@ -14,15 +14,27 @@ public final class Geometry {
 
     public static final int CHUNK_SLOTS = THREADS * SLOTS_PER_THREAD;
     public static final int CHUNK_BYTES = CHUNK_SLOTS * VECTOR;
-    public static final int MAX_GROUP_SEGMENTS = 256;
-    public static final int SEGMENT_BYTES = 32;
     public static final int MAX_PAD_AXES = 6;
+    public static final int MAX_SHEET_RANK = 4;
+    public static final int MAX_STRAND_RANK = 4;
+
+    /** Shared memory for the record of the sheet that a block works on. */
+    public static final int SHEET_BYTES = 3392;
+
+    /** What a block has of shared memory without asking for more. */
+    public static final int PLAIN_SHARED_BYTES = 48 << 10;
+
+    /** A converting thread holds this many bytes of elements at a time. */
+    public static final int BATCH_BYTES = 64;
+
+    /** Offsets among a tile's lines in memory are 32 bits wide. */
+    static final long MAX_LINES_BYTES = 1L << 30;
 
     /** Kernels divide slot numbers by multiplying, which is exact below 2^31. */
     static final long MAX_SLOTS = 1L << 30;
 
     /** Shared memory for the record of the piece that a block works on. */
-    public static final int PIECE_BYTES = 1664;
+    static final int PIECE_BYTES = 1664;
 
     private Geometry() {}
 
@@ -42,42 +54,23 @@ public final class Geometry {
         return SECTOR - Long.lowestOneBit(bits | SECTOR);
     }
 
-    /**
-     * A kernel's time over a plain copy's, from its traffic over the copy's and its instructions for each output vector. An
-     * H100 issues about 158 integer instructions in the time that its memory takes; the small last term breaks ties.
-     */
-    static double load(double traffic, double instructions) {
-        return Math.max(traffic, instructions / 158) + instructions / 2000;
-    }
-
-    /** Instructions for each vector of a staged tile, with its share of working out the offsets. Counted from the PTX. */
-    static double stagedInstructions(int unit, double tilesPerBlock) {
-        return 30 + 56.0 / unit + (330 + 700.0 / unit) / Math.max(tilesPerBlock, 1);
-    }
-
-    /** The fewest rows after which rows with these strides are back at the same phase. */
+    /** The fewest rows that are whole sectors with each of these strides. */
     static int rowQuantum(long strideBits) {
-        return VECTOR / (int) Long.lowestOneBit(strideBits | VECTOR);
+        return SECTOR / (int) Long.lowestOneBit(strideBits | SECTOR);
     }
 
-    /** Threads for a staged tile: whole warps, each with all its slots in use. */
-    static int stagedThreads(long slots) {
-        return (int) ceilDiv(slots, SLOTS_PER_THREAD * WARP) * WARP;
+    /** Bytes of sectors that a line's two ends cost a tile, which writes the parts of a vector in requests of their own. */
+    static long endWaste(long bits) {
+        return bits % VECTOR == 0 ? sectorWaste(bits) : bits % Integer.BYTES == 0 ? 2 * SECTOR : 3 * SECTOR;
     }
 
-    /** The staged tile, then one line that holds a pad's fill. */
-    static int stagedTileBytes(int threads) {
-        return threads * SLOTS_PER_THREAD * VECTOR + 128;
+    /** The least pitch of at least {@code bytes} that keeps each line at the phase that it has in memory. */
+    static int pitch(long bytes, long stride) {
+        return (int) (bytes + ((stride - bytes) & (VECTOR - 1)));
     }
 
-    /** Shared memory's banks are words, so 8-byte units are gathered as two. */
-    static int stagedUnit(int unit) {
-        return unit == 8 ? 4 : unit;
-    }
-
-    /** Registers that the staged kernels are compiled to; smaller units keep more offsets. */
-    static int stagedRegisters(int unit) {
-        return unit == 1 ? 128 : unit == VECTOR ? 64 : 80;
+    static int roundedUp(long bytes) {
+        return Math.toIntExact(ceilDiv(bytes, VECTOR) * VECTOR);
     }
 
     /** All the bits that are set in some stride. The lowest is the alignment that they share. */

@@ -1,5 +1,7 @@
 package dev.tilework.internal.gpu;
 
+import static java.lang.Math.ceilDiv;
+
 /**
  * What the CUDA planners know of a GPU, and the thresholds that are worth measuring on a new one.
  *
@@ -8,13 +10,23 @@ package dev.tilework.internal.gpu;
  * @param longRunBytes runs this long pass straight through, with no tile
  * @param shareBytes the most that a block of pieces copies
  * @param waves how many times a persistent grid could fill the device
+ * @param ascend whether CANN's rules make the plans
  */
 public record GpuPolicy(
-        int multiprocessors, int residentThreads, int residentBytes, long longRunBytes, long shareBytes, int waves) {
+        int multiprocessors,
+        int residentThreads,
+        int residentBytes,
+        long longRunBytes,
+        long shareBytes,
+        int waves,
+        boolean ascend) {
+    /** Two such tiles, one staged and one for the output, fit a block's plain shared memory, and five blocks an H100. */
+    static final int MAX_TILE_BYTES = 20 << 10;
+
     private static final int REGISTERS = 65_536;
 
-    /** Below this, the partial vectors at a misaligned run's ends halve the bytes that a request moves. */
-    private static final long LONG_RUN_BYTES = 4096;
+    /** Below this, a tile of whole rows has fewer partial vectors, and fewer instructions, than a shifted copy. */
+    private static final long LONG_RUN_BYTES = 8192;
 
     /** Such a block pays once for finding its piece, and leaves enough blocks to even out the last wave. */
     private static final long SHARE_BYTES = 32 << 10;
@@ -35,11 +47,48 @@ public record GpuPolicy(
                     case 90, 100 -> 228;
                     default -> 100;
                 };
-        return new GpuPolicy(multiprocessors, threads, sharedKib << 10, LONG_RUN_BYTES, SHARE_BYTES, 1);
+        return new GpuPolicy(multiprocessors, threads, sharedKib << 10, LONG_RUN_BYTES, SHARE_BYTES, 1, false);
     }
 
     public GpuPolicy tuned(long longRun, long share, int gridWaves) {
-        return new GpuPolicy(multiprocessors, residentThreads, residentBytes, longRun, share, gridWaves);
+        return new GpuPolicy(multiprocessors, residentThreads, residentBytes, longRun, share, gridWaves, ascend);
+    }
+
+    public GpuPolicy withAscend(boolean cannsRules) {
+        return new GpuPolicy(
+                multiprocessors, residentThreads, residentBytes, longRunBytes, shareBytes, waves, cannsRules);
+    }
+
+    /** The most shared memory that one block can ask for. */
+    int blockBytes() {
+        return residentBytes - 1024;
+    }
+
+    /** The most shared memory with which two blocks still run at once, if that is more than any block may have. */
+    int pairedBlockBytes() {
+        return Math.max(residentBytes / 2 - 1024, Geometry.PLAIN_SHARED_BYTES);
+    }
+
+    /** A small move gets small tiles, so that most multiprocessors have one, and a thread has at least a vector. */
+    int tileBytes(long moveBytes) {
+        return Math.clamp(
+                moveBytes / ceilDiv(3 * multiprocessors, 4), Geometry.THREADS * Geometry.VECTOR, MAX_TILE_BYTES);
+    }
+
+    /** A block works out its tables once for all its tiles, and there are still enough blocks to even out the last wave. */
+    long tilesPerBlock(long tiles) {
+        return Math.clamp(tiles / (8L * multiprocessors * waves), 1, 16);
+    }
+
+    /**
+     * Roughly a kernel's microseconds, from the bytes of sectors that it touches and the instructions of its warps. A
+     * multiprocessor of an H100 moves 23 KB in one, and issues 3,500 integer instructions, of which one warp gets 580.
+     */
+    double microseconds(double sectorBytes, double warps, double warpInstructions) {
+        double memory = sectorBytes / (23e3 * multiprocessors);
+        double issue = warps * warpInstructions / (3500.0 * multiprocessors);
+        // The small last term breaks ties.
+        return Math.max(Math.max(memory, issue), warpInstructions / 580) + (memory + issue) / 16;
     }
 
     /** Blocks of a persistent grid. The driver keeps 1 KiB of shared memory for each. */

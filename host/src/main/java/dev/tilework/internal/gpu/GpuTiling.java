@@ -1,7 +1,5 @@
 package dev.tilework.internal.gpu;
 
-import static java.lang.Math.ceilDiv;
-
 import dev.tilework.internal.backend.Tiling;
 import dev.tilework.internal.move.Border;
 import dev.tilework.internal.move.Matrix;
@@ -9,9 +7,21 @@ import dev.tilework.internal.move.Region;
 import java.util.List;
 
 /** CUDA's ways of moving. Each names its kernel, and the bindings write that kernel's parameters from it. */
-public sealed interface GpuTiling extends Tiling {
+public sealed interface GpuTiling extends Tiling
+        permits GpuTiling.Nothing,
+                GpuTiling.Pieces,
+                GpuTiling.Runs,
+                Rectangles,
+                GpuTiling.Planes,
+                GpuTiling.PadAligned,
+                GpuTiling.Sheets,
+                GpuTiling.DenseNdtri,
+                GpuTiling.DenseConvert,
+                GpuTiling.Converted {
+
     /** No work. */
     record Nothing() implements GpuTiling {
+
         @Override
         public String routine() {
             return "none";
@@ -24,13 +34,12 @@ public sealed interface GpuTiling extends Tiling {
     }
 
     /** Regions cut into chunks that blocks take in order, or one whole region for each warp. */
-    record Pieces(List<Piece> pieces, int chunks, int chunksPerBlock, Worker worker) implements GpuTiling {
-        /** An aligned block only fills and moves whole vectors; only a tiled one has shared memory for transposes. */
+    record Pieces(List<Piece> pieces, Chunks chunks, Worker worker) implements GpuTiling {
+        /** An aligned block only fills and moves whole vectors. */
         public enum Worker {
             WARP,
             ALIGNED_BLOCK,
-            BLOCK,
-            TILED_BLOCK
+            BLOCK
         }
 
         @Override
@@ -39,53 +48,52 @@ public sealed interface GpuTiling extends Tiling {
                 case WARP -> "simt";
                 case ALIGNED_BLOCK -> "pure_copy_aligned";
                 case BLOCK -> "pure_copy";
-                case TILED_BLOCK -> "strided_copy";
             };
         }
 
         @Override
         public String toString() {
-            return pieces.size() + " pieces, "
-                    + (worker == Worker.WARP
-                            ? "one a warp"
-                            : "in " + chunks + " chunks, " + chunksPerBlock + " a block");
+            return pieces.size() + " pieces, " + (worker == Worker.WARP ? "each for one warp" : chunks.toString());
         }
     }
 
     /**
-     * The staged gather: each block keeps to one group of columns and walks down it in tiles that all look alike.
+     * Regions that are each one run: a warp for each short one, and blocks for each long one.
      *
-     * @param guardRows tiles within this many rows of either end check each load against the input's bounds
-     * @param bankHash the multiplier that spreads the tile's lines over shared memory's banks
+     * @param firstBlocks the first block of each long run, and then the count of blocks
+     * @param warpBytes a warp's share of a long run
      */
-    record Staged(
-            Matrix matrix,
-            int unit,
-            int tileRows,
-            List<ColumnGroup> groups,
-            int blocksPerGroup,
-            long guardRows,
-            int bankHash)
-            implements GpuTiling {
-        @Override
-        public String routine() {
-            return "staged_concat_" + unit;
-        }
+    record Runs(List<Region> shortRuns, List<Region> longRuns, int[] firstBlocks, int warpBytes) implements GpuTiling {
 
         @Override
-        public boolean splitsColumns() {
-            return groups.size() > 1;
+        public String routine() {
+            return "simt_runs";
         }
 
         @Override
         public String toString() {
-            return "tiles of " + tileRows + " rows in " + groups.size() + " column groups, moved in units of " + unit
-                    + " bytes";
+            return shortRuns.size() + " runs for one warp each, and " + longRuns.size() + " in shares of " + warpBytes
+                    + " bytes a warp";
+        }
+    }
+
+    /** Two to four planes that a thread interleaves in its registers. */
+    record Planes(Matrix matrix) implements GpuTiling {
+
+        @Override
+        public String routine() {
+            return "gather_registers";
+        }
+
+        @Override
+        public String toString() {
+            return "one vector of each of " + matrix.inputs() + " planes a thread";
         }
     }
 
     /** A pad whose 16-byte output vectors are each all input or all fill; a block takes one chunk. */
     record PadAligned(Border border) implements GpuTiling {
+
         @Override
         public String routine() {
             return "pad_aligned";
@@ -97,51 +105,27 @@ public sealed interface GpuTiling extends Tiling {
         }
     }
 
-    /** A pad whose blocks shift input rows into a tile of whole output rows, and store that. */
-    record PadShifted(Border border, int tileRows, int slotsPerRow) implements GpuTiling {
-        @Override
-        public String routine() {
-            return "pad_shifted";
-        }
-
-        @Override
-        public String toString() {
-            return "tiles of " + tileRows + " rows of " + border.row().extent() + " bytes";
-        }
-    }
-
     /**
-     * The staged gather for a pad. Its rows are the slabs under {@code axis}, whose indices of the next axis are lines, and
-     * each index of the axes before it is a plane. A band has blocks of its own, and is one cut of every
-     * {@code turns}-th slab of one plane.
+     * Sheets, whose tiles are the chunks that blocks take in order.
      *
-     * @param lineSpan source bytes from a line's first to its last
-     * @param cutLines lines in each cut of a slab
+     * @param wordBits the width of the registers that hold elements between steps, or 0 if there are no steps
      */
-    record PadStaged(
-            Border border, int unit, int axis, int tileRows, int lineSpan, int cutLines, int turns, int blocksPerBand)
-            implements GpuTiling {
-        public long cuts() {
-            return ceilDiv(border.axes().get(axis + 1).extent(), cutLines);
-        }
-
-        public long cutBytes() {
-            return cutLines * border.slabBytes(axis + 1);
-        }
+    record Sheets(List<Sheet> sheets, int wordBits, Chunks chunks) implements GpuTiling {
 
         @Override
         public String routine() {
-            return "pad_staged_" + unit;
+            return wordBits == 0 ? "sheet_copy" : "sheet_convert_" + wordBits;
         }
 
         @Override
         public String toString() {
-            return "tiles of " + tileRows + " rows of " + cutBytes() + " bytes, moved in units of " + unit;
+            return sheets.size() + " sheets, " + chunks;
         }
     }
 
     /** Ndtri of one contiguous run; blocks take chunks in turn. */
     record DenseNdtri(Region region, boolean aligned) implements GpuTiling {
+
         @Override
         public String routine() {
             return (aligned ? "ndtri_aligned_" : "ndtri_unaligned_") + region.targetBits();
@@ -153,15 +137,26 @@ public sealed interface GpuTiling extends Tiling {
         }
     }
 
-    /**
-     * Regions of which some have steps, cut into chunks that blocks take in order.
-     *
-     * @param wordBits the width of the registers that hold elements between steps
-     */
-    record Converted(List<Strip> strips, int wordBits, int chunks, int chunksPerBlock) implements GpuTiling {
-        public int chunkSlots() {
-            return ConvertPlanner.chunkSlots(wordBits);
+    /** Any other steps on one contiguous, aligned run. */
+    record DenseConvert(Region region, List<Instruction> program, int wordBits) implements GpuTiling {
+        /** The elements that a thread takes. */
+        public int batch() {
+            return Geometry.BATCH_BYTES * Byte.SIZE / wordBits;
         }
+
+        @Override
+        public String routine() {
+            return "dense_convert_" + wordBits;
+        }
+
+        @Override
+        public String toString() {
+            return batch() + " elements a thread";
+        }
+    }
+
+    /** Regions of which some have steps, cut into chunks that blocks take in order. */
+    record Converted(List<Strip> strips, int wordBits, Chunks chunks) implements GpuTiling {
 
         @Override
         public String routine() {
@@ -170,7 +165,7 @@ public sealed interface GpuTiling extends Tiling {
 
         @Override
         public String toString() {
-            return strips.size() + " strips, in " + chunks + " chunks, " + chunksPerBlock + " a block";
+            return strips.size() + " strips, " + chunks;
         }
     }
 }

@@ -12,7 +12,6 @@ import dev.tilework.internal.number.ElementType;
 public record Instruction(Opcode opcode, ElementType type, Step step) {
     /** The order is the numbering in program.cuh. */
     public enum Opcode {
-        END,
         NONZERO,
         SIGN_EXTEND,
         KEEP_LOW_BITS,

@@ -7,19 +7,11 @@ import dev.tilework.internal.move.Region;
 /**
  * A region with the way that a CUDA kernel moves it. A <em>slot</em> is what one thread moves at a time.
  *
- * @param unit bytes in a slot for {@code UNITS}, and in an element for {@code TRANSPOSE}
- * @param slots slots in the region, or tiles for {@code TRANSPOSE}
- * @param tileAlongSource a transposed tile's elements along the dim that is contiguous in the source
+ * @param unit bytes in a slot
  */
-public record Piece(
-        Region region,
-        Mode mode,
-        int unit,
-        int slotsPerRun,
-        int slots,
-        int firstChunk,
-        int tileAlongSource,
-        int tileAlongTarget) {
+public record Piece(Region region, Mode mode, int unit, int slotsPerRun, int slots) {
+    /** A run of more units than this moves faster as shifted vectors. */
+    private static final int MAX_UNITS_PER_RUN = 6;
 
     /** The order is the numbering in piece.cuh. */
     public enum Mode {
@@ -28,12 +20,28 @@ public record Piece(
         /** Slots are the target's aligned vectors, made from two of the source's. */
         SHIFT,
         /** Slots are the target's aligned vectors. */
-        FILL,
-        /** A tile goes through shared memory. */
-        TRANSPOSE
+        FILL
     }
 
-    public int chunks() {
-        return mode == Mode.TRANSPOSE ? slots : ceilDiv(slots, Geometry.CHUNK_SLOTS);
+    /** Each region gets its own mode, so one odd input does not slow the others. It must have under 2^31 slots. */
+    static Piece of(Region region, int[] phases) {
+        Mode mode = modeOf(region, phases);
+        int unit = mode == Mode.UNITS ? region.alignment(phases, Geometry.VECTOR) : Geometry.VECTOR;
+        long vectors = Geometry.vectorsTouched(
+                region.run(), phases[region.target()] + region.targetOffset(), Geometry.bits(region.targetStrides()));
+        // A shift has one more slot, which only loads. It holds the source vector that the run's last store needs.
+        long slots = mode == Mode.UNITS ? region.run() / unit : mode == Mode.SHIFT ? vectors + 1 : vectors;
+        return new Piece(region, mode, unit, (int) slots, Math.toIntExact(slots * region.runs()));
+    }
+
+    static Mode modeOf(Region region, int[] phases) {
+        int unit = region.alignment(phases, Geometry.VECTOR);
+        return region.isFill()
+                ? Mode.FILL
+                : unit == Geometry.VECTOR || region.run() / unit <= MAX_UNITS_PER_RUN ? Mode.UNITS : Mode.SHIFT;
+    }
+
+    int chunks() {
+        return ceilDiv(slots, Geometry.CHUNK_SLOTS);
     }
 }

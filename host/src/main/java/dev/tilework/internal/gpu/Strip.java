@@ -20,8 +20,7 @@ public record Strip(
         Dim row,
         List<Dim> dims,
         int leadMask,
-        int slotsPerRow,
-        int firstChunk) {
+        int slotsPerRow) {
     /** The position stride is in elements along the row, in the dim that counts the parts of a row that has been cut */
     public record Dim(long extent, long sourceStride, long targetStride, long entryStride, int positionStride) {}
 

@@ -61,9 +61,13 @@ public final class Inspector {
     public record Choice(
             String template, String routine, long blocks, int threads, int sharedBytes, String tiling, String reason) {
         private Choice(Plan<?> plan) {
+            this(plan, plan.tiling().routine());
+        }
+
+        private Choice(Plan<?> plan, String routine) {
             this(
                     plan.template().toString(),
-                    plan.tiling().routine(),
+                    routine,
                     plan.blocks(),
                     plan.threads(),
                     plan.sharedBytes(),
@@ -73,7 +77,12 @@ public final class Inspector {
     }
 
     /** A plan in full. {@code rowBytes} is the width of the output's rows, or 0 if the plan sees none */
-    public record Report(Choice choice, int key, long outputBytes, long rowBytes, Supplier<Stream<Tile>> tiles) {}
+    public record Report(Choice choice, int key, long outputBytes, long rowBytes, Supplier<Stream<Tile>> tiles) {
+        /** CANN has keys only for its concat templates. */
+        public boolean keyIsCanns() {
+            return key < AscendPlanner.OWN_KEYS;
+        }
+    }
 
     /** The CUDA thresholds that the benchmark sweeps; 0 keeps the usual value. */
     public record Thresholds(long longRunBytes, long shareBytes, int waves) {}
@@ -104,8 +113,8 @@ public final class Inspector {
         }
         views[specs.length] = View.dense(operation.results().getFirst());
         Move move = operation.fold(views, new int[views.length]);
-        long rows = operation instanceof Join join ? join.rows() : 1;
-        AscendPlanner ascend = new AscendPlanner(move, op == Op.STACK, rows, type.wholeBytes());
+        long rows = move.origin().rows();
+        AscendPlanner ascend = new AscendPlanner(move);
         Plan<?> plan =
                 switch (target) {
                     case Target.Ascend chip -> ascend.plan(chip.cores());
@@ -118,7 +127,16 @@ public final class Inspector {
                         .filter(border -> border.rows() > 1)
                         .map(border -> border.row().extent())
                         .orElse(0L);
-        return new Report(new Choice(plan), ascend.key(plan), move.outputBytes(), rowBytes, () -> Tiles.of(move, plan));
+        // CANN's plans run as CUDA kernels.
+        Plan<?> launch = target instanceof Target.Ascend chip
+                ? GpuPlanner.plan(move, GpuPolicy.of(90, chip.cores()).withAscend(true))
+                : plan;
+        return new Report(
+                new Choice(plan, launch.tiling().routine()),
+                ascend.key(plan),
+                move.outputBytes(),
+                rowBytes,
+                () -> Tiles.of(move, plan));
     }
 
     /** What the device chooses for each eager op while the work runs. */

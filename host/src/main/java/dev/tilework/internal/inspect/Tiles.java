@@ -7,18 +7,17 @@ import dev.tilework.internal.ascend.Batches;
 import dev.tilework.internal.ascend.Grid;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.cpu.Schedule;
-import dev.tilework.internal.gpu.ColumnGroup;
 import dev.tilework.internal.gpu.Geometry;
 import dev.tilework.internal.gpu.GpuTiling;
 import dev.tilework.internal.gpu.Piece;
-import dev.tilework.internal.gpu.Strip;
+import dev.tilework.internal.gpu.Rectangles;
+import dev.tilework.internal.gpu.Sheet;
 import dev.tilework.internal.inspect.Inspector.Tile;
 import dev.tilework.internal.move.Matrix;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
 import java.util.function.LongFunction;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -48,27 +47,75 @@ final class Tiles {
             case GpuTiling.Nothing _ -> Stream.empty();
             case GpuTiling.Pieces pieces ->
                 each(pieces.pieces().size(), index -> ofPiece(pieces, (int) index, move.phases()));
-            case GpuTiling.Staged staged -> ofStaged(staged);
+            case GpuTiling.Runs runs -> ofRuns(runs);
+            case Rectangles rectangles -> ofGrid(rectangles.grid());
+            case GpuTiling.Planes _ -> linear(bytes, plan.sharedBytes(), plan.blocks());
             case GpuTiling.PadAligned _ -> linear(bytes, Geometry.CHUNK_BYTES, plan.blocks());
-            case GpuTiling.PadShifted shifted ->
-                linear(bytes, shifted.tileRows() * shifted.border().row().extent(), plan.blocks());
-            case GpuTiling.PadStaged staged -> ofPlanes(staged, plan.blocks());
+            case GpuTiling.Sheets sheets -> each(sheets.sheets().size(), index -> ofSheet(sheets, (int) index));
             case GpuTiling.DenseNdtri _ -> {
                 long chunk = (long) plan.threads() * Geometry.SLOTS_PER_THREAD * Geometry.VECTOR;
                 yield linear(bytes, chunk, ceilDiv(bytes, chunk))
                         .map(tile -> Tile.run(tile.block() % plan.blocks(), tile.offset(), tile.width()));
             }
+            case GpuTiling.DenseConvert dense ->
+                linear(bytes, dense.region().targetBytes((long) Geometry.THREADS * dense.batch()), plan.blocks());
             case GpuTiling.Converted converted ->
-                converted.strips().stream().flatMap(strip -> ofStrip(converted, strip));
+                each(converted.strips().size(), index -> ofStrip(converted, (int) index));
         };
     }
 
     /** Row by row, each with the block of its first slot. */
-    private static Stream<Tile> ofStrip(GpuTiling.Converted tiling, Strip strip) {
-        Region region = strip.region();
-        return LongStream.range(0, region.runs()).mapToObj(run -> {
-            long slot = (long) ((double) run / region.runs() * strip.slots());
-            return ofRun((strip.firstChunk() + slot / tiling.chunkSlots()) / tiling.chunksPerBlock(), region, run);
+    private static Stream<Tile> ofStrip(GpuTiling.Converted tiling, int index) {
+        Region region = tiling.strips().get(index).region();
+        long chunks = tiling.chunks().starts()[index + 1] - tiling.chunks().starts()[index];
+        return LongStream.range(0, region.runs())
+                .mapToObj(run -> ofRun(
+                        tiling.chunks().blockOf(index, (long) ((double) run / region.runs() * chunks)), region, run));
+    }
+
+    private static Stream<Tile> ofRuns(GpuTiling.Runs runs) {
+        int warps = Geometry.THREADS / Geometry.WARP;
+        Stream<Tile> longOnes = each(runs.longRuns().size(), index -> {
+            Region run = runs.longRuns().get((int) index);
+            long share = (long) warps * runs.warpBytes();
+            return linear(run.run(), share, ceilDiv(run.run(), share))
+                    .map(tile -> Tile.run(
+                            runs.firstBlocks()[(int) index] + tile.block(),
+                            run.targetOffset() + tile.offset(),
+                            tile.width()));
+        });
+        return Stream.concat(
+                each(
+                        runs.shortRuns().size(),
+                        index -> ofRegion(index / warps, runs.shortRuns().get((int) index))),
+                longOnes);
+    }
+
+    /** Where a last tile overlaps the one before it, the earlier has the bytes. */
+    private static Stream<Tile> ofSheet(GpuTiling.Sheets tiling, int index) {
+        Sheet sheet = tiling.sheets().get(index);
+        Sheet.Pane target = sheet.panes().getFirst();
+        return each(tiling.chunks().starts()[index + 1] - tiling.chunks().starts()[index], chunk -> {
+            long offset = target.offset();
+            long width = sheet.cellBytes();
+            LongStream lines = LongStream.of(0);
+            long rest = chunk;
+            for (int i = 0;
+                    i < sheet.axes().size();
+                    rest /= sheet.axes().get(i++).tiles()) {
+                Sheet.Axis axis = sheet.axes().get(i);
+                long first = rest % axis.tiles() * axis.side();
+                long count = Math.min(axis.side(), axis.extent() - first);
+                long stride = target.strides()[i];
+                offset += first * stride;
+                if (stride == width) {
+                    width *= count;
+                } else {
+                    lines = lines.flatMap(line -> LongStream.range(0, count).map(at -> line + at * stride));
+                }
+            }
+            Tile corner = Tile.run(tiling.chunks().blockOf(index, chunk), offset, width);
+            return lines.mapToObj(line -> Tile.run(corner.block(), corner.offset() + line, corner.width()));
         });
     }
 
@@ -120,34 +167,12 @@ final class Tiles {
 
     private static Stream<Tile> ofPiece(GpuTiling.Pieces tiling, int index, int[] phases) {
         Piece piece = tiling.pieces().get(index);
-        LongUnaryOperator blockOfChunk =
-                chunk -> (tiling.worker() == GpuTiling.Pieces.Worker.WARP ? index : piece.firstChunk() + chunk)
-                        / tiling.chunksPerBlock();
-        if (piece.mode() != Piece.Mode.TRANSPOSE) {
-            int phase =
-                    piece.mode() == Piece.Mode.UNITS ? 0 : phases[piece.region().target()];
-            return ofSlots(
-                    piece, phase, slot -> blockOfChunk.applyAsLong(slot / Geometry.CHUNK_SLOTS), Geometry.CHUNK_SLOTS);
-        }
-        return each(piece.slots(), tile -> ofRegion(blockOfChunk.applyAsLong(tile), transposedTile(piece, tile)));
-    }
-
-    private static Region transposedTile(Piece piece, long tile) {
-        Region region = piece.region();
-        int last = region.rank() - 1;
-        int along = region.transposedDim();
-        long rest = tile;
-        for (int dim : IntStream.concat(
-                        IntStream.of(last, along),
-                        IntStream.iterate(last - 1, d -> d >= 0, d -> d - 1).filter(d -> d != along))
-                .toArray()) {
-            long side = dim == last ? piece.tileAlongTarget() : dim == along ? piece.tileAlongSource() : 1;
-            long tiles = ceilDiv(region.extents()[dim], side);
-            region = region.narrow(
-                    dim, rest % tiles * side, Math.min(side, region.extents()[dim] - rest % tiles * side));
-            rest /= tiles;
-        }
-        return region;
+        boolean whole = tiling.worker() == GpuTiling.Pieces.Worker.WARP;
+        return ofSlots(
+                piece,
+                phases[piece.region().target()],
+                slot -> tiling.chunks().blockOf(index, whole ? 0 : slot / Geometry.CHUNK_SLOTS),
+                Geometry.CHUNK_SLOTS);
     }
 
     /** Each run's slots, cut where a group of {@code together} slots ends. */
@@ -166,40 +191,6 @@ final class Tiles {
                                 region.run());
                         return Tile.run(blockOfSlot.applyAsLong(slot), start + from, Math.max(to - from, 0));
                     });
-        });
-    }
-
-    private static Stream<Tile> ofStaged(GpuTiling.Staged staged) {
-        Matrix matrix = staged.matrix();
-        int groups = staged.groups().size();
-        return LongStream.range(0, ceilDiv(matrix.rows(), staged.tileRows()) * groups)
-                .mapToObj(tile -> {
-                    ColumnGroup group = staged.groups().get((int) (tile % groups));
-                    long row = tile / groups * staged.tileRows();
-                    return new Tile(
-                            tile % ((long) groups * staged.blocksPerGroup()),
-                            row * matrix.targetStride() + group.column(),
-                            group.width(),
-                            Math.min(staged.tileRows(), matrix.rows() - row),
-                            matrix.targetStride());
-                });
-    }
-
-    private static Stream<Tile> ofPlanes(GpuTiling.PadStaged staged, long blocks) {
-        long slabs = staged.border().axes().get(staged.axis()).extent();
-        long slab = staged.border().slabBytes(staged.axis());
-        int turns = staged.turns();
-        int each = staged.blocksPerBand();
-        return each(blocks / each, band -> {
-            long column = band / turns % staged.cuts() * staged.cutBytes();
-            long start = (band / turns / staged.cuts() * slabs + band % turns) * slab + column;
-            long rows = ceilDiv(slabs - band % turns, turns);
-            long width = Math.min(staged.cutBytes(), slab - column);
-            return LongStream.range(0, ceilDiv(rows, staged.tileRows()))
-                    .mapToObj(tile -> Tile.run(
-                            band * each + tile % each,
-                            start + tile * staged.tileRows() * turns * slab,
-                            Math.min(staged.tileRows(), rows - tile * staged.tileRows()) * width));
         });
     }
 }

@@ -59,7 +59,7 @@ public record Spec(ElementType type, long[] shape, int c0) {
     }
 
     public boolean sameAs(Spec other) {
-        return other == this || (type.equals(other.type) && c0 == other.c0 && Arrays.equals(shape, other.shape));
+        return type.equals(other.type) && c0 == other.c0 && Arrays.equals(shape, other.shape);
     }
 
     public void requirePlain(String op) {

@@ -42,7 +42,7 @@ public record Matrix(Move move, long rows, long[] columns, long[] strides, long 
     /** A lone dense input has merged into one run. This cuts it into rows again, and leaves other matrices alone. */
     public Matrix inRows(long count) {
         long width = rowBytes() / count;
-        return rows > 1 || inputs() > 1
+        return rows > 1 || inputs() > 1 || width * count != rowBytes()
                 ? this
                 : new Matrix(move, count, new long[] {0, width}, new long[] {width}, width);
     }
@@ -50,6 +50,23 @@ public record Matrix(Move move, long rows, long[] columns, long[] strides, long 
     /** Which operand an input reads, and from where. */
     public Region region(int input) {
         return move.regions().get(input);
+    }
+
+    /** An input's region with a dim for its rows, even if there is only one or they have merged. */
+    public Region rowsOf(int input) {
+        Region whole = region(input);
+        return new Region(
+                whole.source(),
+                whole.target(),
+                whole.convert(),
+                whole.sourceOffset(),
+                whole.targetOffset(),
+                0,
+                width(input),
+                new long[] {rows},
+                new long[] {strides[input]},
+                new long[] {targetStride},
+                new long[1]);
     }
 
     public long targetOffset() {

@@ -7,7 +7,14 @@ import java.util.List;
  *
  * @param phases the address of each operand's first element modulo 16, which is all that planning knows of addresses
  */
-public record Move(List<Region> regions, int[] phases) {
+public record Move(List<Region> regions, int[] phases, Origin origin) {
+    /**
+     * What CANN's rules ask of an op that its regions do not show.
+     *
+     * @param rows the product of a join's dims before its axis; 1 for other ops
+     */
+    public record Origin(boolean stack, long rows, int elementBytes) {}
+
     public long outputBytes() {
         long bytes = 0;
         for (Region region : regions) {

@@ -35,6 +35,8 @@ public final class MoveBuilder {
     private long firstEntry;
     private int rank;
     private boolean empty;
+    private boolean stack;
+    private long joinedRows = 1;
 
     /** The operands are the inputs, then the results. */
     public MoveBuilder(String op, View... operands) {
@@ -215,7 +217,16 @@ public final class MoveBuilder {
         return dims[FIELDS * dim + field];
     }
 
+    /** Notes that the op is a join, with this many rows before its axis. */
+    public void joins(boolean stacks, long rows) {
+        stack = stacks;
+        joinedRows = rows;
+    }
+
     public Move build(int[] phases) {
-        return new Move(regions, phases);
+        return new Move(
+                regions,
+                phases,
+                new Move.Origin(stack, joinedRows, operands[0].spec().type().wholeBytes()));
     }
 }

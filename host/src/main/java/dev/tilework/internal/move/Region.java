@@ -136,16 +136,13 @@ public record Region(
         return end;
     }
 
-    /** The dim along which the source is contiguous while the target is so along the last, or -1. */
-    public int transposedDim() {
-        if (!isFill() && rank() >= 2 && targetStrides[rank() - 1] == run) {
-            for (int dim = 0; dim < rank() - 1; dim++) {
-                if (sourceStrides[dim] == run) {
-                    return dim;
-                }
-            }
+    /** For a copy or a fill, the largest power of two, up to {@code limit}, that divides its run, strides and addresses. */
+    public int alignment(int[] phases, int limit) {
+        long bits = limit | run | (phases[target] + targetOffset) | (isFill() ? 0 : phases[source] + sourceOffset);
+        for (int dim = 0; dim < rank(); dim++) {
+            bits |= targetStrides[dim] | (isFill() ? 0 : sourceStrides[dim]);
         }
-        return -1;
+        return (int) Long.lowestOneBit(bits);
     }
 
     /** Part of one dim. */
@@ -171,7 +168,7 @@ public record Region(
             return;
         }
         // A short transposed dim stays whole, or each part would read all of the source's cache lines.
-        int keptWhole = convert instanceof Convert.Steps ? closerInSource() : transposedDim();
+        int keptWhole = closerInSource();
         int dim = 0;
         while (dim < rank() && (extents[dim] == 1 || (dim == keptWhole && extents[dim] * run <= 256))) {
             dim++;

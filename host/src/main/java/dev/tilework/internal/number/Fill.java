@@ -16,4 +16,13 @@ public record Fill(long low, long high) {
     public boolean sameAs(Fill other) {
         return low == other.low && high == other.high;
     }
+
+    /** The fewest bytes after which the pattern repeats. */
+    public int period() {
+        int bytes = low == high ? Long.BYTES : 2 * Long.BYTES;
+        while (bytes > 1 && low == high && Long.rotateLeft(low, bytes / 2 * Byte.SIZE) == low) {
+            bytes /= 2;
+        }
+        return bytes;
+    }
 }

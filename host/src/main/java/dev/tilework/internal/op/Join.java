@@ -21,6 +21,7 @@ public final class Join implements Operation {
     /** Where each input starts along the axis, then the axis's length. */
     private final long[] starts;
 
+    @SuppressWarnings("ReferenceEquality")
     public Join(boolean stack, Spec[] inputs, int axis) {
         this.stack = stack;
         this.inputs = inputs;
@@ -82,7 +83,7 @@ public final class Join implements Operation {
     }
 
     /** The dims before the axis, which CANN's rules call rows. */
-    public long rows() {
+    private long rows() {
         return Shapes.product(result.shape(), 0, axis);
     }
 
@@ -98,6 +99,7 @@ public final class Join implements Operation {
 
     /** Folds the copy of those inputs that are not already in place. */
     public void foldExcept(BitSet placed, MoveBuilder move) {
+        move.joins(stack, result.c0() == 0 ? rows() : 1);
         int target = inputs.length;
         Layout output = move.layout(target);
         // Every plain part has the same strides, so thousands of inputs need no layout each.

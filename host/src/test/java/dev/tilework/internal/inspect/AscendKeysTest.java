@@ -47,15 +47,22 @@ class AscendKeysTest {
             concat float16 9000x1;9000x4096 1 64 12222
             concat float32 21x21164 1 40 2214
             concat int64 18x2407 1 7 2214
+            concat int8 2x64/67;2x64/96 1 40 12111
+            concat float32 8223x8/9;8223x16 1 64 12124
+            concat int8 8223x30/31*3 1 64 12311
             """)
     void theConcatPlannerGivesCannsKey(String op, String dtype, String shapes, int axis, int cores, int key) {
         List<Inspector.Input> inputs = new ArrayList<>();
         for (String part : shapes.split(";", -1)) {
             String[] counted = (part + "*1").split("\\*", -1);
-            long[] shape = Stream.of(counted[0].split("x", -1))
-                    .mapToLong(Long::parseLong)
+            String[] dims = counted[0].split("x", -1);
+            long[] shape = Stream.of(dims)
+                    .mapToLong(dim -> Long.parseLong(dim.replaceAll("/.*", "")))
                     .toArray();
-            inputs.addAll(Collections.nCopies(Integer.parseInt(counted[1]), new Inspector.Input(shape, shape)));
+            long[] stored = Stream.of(dims)
+                    .mapToLong(dim -> Long.parseLong(dim.replaceAll(".*/", "")))
+                    .toArray();
+            inputs.addAll(Collections.nCopies(Integer.parseInt(counted[1]), new Inspector.Input(shape, stored)));
         }
         Inspector.Report report = Inspector.plan(
                 op.equals("stack") ? Inspector.Op.STACK : Inspector.Op.CONCAT,

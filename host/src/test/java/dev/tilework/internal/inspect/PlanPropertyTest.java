@@ -39,7 +39,7 @@ class PlanPropertyTest {
     void aPlanCoversEachOutputByteOnceAndFitsTheBuffer(@ForAll long seed) {
         Cases cases = new Cases(Device.cpu(), seed);
         int cores = cases.pick(1, 2, 7, 64, 132);
-        int device = cases.random.nextInt(4);
+        int device = cases.random.nextInt(5);
         int kind = cases.random.nextInt(6);
         ElementType type =
                 Internals.access().type(kind == 0 ? cases.oneIn(2) ? DType.FLOAT16 : DType.FLOAT64 : cases.dtype());
@@ -71,20 +71,27 @@ class PlanPropertyTest {
                 .toArray();
 
         Move move = fold(operation, inputs, layouts, phases);
-        long rows = operation instanceof Join join ? join.rows() : 1;
+
+        GpuPolicy policy =
+                GpuPolicy.of(cases.pick(70, 75, 80, 86, 89, 90), cores).withAscend(device == 4);
         Plan<?> plan =
                 switch (device) {
-                    case 0 -> new AscendPlanner(move, kind == 4, rows, type.wholeBytes()).plan(cores);
+                    case 0 -> new AscendPlanner(move).plan(cores);
                     case 1 ->
                         CpuPlanner.plan(
                                 move,
                                 new CpuPolicy(cores, cases.pick(4096, 1 << 19), 4, cases.pick(0, Integer.MAX_VALUE)));
-                    default -> GpuPlanner.plan(move, GpuPolicy.of(cases.pick(70, 75, 80, 86, 89, 90), cores));
+                    default -> GpuPlanner.plan(move, policy);
                 };
 
-        int buffer = device == 0 ? 253_952 : device == 1 ? 16 << 10 : 48 << 10;
+        int buffer = device == 0 ? 253_952 : device == 1 ? 16 << 10 : policy.residentBytes() - 1024;
         assertTrue(plan.sharedBytes() <= buffer && plan.threads() <= 1024, plan.toString());
         assertTrue(device != 0 || plan.blocks() <= Math.min(cores, 72), plan.toString());
+        if (device == 4) {
+            Plan<?> canns = new AscendPlanner(move).plan(cores);
+            assertEquals(canns.template(), plan.template());
+            assertEquals(canns.blocks(), plan.blocks(), plan.toString());
+        }
         BitSet written = new BitSet();
         long[] bytes = {0};
         Tiles.of(move, plan).forEach(tile -> {

@@ -38,6 +38,11 @@ public final class Context {
         return handle;
     }
 
+    /** The device's name, such as cuda:0. */
+    public String name() {
+        return device;
+    }
+
     public void call(String name, IntSupplier call) {
         succeeds(name, CUresult.CUDA_SUCCESS, call);
     }

@@ -1,10 +1,7 @@
 package dev.tilework.internal.cuda.launch;
 
-import static java.lang.Math.ceilDiv;
-
 import dev.tilework.internal.cuda.launch.Struct.Field;
-import java.util.List;
-import java.util.function.ToIntFunction;
+import dev.tilework.internal.gpu.Chunks;
 
 /** The parameters of chunks.cuh. The table has each record's first chunk, and then the records, all of one size. */
 final class ChunksLaunch {
@@ -17,21 +14,17 @@ final class ChunksLaunch {
 
     private ChunksLaunch() {}
 
-    static Words fields(int records, int recordWords, int chunks, int chunksPerBlock) {
+    static Words fields(Chunks chunks, int recordWords) {
         return new Words()
                 .startUpTo(TABLE)
-                .set(RECORDS, records)
+                .set(RECORDS, chunks.starts().length - 1L)
                 .set(RECORD_WORDS, recordWords)
-                .set(CHUNKS, chunks)
-                .set(CHUNKS_PER_BLOCK, chunksPerBlock);
+                .set(CHUNKS, chunks.count())
+                .set(CHUNKS_PER_BLOCK, chunks.perBlock());
     }
 
     /** A table that is ready for its first record. */
-    static <T> Words table(List<T> records, ToIntFunction<T> firstChunk) {
-        Words table = new Words().start(ceilDiv(records.size(), 2));
-        for (int i = 0; i < records.size(); i++) {
-            table.set(Integer.BYTES * i, Integer.BYTES, firstChunk.applyAsInt(records.get(i)));
-        }
-        return table;
+    static Words table(Chunks chunks) {
+        return new Words().numbers(chunks.starts(), chunks.starts().length - 1);
     }
 }

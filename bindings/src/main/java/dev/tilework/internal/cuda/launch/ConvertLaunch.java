@@ -1,7 +1,5 @@
 package dev.tilework.internal.cuda.launch;
 
-import static java.lang.Math.ceilDiv;
-
 import dev.tilework.internal.cuda.launch.Struct.Field;
 import dev.tilework.internal.gpu.GpuTiling;
 import dev.tilework.internal.gpu.Strip;
@@ -10,7 +8,7 @@ import dev.tilework.internal.number.FloatFormat;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
-/** The parameters of convert.cu. The strips in the table are followed by their programs. */
+/** The parameters of convert.cuh. The strips in the table are followed by their programs. */
 final class ConvertLaunch {
     private static final Struct STRIP = new Struct("strip.cuh", "Strip");
     private static final Field SOURCE = STRIP.field("source", 8);
@@ -51,20 +49,19 @@ final class ConvertLaunch {
             highestRank = Math.max(highestRank, strip.dims().size());
         }
         int recordWords = STRIP.words() + DIM.words() * highestRank;
-        Words table = ChunksLaunch.table(strips, Strip::firstChunk);
+        Words table = ChunksLaunch.table(tiling.chunks());
         ProgramTable programs = new ProgramTable(table.size() + strips.size() * recordWords, ndtriTables);
-        for (Strip strip : strips) {
-            add(table, strip, programs.placeOf(strip.program()), tiling.chunkSlots());
+        int[] starts = tiling.chunks().starts();
+        for (int i = 0; i < strips.size(); i++) {
+            Strip strip = strips.get(i);
+            add(table, strip, programs.placeOf(strip.program()), starts[i], starts[i + 1]);
             table.start(DIM.words() * (highestRank - strip.dims().size()));
         }
         programs.appendTo(table);
-        return new Parameters(
-                "convert",
-                ChunksLaunch.fields(strips.size(), recordWords, tiling.chunks(), tiling.chunksPerBlock()),
-                table);
+        return new Parameters(tiling.routine(), ChunksLaunch.fields(tiling.chunks(), recordWords), table);
     }
 
-    private static void add(Words table, Strip strip, int program, int chunkSlots) {
+    private static void add(Words table, Strip strip, int program, int firstChunk, int endChunk) {
         Region region = strip.region();
         table.start(STRIP)
                 .address(TARGET, region.target(), region.targetBytes(region.targetOffset()))
@@ -73,8 +70,8 @@ final class ConvertLaunch {
                 .divisor(SLOTS_PER_ROW, strip.slotsPerRow())
                 .set(LENGTH, strip.row().extent())
                 .set(SLOTS, strip.slots())
-                .set(FIRST_CHUNK, strip.firstChunk())
-                .set(END_CHUNK, strip.firstChunk() + (long) ceilDiv(strip.slots(), chunkSlots))
+                .set(FIRST_CHUNK, firstChunk)
+                .set(END_CHUNK, endChunk)
                 .set(ENTRY, region.firstEntry())
                 .set(ENTRY_STEP, strip.row().entryStride())
                 .set(PROGRAM, program)

@@ -81,6 +81,7 @@ final class GraphSequence implements Backend.Sequence {
         if (capture != null) {
             CUgraphExec executable = capture.executable;
             capture.lastRun = runs;
+            launches.forEach(launcher::log);
             context.call("cuGraphLaunch", () -> JCudaDriver.cuGraphLaunch(executable, stream));
             return;
         }

@@ -11,7 +11,9 @@ import dev.tilework.internal.cuda.driver.Context;
 import dev.tilework.internal.cuda.driver.DeviceBuffer;
 import dev.tilework.internal.cuda.driver.Pointers;
 import dev.tilework.internal.cuda.driver.StagingRing;
+import dev.tilework.internal.gpu.Geometry;
 import dev.tilework.internal.gpu.GpuTiling;
+import dev.tilework.internal.gpu.Rectangles;
 import dev.tilework.internal.number.FloatFormat;
 import dev.tilework.internal.number.NdtriTables;
 import dev.tilework.kernels.Ptx;
@@ -23,12 +25,14 @@ import java.util.List;
 import java.util.Map;
 import jcuda.Pointer;
 import jcuda.driver.CUfunction;
+import jcuda.driver.CUfunction_attribute;
 import jcuda.driver.CUmodule;
 import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 
 /** Launches kernels, and loads each module when it is first needed. */
 public final class Launcher {
+    private static final System.Logger LOG = System.getLogger("dev.tilework.cuda");
     private static final int PARAMETER_BYTES = 4096;
     private static final int NDTRI_TABLE_ENTRIES = 1 << 14;
 
@@ -37,6 +41,9 @@ public final class Launcher {
     private final StagingRing tableRing;
     private final Map<String, CUmodule> modules = new HashMap<>();
     private final Map<String, CUfunction> functions = new HashMap<>();
+    /** What each kernel has been allowed of shared memory, where that is more than any may have. */
+    private final Map<String, Integer> sharedLimits = new HashMap<>();
+
     private final Map<FloatFormat, Long> ndtriTables = new EnumMap<>(FloatFormat.class);
 
     /** The launch struct, then the list of one pointer to it. A raw pointer is JCuda's cheapest way to pass arguments. */
@@ -62,10 +69,12 @@ public final class Launcher {
                 switch (plan.tiling()) {
                     case GpuTiling.Nothing _ -> null;
                     case GpuTiling.Pieces pieces -> PiecesLaunch.of(pieces);
-                    case GpuTiling.Staged staged -> StagedConcatLaunch.of(staged);
+                    case GpuTiling.Runs runs -> RunsLaunch.of(runs);
+                    case Rectangles rectangles -> RectanglesLaunch.of(rectangles);
+                    case GpuTiling.Planes planes -> GatherRegistersLaunch.of(planes);
                     case GpuTiling.PadAligned aligned -> PadLaunch.of(aligned);
-                    case GpuTiling.PadShifted shifted -> PadLaunch.of(shifted);
-                    case GpuTiling.PadStaged staged -> PadLaunch.of(staged);
+                    case GpuTiling.Sheets sheets -> SheetsLaunch.of(sheets, this::ndtriTable);
+                    case GpuTiling.DenseConvert dense -> DenseConvertLaunch.of(dense, this::ndtriTable);
                     case GpuTiling.DenseNdtri ndtri -> NdtriLaunch.of(ndtri, this::ndtriTable);
                     case GpuTiling.Converted converted -> ConvertLaunch.of(converted, this::ndtriTable);
                 };
@@ -83,6 +92,7 @@ public final class Launcher {
             context.requireUsable();
             return;
         }
+        log(call);
         long address = 0;
         if (call.parameters().needsDeviceTable()) {
             MemorySegment bytes = boundTable(call, operands);
@@ -98,6 +108,12 @@ public final class Launcher {
             address = table.address();
         }
         launchOn(stream, call, operands, address);
+    }
+
+    void log(Launch call) {
+        if (LOG.isLoggable(System.Logger.Level.DEBUG)) {
+            LOG.log(System.Logger.Level.DEBUG, context.name() + ": " + call.plan());
+        }
     }
 
     private MemorySegment boundTable(Launch call, Operands operands) {
@@ -130,6 +146,16 @@ public final class Launcher {
         MemorySegment.copy(bound, 0, parameters, JAVA_LONG, 0, words);
         Plan<GpuTiling> plan = call.plan();
         int blocks = Math.toIntExact(plan.blocks());
+        if (plan.sharedBytes() > Geometry.PLAIN_SHARED_BYTES
+                && plan.sharedBytes() > sharedLimits.getOrDefault(call.kernel(), 0)) {
+            context.call(
+                    "cuFuncSetAttribute",
+                    () -> JCudaDriver.cuFuncSetAttribute(
+                            function,
+                            CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                            plan.sharedBytes()));
+            sharedLimits.put(call.kernel(), plan.sharedBytes());
+        }
         context.call(
                 "cuLaunchKernel",
                 () -> JCudaDriver.cuLaunchKernel(

@@ -1,14 +1,12 @@
 package dev.tilework.internal.cuda.launch;
 
-import static java.lang.Math.ceilDiv;
-
 import dev.tilework.internal.cuda.launch.Struct.Field;
 import dev.tilework.internal.gpu.GpuTiling;
 import dev.tilework.internal.gpu.Piece;
 import dev.tilework.internal.move.Region;
 import java.util.List;
 
-/** The parameters of pure_copy.cu, strided_copy.cu and simt.cu, which share pieces.cuh. */
+/** The parameters of pure_copy.cu and simt.cu, which share piece.cuh. */
 final class PiecesLaunch {
     private static final Struct PIECE = new Struct("piece.cuh", "Piece");
     private static final Field SOURCE = PIECE.field("source", 8);
@@ -20,8 +18,6 @@ final class PiecesLaunch {
     private static final Field SLOTS = PIECE.field("slots", 4);
     private static final Field FIRST_CHUNK = PIECE.field("firstChunk", 4);
     private static final Field END_CHUNK = PIECE.field("endChunk", 4);
-    private static final Field TILE_ALONG_SOURCE = PIECE.field("tileAlongSource", 2);
-    private static final Field TILE_ALONG_TARGET = PIECE.field("tileAlongTarget", 2);
     private static final Field MODE = PIECE.field("mode", 1);
     private static final Field UNIT = PIECE.field("unit", 1);
     private static final Field RANK = PIECE.field("rank", 2);
@@ -39,28 +35,25 @@ final class PiecesLaunch {
         for (Piece piece : pieces) {
             highestRank = Math.max(highestRank, piece.region().rank());
         }
-        Words table = ChunksLaunch.table(pieces, Piece::firstChunk);
-        for (Piece piece : pieces) {
-            add(table, piece);
+        Words table = ChunksLaunch.table(tiling.chunks());
+        int[] starts = tiling.chunks().starts();
+        for (int i = 0; i < pieces.size(); i++) {
+            Piece piece = pieces.get(i);
+            add(table, piece, starts[i], starts[i + 1]);
             table.start(DIM.words() * (highestRank - piece.region().rank()));
         }
         int recordWords = PIECE.words() + DIM.words() * highestRank;
         String module = tiling.worker() == GpuTiling.Pieces.Worker.ALIGNED_BLOCK ? "pure_copy" : tiling.routine();
-        return new Parameters(
-                module,
-                ChunksLaunch.fields(pieces.size(), recordWords, tiling.chunks(), tiling.chunksPerBlock()),
-                table);
+        return new Parameters(module, ChunksLaunch.fields(tiling.chunks(), recordWords), table);
     }
 
-    private static void add(Words table, Piece piece) {
+    private static void add(Words table, Piece piece, int firstChunk, int endChunk) {
         Region region = piece.region();
         table.start(PIECE)
                 .address(TARGET, region.target(), region.targetOffset())
                 .set(SLOTS, piece.slots())
-                .set(FIRST_CHUNK, piece.firstChunk())
-                .set(END_CHUNK, piece.firstChunk() + (long) piece.chunks())
-                .set(TILE_ALONG_SOURCE, piece.tileAlongSource())
-                .set(TILE_ALONG_TARGET, piece.tileAlongTarget())
+                .set(FIRST_CHUNK, firstChunk)
+                .set(END_CHUNK, endChunk)
                 .set(MODE, piece.mode().ordinal())
                 .set(UNIT, piece.unit())
                 .set(RANK, region.rank());
@@ -71,28 +64,12 @@ final class PiecesLaunch {
                     .address(LOW, region.source(), region.sourceStart())
                     .address(HIGH, region.source(), region.sourceEnd());
         }
-        int last = region.rank() - 1;
-        int along = -1;
-        if (piece.mode() == Piece.Mode.TRANSPOSE) {
-            along = region.transposedDim();
-            table.divisor(SLOTS_PER_RUN, region.extent(along)).set(RUN, region.extent(last));
-            addDim(table, region, last, piece.tileAlongTarget());
-            addDim(table, region, along, piece.tileAlongSource());
-            last--;
-        } else {
-            table.divisor(SLOTS_PER_RUN, piece.slotsPerRun()).set(RUN, region.run());
+        table.divisor(SLOTS_PER_RUN, piece.slotsPerRun()).set(RUN, region.run());
+        for (int dim = region.rank() - 1; dim >= 0; dim--) {
+            table.start(DIM)
+                    .set(SOURCE_STRIDE, region.sourceStride(dim))
+                    .set(TARGET_STRIDE, region.targetStride(dim))
+                    .divisor(EXTENT, region.extent(dim));
         }
-        for (int dim = last; dim >= 0; dim--) {
-            if (dim != along) {
-                addDim(table, region, dim, 1);
-            }
-        }
-    }
-
-    private static void addDim(Words table, Region region, int dim, int tile) {
-        table.start(DIM)
-                .set(SOURCE_STRIDE, region.sourceStride(dim))
-                .set(TARGET_STRIDE, region.targetStride(dim))
-                .divisor(EXTENT, ceilDiv(region.extent(dim), tile));
     }
 }

@@ -13,7 +13,8 @@ import java.util.function.ToLongFunction;
 /** The programs of a launch, as program.cuh reads them. Each stands once, after the constants that it refers to. */
 final class ProgramTable {
     private static final Struct INSTRUCTION = new Struct("program.cuh", "Instruction");
-    private static final Field OPCODE = INSTRUCTION.field("opcode", 2);
+    private static final Field OPCODE = INSTRUCTION.field("opcode", 1);
+    private static final Field LAST = INSTRUCTION.field("last", 1);
     private static final Field BITS = INSTRUCTION.field("bits", 1);
     private static final Field FLAG = INSTRUCTION.field("flag", 1);
     private static final Field CONSTANTS = INSTRUCTION.field("constants", 4);
@@ -39,9 +40,9 @@ final class ProgramTable {
         this.ndtriTables = ndtriTables;
     }
 
-    /** The word of the launch's table at which a program starts. Strips with equal steps share one list. */
+    /** The word of the launch's table at which a program starts, or -1 for an empty one. Strips with equal steps share one list. */
     int placeOf(List<Instruction> program) {
-        return places.computeIfAbsent(program, this::add);
+        return program.isEmpty() ? -1 : places.computeIfAbsent(program, this::add);
     }
 
     private int add(List<Instruction> program) {
@@ -58,11 +59,12 @@ final class ProgramTable {
                     : instruction.step() instanceof Step.Scale scale && scale.entries() > 1;
             words.start(INSTRUCTION)
                     .set(OPCODE, instruction.opcode().ordinal())
+                    .set(LAST, i == constants.length - 1 ? 1 : 0)
                     .set(BITS, instruction.type().bits())
                     .set(FLAG, flag ? 1 : 0)
                     .set(CONSTANTS, constants[i]);
         }
-        words.start(INSTRUCTION).set(OPCODE, Instruction.Opcode.END.ordinal());
+
         return place;
     }
 

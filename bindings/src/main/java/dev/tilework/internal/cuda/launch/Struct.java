@@ -8,7 +8,7 @@ import java.util.List;
 /** The layout of one C++ struct of the kernels. A test compiles each one's offsets and sizes against its source. */
 final class Struct {
     /** Every struct with a {@code Table} ends within the 4 KiB of parameters that any driver takes. */
-    static final int INTERNAL_TABLE_WORDS = 504;
+    static final int INTERNAL_TABLE_WORDS = 499;
 
     static final Struct DIVISOR = new Struct("geometry.cuh", "Divisor");
     static final Field DIVISOR_VALUE = DIVISOR.field("value", 4);
@@ -18,7 +18,17 @@ final class Struct {
     static final Field TABLE_EXTERNAL = TABLE.field("external", 8);
     static final Field TABLE_INTERNAL = TABLE.field("internal", 8 * INTERNAL_TABLE_WORDS);
 
-    record Field(String name, int offset, int bytes) {}
+    record Field(String name, int offset, int bytes) {
+        /** One number of this array. */
+        Field element(int index, int size) {
+            return new Field(name, offset + index * size, size);
+        }
+
+        /** A field of one struct of this array. */
+        Field element(int index, Struct type, Field member) {
+            return new Field(member.name, offset + index * Long.BYTES * type.words() + member.offset, member.bytes);
+        }
+    }
 
     final String file;
     final String name;

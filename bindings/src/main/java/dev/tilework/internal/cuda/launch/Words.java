@@ -52,7 +52,20 @@ final class Words {
         return this;
     }
 
+    /** Appends an array of 32-bit numbers. */
+    Words numbers(int[] values, int count) {
+        start(ceilDiv(count, 2));
+        for (int i = 0; i < count; i++) {
+            set(Integer.BYTES * i, Integer.BYTES, values[i]);
+        }
+        return this;
+    }
+
+    /** A value of 0 leaves the field empty, for a kernel that then does not divide. */
     Words divisor(Struct.Field field, long value) {
+        if (value == 0) {
+            return this;
+        }
         int shift = Long.SIZE - Long.numberOfLeadingZeros(value - 1);
         set(field.offset() + Struct.DIVISOR_VALUE.offset(), Integer.BYTES, value);
         return set(

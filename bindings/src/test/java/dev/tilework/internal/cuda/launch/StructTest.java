@@ -29,7 +29,11 @@ class StructTest {
                 Struct.class,
                 ChunksLaunch.class,
                 PiecesLaunch.class,
-                StagedConcatLaunch.class,
+                RunsLaunch.class,
+                RectanglesLaunch.class,
+                GatherRegistersLaunch.class,
+                SheetsLaunch.class,
+                DenseConvertLaunch.class,
                 PadLaunch.class,
                 NdtriLaunch.class,
                 ConvertLaunch.class,
@@ -66,7 +70,15 @@ class StructTest {
                 .filter(constant -> constant != ElementType.Kind.COMPLEX)
                 .forEach(constant ->
                         checks.append("static_assert(%s == %d);\n".formatted(constant.name(), constant.ordinal())));
-        Map.of("THREADS", Geometry.THREADS, "CHUNK_BYTES", Geometry.CHUNK_BYTES, "PIECE_BYTES", Geometry.PIECE_BYTES)
+        Map.of(
+                        "THREADS",
+                        Geometry.THREADS,
+                        "CHUNK_BYTES",
+                        Geometry.CHUNK_BYTES,
+                        "SHEET_BYTES",
+                        Geometry.SHEET_BYTES,
+                        "BATCH_BYTES",
+                        Geometry.BATCH_BYTES)
                 .forEach((name, value) -> checks.append("static_assert(%s == %d);\n".formatted(name, value)));
         compile(folder, checks.toString());
     }

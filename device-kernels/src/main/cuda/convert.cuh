@@ -1,7 +1,9 @@
-// Every move that has steps, with its plain copies and fills. A thread loads 64 bytes' worth of slots, runs its strip's
-// program on them in registers, and stores them.
+// Any move that has steps, with its plain copies and fills, and with no tile. A thread loads 64 bytes' worth of slots,
+// runs its strip's program on them in registers, and stores them.
+#pragma once
 #include "chunks.cuh"
 #include "program.cuh"
+#include "strip.cuh"
 
 template <typename Word>
 DEVICE void convertChunk(const u64* table, const Strip& strip, u32 chunk) {
@@ -10,7 +12,7 @@ DEVICE void convertChunk(const u64* table, const Strip& strip, u32 chunk) {
   if (warpFirst >= strip.slots) return;
   Slot slots[COUNT];
   locate(strip, warpFirst + threadIndex() % WARP, slots);
-  Word values[COUNT][LANES] = {};
+  Word values[COUNT * LANES] = {};
   switch (strip.fromBits) {
     case 0:
       return fillSlots(strip, slots);
@@ -29,7 +31,10 @@ DEVICE void convertChunk(const u64* table, const Strip& strip, u32 chunk) {
     default:
       if constexpr (sizeof(Word) == 8) loadSlots<u64>(strip, slots, values);
   }
-  runProgram(table, strip, slots, values);
+
+  runProgram<true>(table, strip.program, values, false, [&](u32 i) {
+    return slots[i / LANES].entry + i32(slots[i / LANES].element(i % LANES, strip.length)) * strip.entryStep;
+  });
   switch (strip.toBits) {
     case 4:
       return storeHalves(strip, slots, values);
@@ -49,6 +54,3 @@ DEVICE void convertStrips(const ChunksLaunch& launch) {
   forEachChunk<Strip>(launch,
                       [&](const Strip& strip, u32 chunk) { convertChunk<Word>(launch.table.words(), strip, chunk); });
 }
-
-KERNEL(convert_32, ChunksLaunch, THREADS, 3) { convertStrips<u32>(launch); }
-KERNEL(convert_64, ChunksLaunch, THREADS, 3) { convertStrips<u64>(launch); }
