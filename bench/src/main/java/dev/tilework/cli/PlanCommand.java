@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -82,6 +83,9 @@ final class PlanCommand extends Printing {
             description = "Cores, threads or multiprocessors, in place of the profile's.")
     Integer cores;
 
+    @Option(names = "--compare", description = "Show CANN's plan beside the profile's, or beside an H100's.")
+    boolean compare;
+
     @Option(names = "--json", description = "Print one JSON object.")
     boolean json;
 
@@ -90,32 +94,28 @@ final class PlanCommand extends Printing {
 
     @Override
     public Integer call() throws IOException {
-        Inspector.Report report = plan();
-        Inspector.Choice plan = report.choice();
+        Inspector.Report report = plan(profile, cores == null ? profile.cores : cores);
         if (svg != null) {
             Files.writeString(svg, PlanPicture.svg(report));
         }
-        Map<String, Object> fields = new LinkedHashMap<>();
-        fields.put("key", report.key());
-        fields.put("template", plan.template());
-        fields.put("routine", plan.routine());
-        fields.put("blocks", plan.blocks());
-        fields.put("threads", plan.threads());
-        fields.put("sharedBytes", plan.sharedBytes());
-        fields.put("outputBytes", report.outputBytes());
-        fields.put("tiling", plan.tiling());
-        fields.put("reason", plan.reason());
-        if (json) {
-            print("%s", Json.of(fields).strip());
-        } else {
-            fields.forEach((name, value) -> print("%-12s %s", name, value));
+        if (!compare) {
+            print("%s", json ? Json.of(PlanText.fields(report)).strip() : PlanText.of(report));
+            return 0;
         }
+        Profile other = profile == Profile.ASCEND ? Profile.H100 : profile;
+        int count = cores == null ? other.cores : cores;
+        Map<String, Inspector.Report> both = new LinkedHashMap<>();
+        both.put("ascend", plan(Profile.ASCEND, count));
+        both.put(other.name().toLowerCase(Locale.ROOT), plan(other, count));
+        Map<String, Object> fields = new LinkedHashMap<>();
+        both.forEach((name, plan) -> fields.put(name, PlanText.fields(plan)));
+        print("%s", json ? Json.of(fields).strip() : PlanText.sideBySide(both));
         return 0;
     }
 
-    private Inspector.Report plan() {
-        if (cores != null && (cores < 1 || cores > MAX_CORES)) {
-            throw new IllegalArgumentException("--cores is " + cores + "; use 1 to " + MAX_CORES);
+    private Inspector.Report plan(Profile device, int count) {
+        if (count < 1 || count > MAX_CORES) {
+            throw new IllegalArgumentException("--cores is " + count + "; use 1 to " + MAX_CORES);
         }
         DType type = DType.named(dtype);
         List<Inspector.Input> inputs = InputShape.parse(shapes, -1).stream()
@@ -128,6 +128,6 @@ final class PlanCommand extends Printing {
             throw new IllegalArgumentException("pad needs --pads, and no other op takes them");
         }
         Padding padding = pads == null ? null : Padding.lastAxisFirst(pads);
-        return Inspector.plan(op, type, inputs, axis, padding, profile.with(cores == null ? profile.cores : cores));
+        return Inspector.plan(op, type, inputs, axis, padding, device.with(count));
     }
 }
