@@ -13,14 +13,16 @@ from pathlib import Path
 from typing import Any
 
 import jobs
+from table import PEERS, Case, Timing, table
 
-Case = dict[str, Any]
 Call = Callable[[], Any]
 SAMPLES = 15
 LATENCY_CALLS = 50
-WARM_UP_SECONDS = 0.03
-BASELINES = ("kernel copy", "driver copy", "2-D copy", "geam")
-PEERS = ("eager", "compiled", "CuPy")
+SAMPLE_MILLIS = 10
+WARM_UP_SECONDS = 0.06
+BLOCKER_BYTES = 256 << 20
+BLOCKER_MILLIS = 0.1
+MAX_BLOCKERS = 500
 
 
 def optional(name: str) -> Any:  # noqa: ANN401
@@ -80,37 +82,67 @@ def cupy_call(case: Case, inputs: list[Any], xp: Any, special: Any) -> Call:  # 
     return lambda: join(arrays, argument[0])
 
 
-def median_millis(call: Call, case: Case, device: str) -> float:
-    """Events around each call, as Tilework is timed; wall time over many calls for the latency cases and jobs."""
+def host_millis(call: Call, wait: Call) -> float:
+    """How long the calling thread is busy with a call."""
+    times = []
+    wait()
+    for _ in range(SAMPLES):
+        start = time.perf_counter()
+        call()
+        times.append((time.perf_counter() - start) * 1e3)
+    wait()
+    return statistics.median(times)
+
+
+def event_millis(call: Call, host: float) -> float:
+    """As Tilework is timed: the device is kept busy while the calls are queued, so it never waits for the host."""
+    events = [torch.cuda.Event(enable_timing=True) for _ in range(SAMPLES + 1)]
+    source, target = (torch.empty(BLOCKER_BYTES, dtype=torch.uint8, device="cuda") for _ in range(2))
+    for _ in range(min(math.ceil(2 * len(events) * (host + 0.01) / BLOCKER_MILLIS), MAX_BLOCKERS)):
+        target.copy_(source)
+    call()
+    for event in events:
+        event.record()
+        call()
+    torch.cuda.synchronize()
+    return statistics.median(float(a.elapsed_time(b)) for a, b in zip(events, events[1:], strict=False))
+
+
+def measure(call: Call, case: Case, device: str) -> Timing:
+    """By events or, for the latency cases, jobs and transfers, by the wall clock over many calls."""
     wait = torch.cuda.synchronize if device == "cuda" else lambda: None
     call()
     warm = time.monotonic() + WARM_UP_SECONDS
     while time.monotonic() < warm:
         call()
         wait()
-    latency = case.get("class", "latency") == "latency"
-    if latency or device != "cuda":
-        calls = LATENCY_CALLS if latency else 1
-        times = []
-        for _ in range(5):
-            start = time.perf_counter()
-            for _ in range(calls):
-                call()
-            wait()
-            times.append((time.perf_counter() - start) * 1e3 / calls)
-        return statistics.median(times)
-    events = [torch.cuda.Event(enable_timing=True) for _ in range(SAMPLES + 1)]
-    call()
-    for event in events:
-        event.record()
-        call()
-    wait()
-    return statistics.median(float(a.elapsed_time(b)) for a, b in zip(events, events[1:], strict=False))
+    host = host_millis(call, wait)
+    if device == "cuda" and case.get("class", "latency") != "latency":
+        return Timing(event_millis(call, host), host)
+    calls = max(min(int(SAMPLE_MILLIS / host), LATENCY_CALLS), 1)
+    times = []
+    for _ in range(5):
+        start = time.perf_counter()
+        for _ in range(calls):
+            call()
+        wait()
+        times.append((time.perf_counter() - start) * 1e3 / calls)
+    return Timing(statistics.median(times), host)
 
 
-def time_peer(peer: str, case: Case, device: str) -> float:
+def transfer(case: Case, device: str) -> Call:
+    """Between ordinary host memory and tensors that exist already."""
+    places = (device, "cpu") if case["name"] == "download" else ("cpu", device)
+    size = case["bytes"] // case["count"]
+    pairs = [[torch.ones(size, dtype=torch.int8, device=place) for place in places] for _ in range(case["count"])]
+    return lambda: [target.copy_(source, non_blocking=target.is_cuda) for source, target in pairs]
+
+
+def time_peer(peer: str, case: Case, device: str) -> Timing:
     if case["op"] == "job":
-        return median_millis(jobs.torch_job(torch, case, device, peer), case, device)
+        return measure(jobs.torch_job(torch, case, device, peer), case, device)
+    if case["op"] == "transfer":
+        return measure(transfer(case, device), case, device)
     inputs, op = make_inputs(case, device), torch_op(case)
     call: Call = lambda: op(*inputs)  # noqa: E731
     if peer == "compiled":
@@ -124,39 +156,18 @@ def time_peer(peer: str, case: Case, device: str) -> float:
     got, want = torch.from_dlpack(call()), op(*inputs)
     torch.testing.assert_close(got.view(want.dtype), want)
     del got, want
-    return median_millis(call, case, device)
+    return measure(call, case, device)
 
 
-def table(report: dict[str, Any], peers: dict[tuple[str, str], float]) -> str:
-    def cell(value: float | None, form: str = ".4g") -> str:
-        return "-" if value is None else format(value, form)
+def peers_of(case: Case) -> tuple[str, ...]:
+    return {"job": jobs.PEERS, "transfer": ("eager",), "graph": ()}.get(case["op"], PEERS)
 
-    head = ["case", "template", "ms", "spread", "share of copy", *BASELINES, *PEERS, "eager / ours", "best tuning"]
-    lines = [report["device"], f"PyTorch {torch.__version__ if torch else 'is not installed'}. Times are in ms.", ""]
-    lines += ["| " + " | ".join(head) + " |", "|" + "---|" * len(head)]
-    speedups: dict[str, list[float]] = {}
-    for case in (case for case in report["cases"] if case["op"] != "job"):
-        ours, eager = case.get("millis"), peers.get((case["name"], "eager"))
-        speedup = eager / ours if eager and ours else None
-        if speedup:
-            speedups.setdefault(f"{case['op']}, {case['class']}", []).append(speedup)
-        tunings = case.get("tunings", {})
-        best = min(tunings, key=tunings.get, default=None)
-        row = [case["name"], case["template"], cell(ours), cell(case.get("spread"), ".0%")]
-        row += [cell(case.get("shareOfCopy"), ".0%"), *(cell(case.get("baselines", {}).get(b)) for b in BASELINES)]
-        row += [*(cell(peers.get((case["name"], peer))) for peer in PEERS), cell(speedup, ".2f")]
-        lines.append("| " + " | ".join([*row, f"{best}: {cell(tunings[best])}" if best else "-"]) + " |")
-    lines += [
-        "",
-        *(f"- {k}: {math.prod(v) ** (1 / len(v)):.2f} times eager (geometric mean)" for k, v in speedups.items()),
-    ]
-    head = ["job", "from the host", "eager", "on the device", "eager", "compiled", "hand loop on the CPU"]
-    lines += ["", "| " + " | ".join(head) + " |", "|" + "---|" * len(head)]
-    for case in (case for case in report["cases"] if case["op"] == "job"):
-        host, eager, compiled = (peers.get((case["name"], peer)) for peer in jobs.PEERS)
-        times = [case.get("millis"), host, case.get("residentMillis"), eager, compiled, case.get("handMillis")]
-        lines.append("| " + " | ".join([case["name"], *map(cell, times)]) + " |")
-    return "\n".join(lines) + "\n"
+
+def reason_to_skip(peer: str, case: Case, deadline: float) -> str | None:
+    most = 100 if peer == "compiled" else 1000
+    if len(case.get("inputs", [])) > most:
+        return f"it has over {most} inputs"
+    return "time was up" if time.monotonic() > deadline else None
 
 
 def main() -> None:
@@ -168,26 +179,30 @@ def main() -> None:
     args = parser.parse_args()
     deadline = time.monotonic() + args.seconds
     report = json.loads(args.report.read_text())
-    usable = torch and (args.device == "cpu" or torch.cuda.is_available())
-    wanted = (
-        ["eager", "from the host", *(["CuPy"] if cupy or args.device == "cpu" else []), "compiled"] if usable else []
-    )
-    cases = [case for case in report["cases"] if case["op"] != "graph"]
-    peers: dict[tuple[str, str], float] = {}
-    args.table.write_text(table(report, peers))
+    wanted = ["eager", "from the host", "CuPy", "compiled"]
+    skipped: dict[str, list[str]] = {}
+    if not torch or (args.device == "cuda" and not torch.cuda.is_available()):
+        wanted, skipped = [], {"every peer: PyTorch is not installed, or sees no GPU": ["all cases"]}
+    elif not cupy and args.device == "cuda":
+        wanted.remove("CuPy")
+        skipped["CuPy: it is not installed"] = ["all cases"]
+    peers: dict[tuple[str, str], Timing] = {}
+    version = torch.__version__ if torch else "is not installed"
+    args.table.write_text(table(report, version, peers, skipped))
     # Compiling is slow, so it comes last, the fewest inputs first. The table is rewritten as results come in.
     for peer in wanted:
-        for case in sorted(cases, key=lambda case: len(case.get("inputs", []))):
-            if peer not in (jobs.PEERS if case["op"] == "job" else PEERS):
+        for case in sorted(report["cases"], key=lambda case: len(case.get("inputs", []))):
+            if peer not in peers_of(case):
                 continue
-            if time.monotonic() > deadline or len(case.get("inputs", [])) > (100 if peer == "compiled" else 1000):
-                print(f"{case['name']}: skipped {peer}: it has too many inputs, or time is up", flush=True)
-                continue
+            reason = reason_to_skip(peer, case, deadline)
             try:
-                peers[case["name"], peer] = time_peer(peer, case, args.device)
+                if not reason:
+                    peers[case["name"], peer] = time_peer(peer, case, args.device)
             except Exception as error:
-                print(f"{case['name']}: no time for {peer}: {str(error).strip().partition(chr(10))[0]}", flush=True)
-            args.table.write_text(table(report, peers))
+                reason = str(error).strip().partition("\n")[0] or type(error).__name__
+            if reason:
+                skipped.setdefault(f"{peer}: {reason}", []).append(case["name"])
+            args.table.write_text(table(report, version, peers, skipped))
     print(args.table.read_text())
 
 

@@ -32,7 +32,11 @@ final class CudaCalls {
     /** A baseline that needs one call an input is hopeless beyond this. */
     private static final int MAX_CALLS = 128;
 
-    private static final long WARM_UP_NANOS = 30_000_000;
+    /** A copy of this size takes a GPU at least {@link #BLOCKER_MILLIS}. */
+    private static final long BLOCKER_BYTES = 256 << 20;
+
+    private static final double BLOCKER_MILLIS = 0.1;
+    private static final int MAX_BLOCKERS = 500;
 
     private static final Map<Device, Optional<cublasHandle>> CUBLAS = new HashMap<>();
 
@@ -45,23 +49,27 @@ final class CudaCalls {
         check(JCudaDriver.cuCtxSetCurrent(CudaInterop.context(device)));
     }
 
-    /** The calls are queued back to back, so the device never waits for the host between two events. */
-    double[] eventMillis(Runnable call, int samples) {
+    /** The device is kept busy while the calls are queued, so it never waits for the host between two events. */
+    double[] eventMillis(Runnable call, int samples, double hostMillis) {
         CUevent[] events = new CUevent[samples + 1];
         for (int i = 0; i < events.length; i++) {
             events[i] = new CUevent();
             check(JCudaDriver.cuEventCreate(events[i], 0));
         }
-        // Until the JIT has compiled the call, the host cannot keep ahead of the device.
-        for (long end = System.nanoTime() + WARM_UP_NANOS; System.nanoTime() < end; device.synchronize()) {
+        try (Tensor from = Tensor.empty(device, DType.UINT8, BLOCKER_BYTES);
+                Tensor to = Tensor.empty(device, DType.UINT8, BLOCKER_BYTES)) {
+            Runnable blocker = driverCopy(from, to);
+            // Recording an event takes the host up to 10 microseconds.
+            for (int i = 0; i < Math.min(2 * events.length * (hostMillis + 0.01) / BLOCKER_MILLIS, MAX_BLOCKERS); i++) {
+                blocker.run();
+            }
             call.run();
+            for (CUevent event : events) {
+                check(JCudaDriver.cuEventRecord(event, stream));
+                call.run();
+            }
+            device.synchronize();
         }
-        call.run();
-        for (CUevent event : events) {
-            check(JCudaDriver.cuEventRecord(event, stream));
-            call.run();
-        }
-        device.synchronize();
         double[] millis = new double[samples];
         float[] elapsed = new float[1];
         for (int i = 0; i < samples; i++) {
@@ -78,10 +86,14 @@ final class CudaCalls {
         return () -> check(JCudaDriver.cuMemcpyDtoDAsync(to, from, source.size(), stream));
     }
 
-    /** The ways in which the driver and cuBLAS can do a concat or stack into {@code out}, one input at a time. */
-    Map<String, Runnable> joins(Workload workload, List<Tensor> inputs, Tensor out) {
+    /** The ways in which the driver and cuBLAS can do a concat or stack into {@code out}, one input at a time. It notes those that it leaves out. */
+    Map<String, Runnable> joins(Workload workload, List<Tensor> inputs, Tensor out, List<String> skipped) {
         Map<String, Runnable> joins = new LinkedHashMap<>();
-        if (!workload.isJoin() || inputs.size() > MAX_CALLS) {
+        if (!workload.isJoin()) {
+            return joins;
+        }
+        if (inputs.size() > MAX_CALLS) {
+            skipped.add("2-D copy and geam: they need a call for each of over " + MAX_CALLS + " inputs");
             return joins;
         }
         int axis = workload.axis();
@@ -104,13 +116,17 @@ final class CudaCalls {
             copies.add(() -> check(JCudaDriver.cuMemcpy2DAsync(copy, stream)));
             sums.add(() -> geam(copy));
         }
-        // The driver copies narrow rows so slowly that timing them would take minutes.
+
         if (rows * inputs.size() <= 1 << 24) {
             joins.put("2-D copy", () -> copies.forEach(Runnable::run));
+        } else {
+            skipped.add("2-D copy: the driver would take minutes on so many rows");
         }
         if (out.dtype() == DType.FLOAT32
                 && CUBLAS.computeIfAbsent(device, _ -> cublas()).isPresent()) {
             joins.put("geam", () -> sums.forEach(Runnable::run));
+        } else if (out.dtype() == DType.FLOAT32) {
+            skipped.add("geam: cuBLAS 12 does not load");
         }
         return joins;
     }

@@ -24,6 +24,8 @@ public final class GraphCases {
 
     private static final Padding BORDER = Padding.lastAxisFirst(1, 1, 1, 1);
 
+    private static final int CHECKED_RUNS = 3;
+
     private final Device device;
     private final Graph graph = new Graph();
     private final List<Tensor> inputs = new ArrayList<>();
@@ -83,13 +85,11 @@ public final class GraphCases {
         };
         try (Program program =
                 graph.compile(device, List.of(graph.flatten(stack ? graph.stack(nodes, 0) : graph.concat(nodes, 0))))) {
-            if (program.run(inputs)
-                            .getFirst()
-                            .to(Device.cpu())
-                            .segment()
-                            .mismatch(eager.get().to(Device.cpu()).segment())
-                    >= 0) {
-                throw new IllegalStateException(name + " differs from the eager calls");
+            Tensor expected = eager.get().to(Device.cpu());
+            Tensor out = Tensor.empty(device, expected.dtype(), expected.shape());
+            // On a GPU the first run launches, the second records a CUDA graph, and the later ones replay it.
+            for (int run = 0; run < CHECKED_RUNS; run++) {
+                check(name, program, out, expected);
             }
             Map<String, Object> report = new LinkedHashMap<>();
             report.put("name", name);
@@ -107,10 +107,24 @@ public final class GraphCases {
                                         () -> join.apply(parts).close()));
                 report.put("millis", timings.get(0).millis());
                 report.put("spread", timings.get(0).spread());
+                check(name, program, out, expected);
+                if (device.isCuda()) {
+                    report.put("hostMillis", timings.get(0).hostMillis());
+                }
                 report.put("eagerMillis", timings.get(1).millis());
                 report.put("eagerJoinMillis", timings.get(2).millis());
             }
             return report;
+        }
+    }
+
+    private void check(String name, Program program, Tensor out, Tensor expected) {
+        try (TensorScope _ = TensorScope.open()) {
+            out.copyFrom(Tensor.zeros(device, out.dtype()).broadcastTo(out.shape()));
+            program.run(inputs, List.of(out));
+            if (out.to(Device.cpu()).segment().mismatch(expected.segment()) >= 0) {
+                throw new IllegalStateException(name + " differs from the eager calls");
+            }
         }
     }
 }

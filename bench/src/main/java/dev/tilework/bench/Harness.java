@@ -6,6 +6,7 @@ import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
 import dev.tilework.internal.inspect.Inspector;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -45,6 +46,7 @@ public final class Harness {
             verify(check, "Tilework", out);
 
             Map<String, Object> report = facts(workload, choice, check);
+            List<String> skipped = new ArrayList<>();
             Map<String, Runnable> calls = new LinkedHashMap<>();
             calls.put("allocating", () -> call.apply(null).close());
             calls.put("into out", () -> call.apply(out));
@@ -54,7 +56,7 @@ public final class Harness {
                 CudaCalls cuda = new CudaCalls(device);
                 calls.put("kernel copy", () -> target.copyFrom(source));
                 calls.put("driver copy", cuda.driverCopy(source, target));
-                cuda.joins(workload, tensors, out).forEach((name, join) -> {
+                cuda.joins(workload, tensors, out, skipped).forEach((name, join) -> {
                     clear(out);
                     join.run();
                     verify(check, name, out);
@@ -67,12 +69,10 @@ public final class Harness {
             if (!isSimulated(device)) {
                 addTimes(report, workload, calls, check.movedBytes());
             }
-            if (options.tune()
-                    && device.isCuda()
-                    && !workload.isLatency()
-                    && !workload.kind().equals("extra")) {
+            if (options.tune() && device.isCuda() && !workload.isLatency() && workload.isMain()) {
                 report.put("tunings", tunings(call, out, check));
             }
+            report.put("skipped", skipped);
             return report;
         } finally {
             device.releaseCache();
@@ -115,6 +115,9 @@ public final class Harness {
                 .forEach(name -> others.put(name, timings.next().millis()));
         report.put("millis", ours.millis());
         report.put("spread", ours.spread());
+        if (device.isCuda()) {
+            report.put("hostMillis", ours.hostMillis());
+        }
         report.put("millisIntoOut", others.remove("into out"));
         report.put("gigabytesPerSecond", bytes / ours.millis() / 1e6);
         double copy =
@@ -126,17 +129,15 @@ public final class Harness {
         report.put("baselines", others);
     }
 
-    /** Checks the result under other thresholds, and times it. A simulator only checks one of them. */
+    /** Checks the result under other thresholds, and times it unless the device is simulated. */
     private Map<String, Double> tunings(Workload.Call call, Tensor out, ResultCheck check) {
         Map<String, Inspector.Thresholds> variants = new LinkedHashMap<>();
         variants.put("waves 2", new Inspector.Thresholds(0, 0, 2));
-        if (!isSimulated(device)) {
-            variants.put("waves 4", new Inspector.Thresholds(0, 0, 4));
-            variants.put("long run 512", new Inspector.Thresholds(512, 0, 0));
-            variants.put("long run 16384", new Inspector.Thresholds(16_384, 0, 0));
-            variants.put("share 16 KiB", new Inspector.Thresholds(0, 16 << 10, 0));
-            variants.put("share 128 KiB", new Inspector.Thresholds(0, 128 << 10, 0));
-        }
+        variants.put("waves 4", new Inspector.Thresholds(0, 0, 4));
+        variants.put("long run 1024", new Inspector.Thresholds(1024, 0, 0));
+        variants.put("long run 32768", new Inspector.Thresholds(32_768, 0, 0));
+        variants.put("share 16 KiB", new Inspector.Thresholds(0, 16 << 10, 0));
+        variants.put("share 128 KiB", new Inspector.Thresholds(0, 128 << 10, 0));
         Map<String, Double> millis = new LinkedHashMap<>();
         variants.forEach((name, thresholds) -> Inspector.tuned(device, thresholds, () -> {
             clear(out);

@@ -59,6 +59,14 @@ public record InputShape(long[] shape, long[] stored) {
         return new InputShape(shape, stored);
     }
 
+    /** The same input with its first dim multiplied. */
+    InputShape withRowsScaled(double scale) {
+        InputShape scaled = new InputShape(shape.clone(), stored.clone());
+        scaled.shape[0] = Math.max(Math.round(shape[0] * scale), 1);
+        scaled.stored[0] = scaled.shape[0];
+        return scaled;
+    }
+
     /** The distance in elements between the indices of each axis. */
     public long[] strides() {
         return IntStream.rangeClosed(1, stored.length)

@@ -43,6 +43,9 @@ public final class JobCases {
                         stopwatch.time(true, List.of(() -> Job.handOver(job.run(device)), job::byHand));
                 report.put("millis", timings.getFirst().millis());
                 report.put("spread", timings.getFirst().spread());
+                if (device.isCuda()) {
+                    report.put("hostMillis", timings.getFirst().hostMillis());
+                }
                 report.put("handMillis", timings.getLast().millis());
                 resident.ifPresent(op -> report.put(
                         "residentMillis",

@@ -32,7 +32,7 @@ public final class Startup {
                     .start();
             millis[i] = Long.parseLong(new String(child.getInputStream().readAllBytes(), UTF_8).strip()) / 1e6;
         }
-        Stopwatch.Timing timing = Stopwatch.Timing.of(millis);
+        Stopwatch.Timing timing = Stopwatch.Timing.of(millis, Double.NaN);
         return Map.of(
                 "name",
                 name,

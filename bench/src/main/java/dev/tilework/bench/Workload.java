@@ -11,6 +11,7 @@ import dev.tilework.Tensor;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -19,6 +20,12 @@ import java.util.stream.Stream;
 
 /** A case of the benchmark, at one size. */
 public record Workload(String name, String op, DType dtype, List<InputShape> inputs, String argument, String kind) {
+    /** A case for each family of kernels. */
+    private static final List<String> RESIZED = List.of(
+            "concat_rows", "odd_bytes", "features", "stack_rgb", "pad_last", "ndtri_f32", "cast_bf16", "transpose");
+
+    private static final int[] SMALL_KIBIBYTES = {256, 2048, 8192};
+
     /** The order of the size columns in cases.txt. */
     public enum Size {
         CPU,
@@ -42,6 +49,31 @@ public record Workload(String name, String op, DType dtype, List<InputShape> inp
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** Some cases again at the sizes where a GPU kernel's set-up shows, named as in {@code features@256K}. */
+    public static List<Workload> atSmallSizes() {
+        List<Workload> resized = new ArrayList<>();
+        for (Workload large : all(Size.GPU, 1)) {
+            for (int i = 0; RESIZED.contains(large.name) && i < SMALL_KIBIBYTES.length; i++) {
+                double scale = 1024.0
+                        * SMALL_KIBIBYTES[i]
+                        / large.inputs.stream()
+                                .mapToLong(input -> InputShape.count(input.shape()) * large.elementBytes())
+                                .sum();
+                List<InputShape> inputs = large.inputs.stream()
+                        .map(input -> input.withRowsScaled(scale))
+                        .toList();
+                resized.add(new Workload(
+                        large.name + "@" + SMALL_KIBIBYTES[i] + "K",
+                        large.op,
+                        large.dtype,
+                        inputs,
+                        large.argument,
+                        "size"));
+            }
+        }
+        return resized;
     }
 
     /** Refuses a name that is not among the known ones. */
@@ -68,6 +100,11 @@ public record Workload(String name, String op, DType dtype, List<InputShape> inp
 
     public boolean isJoin() {
         return op.equals("concat") || op.equals("stack");
+    }
+
+    /** Whether {@code --quick} runs it. */
+    public boolean isMain() {
+        return !kind.equals("extra") && !kind.equals("size");
     }
 
     public boolean isLatency() {

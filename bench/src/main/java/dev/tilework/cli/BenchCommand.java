@@ -6,16 +6,19 @@ import dev.tilework.bench.Harness;
 import dev.tilework.bench.JobCases;
 import dev.tilework.bench.Json;
 import dev.tilework.bench.Startup;
+import dev.tilework.bench.TransferCases;
 import dev.tilework.bench.Workload;
 import dev.tilework.bench.job.Job;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -43,7 +46,16 @@ final class BenchCommand extends Printing {
     @Option(names = "--tune", description = "On a GPU, also try other values of the planner's thresholds.")
     boolean tune;
 
+    private static final String ROW = "%-18s %-16s %10s %9s %7s %9s %8s %10s  %s";
+
+    private interface Measurement {
+        Map<String, Object> get() throws IOException;
+    }
+
+    private record Case(String name, boolean main, Predicate<Device> runsOn, Measurement run) {}
+
     private final List<Map<String, Object>> cases = new ArrayList<>();
+    private final List<String> pending = new ArrayList<>();
 
     @Override
     public Integer call() throws IOException {
@@ -52,59 +64,68 @@ final class BenchCommand extends Printing {
         }
         Json.requireWritable(json);
         Device device = deviceOption.device();
-        boolean simulated = Harness.isSimulated(device);
-        List<Workload> workloads = Workload.all(
-                simulated ? Workload.Size.SIMULATED : device.isCuda() ? Workload.Size.GPU : Workload.Size.CPU, scale);
-        Workload.requireKnown(
-                only,
-                Stream.of(workloads.stream().map(Workload::name).toList(), Job.NAMES, GraphCases.NAMES, Startup.NAMES)
-                        .flatMap(List::stream)
-                        .toList());
+        List<Case> all = cases(device);
+        Workload.requireKnown(only, all.stream().map(Case::name).toList());
         print("%s: %s", device, device.description());
-        if (simulated) {
+        if (Harness.isSimulated(device)) {
             print("This device is simulated, so results are checked and no time is reported.");
         }
-        print(
-                "%-16s %-16s %10s %7s %9s %8s %10s  %s",
-                "case", "template", "ms", "spread", "GB/s", "of copy", "of pieces", "result");
-
-        Harness harness = new Harness(device, new Harness.Options(quick, heap, tune));
-        for (Workload workload : workloads) {
-            if (wanted(workload.name(), !workload.kind().equals("extra"))) {
-                record(device, harness.run(workload));
-            }
-        }
-        for (String name : Job.NAMES) {
-            if (wanted(name, true)) {
-                record(device, JobCases.run(name, device, quick));
-            }
-        }
-        for (String name : GraphCases.NAMES) {
-            if (wanted(name, false)) {
-                record(device, GraphCases.run(name, device, quick));
-            }
-        }
-        for (String name : Startup.NAMES) {
-            if (wanted(name, false) && !device.isCuda()) {
-                record(device, Startup.run(name));
+        print(ROW, "case", "template", "ms", "host ms", "spread", "GB/s", "of copy", "of pieces", "result");
+        List<Case> wanted = all.stream()
+                .filter(each -> only.isEmpty() ? each.main() || !quick : only.contains(each.name()))
+                .toList();
+        wanted.stream().filter(each -> each.runsOn().test(device)).forEach(each -> pending.add(each.name()));
+        for (Case each : wanted) {
+            if (each.runsOn().test(device)) {
+                record(device, each.run().get());
+            } else if (!only.isEmpty()) {
+                print("%s was skipped: it is not for %s", each.name(), device);
             }
         }
         return 0;
     }
 
-    private boolean wanted(String name, boolean main) {
-        return only.isEmpty() ? main || !quick : only.contains(name);
+    /** The main ones come first, so that a run which is cut short has them. */
+    private List<Case> cases(Device device) {
+        Harness harness = new Harness(device, new Harness.Options(quick, heap, tune));
+        Workload.Size size = Harness.isSimulated(device)
+                ? Workload.Size.SIMULATED
+                : device.isCuda() ? Workload.Size.GPU : Workload.Size.CPU;
+        List<Case> all = new ArrayList<>();
+        Workload.atSmallSizes()
+                .forEach(workload ->
+                        all.add(new Case(workload.name(), false, Device::isCuda, () -> harness.run(workload))));
+        Workload.all(size, scale)
+                .forEach(workload ->
+                        all.add(new Case(workload.name(), workload.isMain(), _ -> true, () -> harness.run(workload))));
+        Job.NAMES.forEach(name -> all.add(new Case(name, true, _ -> true, () -> JobCases.run(name, device, quick))));
+        TransferCases.NAMES.forEach(
+                name -> all.add(new Case(name, true, Device::isCuda, () -> TransferCases.run(name, device, quick))));
+        GraphCases.NAMES.forEach(
+                name -> all.add(new Case(name, false, _ -> true, () -> GraphCases.run(name, device, quick))));
+        Startup.NAMES.forEach(
+                name -> all.add(new Case(name, false, Predicate.not(Device::isCuda), () -> Startup.run(name))));
+        all.sort(Comparator.comparing(each -> !each.main()));
+        return all;
     }
 
-    /** The file is written after each case, so that a run which is cut short loses nothing. */
+    /** The file is written after each case, so that a run which is cut short loses nothing, and shows what it lacks. */
     private void record(Device device, Map<String, Object> report) throws IOException {
         show(report);
         cases.add(report);
+        pending.removeFirst();
         if (json != null) {
             Files.writeString(
                     json,
                     Json.of(Map.of(
-                            "device", device.description(), "simulated", Harness.isSimulated(device), "cases", cases)));
+                            "device",
+                            device.description(),
+                            "simulated",
+                            Harness.isSimulated(device),
+                            "cases",
+                            cases,
+                            "notReached",
+                            pending)));
         }
     }
 
@@ -126,11 +147,15 @@ final class BenchCommand extends Printing {
                     eager / ours,
                     100 * (eager - ours) / (Double) report.get("eagerJoinMillis"));
         }
+        if (report.get("skipped") instanceof List<?> skipped) {
+            note += skipped.stream().map(why -> "; skipped " + why).collect(Collectors.joining());
+        }
         print(
-                "%-16s %-16s %10s %7s %9s %8s %10s  %s",
+                ROW,
                 report.get("name"),
                 report.get("template"),
                 cell(report, "millis", 1, "%.4g"),
+                cell(report, "hostMillis", 1, "%.3g"),
                 cell(report, "spread", 100, "%.0f%%"),
                 cell(report, "gigabytesPerSecond", 1, "%.1f"),
                 cell(report, "shareOfCopy", 100, "%.0f%%"),
