@@ -4,6 +4,9 @@ import dev.tilework.Ops;
 import dev.tilework.Padding;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
+import dev.tilework.bench.job.ImageJob;
+import dev.tilework.bench.job.Job;
+import dev.tilework.examples.Features;
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -22,8 +25,8 @@ import java.util.function.Supplier;
 public final class Sweep {
     private static final double CLIFF = 1.3;
 
-    /** A transposed tile's offsets are worked out for each tile, which costs small elements more than their traffic. */
-    private static final double TRANSPOSE_CLIFF = 2.7;
+    /** A transposed tile has short lines on both sides. */
+    private static final double TRANSPOSE_CLIFF = 1.7;
 
     private static final long BYTES = 2 << 20;
     private static final int[] WIDTHS = {1, 2, 3, 4, 6, 8, 13, 16, 24, 31, 48, 64, 100, 127, 128, 255, 520, 1024, 1031, 2047, 4096, 4097};
@@ -75,8 +78,20 @@ public final class Sweep {
         measure("strided heads", () -> Ops.concat(List.of(input(DType.BFLOAT16, 0, 80, 128, 256).slice(2, 0, 128), input(DType.BFLOAT16, 0, 80, 128, 64)), 2));
         measure("strided box", () -> input(DType.FLOAT32, 0, 64, 130, 80).slice(1, 1, 129).slice(2, 8, 72).contiguous());
         concat("huge among tiny", DType.FLOAT32, 1000, i -> i == 500 ? 2 * BYTES : 3, 0);
+        concat("long among short", DType.FLOAT32, 1001, i -> i == 7 ? 3000 : 1 + i % 5, 0);
+        jobs();
         System.out.printf("%d cases, %d cliffs; the highest load is %.2f%n", cases, cliffs, worst);
         System.exit(cliffs == 0 ? 0 : 1);
+    }
+
+    /** The three whole jobs, at the benchmark's sizes. The tokens reach the device in their final form. */
+    private static void jobs() throws IOException {
+        ImageJob images = (ImageJob) Job.named("job_images", false);
+        measure("job images", images.frames().stream().mapToLong(frame -> frame.bgr().length).sum(), () -> images.run(GPU));
+        Job features = Job.named("job_features", false);
+        long rowBytes = Float.BYTES * Features.EMBEDDING + Integer.BYTES * (Features.COUNTS + 1) + Double.BYTES;
+        measure("job features", rowBytes * (Integer) features.facts().get("rows"), () -> features.run(GPU));
+        measure("job tokens", -1, () -> Job.named("job_tokens", false).run(GPU));
     }
 
     private static Tensor input(DType dtype, int offset, long... shape) {
@@ -102,14 +117,19 @@ public final class Sweep {
     }
 
     private static void measure(String name, Supplier<Tensor> op) throws IOException {
+        measure(name, -1, () -> List.of(op.get()));
+    }
+
+    /** The op must read this many bytes or, for -1, as many as it writes. */
+    private static void measure(String name, long read, Supplier<List<Tensor>> op) throws IOException {
         if (!name.matches(only + ".*")) {
             return;
         }
         Files.deleteIfExists(REPORT);
         double bytes;
         try (TensorScope _ = TensorScope.open()) {
-            Tensor result = op.get();
-            bytes = result.size() * (double) result.dtype().bits() / 8;
+            double written = op.get().stream().mapToLong(result -> result.size() * result.dtype().bits() / 8).sum();
+            bytes = read < 0 ? written : (read + written) / 2;
             GPU.synchronize();
         }
         List<String> launches = Files.readAllLines(REPORT);
