@@ -138,7 +138,7 @@ final class ConcatPlanner {
             return;
         }
         double warps = (double) ceilDiv(down, each) * across * (Geometry.THREADS / Geometry.WARP);
-        double time = (shared > Geometry.PLAIN_SHARED_BYTES ? COST_OF_FEW_BLOCKS : 1)
+        double time = (shared > policy.residentBytes() / 3.0 ? COST_OF_FEW_BLOCKS : 1)
                 * policy.microseconds(
                         2.0 * matrix.outputBytes() + down * waste, warps, warpInstructions(rows, width, slots, each));
         if (time < least) {

@@ -20,8 +20,8 @@ public record GpuPolicy(
         long shareBytes,
         int waves,
         boolean ascend) {
-    /** Two such tiles, one staged and one for the output, fit a block's plain shared memory, and five blocks an H100. */
-    static final int MAX_TILE_BYTES = 20 << 10;
+    /** With two such tiles, one staged and one for the output, an H100's multiprocessor still runs three or four blocks. */
+    static final int MAX_TILE_BYTES = 28 << 10;
 
     private static final int REGISTERS = 65_536;
 
