@@ -1,5 +1,7 @@
 // A stand-in libcuda with just the calls that Tilework makes. Work runs at once. Tests can fail any call, and count
-// what is still allocated. FAKE_CUDA_DEVICES, _VERSION, _CAPABILITY and _MEMORY describe the machine.
+// what is still allocated. FAKE_CUDA_DEVICES, _VERSION, _CAPABILITY, _MEMORY and _JIT describe the machine.
+// With FAKE_CUDA_SEGMENT, an allocation looks like segments of that size that are mapped side by side.
+// With FAKE_CUDA_BUSY, no event is ready until it is waited for.
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -17,10 +19,32 @@
 
 namespace {
 
-enum { OK = 0, INVALID = 1, OUT_OF_MEMORY = 2, NO_DEVICE = 100, NO_CONTEXT = 201, NOT_FOUND = 500 };
+enum {
+  OK = 0,
+  INVALID = 1,
+  OUT_OF_MEMORY = 2,
+  NO_DEVICE = 100,
+  NO_CONTEXT = 201,
+  NO_COMPILER = 221,
+  NOT_FOUND = 500,
+  NOT_READY = 600
+};
 using Graph = std::vector<std::function<void()>>;
-struct Stream {
-  Graph* capture = nullptr;
+struct Stream {};
+
+// A module's text says how many bytes of parameters its kernels take.
+struct Module {
+  size_t parameterBytes;
+};
+struct Function {
+  const machine::Kernel* kernel;
+  size_t parameterBytes;
+  unsigned sharedLimit = 48 << 10;
+};
+struct KernelNode {
+  const Function* function;
+  unsigned grid[3], block[3], sharedBytes;
+  void** arguments;
 };
 struct Allocation {
   size_t bytes;
@@ -92,18 +116,26 @@ int copy(void* to, const void* from, size_t bytes, const void* onDevice) {
   return OK;
 }
 
-int launch(const machine::Kernel* kernel, unsigned blocks, unsigned threads, unsigned sharedBytes, Stream* stream,
-           void** arguments) {
-  if (!blocks || !threads || threads % 32 || threads > kernel->maxThreads || sharedBytes > kernel->sharedLimit ||
-      kernel->launchBytes > 4096)
+// Runs a kernel, or adds it to a graph.
+int launch(const KernelNode& node, Graph* graph) {
+  auto [kernel, parameterBytes, sharedLimit] = *node.function;
+  unsigned blocks = node.grid[0], threads = node.block[0], sharedBytes = node.sharedBytes;
+  if (!blocks || !threads || threads % 32 || threads > kernel->maxThreads || sharedBytes > sharedLimit ||
+      parameterBytes > 32764)
     return INVALID;
-  std::vector<uint64_t> words((kernel->launchBytes + 7) / 8);
-  memcpy(words.data(), arguments[0], kernel->launchBytes);
+  std::vector<uint64_t> words((parameterBytes + 7) / 8);
+  memcpy(words.data(), node.arguments[0], parameterBytes);
   auto work = [=] {
     state.sticky = state.sticky ? state.sticky : machine::run(*kernel, words.data(), blocks, threads, sharedBytes);
   };
-  stream->capture ? stream->capture->push_back(work) : work();
+  graph ? graph->push_back(work) : work();
   return OK;
+}
+
+int load(Module** module, const char* ptx) {
+  const char* entry = strstr(ptx, ".entry");
+  if (!setting("FAKE_CUDA_JIT", 1)) return NO_COMPILER;
+  return entry ? *module = new Module{size_t(atol(strchr(entry, '[') + 1))}, state.objects++, OK : INVALID;
 }
 
 template <typename T>
@@ -157,27 +189,37 @@ API(cuMemFree_v2, true, (uint64_t address), return release(address))
 API(cuMemHostAlloc, true, (void** address, size_t bytes, unsigned), state.objects++; return answer(address, aligned_alloc(4096, bytes)))
 API(cuMemcpyHtoDAsync_v2, true, (void* to, void* from, size_t bytes, Stream*), return copy(to, from, bytes, to))
 API(cuMemcpyDtoHAsync_v2, true, (void* to, void* from, size_t bytes, Stream*), return copy(to, from, bytes, from))
+API(cuMemcpyHtoD_v2, true, (void* to, void* from, size_t bytes), return copy(to, from, bytes, to))
+API(cuMemcpyDtoH_v2, true, (void* to, void* from, size_t bytes), return copy(to, from, bytes, from))
+API(cuMemcpyDtoDAsync_v2, true, (void* to, void* from, size_t bytes, Stream*), return copy(to, from, bytes, to))
+API(cuMemHostRegister_v2, true, (uint64_t address, size_t, unsigned), state.objects++; return address && address % 4096 == 0 ? OK : INVALID)
+API(cuMemHostUnregister, true, (uint64_t), state.objects--; return OK)
 API(cuPointerGetAttribute, true, (int* owner, int, uint64_t address),
     return holding(address) == state.memory.end() ? INVALID : answer(owner, holding(address)->second.device))
 API(cuMemGetAddressRange_v2, true, (uint64_t* base, size_t* bytes, uint64_t address),
-    *base = holding(address)->first; return answer(bytes, holding(address)->second.bytes))
+    auto [start, whole] = *holding(address); size_t segment = setting("FAKE_CUDA_SEGMENT", whole.bytes);
+    *base = address - (address - start) % segment; return answer(bytes, std::min(segment, start + whole.bytes - *base)))
 
 API(cuStreamCreate, true, (Stream** stream, unsigned), return created(stream, new Stream))
-API(cuStreamDestroy_v2, true, (Stream* stream), delete stream->capture; return destroyed(stream))
+API(cuStreamDestroy_v2, true, (Stream* stream), return destroyed(stream))
 API(cuStreamSynchronize, true, (Stream*), return OK)
-API(cuEventCreate, true, (char** event, unsigned), return created(event, new char))
+API(cuCtxSynchronize, true, (), return OK)
+API(cuStreamWaitEvent, true, (Stream*, char*, unsigned), return OK)
+API(cuEventCreate, true, (char** event, unsigned), return answer(event, new char))
 API(cuEventRecord, true, (char*, Stream*), return OK)
-API(cuEventQuery, true, (char*), return OK)
+API(cuEventQuery, true, (char*), return setting("FAKE_CUDA_BUSY", 0) ? NOT_READY : OK)
 API(cuEventSynchronize, true, (char*), return OK)
 
-API(cuModuleLoadData, true, (char** module, const char* ptx), return strstr(ptx, ".entry") ? created(module, new char) : INVALID)
-API(cuModuleGetFunction, true, (const machine::Kernel** kernel, char*, const char* name), return (*kernel = machine::find(name)) ? OK : NOT_FOUND)
-API(cuFuncSetAttribute, true, (const machine::Kernel* kernel, int, int bytes), kernel->sharedLimit = bytes; return bytes <= machine::MAX_SHARED ? OK : INVALID)
-API(cuLaunchKernel, true, (const machine::Kernel* kernel, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned,
-                           unsigned sharedBytes, Stream* stream, void** arguments, void**),
-    return launch(kernel, blocks, threads, sharedBytes, stream, arguments))
-API(cuStreamBeginCapture_v2, true, (Stream* stream, int), stream->capture = new Graph; return OK)
-API(cuStreamEndCapture, true, (Stream* stream, Graph** graph), created(graph, stream->capture); stream->capture = nullptr; return OK)
+API(cuModuleLoadData, true, (Module** module, const char* ptx), return load(module, ptx))
+API(cuModuleGetFunction, true, (Function** function, Module* module, const char* name),
+    return machine::find(name) ? answer(function, new Function{machine::find(name), module->parameterBytes}) : NOT_FOUND)
+API(cuFuncSetAttribute, true, (Function* function, int, int bytes), function->sharedLimit = bytes; return bytes <= machine::MAX_SHARED ? OK : INVALID)
+API(cuLaunchKernel, true, (Function* function, unsigned blocks, unsigned, unsigned, unsigned threads, unsigned, unsigned,
+                           unsigned sharedBytes, Stream*, void** arguments, void**),
+    return launch({function, {blocks}, {threads}, sharedBytes, arguments}, nullptr))
+API(cuGraphCreate, true, (Graph** graph, unsigned), return created(graph, new Graph))
+API(cuGraphAddKernelNode_v2, true, (size_t* handle, Graph* graph, void*, size_t, const KernelNode* node),
+    *handle = graph->size() + 1; return launch(*node, graph))
 API(cuGraphInstantiateWithFlags, true, (Graph** executable, Graph* graph, uint64_t), return created(executable, new Graph(*graph)))
 API(cuGraphLaunch, true, (Graph* executable, Stream*), for (auto& work : *executable) work(); return OK)
 API(cuGraphDestroy, true, (Graph* graph), return destroyed(graph))

@@ -11,10 +11,10 @@
 #define CONSTANT_TABLE static const
 #define UNROLLED
 #define ROLLED
-#define KERNEL(name, Launch, threads, blocks)                                                                         \
-  static void name(const Launch&);                                                                                    \
-  static const bool name##_known =                                                                                    \
-      machine::define(#name, {[](const void* p) { name(*static_cast<const Launch*>(p)); }, sizeof(Launch), threads}); \
+#define KERNEL(name, Launch, threads, blocks)                                                         \
+  static void name(const Launch&);                                                                    \
+  static const bool name##_known =                                                                    \
+      machine::define(#name, {[](const void* p) { name(*static_cast<const Launch*>(p)); }, threads}); \
   static void name(const Launch& launch)
 
 inline u32 threadIndex() { return machine::thread; }

@@ -9,9 +9,8 @@ constexpr int MAX_SHARED = 227 << 10;
 
 struct Kernel {
   void (*body)(const void* launch);
-  size_t launchBytes;
+
   unsigned maxThreads;
-  mutable unsigned sharedLimit = 48 << 10;
 };
 
 extern unsigned thread, block, threads, blocks;

@@ -168,7 +168,15 @@ public final class Device {
 
     /** The device's memory accounts. */
     public MemoryStats memory() {
-        Allocator.Accounts now = engine.allocator().accounts();
+        return statsOf(engine.allocator().accounts());
+    }
+
+    /** The accounts of the host memory that is {@linkplain Tensor#pinned pinned} for this GPU; zeros for the CPU. */
+    public MemoryStats pinnedMemory() {
+        return statsOf(engine.pinnedAccounts());
+    }
+
+    private static MemoryStats statsOf(Allocator.Accounts now) {
         return new MemoryStats(now.live(), now.cached(), now.peak(), now.leaked());
     }
 
@@ -180,9 +188,9 @@ public final class Device {
         engine.allocator().setCacheLimit(bytes);
     }
 
-    /** Returns all cached memory to the system. */
+    /** Returns all cached memory to the system, and for a GPU its cached pinned memory too. */
     public void releaseCache() {
-        engine.allocator().releaseCache();
+        engine.releaseCache();
     }
 
     /** {@code cpu} or {@code cuda:N}, which {@link #named} reads back. */

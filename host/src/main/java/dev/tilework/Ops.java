@@ -12,10 +12,12 @@ import dev.tilework.internal.op.Join;
 import dev.tilework.internal.op.Matmul;
 import dev.tilework.internal.op.Operation;
 import dev.tilework.internal.op.Pad;
+import dev.tilework.internal.runtime.BatchUpload;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.OutputRules;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * The ops. Each runs on the device of its tensors and never moves them, borrows its inputs, and returns a result that the
@@ -188,6 +190,17 @@ public final class Ops {
         Collate collate =
                 new Collate(false, specs(tensors), Arguments.given("padAndStack", "the collation", collation).options);
         return run(collate, DType.of(collate.results().getFirst().type()), out, tensors);
+    }
+
+    /**
+     * What {@link Tensor#to} gives for each tensor. Those in ordinary host memory go to a GPU in one transfer. Their results share one
+     * block of its memory, which is freed with the last of them.
+     */
+    public static List<Tensor> upload(List<Tensor> tensors, Device device) {
+        Handle[] sources = handles(Arguments.each("upload", "tensor", tensors, NO_TENSORS));
+        Handle[] results =
+                BatchUpload.run(sources, Arguments.given("upload", "the device", device).engine, Device.cpu().engine);
+        return Stream.of(results).map(result -> new Tensor(device, result)).toList();
     }
 
     /** Views of consecutive parts of an axis, whose sizes must add up to its length. */

@@ -151,6 +151,18 @@ public final class Tensor implements AutoCloseable {
                 Arguments.given("empty", "the device", device).engine.allocate(spec));
     }
 
+    /**
+     * A host tensor with unspecified contents, in pooled memory that a GPU reaches with no staging copy. Transfers between the two
+     * return at once. Ops on the tensor, and calls that read or lend its memory, wait for them. For the CPU this is {@link #empty}.
+     */
+    public static Tensor pinned(Device device, DType dtype, long... shape) {
+        Spec spec = specOf("pinned", dtype, shape);
+        return new Tensor(
+                Device.cpu(),
+                dtype,
+                Arguments.given("pinned", "the device", device).engine.allocatePinned(spec, Device.cpu().engine));
+    }
+
     /** A tensor with all bits zero. */
     public static Tensor zeros(Device device, DType dtype, long... shape) {
         return filled("zeros", device, dtype, specOf("zeros", dtype, shape), Fill.ZERO);
@@ -240,6 +252,11 @@ public final class Tensor implements AutoCloseable {
     /** Whether the elements lie in memory in row-major order, with no gaps. Those of a converted view do not. */
     public boolean isContiguous() {
         return handle.view().isContiguous();
+    }
+
+    /** Whether this is host memory that {@link #pinned} made for a GPU. */
+    public boolean isPinned() {
+        return handle.storage().isPinned();
     }
 
     /** Whether this handle has been closed. */

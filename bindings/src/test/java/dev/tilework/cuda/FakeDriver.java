@@ -40,7 +40,7 @@ final class FakeDriver {
         }
     }
 
-    /** Allocations, streams, events, modules, graphs and context references that exist. */
+    /** Allocations, streams, modules, graphs and context references that exist. */
     static long objects() {
         return call("fakeObjects", 0);
     }

@@ -45,22 +45,25 @@ class FaultTest {
         assertEquals("", ChildJvm.run(FaultTest.class, name, Map.of(), Fixture.flag()));
     }
 
-    /** Transfers, a table in device memory, a lookup table, and a program that is captured. */
+    /** Transfers, a table in device memory, a lookup table, pinned memory, and a program that becomes a graph. */
     private static void workout() {
         Device gpu = Device.cuda(0);
         try (TensorScope _ = TensorScope.open()) {
             Tensor part = Tensor.of(new float[] {.5f, .5f}).to(gpu);
             assertArrayEquals(
-                    new float[400],
-                    Ops.ndtri(Ops.cast(Ops.concat(Collections.nCopies(200, part), 0), DType.FLOAT16))
+                    new float[4000],
+                    Ops.ndtri(Ops.cast(Ops.concat(Collections.nCopies(2000, part), 0), DType.FLOAT16))
                             .toFloatArray());
+            Tensor pinned = Tensor.pinned(gpu, DType.FLOAT32, 2);
+            pinned.copyFrom(part);
+            assertArrayEquals(new float[] {.5f, .5f}, pinned.to(gpu).toFloatArray());
             Graph graph = new Graph();
-            Node joined = graph.concat(Collections.nCopies(200, graph.input(DType.FLOAT32, 2)), 0);
+            Node joined = graph.concat(Collections.nCopies(2000, graph.input(DType.FLOAT32, 2)), 0);
             try (Program program = graph.compile(gpu, List.of(graph.ndtri(joined)))) {
-                List<Tensor> out = List.of(Tensor.empty(gpu, DType.FLOAT32, 400));
+                List<Tensor> out = List.of(Tensor.empty(gpu, DType.FLOAT32, 4000));
                 for (int run = 0; run < 3; run++) {
                     assertArrayEquals(
-                            new float[400],
+                            new float[4000],
                             program.run(List.of(part), out).getFirst().toFloatArray());
                 }
             }
@@ -77,7 +80,10 @@ class FaultTest {
             try {
                 workout();
                 // Giving something back is tried again, and never throws.
-                assertTrue(FakeDriver.lastFailed().matches("|cuMemFree|cuCtxP.*|.*Destroy"), FakeDriver.lastFailed());
+                assertTrue(
+                        FakeDriver.lastFailed()
+                                .matches("|cuMemFree|cuMemHostUnregister|cuCtxP.*|.*Synchronize|.*Destroy"),
+                        FakeDriver.lastFailed());
             } catch (DeviceException e) {
                 assertTrue(
                         e.getMessage().contains(FakeDriver.lastFailed() + " failed"),
@@ -87,8 +93,9 @@ class FaultTest {
         } while (!FakeDriver.lastFailed().isEmpty());
         assertTrue(failed.size() > 28, failed.toString());
         assertEquals(0, Device.cuda(0).memory().liveBytes());
-        // What stays for good: the context, the stream, two rings with 20 events, three modules and two tables.
-        assertEquals(29, FakeDriver.objects());
+        assertEquals(0, Device.cuda(0).pinnedMemory().liveBytes());
+        // What stays for good: the context, three streams, three rings, four modules and two tables.
+        assertEquals(13, FakeDriver.objects());
     }
 
     static void stickyError() {
@@ -106,6 +113,21 @@ class FaultTest {
         assertArrayEquals(
                 new int[] {0, 7},
                 Ops.pad(Tensor.of(new int[] {7}), Padding.lastAxisFirst(1, 0)).toIntArray());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {226, 721, 810, 911})
+    void otherErrorsPoisonTheContextToo(int status) {
+        assertEquals(
+                "",
+                ChildJvm.run(FaultTest.class, "poison", Map.of("STATUS", Integer.toString(status)), Fixture.flag()));
+    }
+
+    static void poison() {
+        Tensor onGpu = Tensor.zeros(Device.cuda(0), DType.INT32, 4);
+        FakeDriver.failNextNew(Integer.parseInt(System.getenv("STATUS")));
+        assertThrows(DeviceLostException.class, onGpu::toIntArray);
+        assertThrows(DeviceLostException.class, onGpu::copy);
     }
 
     static void warmOpsOnlyLaunch() {
@@ -142,19 +164,19 @@ class FaultTest {
                     .mapToObj(i -> Tensor.of(new int[] {i}).to(gpu))
                     .toList();
             for (int run = 0; run < 400; run++) {
-                // Two address sets at first, then more than there are captures.
+                // Two address sets at first, then more than there are graphs.
                 int which = run < 20 ? run % 2 : run % (run < 200 ? 20 : 40);
                 try (Tensor result = program.run(List.of(inputs.get(which))).getFirst()) {
                     assertArrayEquals(new long[] {0, which}, result.toLongArray());
                 }
                 if (run == 19) {
-                    assertEquals(2, FakeDriver.calls("cuStreamEndCapture"));
+                    assertEquals(2, FakeDriver.calls("cuGraphCreate"));
                     assertEquals(18, FakeDriver.calls("cuGraphLaunch"));
                 }
             }
-            assertTrue(FakeDriver.calls("cuStreamEndCapture") < 20);
+            assertTrue(FakeDriver.calls("cuGraphCreate") < 20);
         }
-        assertEquals(FakeDriver.calls("cuStreamEndCapture"), FakeDriver.calls("cuGraphExecDestroy"));
+        assertEquals(FakeDriver.calls("cuGraphCreate"), FakeDriver.calls("cuGraphExecDestroy"));
     }
 
     static void jcudaThrows() {

@@ -34,14 +34,7 @@ class InteropTest extends OnDevice {
             Tensor wrapped = CudaInterop.wrap(device, foreign, DType.INT32, 8);
             Ops.concat(List.of(ours, ours), 0, wrapped);
             ByteBuffer host = ByteBuffer.allocateDirect(8).order(ByteOrder.nativeOrder());
-            assertEquals(
-                    0,
-                    JCudaDriver.cuMemcpyDtoHAsync(
-                            Pointer.to(host),
-                            CudaInterop.pointer(wrapped.slice(0, 3, 5)),
-                            8,
-                            CudaInterop.stream(device)));
-            device.synchronize();
+            assertEquals(0, JCudaDriver.cuMemcpyDtoH(Pointer.to(host), CudaInterop.pointer(wrapped.slice(0, 3, 5)), 8));
             assertEquals(List.of(4, 1), List.of(host.getInt(0), host.getInt(4)));
 
             refused("one allocation", () -> CudaInterop.wrap(device, foreign, DType.INT32, 1 << 24));

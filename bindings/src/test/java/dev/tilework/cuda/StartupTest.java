@@ -13,12 +13,18 @@ import dev.tilework.Ops;
 import dev.tilework.Tensor;
 import dev.tilework.conformance.ChildJvm;
 import dev.tilework.internal.cuda.driver.NativeLibraries;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -29,6 +35,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** However CUDA fails to start, the CPU takes over and says why. Each case needs a JVM of its own. */
 class StartupTest {
+    private static final String LIBRARY = "libJCudaDriver-12.6.0-linux-x86_64.so";
+
     static void report() {
         for (int i = 0; i < 2; i++) {
             Tensor part = Tensor.of(new int[] {1, 2}).to(Device.best());
@@ -54,6 +62,7 @@ class StartupTest {
         "FAKE_CUDA_DEVICES, 0, cpu: CUDA is unavailable: the NVIDIA driver shows no GPU",
         "FAKE_CUDA_VERSION, 11080, supports CUDA 11.8",
         "FAKE_CUDA_CAPABILITY, 61, compute capability 6.1",
+        "FAKE_CUDA_JIT, 0, cpu: the driver cannot compile Tilework's PTX",
         "FAKE_CUDA_CAPABILITY, 75, cuda:0 is the first GPU that works",
         "TILEWORK_DEVICE, cuda:0, TILEWORK_DEVICE is cuda:0"
     })
@@ -99,10 +108,10 @@ class StartupTest {
 
     @Test
     void aTruncatedOrForeignLibraryInTheTempFolderIsNeverLoaded(@TempDir Path temp) throws IOException {
-        String name = "libJCudaDriver-12.6.0-linux-x86_64.so";
-        try (InputStream real = NativeLibraries.class.getResourceAsStream("/lib/" + name)) {
+
+        try (InputStream real = NativeLibraries.class.getResourceAsStream("/lib/" + LIBRARY)) {
             for (byte[] content : List.of(real.readNBytes(100_000), "not a library".getBytes(UTF_8))) {
-                Files.write(temp.resolve(name), content);
+                Files.write(temp.resolve(LIBRARY), content);
                 assertTrue(report(Map.of(), Fixture.flag(), "-Djava.io.tmpdir=" + temp)
                         .startsWith("cuda:0"));
             }
@@ -117,7 +126,7 @@ class StartupTest {
     }
 
     @Test
-    void eightJvmsStartAtOnceAndLeaveNoFiles(@TempDir Path temp) {
+    void eightJvmsStartAtOnceAndLeaveOnlyTheLibrary(@TempDir Path temp) {
         String flag = Fixture.flag();
         List<Process> children = IntStream.range(0, 8)
                 .mapToObj(_ -> ChildJvm.start(
@@ -126,6 +135,54 @@ class StartupTest {
         children.stream()
                 .map(ChildJvm::finish)
                 .forEach(outcome -> assertTrue(outcome.output().startsWith("cuda:0"), outcome.output()));
-        assertArrayEquals(new String[0], temp.toFile().list());
+        assertArrayEquals(new String[] {LIBRARY}, temp.toFile().list());
+    }
+
+    static void watchTheTempFolder() {
+        List<Object> values = new ArrayList<>();
+        Properties watched = new Properties() {
+            @Override
+            public synchronized Object setProperty(String key, String value) {
+                if (key.equals("java.io.tmpdir")) {
+                    values.add(value);
+                }
+                return super.setProperty(key, value);
+            }
+        };
+        watched.putAll(System.getProperties());
+        System.setProperties(watched);
+        System.out.println(Device.cuda(0) + (values.isEmpty() ? " kept" : " swapped"));
+    }
+
+    @Test
+    void theTempFolderIsSwappedOnlyWhereOthersCouldReplaceTheLibrary(@TempDir Path temp) throws IOException {
+        String[] flags = {Fixture.flag(), "-Djava.io.tmpdir=" + temp};
+        assertEquals("cuda:0 kept", ChildJvm.run(StartupTest.class, "watchTheTempFolder", Map.of(), flags));
+        Files.setPosixFilePermissions(temp, PosixFilePermissions.fromString("rwxrwxrwx"));
+        assertEquals("cuda:0 swapped", ChildJvm.run(StartupTest.class, "watchTheTempFolder", Map.of(), flags));
+    }
+
+    static void startInTwoClassLoaders() throws Exception {
+        List<URL> path = new ArrayList<>();
+        for (String entry : System.getProperty("java.class.path").split(File.pathSeparator, -1)) {
+            path.add(Path.of(entry).toUri().toURL());
+        }
+        try (URLClassLoader other =
+                new URLClassLoader(path.toArray(URL[]::new), ClassLoader.getPlatformClassLoader())) {
+            System.out.println(Device.best() + " "
+                    + other.loadClass(Device.class.getName()).getMethod("best").invoke(null));
+        }
+    }
+
+    @Test
+    void twoApplicationsInOneJvmBothGetTheGpu(@TempDir Path temp) {
+        assertEquals(
+                "cuda:0 cuda:0",
+                ChildJvm.run(
+                        StartupTest.class,
+                        "startInTwoClassLoaders",
+                        Map.of(),
+                        Fixture.flag(),
+                        "-Djava.io.tmpdir=" + temp));
     }
 }

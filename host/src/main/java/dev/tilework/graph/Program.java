@@ -11,8 +11,8 @@ import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
+import dev.tilework.internal.runtime.Held;
 import dev.tilework.internal.runtime.OutputRules;
-import dev.tilework.internal.runtime.Pinned;
 import dev.tilework.internal.runtime.Storage;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
@@ -97,7 +97,7 @@ public final class Program implements AutoCloseable {
     }
 
     private void execute(Handle[] inputs, Handle[] outputs, boolean checkOutputs) {
-        try (Pinned _ = engine.pin("run", inputs, outputs)) {
+        try (Held _ = engine.hold("run", inputs, outputs)) {
             if (checkOutputs) {
                 OutputRules.check(
                         "run", flow.outputs().stream().map(node -> node.spec).toList(), inputs, outputs, false);

@@ -12,7 +12,7 @@ import dev.tilework.Tensor;
 import org.junit.jupiter.api.Test;
 
 class MatmulTest extends OnDevice {
-    /** Without cuBLAS 12 the test is that only this op fails, and says what to install. */
+    /** Without cuBLAS the test is that only this op fails, and says what to install. */
     @Test
     void matchesTheTripleLoopAtAnyStrides() {
         try {

@@ -5,96 +5,59 @@ import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Product;
 import dev.tilework.internal.cuda.driver.Context;
 import dev.tilework.internal.cuda.driver.NativeLibraries;
-import dev.tilework.internal.cuda.driver.Pointers;
 import dev.tilework.internal.number.FloatFormat;
 import java.util.Optional;
 import java.util.function.IntSupplier;
 import jcuda.CudaException;
-import jcuda.Pointer;
 import jcuda.driver.CUstream;
-import jcuda.jcublas.JCublas2;
-import jcuda.jcublas.cublasHandle;
 import jcuda.jcublas.cublasOperation;
 import jcuda.jcublas.cublasStatus;
-import jcuda.runtime.cudaStream_t;
 
-/** Matmul through cuBLAS, on the backend's stream. Only the first matmul loads it, so nothing else depends on it. */
+/** Matmul through cuBLAS, on the kernels' stream. Only the first matmul loads it, so nothing else depends on it. */
 final class Cublas {
-    private static Optional<String> loadFailure;
+    private static Optional<String> failureOf12;
 
     private final Context context;
-    private final CUstream stream;
-    private cublasHandle handle;
+    private final Gemm gemm;
 
     Cublas(Context context, CUstream stream) {
         this.context = context;
-        this.stream = stream;
+        gemm = load(stream);
+        call("cublasCreate", gemm::start);
     }
 
-    private static synchronized void load() {
-        if (loadFailure == null) {
-            loadFailure = NativeLibraries.load("JCublas2", "jcuda.jcublas.JCublas2");
+    private static synchronized Gemm load(CUstream stream) {
+        if (failureOf12 == null) {
+            failureOf12 = NativeLibraries.load("JCublas2", "jcuda.jcublas.JCublas2");
         }
-        if (loadFailure.isPresent()) {
+        try {
+            return failureOf12.isEmpty() ? new Cublas12(stream) : new Cublas13(stream);
+        } catch (IllegalArgumentException | IllegalCallerException missing) {
             throw new DeviceException(
-                    "matmul on a GPU needs cuBLAS 12: install libcublas from a CUDA 12 toolkit, and put it on"
-                            + " the library path (" + loadFailure.get() + ")");
+                    "matmul on a GPU needs cuBLAS 12 or 13: install libcublas from a CUDA toolkit, and put it on the library path ("
+                            + failureOf12.orElseThrow() + "; " + missing.getMessage() + ")");
         }
     }
 
-    synchronized void multiply(Product product, Operands operands) {
-        if (handle == null) {
-            load();
-            cublasHandle created = new cublasHandle();
-            call("cublasCreate", () -> JCublas2.cublasCreate(created));
-            handle = created;
-        }
-        call("cublasSetStream", () -> JCublas2.cublasSetStream(handle, new cudaStream_t(stream)));
-        // cuBLAS is column-major, so it computes the transposed product, with the operands swapped.
-        int first = product.right().transposed() ? cublasOperation.CUBLAS_OP_T : cublasOperation.CUBLAS_OP_N;
-        int second = product.left().transposed() ? cublasOperation.CUBLAS_OP_T : cublasOperation.CUBLAS_OP_N;
-        boolean single = product.format() == FloatFormat.FLOAT32;
-        Gemm gemm = single ? JCublas2::cublasSgemm : JCublas2::cublasDgemm;
-        Pointer one = single ? Pointer.to(new float[] {1}) : Pointer.to(new double[] {1});
-        Pointer zero = Pointer.to(new double[1]);
-        Pointer left = Pointers.device(operands.address(0));
-        Pointer right = Pointers.device(operands.address(1));
-        Pointer out = Pointers.device(operands.address(2));
+    /** cuBLAS is column-major, so it computes the transposed product, with the operands swapped. */
+    void multiply(Product product, Operands operands) {
+        Gemm.Shape shape = new Gemm.Shape(
+                product.right().transposed() ? cublasOperation.CUBLAS_OP_T : cublasOperation.CUBLAS_OP_N,
+                product.left().transposed() ? cublasOperation.CUBLAS_OP_T : cublasOperation.CUBLAS_OP_N,
+                product.columns(),
+                product.rows(),
+                product.depth(),
+                product.right().stride(),
+                product.left().stride(),
+                product.outStride());
         call(
                 "cublasGemm",
-                () -> gemm.call(
-                        handle,
-                        first,
-                        second,
-                        product.columns(),
-                        product.rows(),
-                        product.depth(),
-                        one,
-                        right,
-                        product.right().stride(),
-                        left,
-                        product.left().stride(),
-                        zero,
-                        out,
-                        product.outStride()));
-    }
-
-    private interface Gemm {
-        int call(
-                cublasHandle handle,
-                int opA,
-                int opB,
-                int m,
-                int n,
-                int k,
-                Pointer alpha,
-                Pointer a,
-                int lda,
-                Pointer b,
-                int ldb,
-                Pointer beta,
-                Pointer c,
-                int ldc);
+                () -> gemm.multiply(
+                        product.format() == FloatFormat.FLOAT32,
+                        shape,
+                        operands.address(1),
+                        operands.address(0),
+                        operands.address(2)));
     }
 
     private void call(String name, IntSupplier call) {

@@ -3,14 +3,16 @@ package dev.tilework.internal.cuda;
 import dev.tilework.DeviceException;
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.backend.Bus;
 import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Product;
 import dev.tilework.internal.backend.Settings;
 import dev.tilework.internal.cuda.driver.Context;
+import dev.tilework.internal.cuda.driver.CudaBus;
 import dev.tilework.internal.cuda.driver.Driver;
 import dev.tilework.internal.cuda.driver.Pointers;
-import dev.tilework.internal.cuda.driver.StagingRing;
+import dev.tilework.internal.cuda.driver.Streams;
 import dev.tilework.internal.cuda.launch.Launcher;
 import dev.tilework.internal.gpu.GpuBackend;
 import dev.tilework.internal.gpu.GpuPlanner;
@@ -25,10 +27,9 @@ import jcuda.driver.CUdevice;
 import jcuda.driver.CUdevice_attribute;
 import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUresult;
-import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 
-/** One GPU: its primary context, and one stream on which all work is ordered. */
+/** One GPU: its primary context, and its streams. */
 public final class CudaBackend implements GpuBackend {
     private static final int OLDEST_CAPABILITY = 70;
 
@@ -36,8 +37,8 @@ public final class CudaBackend implements GpuBackend {
     private final String description;
     private final long capacity;
     private final Context context;
-    private final CUstream stream;
-    private final StagingRing transfers;
+    private final Streams streams;
+    private final CudaBus bus;
     private final Launcher launcher;
     private volatile GpuPolicy policy;
     private Cublas cublas;
@@ -72,15 +73,19 @@ public final class CudaBackend implements GpuBackend {
                 .withAscend(Settings.choice("tilework.cuda.tiling", "cuda", "ascend")
                         .equals("ascend"));
         context = new Context(name(), device);
+        Streams made = null;
         try {
-            stream = context.createStream();
+            made = new Streams(context);
+            launcher = new Launcher(context, made);
         } catch (DeviceException e) {
+            if (made != null) {
+                made.destroy();
+            }
             Driver.status(() -> JCudaDriver.cuDevicePrimaryCtxRelease(device));
             throw e;
         }
-        // A slot is large enough for the DMA's full speed, and small enough to stay in the host's cache.
-        transfers = new StagingRing(context, stream, 4, 4 << 20);
-        launcher = new Launcher(context, stream);
+        streams = made;
+        bus = new CudaBus(context, streams);
     }
 
     private static int attribute(CUdevice device, int which) {
@@ -121,7 +126,7 @@ public final class CudaBackend implements GpuBackend {
 
     @Override
     public void free(Buffer buffer) {
-        context.free(buffer);
+        streams.free(buffer);
     }
 
     @Override
@@ -132,12 +137,16 @@ public final class CudaBackend implements GpuBackend {
     @Override
     public void multiply(Product product, Operands operands) {
         context.requireUsable();
-        cublas().multiply(product, operands);
+        Cublas library = cublas();
+        synchronized (streams) {
+            streams.beforeKernels(operands.buffers());
+            library.multiply(product, operands);
+        }
     }
 
     private synchronized Cublas cublas() {
         if (cublas == null) {
-            cublas = new Cublas(context, stream);
+            cublas = new Cublas(context, streams.kernels());
         }
         return cublas;
     }
@@ -149,31 +158,35 @@ public final class CudaBackend implements GpuBackend {
     }
 
     @Override
-    public void upload(MemorySegment source, Buffer target, long offset) {
-        transfers.upload(source, target.address() + offset);
-    }
-
-    @Override
-    public void download(Buffer source, long offset, MemorySegment target) {
-        transfers.download(source.address() + offset, target);
+    public Bus bus() {
+        return bus;
     }
 
     @Override
     public void synchronize() {
-        context.call("cuStreamSynchronize", () -> JCudaDriver.cuStreamSynchronize(stream));
+        streams.synchronize();
         context.settle();
     }
 
-    public CUstream stream() {
-        return stream;
+    public Streams streams() {
+        return streams;
     }
 
     public CUcontext context() {
         return context.handle();
     }
 
-    /** Whether one allocation on this device holds all of a range. */
+    /** Whether this device has all of a range: in one allocation, or in segments that are mapped side by side. */
     public boolean holds(long address, long bytes) {
+        long end = address;
+        while (end != 0 && end - address < bytes) {
+            end = endOfSegment(end);
+        }
+        return end != 0;
+    }
+
+    /** 0 if the address is not this device's. */
+    private long endOfSegment(long address) {
         CUdeviceptr pointer = Pointers.device(address);
         int[] owner = {-1};
         long[] size = new long[1];
@@ -184,9 +197,10 @@ public final class CudaBackend implements GpuBackend {
                         CUresult.CUDA_ERROR_INVALID_VALUE,
                         () -> JCudaDriver.cuPointerGetAttribute(Pointer.to(owner), deviceOrdinal, pointer))
                 || owner[0] != ordinal) {
-            return false;
+            return 0;
         }
-        context.call("cuMemGetAddressRange", () -> JCudaDriver.cuMemGetAddressRange(base, size, pointer));
-        return bytes <= Pointers.address(base) + size[0] - address;
+        // An address that is reserved but not mapped has a device, and no range.
+        int status = context.bound(() -> Driver.status(() -> JCudaDriver.cuMemGetAddressRange(base, size, pointer)));
+        return status == CUresult.CUDA_SUCCESS ? Pointers.address(base) + size[0] : 0;
     }
 }

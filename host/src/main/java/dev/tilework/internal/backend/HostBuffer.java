@@ -9,14 +9,16 @@ import java.util.concurrent.TimeUnit;
  * Host memory, on or off the heap.
  *
  * @param arena what frees the memory, or null if it is borrowed
+ * @param fence null unless the memory is pinned
  */
-public record HostBuffer(MemorySegment segment, Arena arena, long address, boolean isNative) implements Buffer {
+public record HostBuffer(MemorySegment segment, Arena arena, long address, boolean isNative, Fence fence)
+        implements Buffer {
     /** Restricted methods print a warning without this, so they are not called then. */
     public static final boolean NATIVE_ACCESS = HostBuffer.class.getModule().isNativeAccessEnabled();
 
     /** Every op asks for these, and a program that has segments of several kinds makes each call on one a slow one. */
     public HostBuffer(MemorySegment segment, Arena arena) {
-        this(segment, arena, segment.address(), segment.isNative());
+        this(segment, arena, segment.address(), segment.isNative(), null);
     }
 
     /** Closes a shared arena and then runs the action. While a native call or channel holds the arena, that waits. */

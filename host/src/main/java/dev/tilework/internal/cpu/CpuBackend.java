@@ -2,6 +2,7 @@ package dev.tilework.internal.cpu;
 
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.backend.Bus;
 import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.backend.Operands;
@@ -10,7 +11,6 @@ import dev.tilework.internal.backend.Product;
 import dev.tilework.internal.backend.Settings;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Move;
-import java.lang.foreign.MemorySegment;
 import java.util.Optional;
 
 /** Runs plans in Java. An op is complete when its call returns. */
@@ -120,13 +120,8 @@ public final class CpuBackend implements Backend {
     }
 
     @Override
-    public void upload(MemorySegment source, Buffer target, long offset) {
-        MemorySegment.copy(source, 0, ((HostBuffer) target).segment(), offset, source.byteSize());
-    }
-
-    @Override
-    public void download(Buffer source, long offset, MemorySegment target) {
-        MemorySegment.copy(((HostBuffer) source).segment(), offset, target, 0, target.byteSize());
+    public Bus bus() {
+        return null;
     }
 
     @Override

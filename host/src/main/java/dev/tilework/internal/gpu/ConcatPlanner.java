@@ -13,7 +13,7 @@ final class ConcatPlanner {
     private static final int TALLEST_SPLIT_TILE = 256;
 
     /** Beyond this many inputs the table is in device memory, where reading it is traffic. */
-    private static final int INPUTS_IN_PARAMETERS = 120;
+    private static final int INPUTS_IN_PARAMETERS = 960;
 
     /** Rows of odd bytes may shift faster than they gather, if no output vector has bytes of three. */
     private static final int MIN_SHIFTED_BYTES = 16;

@@ -67,7 +67,7 @@ final class Tiles {
     /** Row by row, each with the block of its first slot. */
     private static Stream<Tile> ofStrip(GpuTiling.Converted tiling, int index) {
         Region region = tiling.strips().get(index).region();
-        long chunks = tiling.chunks().starts()[index + 1] - tiling.chunks().starts()[index];
+        int chunks = tiling.chunks().starts()[index + 1] - tiling.chunks().starts()[index];
         return LongStream.range(0, region.runs())
                 .mapToObj(run -> ofRun(
                         tiling.chunks().blockOf(index, (long) ((double) run / region.runs() * chunks)), region, run));

@@ -18,8 +18,8 @@ public final class Join implements Operation {
     private final int axis;
     private final Spec result;
 
-    /** Where each input starts along the axis, then the axis's length. */
-    private final long[] starts;
+    /** Where each input starts along the axis, then the axis's length. A call whose plan is cached never needs these. */
+    private volatile long[] knownStarts;
 
     @SuppressWarnings("ReferenceEquality")
     public Join(boolean stack, Spec[] inputs, int axis) {
@@ -33,23 +33,39 @@ public final class Join implements Operation {
             throw new IllegalArgumentException("concat: input 0 is a scalar, which has no axis to join on; use stack");
         }
         this.axis = Shapes.axis(name(), axis, first.rank() + (stack ? 1 : 0), first.shape());
-        starts = new long[inputs.length + 1];
+        long length = 0;
         for (int i = 0; i < inputs.length; i++) {
             // Tensors of one shape mostly share their spec.
             if (inputs[i] != inputs[Math.max(i - 1, 0)]) {
                 first.requireSameKind(name(), i, inputs[i]);
                 first.requireSameDims(name(), i, inputs[i], stack ? -1 : this.axis);
             }
-            starts[i + 1] = starts[i] + (stack ? 1 : inputs[i].shape()[this.axis]);
-            if (starts[i + 1] > Shapes.MAX_ELEMENTS) {
+            length += lengthOf(i);
+            if (length > Shapes.MAX_ELEMENTS) {
                 throw Shapes.tooLarge(name(), "the result");
             }
         }
-        long length = starts[inputs.length];
+
         long[] shape = stack
                 ? Shapes.inserted(first.shape(), this.axis, length)
                 : Shapes.with(first.shape(), this.axis, length);
         result = Spec.checked(name(), first.type(), shape, first.c0());
+    }
+
+    private long lengthOf(int input) {
+        return stack ? 1 : inputs[input].shape()[axis];
+    }
+
+    private long[] starts() {
+        long[] starts = knownStarts;
+        if (starts == null) {
+            starts = new long[inputs.length + 1];
+            for (int i = 0; i < inputs.length; i++) {
+                starts[i + 1] = starts[i] + lengthOf(i);
+            }
+            knownStarts = starts;
+        }
+        return starts;
     }
 
     @Override
@@ -64,6 +80,7 @@ public final class Join implements Operation {
 
     /** The view of the output where an input's stored elements land, if they stay together as they are stored. */
     public Optional<Layout> part(Layout output, int input) {
+        long[] starts = starts();
         long start = starts[input];
         long length = starts[input + 1] - start;
         int rank = result.rank();
@@ -107,7 +124,7 @@ public final class Join implements Operation {
         for (int i = placed.nextClearBit(0); i < inputs.length; i = placed.nextClearBit(i + 1)) {
             if (result.c0() == 0) {
                 move.copy(i, target)
-                        .at(starts[i] * output.strides()[axis])
+                        .at(starts()[i] * output.strides()[axis])
                         .across(inputs[i].shape(), plainStrides)
                         .add();
             } else {
@@ -138,7 +155,7 @@ public final class Join implements Operation {
         }
         List<List<Span>> spans = new ArrayList<>();
         for (int i = 0; i < shape.length; i++) {
-            spans.add(from.get(i).spansInto(to.get(i), i == axis ? starts[input] : 0, shape[i]));
+            spans.add(from.get(i).spansInto(to.get(i), i == axis ? starts()[input] : 0, shape[i]));
         }
         Span.addRegions(move, spans, input, inputs.length);
     }

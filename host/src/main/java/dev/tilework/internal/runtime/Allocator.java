@@ -1,20 +1,48 @@
 package dev.tilework.internal.runtime;
 
-import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.backend.Bus;
+import dev.tilework.internal.backend.Memory;
 import dev.tilework.internal.backend.Settings;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** A device's caching allocator, with its accounts. A device runs work in order, so a freed buffer is reusable at once. */
 public final class Allocator {
     /** Waits for the collector add up to about half a second. */
     private static final int LONGEST_WAIT_MILLIS = 256;
 
-    private final Backend backend;
+    /** A larger cached block serves a request of this size or more, up to {@link #MAX_OVERSIZE} times its size. */
+    private static final long MIN_BEST_FIT_BYTES = 1 << 20;
+
+    private static final int MAX_OVERSIZE = 16;
+
+    /** Pinned memory is scarce, so a size that has this many busy blocks waits for the oldest and gets no more. */
+    private static final int MAX_BUSY_PINNED = 2;
+
+    /** Each has its own settings. */
+    enum Kind {
+        HOST("tilework.cpu."),
+        DEVICE("tilework.cuda."),
+        PINNED("tilework.pinned.");
+
+        private final String prefix;
+
+        Kind(String prefix) {
+            this.prefix = prefix;
+        }
+    }
+
+    private final Memory memory;
+    private final Kind kind;
+
+    /** Null unless the memory is a GPU's. */
+    private final Bus bus;
+
     private final Function<String, RuntimeException> outOfMemory;
     private final BlockCache cache;
     private final boolean exactSizes;
@@ -25,26 +53,33 @@ public final class Allocator {
     private long peak;
     private long leaked;
 
+    /** What live blocks have beyond the size class that they were taken for. */
+    private long slack;
+
     /** Bytes that tensors hold, that the cache holds, the most that were live, and that the collector had to free. */
     public record Accounts(long live, long cached, long peak, long leaked) {}
 
-    Allocator(Backend backend, Function<String, RuntimeException> outOfMemory) {
-        this.backend = backend;
+    Allocator(Memory memory, Kind kind, Bus bus, Function<String, RuntimeException> outOfMemory) {
+        this.memory = memory;
         this.outOfMemory = outOfMemory;
-        String prefix = backend.isCuda() ? "tilework.cuda." : "tilework.cpu.";
+        this.kind = kind;
+        this.bus = bus;
+        String prefix = kind.prefix;
         exactSizes = Boolean.getBoolean(prefix + "exactSizes");
         maxBytes = Settings.number(prefix + "maxBytes", Long.MAX_VALUE, 0);
-        firstWatermark = Math.max(backend.capacity() / 8, 256 << 20);
+        firstWatermark = Math.max(memory.capacity() / 8, 256 << 20);
         watermark = firstWatermark;
         cache = new BlockCache(Settings.number(prefix + "cacheBytes", firstWatermark, 0));
     }
 
-    Buffer allocate(long bytes) {
+    /** {@code idle} tells which cached blocks are worth taking, or is null if all are. */
+    Buffer allocate(long bytes, Predicate<Buffer> idle) {
         long size = exactSizes ? Math.max(bytes, 1) : BlockCache.classSize(bytes);
         boolean grew;
         synchronized (this) {
-            Buffer cached = exactSizes ? null : cache.take(size);
+            Buffer cached = exactSizes ? null : fromCache(size, idle);
             if (cached != null) {
+                slack += cached.bytes() - size;
                 live += bytes;
                 peak = Math.max(peak, live);
                 return cached;
@@ -68,6 +103,13 @@ public final class Allocator {
         return fresh.orElseThrow(() -> exhausted(bytes));
     }
 
+    /** Freeing a GPU's memory can stall it, so there the best fit serves, as long as all that is wasted stays within the cache's limit. */
+    private Buffer fromCache(long size, Predicate<Buffer> idle) {
+        boolean fitsBest = kind == Kind.DEVICE && size >= MIN_BEST_FIT_BYTES && maxBytes == Long.MAX_VALUE;
+        long largest = fitsBest ? size + Math.min((MAX_OVERSIZE - 1) * size, Math.max(cache.limit() - slack, 0)) : size;
+        return cache.take(size, largest, idle, kind == Kind.PINNED ? MAX_BUSY_PINNED : Integer.MAX_VALUE);
+    }
+
     private Optional<Buffer> fromDevice(long bytes, long size) {
         synchronized (this) {
             if (bytes > maxBytes - live - cache.bytes()) {
@@ -77,7 +119,7 @@ public final class Allocator {
         }
         Optional<Buffer> fresh = Optional.empty();
         try {
-            fresh = backend.allocate(size);
+            fresh = memory.allocate(size);
             return fresh;
         } finally {
             synchronized (this) {
@@ -102,20 +144,24 @@ public final class Allocator {
 
     private RuntimeException exhausted(long bytes) {
         Accounts now = accounts();
-        return outOfMemory.apply(backend.name() + " is out of memory: " + bytes + " bytes requested, " + now.live()
+        return outOfMemory.apply(memory.name() + " is out of memory: " + bytes + " bytes requested, " + now.live()
                 + " live, " + now.cached() + " cached");
     }
 
     void free(Buffer buffer, long bytes, boolean reusable, boolean forgotten) {
         List<Buffer> evicted;
+        if (bus != null) {
+            bus.recycle(buffer);
+        }
         synchronized (this) {
             live -= bytes;
+            slack -= Math.max(buffer.bytes() - BlockCache.classSize(bytes), 0);
             leaked += forgotten ? bytes : 0;
-            boolean cacheable = reusable && !exactSizes && buffer.bytes() == BlockCache.classSize(bytes);
+            boolean cacheable = reusable && !exactSizes && buffer.bytes() == BlockCache.classSize(buffer.bytes());
             evicted = cacheable ? cache.put(buffer) : List.of(buffer);
         }
         if (!evicted.isEmpty()) {
-            evicted.forEach(backend::free);
+            evicted.forEach(memory::free);
         }
     }
 
@@ -124,7 +170,7 @@ public final class Allocator {
         synchronized (this) {
             evicted = cache.trimTo(0);
         }
-        evicted.forEach(backend::free);
+        evicted.forEach(memory::free);
     }
 
     public void setCacheLimit(long bytes) {
@@ -132,7 +178,7 @@ public final class Allocator {
         synchronized (this) {
             evicted = cache.setLimit(bytes);
         }
-        evicted.forEach(backend::free);
+        evicted.forEach(memory::free);
     }
 
     public synchronized Accounts accounts() {

@@ -4,6 +4,7 @@ import dev.tilework.internal.backend.Buffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Freed buffers by size, up to a bound; the longest unused go first. The caller frees what is evicted. */
 final class BlockCache {
@@ -37,9 +38,25 @@ final class BlockCache {
         return classes.get(index);
     }
 
-    /** The most recently freed buffer of a class size, which is the likeliest to be in cache, or null. */
-    Buffer take(long size) {
-        return removed(classOf(size).pollLast());
+    /**
+     * The smallest block from {@code size} up to {@code largest} bytes, or null. With no test it is the newest of its size, which a
+     * processor's cache may still hold. With one it is the oldest, if that passes or has {@code crowd} blocks of its size.
+     */
+    Buffer take(long size, long largest, Predicate<Buffer> idle, int crowd) {
+        for (long tried = size; tried <= largest; tried = classSize(tried + 1)) {
+            ArrayDeque<Idle> blocks = classOf(tried);
+            if (!blocks.isEmpty()
+                    && (idle == null
+                            || blocks.size() >= crowd
+                            || idle.test(blocks.getFirst().buffer()))) {
+                return removed(idle == null ? blocks.pollLast() : blocks.pollFirst());
+            }
+        }
+        return null;
+    }
+
+    long limit() {
+        return limit;
     }
 
     List<Buffer> put(Buffer buffer) {
@@ -77,9 +94,6 @@ final class BlockCache {
     }
 
     private Buffer removed(Idle idle) {
-        if (idle == null) {
-            return null;
-        }
         bytes -= idle.buffer().bytes();
         count--;
         return idle.buffer();

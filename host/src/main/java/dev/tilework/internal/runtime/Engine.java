@@ -1,7 +1,10 @@
 package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.backend.Backend;
+import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.backend.Bus;
 import dev.tilework.internal.backend.Executable;
+import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.layout.Spec;
@@ -13,18 +16,29 @@ import dev.tilework.internal.op.Operation;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** Takes an op on one device the whole way: pins its operands, checks the outputs, folds, plans and runs. */
 public final class Engine {
     private final Backend backend;
     private final Allocator allocator;
+
+    /** Null for the CPU. */
+    private final Allocator pinnedAllocator;
+
     private final PlanCache plans;
     private volatile Consumer<Plan<?>> observer;
 
     public Engine(Backend backend, Function<String, RuntimeException> outOfMemory) {
         this.backend = backend;
         this.plans = new PlanCache(backend);
-        this.allocator = new Allocator(backend, outOfMemory);
+        Bus bus = backend.bus();
+        allocator = new Allocator(backend, bus == null ? Allocator.Kind.HOST : Allocator.Kind.DEVICE, bus, outOfMemory);
+        pinnedAllocator =
+                bus == null ? null : new Allocator(bus.pinnedMemory(), Allocator.Kind.PINNED, null, outOfMemory);
+        if (bus != null) {
+            bus.onShortage(allocator::releaseCache);
+        }
     }
 
     public Backend backend() {
@@ -41,7 +55,38 @@ public final class Engine {
     }
 
     public Handle allocate(Spec spec) {
-        return new Handle(this, Storage.allocate(allocator, spec.bytes()), View.dense(spec));
+        return new Handle(this, Storage.allocate(allocator, spec.bytes(), null), View.dense(spec));
+    }
+
+    /** On a GPU, memory that the latest kernels do not use, so that an upload can overlap them. */
+    Handle allocateForUpload(Spec spec) {
+        Predicate<Buffer> idle = backend.bus() == null ? null : backend.bus().idleForUpload();
+        return new Handle(this, Storage.allocate(allocator, spec.bytes(), idle), View.dense(spec));
+    }
+
+    /** A tensor of the host's engine that this GPU reaches directly. For the CPU it is an ordinary one. */
+    public Handle allocatePinned(Spec spec, Engine host) {
+        if (pinnedAllocator == null) {
+            return allocate(spec);
+        }
+        return new Handle(
+                host,
+                Storage.allocate(
+                        pinnedAllocator,
+                        spec.bytes(),
+                        buffer -> ((HostBuffer) buffer).fence().isPassed()),
+                View.dense(spec));
+    }
+
+    public Allocator.Accounts pinnedAccounts() {
+        return pinnedAllocator == null ? new Allocator.Accounts(0, 0, 0, 0) : pinnedAllocator.accounts();
+    }
+
+    public void releaseCache() {
+        allocator.releaseCache();
+        if (pinnedAllocator != null) {
+            pinnedAllocator.releaseCache();
+        }
     }
 
     /** Runs an op into new memory. */
@@ -54,13 +99,13 @@ public final class Engine {
         List<Spec> results = operation.results();
         Handle[] outputs = new Handle[results.size()];
         boolean done = false;
-        try (Pinned pinned = new Pinned(this, operation.name(), inputs.length + outputs.length)) {
-            pinned.addAll(inputs, "input");
+        try (Held held = new Held(this, operation.name(), inputs, outputs)) {
+            held.holdInputs();
             for (int i = 0; i < outputs.length; i++) {
                 outputs[i] = allocate(results.get(i));
             }
-            pinned.addAll(outputs, "out");
-            launch(operation, prepared, pinned);
+            held.holdOutputs();
+            launch(operation, prepared, held);
             done = true;
             return outputs;
         } finally {
@@ -76,21 +121,21 @@ public final class Engine {
     }
 
     public void runInto(Operation operation, Executable prepared, Handle[] inputs, Handle[] outputs) {
-        try (Pinned pinned = pin(operation.name(), inputs, outputs)) {
+        try (Held held = hold(operation.name(), inputs, outputs)) {
             OutputRules.check(operation.name(), operation.results(), inputs, outputs, operation.worksInPlace());
-            launch(operation, prepared, pinned);
+            launch(operation, prepared, held);
         }
     }
 
-    /** Pins the tensors of a run, which must be on this device, until the result is closed. */
-    public Pinned pin(String op, Handle[] inputs, Handle[] outputs) {
-        Pinned pinned = new Pinned(this, op, inputs.length + outputs.length);
+    /** Holds the tensors of a run, which must be on this device, until the result is closed. */
+    public Held hold(String op, Handle[] inputs, Handle[] outputs) {
+        Held held = new Held(this, op, inputs, outputs);
         try {
-            pinned.addAll(inputs, "input");
-            pinned.addAll(outputs, "out");
-            return pinned;
+            held.holdInputs();
+            held.holdOutputs();
+            return held;
         } catch (RuntimeException | Error e) {
-            pinned.close();
+            held.close();
             throw e;
         }
     }
@@ -115,21 +160,21 @@ public final class Engine {
 
     /** Multiplies matrices that {@link Matmul#product} takes, into an output that has passed its checks. */
     public void multiply(Matmul matmul, Handle left, Handle right, Handle out) {
-        try (Pinned pinned = pin("matmul", new Handle[] {left, right}, new Handle[] {out})) {
+        try (Held held = hold("matmul", new Handle[] {left, right}, new Handle[] {out})) {
             if (left.layout().count() == 0 || right.layout().count() == 0) {
                 runInto(new FillAll(out.spec(), Fill.ZERO), new Handle[0], out);
             } else {
-                backend.multiply(matmul.product(left.layout(), right.layout(), out.layout()), pinned.operands());
+                backend.multiply(matmul.product(left.layout(), right.layout(), out.layout()), held.operands());
             }
         }
     }
 
-    private void launch(Operation operation, Executable prepared, Pinned pinned) {
-        Executable executable = prepared != null ? prepared : plans.get(operation, pinned);
+    private void launch(Operation operation, Executable prepared, Held held) {
+        Executable executable = prepared != null ? prepared : plans.get(operation, held);
         Consumer<Plan<?>> watching = observer;
         if (watching != null) {
             watching.accept(executable.plan());
         }
-        executable.run(pinned.operands());
+        executable.run(held.operands());
     }
 }

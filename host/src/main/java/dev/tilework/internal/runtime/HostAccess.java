@@ -41,6 +41,7 @@ public final class HostAccess {
 
     public static MemorySegment segment(Handle handle) {
         try (Handle held = hold("segment", handle)) {
+            held.storage().awaitTransfers();
             return held.storage().lend().asSlice(held.byteOffset(), held.spec().bytes());
         }
     }

@@ -25,7 +25,7 @@ final class PlanCache {
     private final Map<Key, Executable> prepared = new ConcurrentHashMap<>();
     private final AtomicLong weight = new AtomicLong();
 
-    private record Key(Object policy, String op, long[] parameters, View[] operands, int[] phases, int operandsHash) {
+    private record Key(Object policy, String op, long[] parameters, View[] operands, byte[] phases, int operandsHash) {
         @Override
         public boolean equals(Object other) {
             return other instanceof Key key
@@ -46,16 +46,17 @@ final class PlanCache {
         this.backend = backend;
     }
 
-    Executable get(Operation operation, Pinned pinned) {
-        View[] operands = pinned.views();
-        int[] phases = pinned.phases();
+    Executable get(Operation operation, Held held) {
+        View[] operands = held.views();
+
         if (operands.length > MAX_WEIGHT) {
-            return backend.prepare(operation.fold(operands, phases));
+            return backend.prepare(operation.fold(operands, held.operands().phases()));
         }
-        Key key = new Key(backend.policy(), operation.name(), operation.parameters(), operands, phases, pinned.hash());
+        Key key = new Key(
+                backend.policy(), operation.name(), operation.parameters(), operands, held.phases(), held.hash());
         Executable executable = prepared.get(key);
         if (executable == null) {
-            Move move = operation.fold(operands, phases);
+            Move move = operation.fold(operands, held.operands().phases());
             executable = backend.prepare(move);
             keep(
                     key,

@@ -1,12 +1,14 @@
 package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.backend.Fence;
 import dev.tilework.internal.backend.HostBuffer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.function.Predicate;
 
 /**
  * Memory that handles share. Each open handle and each running op holds one reference. A storage is never revived, so a
@@ -22,6 +24,9 @@ public final class Storage {
     private volatile int references = 1;
     private final Buffer buffer;
     private final long address;
+
+    /** Null unless the memory is pinned. */
+    private final Fence fence;
 
     private final Claim claim;
     private final Cleaner.Cleanable cleanable;
@@ -55,13 +60,15 @@ public final class Storage {
     private Storage(Buffer buffer, Claim claim) {
         this.buffer = buffer;
         address = buffer.address();
+        fence = buffer instanceof HostBuffer host ? host.fence() : null;
 
         this.claim = claim;
         this.cleanable = claim == null ? null : CLEANER.register(this, claim);
     }
 
-    static Storage allocate(Allocator allocator, long bytes) {
-        Buffer buffer = allocator.allocate(bytes);
+    /** It prefers a cached block that passes the test, if there is a test. */
+    static Storage allocate(Allocator allocator, long bytes, Predicate<Buffer> idle) {
+        Buffer buffer = allocator.allocate(bytes, idle);
         return new Storage(buffer, new Claim(allocator, buffer, bytes));
     }
 
@@ -80,6 +87,17 @@ public final class Storage {
 
     long address() {
         return address;
+    }
+
+    public boolean isPinned() {
+        return fence != null;
+    }
+
+    /** Whatever reads or writes host memory calls this first. */
+    void awaitTransfers() {
+        if (fence != null) {
+            fence.await();
+        }
     }
 
     /** Borrowed memory may be any other storage's too. */

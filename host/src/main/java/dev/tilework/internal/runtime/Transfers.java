@@ -2,10 +2,12 @@ package dev.tilework.internal.runtime;
 
 import static java.lang.Math.ceilDiv;
 
+import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.backend.Bus;
 import dev.tilework.internal.backend.HostBuffer;
+import dev.tilework.internal.backend.Parcel;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Spec;
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.op.CopyEach;
@@ -29,7 +31,7 @@ public final class Transfers {
         target.pin(op);
         try {
             OutputRules.check(op, List.of(source.spec()), new Handle[0], new Handle[] {target}, false);
-            if (travelsAsStored(source.view())) {
+            if (Cargo.travelsAsStored(source.view())) {
                 try (Handle moved = moveStored(op, source, target.engine(), host)) {
                     copy(op, moved, target, host);
                 }
@@ -40,7 +42,7 @@ public final class Transfers {
                 cross(op, source, target, host);
                 return;
             }
-            try (Handle staged = (touchesHost ? target.engine() : host).allocate(source.spec())) {
+            try (Handle staged = (touchesHost ? target.engine() : host).allocateForUpload(source.spec())) {
                 cross(op, source, staged, host);
                 copy(op, staged, target, host);
             }
@@ -51,10 +53,10 @@ public final class Transfers {
 
     /** A snapshot on another device. It is dense, unless it keeps a conversion that does not narrow. */
     public static Handle to(String op, Handle source, Engine engine, Engine host) {
-        if (travelsAsStored(source.view())) {
+        if (Cargo.travelsAsStored(source.view())) {
             return moveStored(op, source, engine, host);
         }
-        try (Handle moved = engine.allocate(source.spec())) {
+        try (Handle moved = engine.allocateForUpload(source.spec())) {
             copy(op, source, moved, host);
             return moved.dense(op);
         }
@@ -83,56 +85,41 @@ public final class Transfers {
         }
     }
 
-    private static boolean travelsAsStored(View view) {
-        Layout layout = view.layout();
-        int bits = view.storedType().bits();
-        return view.convert() instanceof Convert.Steps
-                && bits <= view.spec().type().bits()
-                && layout.count() > 0
-                && (bits >= 8 || (layout.isDense() && (layout.offset() | layout.count()) % 2 == 0));
-    }
-
-    /** The elements cross in the order of their memory, so a flip or a permutation is left to the op that reads them. */
     private static Handle moveStored(String op, Handle source, Engine engine, Engine host) {
-        Layout layout = source.layout();
-        int[] axes = layout.axesInMemoryOrder();
-        long[] shape = new long[axes.length];
-        long[] strides = new long[axes.length];
-        for (int i = 0; i < axes.length; i++) {
-            shape[i] = layout.shape()[axes[i]];
-            strides[i] = Math.abs(layout.strides()[axes[i]]);
-        }
-        View stored =
-                new View(new Spec(source.view().storedType(), shape, 0), new Layout(shape, strides, layout.lowest()));
-        try (Handle here = source.with(op, stored);
+        Cargo cargo = Cargo.of(source.view());
+        try (Handle here = source.with(op, cargo.stored());
                 Handle there = to(op, here, engine, host)) {
-            long[] movedStrides = new long[layout.rank()];
-            long first = 0;
-            for (int i = 0; i < axes.length; i++) {
-                long stride = there.layout().strides()[i];
-                boolean backward = layout.strides()[axes[i]] < 0;
-                movedStrides[axes[i]] = backward ? -stride : stride;
-                first += backward ? stride * (shape[i] - 1) : 0;
-            }
-            return there.with(op, source.view().over(new Layout(layout.shape(), movedStrides, first)));
+            return there.with(op, cargo.arrived(0));
         }
     }
 
     private static void cross(String op, Handle source, Handle denseTarget, Engine host) {
         try (Handle dense = source.dense(op)) {
-            if (dense.engine() == host) {
-                denseTarget
-                        .engine()
-                        .backend()
-                        .upload(memory(dense), denseTarget.storage().buffer(), denseTarget.byteOffset());
+            boolean uploads = dense.engine() == host;
+            Handle onHost = uploads ? dense : denseTarget;
+            Handle onDevice = uploads ? denseTarget : dense;
+            Bus bus = onDevice.engine().backend().bus();
+            Buffer buffer = onDevice.storage().buffer();
+            if (bus.queue(
+                    (HostBuffer) onHost.storage().buffer(),
+                    onHost.byteOffset(),
+                    buffer,
+                    onDevice.byteOffset(),
+                    dense.spec().bytes(),
+                    uploads)) {
+                return;
+            }
+            if (uploads) {
+                bus.upload(List.of(new Parcel(memory(onHost), onDevice.byteOffset())), buffer);
             } else {
-                dense.engine().backend().download(dense.storage().buffer(), dense.byteOffset(), memory(denseTarget));
+                bus.download(buffer, onDevice.byteOffset(), memory(onHost));
             }
         }
     }
 
     /** The memory of a dense host handle, which the caller keeps open while using it. */
     public static MemorySegment memory(Handle handle) {
+        handle.storage().awaitTransfers();
         return ((HostBuffer) handle.storage().buffer())
                 .segment()
                 .asSlice(handle.byteOffset(), handle.spec().bytes());

@@ -3,7 +3,6 @@ package dev.tilework.internal.cuda.driver;
 import dev.tilework.DeviceException;
 import dev.tilework.DeviceLostException;
 import dev.tilework.OutOfDeviceMemoryException;
-import dev.tilework.internal.backend.Buffer;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -12,8 +11,11 @@ import java.util.function.IntSupplier;
 import jcuda.driver.CUcontext;
 import jcuda.driver.CUdevice;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUevent;
+import jcuda.driver.CUevent_flags;
 import jcuda.driver.CUresult;
 import jcuda.driver.CUstream;
+import jcuda.driver.CUstream_flags;
 import jcuda.driver.JCudaDriver;
 
 /**
@@ -22,12 +24,18 @@ import jcuda.driver.JCudaDriver;
  */
 public final class Context {
     /** Statuses after which the context never works again. */
-    private static final Set<Integer> STICKY = Set.of(214, 700, 702, 710, 714, 715, 716, 717, 718, 719);
+    private static final Set<Integer> STICKY =
+            Set.of(214, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911);
 
     private final String device;
     private final CUcontext handle = new CUcontext();
-    private final Queue<IntSupplier> owed = new ConcurrentLinkedQueue<>();
+
+    /** JCuda only writes to this, so all threads share it. */
+    private final CUcontext popped = new CUcontext();
+
+    private final Queue<Runnable> owed = new ConcurrentLinkedQueue<>();
     private volatile String lost;
+    private volatile Runnable releaseCache = () -> {};
 
     public Context(String name, CUdevice device) {
         this.device = name;
@@ -63,7 +71,8 @@ public final class Context {
             return call.getAsInt();
         } finally {
             // The call's result must not be lost, so a failed pop is tried again and not reported.
-            IntSupplier pop = () -> JCudaDriver.cuCtxPopCurrent(new CUcontext());
+
+            IntSupplier pop = () -> JCudaDriver.cuCtxPopCurrent(popped);
             if (Driver.status(pop) != CUresult.CUDA_SUCCESS) {
                 Driver.status(pop);
             }
@@ -86,22 +95,26 @@ public final class Context {
         }
     }
 
-    /** Frees something. Closing never throws: a failure is tried again by {@link #settle}, unless the device is lost. */
     public void release(String name, IntSupplier call) {
+        release(() -> call(name, call));
+    }
+
+    /** Frees something. Closing never throws: a failure is tried again by {@link #settle}, unless the device is lost. */
+    void release(Runnable calls) {
         try {
-            call(name, call);
+            calls.run();
         } catch (DeviceException failure) {
             if (lost == null) {
-                owed.add(call);
+                owed.add(calls);
             }
         }
     }
 
     public void settle() {
         for (int left = owed.size(); left > 0; left--) {
-            IntSupplier call = owed.poll();
-            if (call != null) {
-                release("a release", call);
+            Runnable calls = owed.poll();
+            if (calls != null) {
+                release(calls);
             }
         }
     }
@@ -115,24 +128,40 @@ public final class Context {
                 : Optional.empty();
     }
 
-    /** Device memory for the backend's own tables. */
+    void onShortage(Runnable release) {
+        releaseCache = release;
+    }
+
+    /** Device memory for the backend's own tables. Like a tensor, it takes the place of cached blocks if it must. */
     public DeviceBuffer allocateTable(long bytes) {
         return allocate(bytes)
+                .or(() -> {
+                    releaseCache.run();
+                    return allocate(bytes);
+                })
                 .orElseThrow(() -> new OutOfDeviceMemoryException(
-                        device + " is out of memory: cuMemAlloc has no room for a table of " + bytes
-                                + " bytes; call releaseCache()"));
+                        device + " is out of memory: cuMemAlloc has no room for a table of " + bytes + " bytes"));
     }
 
-    /** The driver waits for work that may still use the memory. */
-    public void free(Buffer buffer) {
-        release("cuMemFree", () -> JCudaDriver.cuMemFree(Pointers.device(buffer.address())));
-    }
-
-    public CUstream createStream() {
+    /** A stream that is in order with the default stream, which ordinary CUDA code uses. */
+    CUstream createStream() {
         CUstream stream = new CUstream();
-        call(
-                "cuStreamCreate",
-                () -> JCudaDriver.cuStreamCreate(stream, jcuda.driver.CUstream_flags.CU_STREAM_NON_BLOCKING));
+        call("cuStreamCreate", () -> JCudaDriver.cuStreamCreate(stream, CUstream_flags.CU_STREAM_DEFAULT));
         return stream;
+    }
+
+    CUevent createEvent() {
+        CUevent event = new CUevent();
+        call("cuEventCreate", () -> JCudaDriver.cuEventCreate(event, CUevent_flags.CU_EVENT_DISABLE_TIMING));
+        return event;
+    }
+
+    public void record(CUevent event, CUstream stream) {
+        call("cuEventRecord", () -> JCudaDriver.cuEventRecord(event, stream));
+    }
+
+    /** Makes a stream's later work wait for an event. */
+    void await(CUstream stream, CUevent event) {
+        call("cuStreamWaitEvent", () -> JCudaDriver.cuStreamWaitEvent(stream, event, 0));
     }
 }

@@ -3,7 +3,6 @@ package dev.tilework.internal.cuda.driver;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,8 +14,8 @@ public final class NativeLibraries {
     public static final String DRIVER_PROPERTY = "tilework.cuda.driver";
 
     private static final String JCUDA_VERSION = "12.6.0";
-    private static final String TEMP_PROPERTY = "java.io.tmpdir";
-    private static final boolean WINDOWS = System.getProperty("os.name").startsWith("Windows");
+    static final String TEMP_PROPERTY = "java.io.tmpdir";
+    public static final boolean WINDOWS = System.getProperty("os.name").startsWith("Windows");
     private static final List<String> LINUX_FOLDERS = List.of(
             "/usr/lib/x86_64-linux-gnu",
             "/usr/lib64",
@@ -40,7 +39,9 @@ public final class NativeLibraries {
             try {
                 System.load(new File(given).getAbsolutePath());
             } catch (UnsatisfiedLinkError e) {
-                return Optional.of(DRIVER_PROPERTY + " does not load: " + summary(e));
+                if (!TrustedLibrary.isAnotherLoaders(e)) {
+                    return Optional.of(DRIVER_PROPERTY + " does not load: " + summary(e));
+                }
             }
         } else if (!hasDriver()) {
             return Optional.of("no NVIDIA driver is installed (" + driverName() + " was not found)");
@@ -65,36 +66,22 @@ public final class NativeLibraries {
         return WINDOWS ? "nvcuda.dll" : "libcuda.so.1";
     }
 
-    /**
-     * Initialises a JCuda class, and returns why that failed, if it did. JCuda loads whatever file of the right name is in
-     * the temp folder, so for that moment the property points at a private folder with a fresh copy.
-     */
+    /** Initialises a JCuda class, and returns why that failed, if it did. */
     public static synchronized Optional<String> load(String library, String className) {
         String name =
                 System.mapLibraryName(library + "-" + JCUDA_VERSION + (WINDOWS ? "-windows" : "-linux") + "-x86_64");
         String temp = System.getProperty(TEMP_PROPERTY);
-        Path folder = null;
         try (InputStream packed = NativeLibraries.class.getResourceAsStream("/lib/" + name)) {
             if (packed == null) {
                 return Optional.of("tilework-bindings has lost its file lib/" + name);
             }
-            folder = Files.createTempDirectory(Path.of(temp), "tilework");
-            Files.copy(packed, folder.resolve(name));
-            System.setProperty(TEMP_PROPERTY, folder.toString());
-            Class.forName(className);
+            new TrustedLibrary(Path.of(temp), name, packed.readAllBytes()).initialise(className);
             return Optional.empty();
         } catch (IOException e) {
             return Optional.of("cannot unpack " + library + " into " + temp + " (" + e + "); set " + TEMP_PROPERTY
                     + " to a writable folder");
         } catch (LinkageError | ClassNotFoundException | IllegalCallerException e) {
             return Optional.of(library + " does not load: " + summary(e));
-        } finally {
-            System.setProperty(TEMP_PROPERTY, temp);
-            if (folder != null) {
-                // Windows keeps a loaded library's file, and that does no harm.
-                folder.resolve(name).toFile().delete();
-                folder.toFile().delete();
-            }
         }
     }
 

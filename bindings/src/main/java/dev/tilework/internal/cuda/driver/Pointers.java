@@ -1,7 +1,9 @@
 package dev.tilework.internal.cuda.driver;
 
+import jcuda.NativePointerObject;
 import jcuda.Pointer;
 import jcuda.driver.CUdeviceptr;
+import jcuda.driver.CUstream;
 
 /** Converts between addresses and JCuda's pointers. */
 public final class Pointers {
@@ -15,14 +17,37 @@ public final class Pointers {
         return new Pointer().withByteOffset(address);
     }
 
+    /** Registering memory ignores a pointer's offset. */
+    static Pointer registered(long address) {
+        return new Opened(address);
+    }
+
     public static long address(Pointer pointer) {
         return new Opened(pointer).address();
+    }
+
+    public static long address(CUstream stream) {
+        return new OpenedStream(stream).address();
+    }
+
+    private static final class OpenedStream extends NativePointerObject {
+        OpenedStream(CUstream other) {
+            super(other);
+        }
+
+        long address() {
+            return getNativePointer();
+        }
     }
 
     /** Only a subclass may read a pointer's fields. */
     private static final class Opened extends Pointer {
         Opened(Pointer other) {
             super(other);
+        }
+
+        Opened(long address) {
+            super(address);
         }
 
         long address() {

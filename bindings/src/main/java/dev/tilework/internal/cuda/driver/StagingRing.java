@@ -1,110 +1,80 @@
 package dev.tilework.internal.cuda.driver;
 
+import static java.lang.Math.ceilDiv;
+
 import java.lang.foreign.MemorySegment;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.function.IntSupplier;
+import java.util.function.Consumer;
 import jcuda.Pointer;
-import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUevent;
-import jcuda.driver.CUevent_flags;
 import jcuda.driver.CUresult;
-import jcuda.driver.CUstream;
 import jcuda.driver.JCudaDriver;
 
-/** Pinned buffers used in turn, so that the copy into one overlaps the DMA from another. They are made on first use. */
+/**
+ * Pinned memory that is handed out by the byte, in turn. It has four parts, and the host waits only when it comes back to one
+ * that the device has not finished with. Its user has a lock. The memory is made on first use.
+ */
 public final class StagingRing {
+    static final int PARTS = 4;
+
+    /** The DMA starts fastest on a cache line. */
+    private static final int ALIGNMENT = 64;
+
     private final Context context;
-    private final CUstream stream;
-    private final int slotBytes;
-    private final CUevent[] events;
-    private final boolean[] busy;
+    private final int partBytes;
+    private final Consumer<CUevent> recorder;
+    private final CUevent[] events = new CUevent[PARTS];
+    private final boolean[] busy = new boolean[PARTS];
     private MemorySegment pinned;
-    private int next;
+    private int part;
+    private long used;
 
-    /** A copy was queued but its event was not, so only the stream can tell when its slot is free. */
-    private boolean unfenced;
-
-    public StagingRing(Context context, CUstream stream, int slots, int slotBytes) {
+    /** {@code recorder} records an event after all copies that use this ring. */
+    public StagingRing(Context context, int partBytes, Consumer<CUevent> recorder) {
         this.context = context;
-        this.stream = stream;
-        this.slotBytes = slotBytes;
-        events = new CUevent[slots];
-        busy = new boolean[slots];
+        this.partBytes = partBytes;
+        this.recorder = recorder;
     }
 
-    public synchronized void upload(MemorySegment source, long target) {
-        for (long done = 0; done < source.byteSize(); done += slotBytes) {
-            long bytes = Math.min(slotBytes, source.byteSize() - done);
-            int slot = takeSlot();
-            MemorySegment.copy(source, done, pinned, (long) slot * slotBytes, bytes);
-            CUdeviceptr to = Pointers.device(target + done);
-            Pointer from = pointer(slot);
-            enqueue(slot, "cuMemcpyHtoDAsync", () -> JCudaDriver.cuMemcpyHtoDAsync(to, from, bytes, stream));
-        }
+    public int partBytes() {
+        return partBytes;
     }
 
-    public synchronized void download(long source, MemorySegment target) {
-        Deque<Integer> inFlight = new ArrayDeque<>();
-        long requested = 0;
-        for (long done = 0; done < target.byteSize(); done += slotBytes) {
-            for (; requested < target.byteSize() && inFlight.size() < events.length; requested += slotBytes) {
-                long bytes = Math.min(slotBytes, target.byteSize() - requested);
-                int slot = takeSlot();
-                CUdeviceptr from = Pointers.device(source + requested);
-                Pointer to = pointer(slot);
-                enqueue(slot, "cuMemcpyDtoHAsync", () -> JCudaDriver.cuMemcpyDtoHAsync(to, from, bytes, stream));
-                inFlight.add(slot);
-            }
-            int slot = inFlight.remove();
-            await(slot);
-            MemorySegment.copy(
-                    pinned, (long) slot * slotBytes, target, done, Math.min(slotBytes, target.byteSize() - done));
-        }
-    }
-
-    private Pointer pointer(int slot) {
-        return Pointers.host(pinned.address() + (long) slot * slotBytes);
-    }
-
-    private int takeSlot() {
+    /** Up to a part's size of memory. Its copy must be queued before the next call. */
+    public MemorySegment take(long bytes) {
         if (pinned == null) {
             Pointer memory = new Pointer();
-            long bytes = (long) events.length * slotBytes;
-            context.call("cuMemHostAlloc", () -> JCudaDriver.cuMemHostAlloc(memory, bytes, 0));
-            pinned = MemorySegment.ofBuffer(memory.getByteBuffer(0, bytes));
+            context.call("cuMemHostAlloc", () -> JCudaDriver.cuMemHostAlloc(memory, (long) PARTS * partBytes, 0));
+            pinned = MemorySegment.ofBuffer(memory.getByteBuffer(0, (long) PARTS * partBytes));
         }
-        if (unfenced) {
-            context.call("cuStreamSynchronize", () -> JCudaDriver.cuStreamSynchronize(stream));
-            unfenced = false;
+        if (used + bytes > partBytes) {
+            leavePart();
         }
-        int slot = next;
-        if (events[slot] == null) {
-            CUevent event = new CUevent();
-            context.call(
-                    "cuEventCreate", () -> JCudaDriver.cuEventCreate(event, CUevent_flags.CU_EVENT_DISABLE_TIMING));
-            events[slot] = event;
+        await(part);
+        MemorySegment taken = pinned.asSlice((long) part * partBytes + used, bytes);
+        used += ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
+        return taken;
+    }
+
+    /** Records an event after the present part's copies, and returns that part. */
+    int leavePart() {
+        int left = part;
+        if (events[left] == null) {
+            events[left] = context.createEvent();
         }
-        // The host waits only when it is a whole ring ahead of the device.
-        if (busy[slot]
+        recorder.accept(events[left]);
+        busy[left] = true;
+        part = (left + 1) % PARTS;
+        used = 0;
+        return left;
+    }
+
+    void await(int index) {
+        CUevent event = events[index];
+        if (busy[index]
                 && !context.succeeds(
-                        "cuEventQuery", CUresult.CUDA_ERROR_NOT_READY, () -> JCudaDriver.cuEventQuery(events[slot]))) {
-            await(slot);
+                        "cuEventQuery", CUresult.CUDA_ERROR_NOT_READY, () -> JCudaDriver.cuEventQuery(event))) {
+            context.call("cuEventSynchronize", () -> JCudaDriver.cuEventSynchronize(event));
         }
-        next = (slot + 1) % events.length;
-        return slot;
-    }
-
-    private void enqueue(int slot, String name, IntSupplier copy) {
-        unfenced = true;
-        context.call(name, copy);
-        context.call("cuEventRecord", () -> JCudaDriver.cuEventRecord(events[slot], stream));
-        busy[slot] = true;
-        unfenced = false;
-    }
-
-    private void await(int slot) {
-        context.call("cuEventSynchronize", () -> JCudaDriver.cuEventSynchronize(events[slot]));
-        busy[slot] = false;
+        busy[index] = false;
     }
 }

@@ -5,6 +5,7 @@ import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.cuda.driver.Context;
 import dev.tilework.internal.cuda.driver.DeviceBuffer;
+import dev.tilework.internal.cuda.driver.Streams;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -15,24 +16,23 @@ import java.util.SequencedMap;
 import java.util.stream.LongStream;
 import jcuda.driver.CUgraph;
 import jcuda.driver.CUgraphExec;
-import jcuda.driver.CUstream;
-import jcuda.driver.CUstreamCaptureMode;
+import jcuda.driver.CUgraphNode;
 import jcuda.driver.JCudaDriver;
 
 /**
- * Replays launches as a CUDA graph. A graph holds its addresses and JCuda cannot update one, so there is a capture for each
- * of a few address sets. A set is captured when it comes a second time, and launched directly until then.
+ * Replays launches as a CUDA graph. A graph holds its addresses and JCuda cannot update one, so there is a built for each
+ * of a few address sets. A set is built when it comes a second time, and launched directly until then.
  */
 final class GraphSequence implements Backend.Sequence {
-    private static final int MAX_CAPTURES = 8;
+    private static final int MAX_GRAPHS = 8;
     private static final int MAX_REMEMBERED = 32;
     private static final int STALE_AFTER_RUNS = 1000;
 
     private final Context context;
     private final Launcher launcher;
-    private final CUstream stream;
+    private final Streams streams;
     private final List<Launch> launches;
-    private final SequencedMap<Addresses, Capture> captures = new LinkedHashMap<>(16, 0.75f, true);
+    private final SequencedMap<Addresses, Built> graphs = new LinkedHashMap<>(16, 0.75f, true);
     private final Deque<Addresses> seen = new ArrayDeque<>();
     private long runs;
 
@@ -48,7 +48,7 @@ final class GraphSequence implements Backend.Sequence {
         }
     }
 
-    private final class Capture {
+    private final class Built {
         private final List<DeviceBuffer> tables = new ArrayList<>();
         private CUgraphExec executable;
         private long lastRun;
@@ -58,14 +58,14 @@ final class GraphSequence implements Backend.Sequence {
                 // The driver lets launches that are queued finish first.
                 context.release("cuGraphExecDestroy", () -> JCudaDriver.cuGraphExecDestroy(executable));
             }
-            tables.forEach(context::free);
+            tables.forEach(streams::free);
         }
     }
 
-    GraphSequence(Context context, Launcher launcher, CUstream stream, List<Launch> launches) {
+    GraphSequence(Context context, Launcher launcher, Streams streams, List<Launch> launches) {
         this.context = context;
         this.launcher = launcher;
-        this.stream = stream;
+        this.streams = streams;
         this.launches = launches;
     }
 
@@ -73,16 +73,19 @@ final class GraphSequence implements Backend.Sequence {
     public void run(List<Operands> operands) {
         runs++;
         Addresses addresses = addressesOf(operands);
-        Capture capture = captures.get(addresses);
-        if (capture == null && seen.contains(addresses) && makeRoom()) {
-            capture = capture(operands);
-            captures.put(addresses, capture);
+        Built built = graphs.get(addresses);
+        if (built == null && seen.contains(addresses) && makeRoom()) {
+            built = build(operands);
+            graphs.put(addresses, built);
         }
-        if (capture != null) {
-            CUgraphExec executable = capture.executable;
-            capture.lastRun = runs;
+        if (built != null) {
+            CUgraphExec executable = built.executable;
+            built.lastRun = runs;
             launches.forEach(launcher::log);
-            context.call("cuGraphLaunch", () -> JCudaDriver.cuGraphLaunch(executable, stream));
+            synchronized (streams) {
+                operands.forEach(step -> streams.beforeKernels(step.buffers()));
+                context.call("cuGraphLaunch", () -> JCudaDriver.cuGraphLaunch(executable, streams.kernels()));
+            }
             return;
         }
         seen.addLast(addresses);
@@ -94,12 +97,12 @@ final class GraphSequence implements Backend.Sequence {
         }
     }
 
-    /** Only a capture that has gone stale makes way, or a long cycle of addresses would capture on every run. */
+    /** Only a graph that has gone stale makes way, or a long cycle of addresses would build one on every run. */
     private boolean makeRoom() {
-        if (captures.size() == MAX_CAPTURES && runs - captures.firstEntry().getValue().lastRun > STALE_AFTER_RUNS) {
-            captures.pollFirstEntry().getValue().free();
+        if (graphs.size() == MAX_GRAPHS && runs - graphs.firstEntry().getValue().lastRun > STALE_AFTER_RUNS) {
+            graphs.pollFirstEntry().getValue().free();
         }
-        return captures.size() < MAX_CAPTURES;
+        return graphs.size() < MAX_GRAPHS;
     }
 
     private static Addresses addressesOf(List<Operands> steps) {
@@ -112,56 +115,31 @@ final class GraphSequence implements Backend.Sequence {
         return new Addresses(addresses.build().toArray());
     }
 
-    private Capture capture(List<Operands> operands) {
-        Capture capture = new Capture();
-        try {
-            long[] tables = new long[launches.size()];
-            for (int i = 0; i < tables.length; i++) {
-                if (launches.get(i).parameters().needsDeviceTable()) {
-                    capture.tables.add(launcher.keptTable(launches.get(i), operands.get(i)));
-                    tables[i] = capture.tables.getLast().address();
-                }
-            }
-            capture.executable = instantiate(operands, tables);
-            return capture;
-        } catch (DeviceException e) {
-            capture.free();
-            throw e;
-        }
-    }
-
-    /** A stream of its own keeps other threads' work out of the graph. */
-    private CUgraphExec instantiate(List<Operands> operands, long[] tables) {
-        CUstream recorder = context.createStream();
+    /** The graph is built from nodes. Capturing a stream would fail if another thread synchronised meanwhile, and so would that thread. */
+    private Built build(List<Operands> operands) {
+        Built built = new Built();
         CUgraph graph = new CUgraph();
-        boolean recorded = false;
+        context.call("cuGraphCreate", () -> JCudaDriver.cuGraphCreate(graph, 0));
         try {
-            context.call(
-                    "cuStreamBeginCapture",
-                    () -> JCudaDriver.cuStreamBeginCapture(
-                            recorder, CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED));
-            try {
-                for (int i = 0; i < tables.length; i++) {
-                    launcher.launchOn(recorder, launches.get(i), operands.get(i), tables[i]);
-                }
-            } finally {
-                context.call("cuStreamEndCapture", () -> JCudaDriver.cuStreamEndCapture(recorder, graph));
-                recorded = true;
+            CUgraphNode last = null;
+            for (int i = 0; i < launches.size(); i++) {
+                last = launcher.addNode(graph, last, launches.get(i), operands.get(i), built.tables);
             }
             CUgraphExec executable = new CUgraphExec();
             context.call("cuGraphInstantiate", () -> JCudaDriver.cuGraphInstantiate(executable, graph, 0));
-            return executable;
+            built.executable = executable;
+            return built;
+        } catch (DeviceException e) {
+            built.free();
+            throw e;
         } finally {
-            if (recorded) {
-                context.release("cuGraphDestroy", () -> JCudaDriver.cuGraphDestroy(graph));
-            }
-            context.release("cuStreamDestroy", () -> JCudaDriver.cuStreamDestroy(recorder));
+            context.release("cuGraphDestroy", () -> JCudaDriver.cuGraphDestroy(graph));
         }
     }
 
     @Override
     public void close() {
-        captures.values().forEach(Capture::free);
-        captures.clear();
+        graphs.values().forEach(Built::free);
+        graphs.clear();
     }
 }

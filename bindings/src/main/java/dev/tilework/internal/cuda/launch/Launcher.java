@@ -11,57 +11,55 @@ import dev.tilework.internal.cuda.driver.Context;
 import dev.tilework.internal.cuda.driver.DeviceBuffer;
 import dev.tilework.internal.cuda.driver.Pointers;
 import dev.tilework.internal.cuda.driver.StagingRing;
-import dev.tilework.internal.gpu.Geometry;
+import dev.tilework.internal.cuda.driver.Streams;
 import dev.tilework.internal.gpu.GpuTiling;
 import dev.tilework.internal.gpu.Rectangles;
 import dev.tilework.internal.number.FloatFormat;
 import dev.tilework.internal.number.NdtriTables;
-import dev.tilework.kernels.Ptx;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import jcuda.Pointer;
+import jcuda.driver.CUDA_KERNEL_NODE_PARAMS;
+import jcuda.driver.CUdeviceptr;
 import jcuda.driver.CUfunction;
-import jcuda.driver.CUfunction_attribute;
-import jcuda.driver.CUmodule;
-import jcuda.driver.CUstream;
+import jcuda.driver.CUgraph;
+import jcuda.driver.CUgraphNode;
 import jcuda.driver.JCudaDriver;
 
-/** Launches kernels, and loads each module when it is first needed. */
+/** Launches kernels. The lock of the streams guards it. */
 public final class Launcher {
     private static final System.Logger LOG = System.getLogger("dev.tilework.cuda");
-    private static final int PARAMETER_BYTES = 4096;
+
     private static final int NDTRI_TABLE_ENTRIES = 1 << 14;
 
     private final Context context;
-    private final CUstream stream;
+    private final Streams streams;
+    private final Kernels kernels;
     private final StagingRing tableRing;
-    private final Map<String, CUmodule> modules = new HashMap<>();
-    private final Map<String, CUfunction> functions = new HashMap<>();
-    /** What each kernel has been allowed of shared memory, where that is more than any may have. */
-    private final Map<String, Integer> sharedLimits = new HashMap<>();
-
     private final Map<FloatFormat, Long> ndtriTables = new EnumMap<>(FloatFormat.class);
 
     /** The launch struct, then the list of one pointer to it. A raw pointer is JCuda's cheapest way to pass arguments. */
-    private final MemorySegment parameters = Arena.ofAuto().allocate(PARAMETER_BYTES + 8, 16);
+    private final MemorySegment parameters = Arena.ofAuto().allocate(Parameters.WIDE_BYTES + 8, 16);
 
-    private final Pointer parameterList = Pointers.host(parameters.address() + PARAMETER_BYTES);
+    private final Pointer parameterList = Pointers.host(parameters.address() + Parameters.WIDE_BYTES);
 
     /** One table serves every launch, since each upload is queued behind the kernel that read the last. */
     private DeviceBuffer table;
 
     /** Where words get their addresses. It grows to the largest table. */
-    private long[] bound = new long[PARAMETER_BYTES / Long.BYTES];
+    private long[] bound = new long[Parameters.WIDE_BYTES / Long.BYTES];
 
-    public Launcher(Context context, CUstream stream) {
+    /** Throws if the driver cannot compile the kernels. */
+    public Launcher(Context context, Streams streams) {
         this.context = context;
-        this.stream = stream;
-        tableRing = new StagingRing(context, stream, 16, 256 << 10);
-        parameters.set(JAVA_LONG, PARAMETER_BYTES, parameters.address());
+        this.streams = streams;
+        kernels = new Kernels(context);
+        kernels.probe();
+        tableRing = new StagingRing(context, 2 << 20, event -> context.record(event, streams.kernels()));
+        parameters.set(JAVA_LONG, Parameters.WIDE_BYTES, parameters.address());
     }
 
     public Executable prepare(Plan<GpuTiling> plan) {
@@ -84,30 +82,61 @@ public final class Launcher {
     /** Replays what {@link #prepare} gave, none of it empty, as a CUDA graph. */
     public Backend.Sequence sequence(List<Executable> steps) {
         return new GraphSequence(
-                context, this, stream, steps.stream().map(Launch.class::cast).toList());
+                context, this, streams, steps.stream().map(Launch.class::cast).toList());
     }
 
-    synchronized void launch(Launch call, Operands operands) {
+    void launch(Launch call, Operands operands) {
         if (call.parameters() == null) {
             context.requireUsable();
             return;
         }
         log(call);
-        long address = 0;
-        if (call.parameters().needsDeviceTable()) {
-            MemorySegment bytes = boundTable(call, operands);
-            if (table == null || table.bytes() < bytes.byteSize()) {
-                DeviceBuffer larger =
-                        context.allocateTable(Math.max(2 * Long.highestOneBit(bytes.byteSize()), 256 << 10));
-                if (table != null) {
-                    context.free(table);
-                }
-                table = larger;
-            }
-            tableRing.upload(bytes, table.address());
-            address = table.address();
+        synchronized (streams) {
+            CUfunction function = kernels.of(call);
+            bind(call, operands, call.parameters().needsDeviceTable() ? sharedTable(call, operands) : 0);
+            streams.beforeKernels(operands.buffers());
+            Plan<GpuTiling> plan = call.plan();
+            int blocks = Math.toIntExact(plan.blocks());
+            context.call(
+                    "cuLaunchKernel",
+                    () -> JCudaDriver.cuLaunchKernel(
+                            function,
+                            blocks,
+                            1,
+                            1,
+                            plan.threads(),
+                            1,
+                            1,
+                            plan.sharedBytes(),
+                            streams.kernels(),
+                            parameterList,
+                            null));
         }
-        launchOn(stream, call, operands, address);
+    }
+
+    private long sharedTable(Launch call, Operands operands) {
+        MemorySegment bytes = boundTable(call, operands);
+        if (table == null || table.bytes() < bytes.byteSize()) {
+            DeviceBuffer larger = context.allocateTable(Math.max(2 * Long.highestOneBit(bytes.byteSize()), 256 << 10));
+            if (table != null) {
+                streams.free(table);
+            }
+            table = larger;
+        }
+        upload(bytes, table);
+        return table.address();
+    }
+
+    private void upload(MemorySegment bytes, DeviceBuffer target) {
+        for (long done = 0; done < bytes.byteSize(); done += tableRing.partBytes()) {
+            MemorySegment staged = tableRing.take(Math.min(tableRing.partBytes(), bytes.byteSize() - done));
+            MemorySegment.copy(bytes, done, staged, 0, staged.byteSize());
+            CUdeviceptr to = Pointers.device(target.address() + done);
+            context.call(
+                    "cuMemcpyHtoDAsync",
+                    () -> JCudaDriver.cuMemcpyHtoDAsync(
+                            to, Pointers.host(staged.address()), staged.byteSize(), streams.kernels()));
+        }
     }
 
     void log(Launch call) {
@@ -125,13 +154,37 @@ public final class Launcher {
         return MemorySegment.ofArray(bound).asSlice(0, (long) Long.BYTES * words.size());
     }
 
-    /** A launch's table in device memory of its own, for a graph to keep. */
-    synchronized DeviceBuffer keptTable(Launch call, Operands operands) {
-        return constant(boundTable(call, operands));
+    /** Adds a launch to a graph, after a node or after none. A table in device memory is the graph's own, and goes in the list. */
+    CUgraphNode addNode(CUgraph graph, CUgraphNode after, Launch call, Operands operands, List<DeviceBuffer> tables) {
+        synchronized (streams) {
+            CUDA_KERNEL_NODE_PARAMS launch = new CUDA_KERNEL_NODE_PARAMS();
+            launch.func = kernels.of(call);
+            launch.gridDimX = Math.toIntExact(call.plan().blocks());
+            launch.blockDimX = call.plan().threads();
+            launch.gridDimY = 1;
+            launch.gridDimZ = 1;
+            launch.blockDimY = 1;
+            launch.blockDimZ = 1;
+            launch.sharedMemBytes = call.plan().sharedBytes();
+            launch.kernelParams = parameterList;
+            if (call.parameters().needsDeviceTable()) {
+                tables.add(constant(boundTable(call, operands)));
+            }
+            bind(
+                    call,
+                    operands,
+                    call.parameters().needsDeviceTable() ? tables.getLast().address() : 0);
+            CUgraphNode node = new CUgraphNode();
+            CUgraphNode[] before = after == null ? null : new CUgraphNode[] {after};
+            context.call(
+                    "cuGraphAddKernelNode",
+                    () -> JCudaDriver.cuGraphAddKernelNode(node, graph, before, after == null ? 0 : 1, launch));
+            return node;
+        }
     }
 
-    synchronized void launchOn(CUstream queue, Launch call, Operands operands, long tableAddress) {
-        CUfunction function = function(call);
+    /** Writes the kernel's parameters. The table is among them if its address is 0. */
+    private void bind(Launch call, Operands operands, long tableAddress) {
         Words fields = call.parameters().fields();
         fields.bind(operands, bound, 0);
         int words = fields.size();
@@ -144,60 +197,26 @@ public final class Launcher {
             }
         }
         MemorySegment.copy(bound, 0, parameters, JAVA_LONG, 0, words);
-        Plan<GpuTiling> plan = call.plan();
-        int blocks = Math.toIntExact(plan.blocks());
-        if (plan.sharedBytes() > Geometry.PLAIN_SHARED_BYTES
-                && plan.sharedBytes() > sharedLimits.getOrDefault(call.kernel(), 0)) {
-            context.call(
-                    "cuFuncSetAttribute",
-                    () -> JCudaDriver.cuFuncSetAttribute(
-                            function,
-                            CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                            plan.sharedBytes()));
-            sharedLimits.put(call.kernel(), plan.sharedBytes());
-        }
-        context.call(
-                "cuLaunchKernel",
-                () -> JCudaDriver.cuLaunchKernel(
-                        function, blocks, 1, 1, plan.threads(), 1, 1, plan.sharedBytes(), queue, parameterList, null));
-    }
-
-    private CUfunction function(Launch call) {
-        CUfunction known = functions.get(call.kernel());
-        if (known != null) {
-            return known;
-        }
-        CUmodule module = modules.computeIfAbsent(call.parameters().module(), this::load);
-        CUfunction function = new CUfunction();
-        context.call("cuModuleGetFunction", () -> JCudaDriver.cuModuleGetFunction(function, module, call.kernel()));
-        functions.put(call.kernel(), function);
-        return function;
-    }
-
-    private CUmodule load(String name) {
-        String ptx = Ptx.of(name);
-        CUmodule module = new CUmodule();
-        // The overload for a byte array adds no terminating NUL.
-        context.call("cuModuleLoadData", () -> JCudaDriver.cuModuleLoadData(module, ptx));
-        return module;
     }
 
     /** New device memory with these bytes, ready for work that is queued from now on. */
     private DeviceBuffer constant(MemorySegment bytes) {
         DeviceBuffer buffer = context.allocateTable(bytes.byteSize());
         try {
-            tableRing.upload(bytes, buffer.address());
+            upload(bytes, buffer);
             return buffer;
         } catch (DeviceException e) {
-            context.free(buffer);
+            streams.free(buffer);
             throw e;
         }
     }
 
-    private synchronized long ndtriTable(FloatFormat format) {
-        return ndtriTables.computeIfAbsent(
-                format,
-                _ -> constant(MemorySegment.ofArray(NdtriTables.of(format)).asSlice(0, 2 * NDTRI_TABLE_ENTRIES))
-                        .address());
+    private long ndtriTable(FloatFormat format) {
+        synchronized (streams) {
+            return ndtriTables.computeIfAbsent(
+                    format,
+                    _ -> constant(MemorySegment.ofArray(NdtriTables.of(format)).asSlice(0, 2 * NDTRI_TABLE_ENTRIES))
+                            .address());
+        }
     }
 }

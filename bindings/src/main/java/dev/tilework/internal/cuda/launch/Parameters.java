@@ -8,7 +8,18 @@ package dev.tilework.internal.cuda.launch;
  * @param table null for a struct that has none
  */
 record Parameters(String module, Words fields, Words table) {
+
+    /** PTX 8.1 allows 32,764. */
+    static final int WIDE_BYTES = 32_760;
+
+    /** The table gets all that is added to the plain 4 KiB. */
+    private static final int WIDE_TABLE_WORDS = Struct.INTERNAL_TABLE_WORDS + (WIDE_BYTES - 4096) / Long.BYTES;
+
+    boolean needsWideParameters() {
+        return table != null && table.size() > Struct.INTERNAL_TABLE_WORDS && !needsDeviceTable();
+    }
+
     boolean needsDeviceTable() {
-        return table != null && table.size() > Struct.INTERNAL_TABLE_WORDS;
+        return table != null && table.size() > WIDE_TABLE_WORDS;
     }
 }

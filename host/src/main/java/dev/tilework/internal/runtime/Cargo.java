@@ -1,0 +1,59 @@
+package dev.tilework.internal.runtime;
+
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.Convert;
+import dev.tilework.internal.move.View;
+
+/**
+ * What crosses the bus for a view. A converted view that does not narrow sends its stored elements, in the order of their
+ * memory, and leaves its flips, permutations and steps to the op that reads it. Any other sends its values.
+ *
+ * @param axes the view's axes in the order of their memory, or null if it sends its values
+ */
+record Cargo(View view, View stored, int[] axes) {
+    static boolean travelsAsStored(View view) {
+        Layout layout = view.layout();
+        int bits = view.storedType().bits();
+        return view.convert() instanceof Convert.Steps
+                && bits <= view.spec().type().bits()
+                && layout.count() > 0
+                && (bits >= 8 || (layout.isDense() && (layout.offset() | layout.count()) % 2 == 0));
+    }
+
+    static Cargo of(View view) {
+        if (!travelsAsStored(view)) {
+            return new Cargo(view, view, null);
+        }
+        Layout layout = view.layout();
+        int[] axes = layout.axesInMemoryOrder();
+        long[] shape = new long[axes.length];
+        long[] strides = new long[axes.length];
+        for (int i = 0; i < axes.length; i++) {
+            shape[i] = layout.shape()[axes[i]];
+            strides[i] = Math.abs(layout.strides()[axes[i]]);
+        }
+        return new Cargo(
+                view,
+                new View(new Spec(view.storedType(), shape, 0), new Layout(shape, strides, layout.lowest())),
+                axes);
+    }
+
+    /** The view on the other side, where the cargo lies dense from this byte on. */
+    View arrived(long offset) {
+        Spec spec = stored.spec();
+        Layout dense = Layout.dense(
+                spec.storedShape(), Byte.SIZE * offset / spec.type().bits());
+        if (axes == null) {
+            return new View(spec, dense);
+        }
+        long[] strides = new long[view.layout().rank()];
+        long first = dense.offset();
+        for (int i = 0; i < axes.length; i++) {
+            boolean backward = view.layout().strides()[axes[i]] < 0;
+            strides[axes[i]] = backward ? -dense.strides()[i] : dense.strides()[i];
+            first += backward ? dense.strides()[i] * (spec.shape()[i] - 1) : 0;
+        }
+        return view.over(new Layout(view.layout().shape(), strides, first));
+    }
+}

@@ -1,0 +1,83 @@
+package dev.tilework.internal.runtime;
+
+import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.move.View;
+
+/**
+ * The operands of one running op, inputs first. One pass holds each and notes all that planning and running need of it, since
+ * every further pass over a thousand tensors would cost as much as copying them.
+ */
+public final class Held implements AutoCloseable {
+    private final Engine engine;
+    private final String op;
+    private final Handle[] inputs;
+    private final Handle[] outputs;
+    private final View[] views;
+    private final byte[] phases;
+    private final Operands operands;
+    private int count;
+    private int hash;
+
+    /** The outputs may still be null. */
+    Held(Engine engine, String op, Handle[] inputs, Handle[] outputs) {
+        this.engine = engine;
+        this.op = op;
+        this.inputs = inputs;
+        this.outputs = outputs;
+        views = new View[inputs.length + outputs.length];
+        phases = new byte[views.length];
+        operands = new Operands(views.length);
+    }
+
+    void holdInputs() {
+        hold(inputs, "input");
+    }
+
+    void holdOutputs() {
+        hold(outputs, "out");
+    }
+
+    private void hold(Handle[] handles, String role) {
+        for (int i = 0; i < handles.length; i++) {
+            Handle handle = handles[i];
+            if (handle.engine() != engine || handle.isClosed()) {
+                throw engine.refusal(op, handle, OutputRules.label(role, i, handles.length));
+            }
+            handle.pin(op);
+            int index = count++;
+            Storage storage = handle.storage();
+            View view = handle.view();
+            long offset = view.byteOffset();
+            views[index] = view;
+            phases[index] = (byte) ((storage.address() + offset) & 15);
+            operands.buffers()[index] = storage.buffer();
+            operands.offsets()[index] = offset;
+            hash = 31 * hash + view.hashCode() + phases[index];
+            storage.awaitTransfers();
+        }
+    }
+
+    View[] views() {
+        return views;
+    }
+
+    byte[] phases() {
+        return phases;
+    }
+
+    Operands operands() {
+        return operands;
+    }
+
+    /** Of the views and phases. */
+    int hash() {
+        return hash;
+    }
+
+    @Override
+    public void close() {
+        for (int i = 0; i < count; i++) {
+            (i < inputs.length ? inputs[i] : outputs[i - inputs.length]).unpin();
+        }
+    }
+}
