@@ -131,11 +131,21 @@ def measure(call: Call, case: Case, device: str) -> Timing:
 
 
 def transfer(case: Case, device: str) -> Call:
-    """Between ordinary host memory and tensors that exist already."""
-    places = (device, "cpu") if case["name"] == "download" else ("cpu", device)
-    size = case["bytes"] // case["count"]
-    pairs = [[torch.ones(size, dtype=torch.int8, device=place) for place in places] for _ in range(case["count"])]
-    return lambda: [target.copy_(source, non_blocking=target.is_cuda) for source, target in pairs]
+    """PyTorch has no batched upload, so there it joins the tensors in pinned memory."""
+    name, size, on_gpu = case["name"], case["bytes"] // case["count"], device == "cuda"
+    pinned = on_gpu and name.endswith("pinned")
+    on_host = [torch.ones(size, dtype=torch.int8, pin_memory=pinned) for _ in range(case["count"])]
+    if name == "upload_batched":
+
+        def batched() -> Any:  # noqa: ANN401
+            joined = torch.cat(on_host, out=torch.empty(case["bytes"], dtype=torch.int8, pin_memory=on_gpu))
+            return joined.to(device, non_blocking=True).split(size)
+
+        return batched
+    pairs = [(tensor, torch.ones(size, dtype=torch.int8, device=device)) for tensor in on_host]
+    if name.startswith("download"):
+        return lambda: [host.copy_(there, non_blocking=pinned) for host, there in pairs]
+    return lambda: [there.copy_(host, non_blocking=True) for host, there in pairs]
 
 
 def time_peer(peer: str, case: Case, device: str) -> Timing:

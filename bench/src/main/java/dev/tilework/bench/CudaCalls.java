@@ -155,7 +155,8 @@ final class CudaCalls {
             // A matmul loads JCublas safely, or says that it cannot.
             Tensor one = Tensor.zeros(device, DType.FLOAT32, 1, 1);
             Ops.matmul(one, one);
-        } catch (DeviceException missing) {
+            JCublas2.initialize();
+        } catch (DeviceException | LinkageError missing) {
             return Optional.empty();
         }
         cublasHandle handle = new cublasHandle();

@@ -28,11 +28,11 @@ public final class Letterbox {
 
     private Letterbox() {}
 
-    /** A batch of shape [frames, 3, side, side]. On a GPU the pixels cross as bytes, and one launch does the rest. */
+    /** A batch of shape [frames, 3, side, side]. On a GPU the pixels cross as bytes in one upload, and one launch does the rest. */
     public static Tensor batch(List<Frame> frames, int side, Device device) {
         try (TensorScope scope = TensorScope.open()) {
-            return scope.keep(batch(
-                    frames.stream().map(frame -> frame.pixels().to(device)).toList(), side));
+            return scope.keep(
+                    batch(Ops.upload(frames.stream().map(Frame::pixels).toList(), device), side));
         }
     }
 

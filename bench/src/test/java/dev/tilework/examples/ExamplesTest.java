@@ -11,6 +11,7 @@ import dev.tilework.Tensor;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -87,5 +88,20 @@ class ExamplesTest {
                         .lines()
                         .toList());
         assertEquals(0, example.waitFor());
+    }
+
+    @Test
+    void prefetchedBatchesArriveInOrder() {
+        List<int[][]> batches = IntStream.range(0, 5)
+                .mapToObj(i -> new int[][] {{i}, {i, 2, 3}})
+                .toList();
+        List<Tensor> seen = new ArrayList<>();
+        Prefetch.feed(batches.iterator(), 2, Device.best(), ids -> seen.add(ids.copy()));
+        assertEquals(5, seen.size());
+        for (int i = 0; i < 5; i++) {
+            try (Tensor ids = seen.get(i)) {
+                assertArrayEquals(new long[] {i, 0, i, 2}, ids.toLongArray());
+            }
+        }
     }
 }
