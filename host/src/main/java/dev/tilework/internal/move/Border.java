@@ -11,15 +11,7 @@ import java.util.Optional;
  */
 public record Border(Move move, List<Axis> axes) {
     /** An output axis: {@code before} positions of fill, {@code kept} of the input, then fill up to the extent. */
-    public record Axis(long extent, long before, long kept, long sourceStride, long targetStride) {
-        public boolean isPadded() {
-            return kept != extent;
-        }
-
-        public boolean keeps(long index) {
-            return index >= before && index < before + kept;
-        }
-    }
+    public record Axis(long extent, long before, long kept, long sourceStride, long targetStride) {}
 
     public Axis row() {
         return axes.getLast();
@@ -29,20 +21,15 @@ public record Border(Move move, List<Axis> axes) {
         return outputBytes() / row().extent();
     }
 
-    /** Output bytes under one index of an axis. */
-    public long slabBytes(int axis) {
+    public long outputBytes() {
         long bytes = 1;
-        for (int i = axis + 1; i < axes.size(); i++) {
-            bytes *= axes.get(i).extent();
+        for (Axis axis : axes) {
+            bytes *= axis.extent();
         }
         return bytes;
     }
 
-    public long outputBytes() {
-        return slabBytes(-1);
-    }
-
-    public int sourcePhase() {
+    private int sourcePhase() {
         return (int) ((move.phases()[box().source()] + box().sourceOffset()) & 15);
     }
 
