@@ -154,6 +154,8 @@ class TemplatesTest extends OnDevice {
             @Override
             public void close() {}
         };
+        // The template depends on the number of multiprocessors.
+        backend.setPolicy(GpuPolicy.of(capability(), 4));
         Logger logger = Logger.getLogger("dev.tilework.cuda");
         List<Tensor> columns = List.of(zeros(DType.FLOAT32, 2001, 5), zeros(DType.FLOAT32, 2001, 3));
         logger.addHandler(handler);
