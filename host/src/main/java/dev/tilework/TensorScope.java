@@ -78,9 +78,9 @@ public final class TensorScope implements AutoCloseable {
         closed = true;
         INNERMOST.set(outer);
         RuntimeException failure = null;
-        for (Tensor tensor : tensors.reversed()) {
+        for (int i = tensors.size() - 1; i >= 0; i--) {
             try {
-                tensor.close();
+                tensors.get(i).close();
             } catch (RuntimeException e) {
                 failure = failure == null ? e : failure;
             }

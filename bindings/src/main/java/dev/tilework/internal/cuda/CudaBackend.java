@@ -200,7 +200,7 @@ public final class CudaBackend implements GpuBackend {
             return 0;
         }
         // An address that is reserved but not mapped has a device, and no range.
-        int status = context.bound(() -> Driver.status(() -> JCudaDriver.cuMemGetAddressRange(base, size, pointer)));
+        int status = context.status(() -> JCudaDriver.cuMemGetAddressRange(base, size, pointer));
         return status == CUresult.CUDA_SUCCESS ? Pointers.address(base) + size[0] : 0;
     }
 }

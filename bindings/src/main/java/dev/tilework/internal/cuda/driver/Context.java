@@ -33,6 +33,9 @@ public final class Context {
     /** JCuda only writes to this, so all threads share it. */
     private final CUcontext popped = new CUcontext();
 
+    private final IntSupplier push = () -> JCudaDriver.cuCtxPushCurrent(handle);
+    private final IntSupplier pop = () -> JCudaDriver.cuCtxPopCurrent(popped);
+
     private final Queue<Runnable> owed = new ConcurrentLinkedQueue<>();
     private volatile String lost;
     private volatile Runnable releaseCache = () -> {};
@@ -57,25 +60,42 @@ public final class Context {
 
     /** Returns false if the call ends with the {@code expected} failure, and throws for any other. */
     public boolean succeeds(String name, int expected, IntSupplier call) {
-        int status = bound(() -> Driver.status(call));
+        int status = status(call);
         if (status != expected) {
             check(name, status);
         }
         return status == CUresult.CUDA_SUCCESS;
     }
 
+    /** The status of a driver call in this context. */
+    public int status(IntSupplier call) {
+        enter();
+        try {
+            return Driver.status(call);
+        } finally {
+            leave();
+        }
+    }
+
+    /** The result of another library's call in this context. */
     public int bound(IntSupplier call) {
-        requireUsable();
-        check("cuCtxPushCurrent", Driver.status(() -> JCudaDriver.cuCtxPushCurrent(handle)));
+        enter();
         try {
             return call.getAsInt();
         } finally {
-            // The call's result must not be lost, so a failed pop is tried again and not reported.
+            leave();
+        }
+    }
 
-            IntSupplier pop = () -> JCudaDriver.cuCtxPopCurrent(popped);
-            if (Driver.status(pop) != CUresult.CUDA_SUCCESS) {
-                Driver.status(pop);
-            }
+    private void enter() {
+        requireUsable();
+        check("cuCtxPushCurrent", Driver.status(push));
+    }
+
+    private void leave() {
+        // The call's result must not be lost, so a failed pop is tried again and not reported.
+        if (Driver.status(pop) != CUresult.CUDA_SUCCESS) {
+            Driver.status(pop);
         }
     }
 
