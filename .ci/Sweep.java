@@ -72,6 +72,7 @@ public final class Sweep {
             measure("transpose to planes " + dtype, () -> input(dtype, 0, 2, BYTES / 8 / size, 3).permute(0, 2, 1).contiguous());
             measure("transpose to pixels " + dtype, () -> input(dtype, 0, 2, 3, BYTES / 8 / size).permute(0, 2, 1).contiguous());
         }
+        measure("transpose odd sides", () -> input(DType.UINT8, 0, BYTES / 205, 205).permute(1, 0).contiguous());
         pad("pad images", DType.FLOAT32, new long[] {16, 3, 224, 224}, 3, 3, 3, 3);
         pad("pad pixels", DType.UINT8, new long[] {50, 224, 224, 3}, 0, 0, 3, 3, 3, 3);
         pad("pad channels", DType.UINT8, new long[] {1, 1000, 1500, 3}, 0, 1, 1, 1, 1, 1);

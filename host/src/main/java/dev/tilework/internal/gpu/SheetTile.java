@@ -50,9 +50,17 @@ final class SheetTile {
         tile.limit = Math.max(2L * bytes, moved(tile.windows));
         int frozen = 0;
         for (int loop; (loop = tile.nextLoop(frozen)) >= 0; ) {
-            frozen |= tile.grow(loop) ? 0 : 1 << loop;
+            if (!tile.grow(loop)) {
+                // At once, so that the other loops can grow into the room that this frees.
+                tile.evenOut(loop);
+                frozen |= 1 << loop;
+            }
         }
-        tile.evenOut();
+        for (int loop = 0; loop < tile.sides.length; loop++) {
+            if ((frozen & (1 << loop)) == 0) {
+                tile.evenOut(loop);
+            }
+        }
         return Optional.of(tile);
     }
 
@@ -103,16 +111,14 @@ final class SheetTile {
     }
 
     /** The last tile overlaps the one before it. Sides that are just long enough for the count of tiles make that small. */
-    private void evenOut() {
-        for (int loop = 0; loop < sides.length; loop++) {
-            long tiles = ceilDiv(extent(loop), sides[loop]);
-            for (int more = 0; more <= 1 && tiles > 1; more++) {
-                long side = sides[loop];
-                double traffic = traffic();
-                if (trySide(loop, ceilDiv(extent(loop), tiles + more))
-                        && traffic() > traffic - more * OVERLAP_WORTH_A_TILE) {
-                    boolean _ = trySide(loop, side);
-                }
+    private void evenOut(int loop) {
+        long tiles = ceilDiv(extent(loop), sides[loop]);
+        for (int more = 0; more <= 1 && tiles > 1; more++) {
+            long side = sides[loop];
+            double traffic = traffic();
+            if (trySide(loop, ceilDiv(extent(loop), tiles + more))
+                    && traffic() > traffic - more * OVERLAP_WORTH_A_TILE) {
+                boolean _ = trySide(loop, side);
             }
         }
     }
