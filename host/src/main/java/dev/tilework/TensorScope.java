@@ -7,11 +7,12 @@ import java.util.List;
 /** Closes every tensor that its thread makes while it is open, except those kept. Scopes nest. */
 public final class TensorScope implements AutoCloseable {
     private static final ThreadLocal<TensorScope> INNERMOST = new ThreadLocal<>();
+    private static final int FIRST_CAPACITY = 4;
     private static final int FIRST_SWEEP = 64;
 
     private final Thread owner = Thread.currentThread();
     private final TensorScope outer = INNERMOST.get();
-    private final List<Tensor> tensors = new ArrayList<>();
+    private final List<Tensor> tensors = new ArrayList<>(FIRST_CAPACITY);
     private int sweepAt = FIRST_SWEEP;
     private boolean closed;
 
