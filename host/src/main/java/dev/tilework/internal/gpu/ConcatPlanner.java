@@ -137,10 +137,12 @@ final class ConcatPlanner {
         if (shared > policy.pairedBlockBytes()) {
             return;
         }
-        double warps = (double) ceilDiv(down, each) * across * (Geometry.THREADS / Geometry.WARP);
+        long blocksDown = ceilDiv(down, each);
+        // The last block has fewer tiles than the others.
+        double instructions = warpInstructions(rows, width, slots, (double) down / blocksDown);
+        double warps = (double) blocksDown * across * (Geometry.THREADS / Geometry.WARP);
         double time = (shared > policy.residentBytes() / 3.0 ? COST_OF_FEW_BLOCKS : 1)
-                * policy.microseconds(
-                        2.0 * matrix.outputBytes() + down * waste, warps, warpInstructions(rows, width, slots, each));
+                * policy.microseconds(2.0 * matrix.outputBytes() + down * waste, warps, instructions);
         if (time < least) {
             least = time;
             best = new Grid(matrix, rows * each, width, rows, width);
@@ -148,7 +150,7 @@ final class ConcatPlanner {
     }
 
     /** As counted in the PTX. */
-    private double warpInstructions(long rows, long width, double slots, long tiles) {
+    private double warpInstructions(long rows, long width, double slots, double tiles) {
         double mean = (double) matrix.rowBytes() / matrix.inputs();
         double search = 9 + Math.max(Math.getExponent(width / mean) + 1, 0);
         double searched = slots

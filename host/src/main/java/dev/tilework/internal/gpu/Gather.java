@@ -46,6 +46,6 @@ public final class Gather {
     /** For each output vector, as counted in the PTX. */
     static double instructions(int pitch, int unit, long rows) {
         int units = Integer.BYTES / Math.min(unit, Integer.BYTES);
-        return 4 * (4 + 3 * units + (8 + 17.0 * units) / Math.max((double) rows / rowStep(pitch), 1));
+        return 4 * (4 + 3 * units + (8 + 30.0 * units) / Math.max((double) rows / rowStep(pitch), 1));
     }
 }
