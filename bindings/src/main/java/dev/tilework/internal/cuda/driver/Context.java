@@ -33,8 +33,9 @@ public final class Context {
     /** JCuda only writes to this, so all threads share it. */
     private final CUcontext popped = new CUcontext();
 
-    private final IntSupplier push = () -> JCudaDriver.cuCtxPushCurrent(handle);
-    private final IntSupplier pop = () -> JCudaDriver.cuCtxPopCurrent(popped);
+    // Made once, since every driver call needs both.
+    private final IntSupplier push;
+    private final IntSupplier pop;
 
     private final Queue<Runnable> owed = new ConcurrentLinkedQueue<>();
     private volatile String lost;
@@ -42,6 +43,8 @@ public final class Context {
 
     public Context(String name, CUdevice device) {
         this.device = name;
+        push = () -> JCudaDriver.cuCtxPushCurrent(handle);
+        pop = () -> JCudaDriver.cuCtxPopCurrent(popped);
         Driver.call("cuDevicePrimaryCtxRetain", () -> JCudaDriver.cuDevicePrimaryCtxRetain(handle, device));
     }
 
