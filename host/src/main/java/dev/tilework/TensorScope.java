@@ -12,7 +12,10 @@ public final class TensorScope implements AutoCloseable {
 
     private final Thread owner = Thread.currentThread();
     private final TensorScope outer = INNERMOST.get();
+
+    /** A tensor that is kept leaves a null. */
     private final List<Tensor> tensors = new ArrayList<>(FIRST_CAPACITY);
+
     private int sweepAt = FIRST_SWEEP;
     private boolean closed;
 
@@ -35,9 +38,13 @@ public final class TensorScope implements AutoCloseable {
     private void add(Tensor tensor) {
         // A long-lived scope must not grow with tensors that were closed by hand.
         if (tensors.size() >= sweepAt) {
-            tensors.removeIf(Tensor::isClosed);
+            tensors.removeIf(listed -> listed == null || listed.isClosed());
+            for (int slot = 0; slot < tensors.size(); slot++) {
+                tensors.get(slot).scopeSlot = slot;
+            }
             sweepAt = Math.max(FIRST_SWEEP, 2 * tensors.size());
         }
+        tensor.scopeSlot = tensors.size();
         tensors.add(tensor);
     }
 
@@ -54,9 +61,9 @@ public final class TensorScope implements AutoCloseable {
             throw new IllegalStateException("keep: the scope is closed");
         }
         for (TensorScope scope = INNERMOST.get(); scope != outer; scope = scope.outer) {
-            int index = scope.tensors.lastIndexOf(tensor);
-            if (index >= 0) {
-                scope.tensors.remove(index);
+            int slot = tensor.scopeSlot;
+            if (slot < scope.tensors.size() && scope.tensors.get(slot) == tensor) {
+                scope.tensors.set(slot, null);
                 if (outer != null) {
                     outer.add(tensor);
                 }
@@ -81,7 +88,9 @@ public final class TensorScope implements AutoCloseable {
         RuntimeException failure = null;
         for (int i = tensors.size() - 1; i >= 0; i--) {
             try {
-                tensors.get(i).close();
+                if (tensors.get(i) != null) {
+                    tensors.get(i).close();
+                }
             } catch (RuntimeException e) {
                 failure = failure == null ? e : failure;
             }
