@@ -84,6 +84,12 @@ public final class Handle implements AutoCloseable {
         return new Handle(engine, storage, other);
     }
 
+    /** A dense handle on bytes of this mapping, which need not be aligned. It keeps the mapping alive. */
+    public Handle part(String op, long byteOffset, Spec spec) {
+        pin(op);
+        return new Handle(engine, storage.part(byteOffset, spec.bytes()), View.dense(spec));
+    }
+
     /** Other views of the storage that take no reference: they are not closed, and last only while this handle is open. */
     Handle[] unowned(View[] views) {
         Handle[] handles = new Handle[views.length];

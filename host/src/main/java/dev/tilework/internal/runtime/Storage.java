@@ -38,6 +38,7 @@ public final class Storage {
         private final Allocator allocator;
         private final Buffer buffer;
         private final long bytes;
+        private Storage whole;
         private volatile boolean exposed;
         private volatile boolean released;
 
@@ -49,7 +50,9 @@ public final class Storage {
 
         @Override
         public void run() {
-            if (allocator == null) {
+            if (whole != null) {
+                whole.release();
+            } else if (allocator == null) {
                 HostBuffer.closeThen(((HostBuffer) buffer).arena(), () -> {});
             } else {
                 allocator.free(buffer, bytes, !exposed, !released);
@@ -79,6 +82,15 @@ public final class Storage {
     /** Takes over a mapping, whose arena closes with the last reference. */
     public static Storage adopt(HostBuffer mapping) {
         return new Storage(mapping, new Claim(null, mapping, 0));
+    }
+
+    /** Takes over one reference to this mapping. */
+    Storage part(long offset, long bytes) {
+        HostBuffer whole = (HostBuffer) buffer;
+        HostBuffer part = new HostBuffer(whole.segment().asSlice(offset, bytes), whole.arena());
+        Claim own = new Claim(null, part, 0);
+        own.whole = this;
+        return new Storage(part, own);
     }
 
     public Buffer buffer() {
