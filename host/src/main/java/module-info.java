@@ -1,6 +1,7 @@
 /** Tensors, ops, graphs and files, with the Java backend. Add {@code dev.tilework.cuda} for GPUs. */
 module dev.tilework {
     requires com.fasterxml.jackson.core;
+    requires static jdk.management;
 
     exports dev.tilework;
     exports dev.tilework.graph;
@@ -12,6 +13,8 @@ module dev.tilework {
     exports dev.tilework.internal.bridge to
             dev.tilework.cuda;
     exports dev.tilework.internal.gpu to
+            dev.tilework.cuda;
+    exports dev.tilework.internal.jvm to
             dev.tilework.cuda;
     exports dev.tilework.internal.layout to
             dev.tilework.cuda;

@@ -29,13 +29,13 @@ class MemoryTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"aMillionOps", "forgottenTensors", "absurdSizes"})
+    @ValueSource(strings = {"aMillionOps", "absurdSizes"})
     void scenario(String name) {
         assertEquals("", ChildJvm.run(MemoryTest.class, name, Map.of(), "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch"));
     }
 
     /** Where the system does not tell, the library's own accounts are all that is checked. */
-    private static long residentBytes() throws IOException {
+    static long residentBytes() throws IOException {
         Path status = Path.of("/proc/self/statm");
         return Files.exists(status)
                 ? 4096 * Long.parseLong(Files.readAllLines(status).getFirst().split(" ", -1)[1])
@@ -64,14 +64,6 @@ class MemoryTest {
         assertEquals(0, Device.cpu().memory().leakedBytes());
         assertTrue(residentBytes() - resident < 64 << 20, "resident memory grew by " + (residentBytes() - resident));
         source.close();
-    }
-
-    static void forgottenTensors() {
-        for (int i = 0; i < 100; i++) {
-            Tensor.zeros(Device.cpu(), DType.UINT8, 32 << 20);
-        }
-        MemoryStats memory = Device.cpu().memory();
-        assertTrue(memory.peakBytes() < 1L << 30 && memory.leakedBytes() > 2L << 30, memory.toString());
     }
 
     static void absurdSizes() {

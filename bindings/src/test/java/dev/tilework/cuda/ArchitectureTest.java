@@ -20,6 +20,7 @@ class ArchitectureTest {
 
     /** Each layer may use only those before it. */
     private static final List<String> LAYERS = List.of(
+            "internal.jvm",
             "internal.number",
             "internal.layout",
             "internal.file",

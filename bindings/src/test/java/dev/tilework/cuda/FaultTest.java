@@ -42,7 +42,7 @@ class FaultTest {
     @ValueSource(
             strings = {"eachCallFails", "stickyError", "warmOpsOnlyLaunch", "programsReplayAsGraphs", "jcudaThrows"})
     void scenario(String name) {
-        assertEquals("", ChildJvm.run(FaultTest.class, name, Map.of(), Fixture.flag()));
+        assertEquals("", ChildJvm.run(FaultTest.class, name, Map.of(), Fixture.flag(), ChildJvm.SCOPED));
     }
 
     /** Transfers, a table in device memory, a lookup table, pinned memory, and a program that becomes a graph. */
@@ -120,7 +120,12 @@ class FaultTest {
     void otherErrorsPoisonTheContextToo(int status) {
         assertEquals(
                 "",
-                ChildJvm.run(FaultTest.class, "poison", Map.of("STATUS", Integer.toString(status)), Fixture.flag()));
+                ChildJvm.run(
+                        FaultTest.class,
+                        "poison",
+                        Map.of("STATUS", Integer.toString(status)),
+                        Fixture.flag(),
+                        ChildJvm.SCOPED));
     }
 
     static void poison() {
@@ -203,7 +208,10 @@ class FaultTest {
 
     @Test
     void manyThreadsOnTwoGpus() {
-        assertEquals("", ChildJvm.run(FaultTest.class, "crowd", Map.of("FAKE_CUDA_DEVICES", "2"), Fixture.flag()));
+        assertEquals(
+                "",
+                ChildJvm.run(
+                        FaultTest.class, "crowd", Map.of("FAKE_CUDA_DEVICES", "2"), Fixture.flag(), ChildJvm.SCOPED));
     }
 
     static void crowd() throws Exception {

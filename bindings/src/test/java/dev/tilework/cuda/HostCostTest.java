@@ -36,7 +36,8 @@ class HostCostTest {
         "wrapTakesAdjacentSegments, FAKE_CUDA_SEGMENT, 4096"
     })
     void scenario(String name, String variable, String value) {
-        assertEquals("", ChildJvm.run(HostCostTest.class, name, Map.of(variable, value), Fixture.flag()));
+        assertEquals(
+                "", ChildJvm.run(HostCostTest.class, name, Map.of(variable, value), Fixture.flag(), ChildJvm.SCOPED));
     }
 
     private static long waits() {

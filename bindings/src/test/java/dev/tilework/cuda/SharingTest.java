@@ -37,8 +37,9 @@ class SharingTest extends OnDevice {
     @ValueSource(strings = {"defaultStream", "ourStream", "anotherStream", "aliases", "graphsBesideSynchronising"})
     void scenario(String name) {
         String driver = System.getProperty(NativeLibraries.DRIVER_PROPERTY);
-        String[] flags =
-                driver == null ? new String[0] : new String[] {"-D" + NativeLibraries.DRIVER_PROPERTY + "=" + driver};
+        String[] flags = driver == null
+                ? new String[] {ChildJvm.SCOPED}
+                : new String[] {ChildJvm.SCOPED, "-D" + NativeLibraries.DRIVER_PROPERTY + "=" + driver};
         assertEquals("", ChildJvm.run(SharingTest.class, name, Map.of(), flags));
     }
 

@@ -5,6 +5,7 @@ import dev.tilework.Tensor;
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.jvm.Watch;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.View;
@@ -13,8 +14,6 @@ import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.Held;
 import dev.tilework.internal.runtime.OutputRules;
-import dev.tilework.internal.runtime.Storage;
-import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,7 +32,7 @@ public final class Program implements AutoCloseable {
     private final Schedule schedule;
     private final Handle workspace;
     private final Backend.Sequence sequence;
-    private final Cleaner.Cleanable captures;
+    private final Watch captures;
     private final Object turn = new Object();
 
     Program(Device device, Dataflow flow) {
@@ -45,7 +44,7 @@ public final class Program implements AutoCloseable {
         schedule = new Schedule(flow, engine.backend(), dense, new int[dense.size()]);
         workspace = allocate(schedule.workspaceBytes());
         sequence = engine.backend().sequence(schedule.executables());
-        captures = Storage.CLEANER.register(this, sequence::close);
+        captures = Watch.of(this, sequence::close);
     }
 
     private Handle allocate(long bytes) {
@@ -156,7 +155,7 @@ public final class Program implements AutoCloseable {
     @Override
     public void close() {
         synchronized (turn) {
-            captures.clean();
+            captures.run();
             workspace.close();
         }
     }

@@ -9,6 +9,7 @@ import dev.tilework.Tensor;
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.file.AtomicFile;
+import dev.tilework.internal.jvm.Arenas;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.View;
@@ -46,12 +47,17 @@ final class TensorFiles {
 
     /** A read-only tensor with a mapping of its own, which outlives the channel. */
     static Tensor map(FileChannel channel, long offset, Spec spec) throws IOException {
-        Arena arena = Arena.ofShared();
+        Arena arena = Arenas.open();
         HostBuffer mapping =
                 new HostBuffer(channel.map(FileChannel.MapMode.READ_ONLY, offset, spec.bytes(), arena), arena);
         Device cpu = Device.cpu();
         return Internals.access()
-                .tensor(cpu, new Handle(Internals.access().engine(cpu), Storage.adopt(mapping), View.dense(spec)));
+                .tensor(
+                        cpu,
+                        new Handle(
+                                Internals.access().engine(cpu),
+                                Storage.adopt(mapping, () -> Arenas.close(arena)),
+                                View.dense(spec)));
     }
 
     static IllegalArgumentException unknownName(Path file, String name, List<String> names) {

@@ -3,6 +3,7 @@ package dev.tilework.conformance;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.tilework.TensorScope;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -18,6 +19,9 @@ public final class ChildJvm {
     /** Among the flags, this leaves out native access too. */
     public static final String NO_FLAGS = "-Dtilework.test.noFlags";
 
+    /** Among the flags, this runs the method in a scope, so that what it leaves open is not logged as a leak. */
+    public static final String SCOPED = "-Dtilework.test.scoped=true";
+
     public record Outcome(int status, String output) {}
 
     private ChildJvm() {}
@@ -25,7 +29,9 @@ public final class ChildJvm {
     public static void main(String[] args) throws ReflectiveOperationException {
         java.lang.reflect.Method method = Class.forName(args[0]).getDeclaredMethod(args[1]);
         method.setAccessible(true);
-        method.invoke(null);
+        try (TensorScope _ = Boolean.getBoolean("tilework.test.scoped") ? TensorScope.open() : null) {
+            method.invoke(null);
+        }
     }
 
     /** Returns all that the JVM printed, and fails unless it ended well and by itself. */

@@ -41,6 +41,7 @@ public final class MemoryScenarios {
             assertArrayEquals(new byte[4 << 20], next.toByteArray());
         }
 
+        Logged.fromNowOn();
         // The heap is idle, so only the allocator can bring the collector in.
         for (int forgotten = 0; forgotten < 6; forgotten++) {
             Tensor.empty(device, DType.UINT8, 5 << 20);

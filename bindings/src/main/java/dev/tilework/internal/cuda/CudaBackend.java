@@ -115,8 +115,13 @@ public final class CudaBackend implements GpuBackend {
     }
 
     @Override
-    public long capacity() {
-        return capacity;
+    public long defaultCacheBytes() {
+        return Math.max(capacity / 8, 256 << 20);
+    }
+
+    @Override
+    public boolean canEverHold(long bytes) {
+        return bytes <= capacity;
     }
 
     @Override

@@ -7,12 +7,27 @@ public interface Memory {
     /** As errors name it. */
     String name();
 
-    /** The memory that the defaults are fractions of. */
-    long capacity();
+    long defaultCacheBytes();
+
+    /** False if there would be no room for this even with nothing else held. */
+    boolean canEverHold(long bytes);
+
+    /** Whether to hold this much risks the process. Memory whose allocations fail in time is never short. */
+    default boolean isShort(long bytes) {
+        return false;
+    }
 
     /** New memory, aligned to 64 bytes, or empty if there is no room. */
     Optional<Buffer> allocate(long bytes);
 
     /** Waits for any work that still uses the memory. */
     void free(Buffer buffer);
+
+    /** Frees a block that the user may still reach, so that no other tensor may get it. */
+    default void retire(Buffer buffer) {
+        free(buffer);
+    }
+
+    /** Returns to the system what has been freed. */
+    default void trim() {}
 }

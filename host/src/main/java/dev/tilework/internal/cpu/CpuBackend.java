@@ -10,6 +10,7 @@ import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Product;
 import dev.tilework.internal.backend.Settings;
 import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.jvm.Machine;
 import dev.tilework.internal.move.Move;
 import java.util.Optional;
 
@@ -18,6 +19,7 @@ public final class CpuBackend implements Backend {
     public static final int MAX_THREADS = 1024;
 
     private final Workers workers = new Workers();
+    private final HostMemory memory = new HostMemory();
     private volatile CpuPolicy policy;
 
     public CpuBackend() {
@@ -51,20 +53,40 @@ public final class CpuBackend implements Backend {
         return policy;
     }
 
-    /** The default heap limit is a quarter of the machine's memory, and is known without loading java.management. */
+    /** Where the heap is three quarters of a container, this is under half of the rest. */
     @Override
-    public long capacity() {
-        return Math.min(Runtime.getRuntime().maxMemory(), 1L << 40) * 4;
+    public long defaultCacheBytes() {
+        return Machine.heapLimit() / 8;
+    }
+
+    @Override
+    public boolean canEverHold(long bytes) {
+        return Machine.canEverHold(bytes);
+    }
+
+    @Override
+    public boolean isShort(long bytes) {
+        return Machine.isShort(bytes);
     }
 
     @Override
     public Optional<Buffer> allocate(long bytes) {
-        return HostMemory.allocate(bytes);
+        return memory.allocate(bytes);
     }
 
     @Override
     public void free(Buffer buffer) {
-        HostBuffer.closeThen(((HostBuffer) buffer).arena(), () -> {});
+        memory.free((HostBuffer) buffer, true);
+    }
+
+    @Override
+    public void retire(Buffer buffer) {
+        memory.free((HostBuffer) buffer, false);
+    }
+
+    @Override
+    public void trim() {
+        memory.trim();
     }
 
     @Override

@@ -5,30 +5,61 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.HostBuffer;
+import dev.tilework.internal.jvm.Arenas;
+import dev.tilework.internal.jvm.Machine;
+import dev.tilework.internal.jvm.Unloading;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** Fresh off-heap memory. Each buffer has its own arena, so a stale segment throws and never reads freed memory. */
+/** Fresh off-heap memory. All of it is an arena's, so a stale segment throws and never reads freed memory. */
 final class HostMemory {
     private static final long HUGE_PAGE = 2 << 20;
     private static final boolean HUGE_PAGES =
-            HostBuffer.NATIVE_ACCESS && System.getProperty("os.name").equals("Linux");
+            Arenas.NATIVE_ACCESS && System.getProperty("os.name").equals("Linux");
 
-    private HostMemory() {}
+    /** The first trim starts the JVM's management server, which is not worth it for less. */
+    private static final long MIN_TRIMMED_BYTES = 4 << 20;
 
-    static Optional<Buffer> allocate(long bytes) {
-        Arena arena = Arena.ofShared();
+    private final Slabs slabs = new Slabs();
+    private final AtomicLong untrimmed = new AtomicLong();
+
+    Optional<Buffer> allocate(long bytes) {
+        Arena arena = null;
         try {
-            MemorySegment memory =
-                    HUGE_PAGES && bytes >= 2 * HUGE_PAGE ? Libc.hugePages(bytes, arena) : arena.allocate(bytes, 64);
-            return Optional.of(new HostBuffer(memory, arena));
+            if (bytes <= Slabs.MAX_BLOCK_BYTES) {
+                return Optional.of(slabs.take((int) bytes));
+            }
+            boolean huge = HUGE_PAGES && bytes >= 2 * HUGE_PAGE;
+            arena = huge ? Arena.ofShared() : Arenas.open();
+            return Optional.of(new HostBuffer(huge ? Libc.hugePages(bytes, arena) : arena.allocate(bytes, 64), arena));
         } catch (OutOfMemoryError noRoom) {
+            if (arena != null) {
+                Arenas.close(arena);
+            }
             return Optional.empty();
+        }
+    }
+
+    void free(HostBuffer buffer, boolean reusable) {
+        untrimmed.addAndGet(buffer.bytes());
+        if (buffer.sharesArena()) {
+            slabs.give(buffer, reusable);
+        } else {
+            Arenas.close(buffer.arena());
+        }
+    }
+
+    void trim() {
+        if (untrimmed.get() >= MIN_TRIMMED_BYTES) {
+            untrimmed.set(0);
+            Machine.trim();
         }
     }
 
@@ -53,14 +84,26 @@ final class HostMemory {
             }
             // A kernel without huge pages refuses the advice, and the memory works all the same.
             call("madvise", address, size, MADV_HUGEPAGE);
-            return MemorySegment.ofAddress(address + stagger)
-                    .reinterpret(bytes, arena, _ -> call("free", address, 0, 0));
+            if (Unloading.POSSIBLE) {
+                // The arena's action is our code, so the loader cannot go while any segment of this memory is in use.
+                Unloading.owe(
+                        address,
+                        MethodHandles.dropReturn(
+                                MethodHandles.insertArguments(CALL, 0, symbol("free"), address, 0L, 0L)));
+            }
+            return MemorySegment.ofAddress(address + stagger).reinterpret(bytes, arena, _ -> {
+                Unloading.settle(address);
+                call("free", address, 0, 0);
+            });
+        }
+
+        private static MemorySegment symbol(String function) {
+            return Linker.nativeLinker().defaultLookup().findOrThrow(function);
         }
 
         private static long call(String function, long first, long second, long third) {
-            MemorySegment symbol = Linker.nativeLinker().defaultLookup().findOrThrow(function);
             try {
-                return (long) CALL.invokeExact(symbol, first, second, third);
+                return (long) CALL.invokeExact(symbol(function), first, second, third);
             } catch (Throwable e) {
                 throw new IllegalStateException(function + " failed", e);
             }

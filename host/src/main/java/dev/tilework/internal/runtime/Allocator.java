@@ -24,6 +24,9 @@ public final class Allocator {
     /** Pinned memory is scarce, so a size that has this many busy blocks waits for the oldest and gets no more. */
     private static final int MAX_BUSY_PINNED = 2;
 
+    /** Unless memory runs out, the collector is called at most once for this much growth, or for the default cache's size. */
+    private static final long MIN_GROWTH_BYTES = 32 << 20;
+
     /** Each has its own settings. */
     enum Kind {
         HOST("tilework.cpu."),
@@ -47,8 +50,14 @@ public final class Allocator {
     private final BlockCache cache;
     private final boolean exactSizes;
     private final long maxBytes;
-    private final long firstWatermark;
+    private final boolean mayCollect;
+    private final long growth;
+    private final Leaks leaks;
     private long watermark;
+
+    /** Whether the collector has found a leak since it was last called. */
+    private boolean leaking;
+
     private long live;
     private long peak;
     private long leaked;
@@ -67,15 +76,26 @@ public final class Allocator {
         String prefix = kind.prefix;
         exactSizes = Boolean.getBoolean(prefix + "exactSizes");
         maxBytes = Settings.number(prefix + "maxBytes", Long.MAX_VALUE, 0);
-        firstWatermark = Math.max(memory.capacity() / 8, 256 << 20);
-        watermark = firstWatermark;
-        cache = new BlockCache(Settings.number(prefix + "cacheBytes", firstWatermark, 0));
+        mayCollect = Settings.choice("tilework.explicitGc", "true", "false").equals("true");
+        growth = Math.max(memory.defaultCacheBytes(), MIN_GROWTH_BYTES);
+        watermark = growth;
+        leaks = new Leaks(memory.name());
+        cache = new BlockCache(Settings.number(prefix + "cacheBytes", memory.defaultCacheBytes(), 0));
+    }
+
+    /** False for a size that would be refused even with nothing else held. */
+    public boolean canEverHold(long bytes) {
+        return bytes <= maxBytes && memory.canEverHold(bytes);
+    }
+
+    Leaks leaks() {
+        return leaks;
     }
 
     /** {@code idle} tells which cached blocks are worth taking, or is null if all are. */
     Buffer allocate(long bytes, Predicate<Buffer> idle) {
         long size = exactSizes ? Math.max(bytes, 1) : BlockCache.classSize(bytes);
-        boolean grew;
+        long held;
         synchronized (this) {
             Buffer cached = exactSizes ? null : fromCache(size, idle);
             if (cached != null) {
@@ -84,23 +104,48 @@ public final class Allocator {
                 peak = Math.max(peak, live);
                 return cached;
             }
-            grew = live > watermark;
-            watermark = grew ? 2 * live : watermark;
+            held = live > watermark ? live + cache.bytes() : 0;
         }
-        if (grew) {
-            collectForgotten();
+        if (!canEverHold(bytes)) {
+            throw exhausted(bytes);
+        }
+        if (held > 0) {
+            relieve(memory.isShort(held + bytes));
         }
         Optional<Buffer> fresh = fromDevice(bytes, size);
-        for (int wait = 0; fresh.isEmpty() && wait <= LONGEST_WAIT_MILLIS; wait = Math.max(2 * wait, 1)) {
+        return fresh.isPresent() ? fresh.get() : afterMakingRoom(bytes);
+    }
+
+    private Buffer afterMakingRoom(long bytes) {
+        for (int wait = 0; wait <= LONGEST_WAIT_MILLIS; wait = Math.max(2 * wait, 1)) {
             if (wait == 1) {
+                if (!mayCollect || accounts().live() == 0) {
+                    break;
+                }
                 System.gc();
             }
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(wait));
+            pause(wait);
             releaseCache();
             // Rounding up must not be what fails.
-            fresh = fromDevice(bytes, Math.max(bytes, 1));
+            Optional<Buffer> fresh = fromDevice(bytes, Math.max(bytes, 1));
+            if (fresh.isPresent()) {
+                return fresh.get();
+            }
         }
-        return fresh.orElseThrow(() -> exhausted(bytes));
+        throw exhausted(bytes);
+    }
+
+    /** An interrupt stays set, and does not shorten the wait: that would report a shortage that is about to end. */
+    private static void pause(int millis) {
+        long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+        boolean interrupted = false;
+        while (end - System.nanoTime() > 0) {
+            interrupted |= Thread.interrupted();
+            LockSupport.parkNanos(end - System.nanoTime());
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     /** Freeing a GPU's memory can stall it, so there the best fit serves, as long as all that is wasted stays within the cache's limit. */
@@ -129,16 +174,29 @@ public final class Allocator {
         }
     }
 
-    /** Tensors are small on the heap, so an idle heap would never collect forgotten ones. */
-    private void collectForgotten() {
+    /**
+     * Tensors are small on the heap, so an idle heap would never collect forgotten ones. A collection stops the whole program, so
+     * one is forced only if the program is known to leak or is about to run out.
+     */
+    private void relieve(boolean isShort) {
+        if (isShort) {
+            releaseCache();
+        }
+        synchronized (this) {
+            if (!mayCollect || !(leaking || isShort) || live <= watermark) {
+                return;
+            }
+            leaking = false;
+            watermark = live + growth;
+        }
         System.gc();
         long before;
         do {
             before = accounts().leaked();
-            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+            pause(10);
         } while (accounts().leaked() != before);
         synchronized (this) {
-            watermark = Math.max(firstWatermark, 2 * live);
+            watermark = live + growth;
         }
     }
 
@@ -157,10 +215,13 @@ public final class Allocator {
             live -= bytes;
             slack -= Math.max(buffer.bytes() - BlockCache.classSize(bytes), 0);
             leaked += forgotten ? bytes : 0;
+            leaking |= forgotten;
             boolean cacheable = reusable && !exactSizes && buffer.bytes() == BlockCache.classSize(buffer.bytes());
             evicted = cacheable ? cache.put(buffer) : List.of(buffer);
         }
-        if (!evicted.isEmpty()) {
+        if (!reusable) {
+            memory.retire(buffer);
+        } else if (!evicted.isEmpty()) {
             evicted.forEach(memory::free);
         }
     }

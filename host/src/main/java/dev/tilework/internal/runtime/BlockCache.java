@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 /** Freed buffers by size, up to a bound; the longest unused go first. The caller frees what is evicted. */
 final class BlockCache {
     /** Each buffer also costs heap objects and allocator headers, so very many tiny ones are bounded too. */
-    private static final int MAX_BUFFERS = 1 << 17;
+    private static final int MAX_BUFFERS = 1 << 16;
 
     private record Idle(Buffer buffer, long since) {}
 

@@ -87,6 +87,7 @@ public final class Engine {
         if (pinnedAllocator != null) {
             pinnedAllocator.releaseCache();
         }
+        backend.trim();
     }
 
     /** Runs an op into new memory. */

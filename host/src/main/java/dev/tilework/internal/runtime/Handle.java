@@ -84,7 +84,7 @@ public final class Handle implements AutoCloseable {
         return new Handle(engine, storage, other);
     }
 
-    /** A dense handle on bytes of this mapping, which need not be aligned. It keeps the mapping alive. */
+    /** A dense, read-only handle on bytes of this host storage, which need not be aligned. */
     public Handle part(String op, long byteOffset, Spec spec) {
         pin(op);
         return new Handle(engine, storage.part(byteOffset, spec.bytes()), View.dense(spec));

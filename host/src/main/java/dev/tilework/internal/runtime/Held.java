@@ -46,10 +46,13 @@ public final class Held implements AutoCloseable {
             handle.pin(op);
             int index = count++;
             Storage storage = handle.storage();
+            if (index >= inputs.length) {
+                storage.beginWrite();
+            }
             View view = handle.view();
             long offset = view.byteOffset();
             views[index] = view;
-            phases[index] = (byte) ((storage.address() + offset) & 15);
+            phases[index] = (byte) ((storage.phase() + offset) & 15);
             operands.buffers()[index] = storage.buffer();
             operands.offsets()[index] = offset;
             hash = 31 * hash + view.hashCode() + phases[index];
@@ -77,7 +80,12 @@ public final class Held implements AutoCloseable {
     @Override
     public void close() {
         for (int i = 0; i < count; i++) {
-            (i < inputs.length ? inputs[i] : outputs[i - inputs.length]).unpin();
+            if (i < inputs.length) {
+                inputs[i].unpin();
+            } else {
+                outputs[i - inputs.length].storage().endWrite();
+                outputs[i - inputs.length].unpin();
+            }
         }
     }
 }

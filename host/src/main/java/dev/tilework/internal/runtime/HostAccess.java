@@ -1,9 +1,8 @@
 package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.backend.Backend;
+import dev.tilework.internal.jvm.Watch;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Cleaner;
-import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
@@ -15,14 +14,13 @@ public final class HostAccess {
     public static final class Loan implements AutoCloseable {
         private final Handle held;
         private final ByteBuffer buffer;
-        private final Cleaner.Cleanable tie;
+        private final Watch tie;
 
-        @SuppressWarnings("ReachabilityFenceUsage")
         private Loan(Handle held, ByteBuffer buffer) {
             this.held = held;
             this.buffer = buffer;
             // If the loan is forgotten, the collector must still not free memory whose buffer is in use.
-            tie = Storage.CLEANER.register(buffer, () -> Reference.reachabilityFence(held));
+            tie = Watch.tie(buffer, held);
         }
 
         public ByteBuffer buffer() {
@@ -34,7 +32,9 @@ public final class HostAccess {
 
         @Override
         public void close() {
-            tie.clean();
+            if (tie.cancel()) {
+                held.storage().countLease(-1);
+            }
             held.close();
         }
     }
@@ -42,12 +42,13 @@ public final class HostAccess {
     public static MemorySegment segment(Handle handle) {
         try (Handle held = hold("segment", handle)) {
             held.storage().awaitTransfers();
-            return held.storage().lend().asSlice(held.byteOffset(), held.spec().bytes());
+            return held.storage().lend(held.byteOffset(), held.spec().bytes());
         }
     }
 
     public static Loan lend(Handle handle) {
         Handle held = hold("lease", handle);
+        held.storage().countLease(1);
         try {
             MemorySegment memory = Transfers.memory(held);
             if (!memory.isNative()) {
@@ -56,6 +57,7 @@ public final class HostAccess {
             }
             return new Loan(held, buffer("lease", memory));
         } catch (RuntimeException | Error e) {
+            held.storage().countLease(-1);
             held.close();
             throw e;
         }

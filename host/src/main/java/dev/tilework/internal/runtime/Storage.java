@@ -3,102 +3,97 @@ package dev.tilework.internal.runtime;
 import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.Fence;
 import dev.tilework.internal.backend.HostBuffer;
+import dev.tilework.internal.jvm.Arenas;
+import dev.tilework.internal.jvm.Watch;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
+import java.lang.ref.WeakReference;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.Predicate;
 
 /**
  * Memory that handles share. Each open handle and each running op holds one reference. A storage is never revived, so a
  * stale handle cannot reach the buffer's next owner.
+ *
+ * <p>A segment that the user gets must die with the storage, so it needs an arena that nothing else has. With native access any memory
+ * can be given one. Without it, small memory that shares an arena moves to one of its own, at a moment when nothing writes it.
  */
 public final class Storage {
-    public static final Cleaner CLEANER = Cleaner.create();
+    private static final long MAX_MOVED_BYTES = 1 << 20;
+    private static final int MOVING = -1;
 
-    // A field and not an AtomicInteger: an op of a thousand inputs would miss the cache once more for each.
+    // Fields and not AtomicIntegers: an op of a thousand inputs would miss the cache once more for each.
     private static final AtomicIntegerFieldUpdater<Storage> REFERENCES =
             AtomicIntegerFieldUpdater.newUpdater(Storage.class, "references");
+    private static final AtomicIntegerFieldUpdater<Storage> WRITERS =
+            AtomicIntegerFieldUpdater.newUpdater(Storage.class, "writers");
 
     private volatile int references = 1;
-    private final Buffer buffer;
-    private final long address;
+    private volatile Buffer buffer;
+
+    /** The address modulo 16, which a move keeps. */
+    private final byte phase;
 
     /** Null unless the memory is pinned. */
     private final Fence fence;
 
-    private final Claim claim;
-    private final Cleaner.Cleanable cleanable;
-    private Arena lease;
-    private MemorySegment lent;
+    /** Null if the memory is borrowed. It is set before the storage is shared. */
+    private Claim claim;
 
-    /** What the collector runs. It must not lead back to the storage. */
-    private static final class Claim implements Runnable {
-        private final Allocator allocator;
-        private final Buffer buffer;
-        private final long bytes;
-        private Storage whole;
-        private volatile boolean exposed;
-        private volatile boolean released;
+    private final boolean mayMove;
+    private volatile int writers;
+    private Lending lending;
 
-        Claim(Allocator allocator, Buffer buffer, long bytes) {
-            this.allocator = allocator;
-            this.buffer = buffer;
-            this.bytes = bytes;
-        }
-
-        @Override
-        public void run() {
-            if (whole != null) {
-                whole.release();
-            } else if (allocator == null) {
-                HostBuffer.closeThen(((HostBuffer) buffer).arena(), () -> {});
-            } else {
-                allocator.free(buffer, bytes, !exposed, !released);
-            }
-        }
+    /** What only a storage that is shown to the user needs. */
+    private static final class Lending {
+        int leases;
+        Arena arena;
+        MemorySegment whole;
+        WeakReference<MemorySegment> lastSlice = new WeakReference<>(null);
     }
 
-    private Storage(Buffer buffer, Claim claim) {
+    private Storage(Buffer buffer) {
         this.buffer = buffer;
-        address = buffer.address();
+        phase = (byte) (buffer.address() & 15);
         fence = buffer instanceof HostBuffer host ? host.fence() : null;
-
-        this.claim = claim;
-        this.cleanable = claim == null ? null : CLEANER.register(this, claim);
+        mayMove = !Arenas.NATIVE_ACCESS
+                && buffer instanceof HostBuffer host
+                && host.sharesArena()
+                && host.bytes() <= MAX_MOVED_BYTES;
     }
 
     /** It prefers a cached block that passes the test, if there is a test. */
     static Storage allocate(Allocator allocator, long bytes, Predicate<Buffer> idle) {
-        Buffer buffer = allocator.allocate(bytes, idle);
-        return new Storage(buffer, new Claim(allocator, buffer, bytes));
+        Storage storage = new Storage(allocator.allocate(bytes, idle));
+        storage.claim = new Claim.Block(storage, allocator, storage.buffer, bytes);
+        return storage;
     }
 
     static Storage borrow(Buffer buffer) {
-        return new Storage(buffer, null);
+        return new Storage(buffer);
     }
 
-    /** Takes over a mapping, whose arena closes with the last reference. */
-    public static Storage adopt(HostBuffer mapping) {
-        return new Storage(mapping, new Claim(null, mapping, 0));
+    /** Takes over host memory, which is released with the last reference. */
+    public static Storage adopt(HostBuffer memory, Runnable release) {
+        Storage storage = new Storage(memory);
+        storage.claim = new Claim.Other(storage, release);
+        return storage;
     }
 
-    /** Takes over one reference to this mapping. */
+    /** A read-only part of host memory that the user never sees whole. It takes over one reference. */
     Storage part(long offset, long bytes) {
         HostBuffer whole = (HostBuffer) buffer;
-        HostBuffer part = new HostBuffer(whole.segment().asSlice(offset, bytes), whole.arena());
-        Claim own = new Claim(null, part, 0);
-        own.whole = this;
-        return new Storage(part, own);
+        return adopt(
+                HostBuffer.sharing(whole.segment().asSlice(offset, bytes).asReadOnly(), whole.arena()), this::release);
     }
 
     public Buffer buffer() {
         return buffer;
     }
 
-    long address() {
-        return address;
+    int phase() {
+        return phase;
     }
 
     public boolean isPinned() {
@@ -130,36 +125,103 @@ public final class Storage {
         return false;
     }
 
+    @SuppressWarnings("ReachabilityFenceUsage")
     void release() {
-        if (claim != null && REFERENCES.decrementAndGet(this) == 0) {
-            claim.released = true;
-            if (lease == null) {
-                cleanable.clean();
-            } else {
-                HostBuffer.closeThen(lease, this::finish);
+        if (claim == null || REFERENCES.decrementAndGet(this) > 0) {
+            return;
+        }
+        Claim own = claim;
+        own.cancel();
+        Reference.reachabilityFence(this);
+        if (lending == null || lending.arena == null) {
+            own.free(false);
+        } else {
+            Arenas.closeThen(lending.arena, () -> own.free(false));
+        }
+    }
+
+    /** Keeps the memory where it is until {@link #endWrite}. Readers need no such call, since the old place stays valid. */
+    void beginWrite() {
+        while (mayMove) {
+            int count = writers;
+            if (count == MOVING) {
+                Thread.yield();
+            } else if (WRITERS.compareAndSet(this, count, count + 1)) {
+                return;
             }
         }
     }
 
-    /** While this waits to run, it keeps the collector from freeing memory that native code still holds. */
-    private void finish() {
-        cleanable.clean();
+    void endWrite() {
+        if (mayMove) {
+            WRITERS.decrementAndGet(this);
+        }
     }
 
-    /** The host memory as a segment that dies before the memory is reused. The caller holds a reference. */
+    /** A lease keeps the memory where it is, for too long to wait for. */
+    void countLease(int change) {
+        if (mayMove) {
+            synchronized (this) {
+                lending().leases += change;
+            }
+        }
+    }
+
+    private Lending lending() {
+        if (lending == null) {
+            lending = new Lending();
+        }
+        return lending;
+    }
+
+    /** Host memory as a segment that dies before the memory is reused, and keeps it from the collector. The caller holds a reference. */
+    synchronized MemorySegment lend(long offset, long bytes) {
+        if (claim == null) {
+            return ((HostBuffer) buffer).segment().asSlice(offset, bytes);
+        }
+        if (lending().whole == null) {
+            lending.whole = underOwnArena();
+        }
+        MemorySegment slice = lending.lastSlice.get();
+        if (slice == null || slice.address() != lending.whole.address() + offset || slice.byteSize() != bytes) {
+            slice = lending.whole.asSlice(offset, bytes);
+            lending.lastSlice = new WeakReference<>(slice);
+            if (lending.arena == null) {
+                Watch _ = Watch.tie(slice, this);
+            }
+        }
+        return slice;
+    }
+
     @SuppressWarnings({"restricted", "ReachabilityFenceUsage"})
-    synchronized MemorySegment lend() {
-        if (lent == null) {
-            lent = ((HostBuffer) buffer).segment();
-            if (claim != null && claim.allocator != null && HostBuffer.NATIVE_ACCESS) {
-                // Closing a shared arena is slow, so only storage that is asked for pays for one.
-                // The action ties this storage to the segment, so that the collector frees neither alone.
-                lease = Arena.ofShared();
-                lent = lent.reinterpret(lease, _ -> Reference.reachabilityFence(this));
-            } else if (claim != null) {
-                claim.exposed = true;
-            }
+    private MemorySegment underOwnArena() {
+        HostBuffer host = (HostBuffer) buffer;
+        if (Arenas.NATIVE_ACCESS && (host.sharesArena() || claim instanceof Claim.Block)) {
+            // The action ties this storage to the segment and its slices, so that the collector frees neither alone.
+            lending.arena = Arena.ofShared();
+            return host.segment().reinterpret(lending.arena, _ -> Reference.reachabilityFence(this));
         }
-        return lent;
+        if (mayMove && lending.leases == 0) {
+            return move(host);
+        }
+        claim.exposed = true;
+        return host.segment();
+    }
+
+    private MemorySegment move(HostBuffer from) {
+        claim.refuge = Arenas.open();
+        MemorySegment to = claim.refuge.allocate(phase + from.bytes(), 64).asSlice(phase);
+        MemorySegment moved = from.isReadOnly() ? to.asReadOnly() : to;
+        HostBuffer next = new HostBuffer(moved, claim.refuge);
+        while (!WRITERS.compareAndSet(this, 0, MOVING)) {
+            Thread.yield();
+        }
+        try {
+            to.copyFrom(from.segment());
+            buffer = next;
+        } finally {
+            writers = 0;
+        }
+        return moved;
     }
 }

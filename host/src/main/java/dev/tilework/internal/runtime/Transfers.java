@@ -29,6 +29,7 @@ public final class Transfers {
             return;
         }
         target.pin(op);
+        target.storage().beginWrite();
         try {
             OutputRules.check(op, List.of(source.spec()), new Handle[0], new Handle[] {target}, false);
             if (Cargo.travelsAsStored(source.view())) {
@@ -47,6 +48,7 @@ public final class Transfers {
                 copy(op, staged, target, host);
             }
         } finally {
+            target.storage().endWrite();
             target.unpin();
         }
     }

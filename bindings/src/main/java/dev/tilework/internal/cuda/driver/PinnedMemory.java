@@ -6,6 +6,8 @@ import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.Fence;
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.backend.Memory;
+import dev.tilework.internal.jvm.Arenas;
+import dev.tilework.internal.jvm.Machine;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
@@ -46,10 +48,15 @@ final class PinnedMemory implements Memory {
         return "the pinned memory of " + context.name();
     }
 
-    /** The heap's limit, which is a quarter of the machine's memory by default. */
+    /** Half of the CPU's, so that both fit beside a heap that is three quarters of a container. */
     @Override
-    public long capacity() {
-        return Math.min(Runtime.getRuntime().maxMemory(), 1L << 40);
+    public long defaultCacheBytes() {
+        return Machine.heapLimit() / 16;
+    }
+
+    @Override
+    public boolean canEverHold(long bytes) {
+        return Machine.canEverHold(bytes);
     }
 
     @Override
@@ -64,7 +71,12 @@ final class PinnedMemory implements Memory {
                     () -> JCudaDriver.cuMemHostRegister(Pointers.registered(pages.address()), pages.byteSize(), 0));
             return locked
                     ? Optional.of(new HostBuffer(
-                            pages.asSlice(0, bytes), arena, pages.address(), true, new Pending(streams, new Uses())))
+                            pages.asSlice(0, bytes),
+                            arena,
+                            false,
+                            pages.address(),
+                            true,
+                            new Pending(streams, new Uses())))
                     : Optional.empty();
         } catch (OutOfMemoryError noRoom) {
             return Optional.empty();
@@ -83,7 +95,7 @@ final class PinnedMemory implements Memory {
             host.fence().await();
             context.call(
                     "cuMemHostUnregister", () -> JCudaDriver.cuMemHostUnregister(Pointers.registered(host.address())));
-            HostBuffer.closeThen(host.arena(), () -> {});
+            Arenas.close(host.arena());
         });
     }
 }

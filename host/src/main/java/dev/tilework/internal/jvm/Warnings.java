@@ -1,4 +1,4 @@
-package dev.tilework.internal.backend;
+package dev.tilework.internal.jvm;
 
 import java.lang.System.Logger.Level;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -1,0 +1,103 @@
+package dev.tilework.internal.jvm;
+
+import java.lang.ref.PhantomReference;
+import java.lang.ref.ReferenceQueue;
+
+/**
+ * Acts when the collector finds an object unreachable. A {@link java.lang.ref.Cleaner} would do, but its thread holds every pending
+ * action, so one open tensor in a static field would keep a dropped class loader for ever. Only our own statics hold a watch.
+ */
+public abstract class Watch extends PhantomReference<Object> implements Runnable {
+    private static final ReferenceQueue<Object> QUEUE = new ReferenceQueue<>();
+    private static final Object LIST = new Object();
+    private static Watch newest;
+
+    static {
+        Thread.ofPlatform()
+                .daemon()
+                .name("tilework-cleaner")
+                .inheritInheritableThreadLocals(false)
+                .start(Unloading.POSSIBLE ? Unloading.serve(QUEUE) : new Serving());
+    }
+
+    private Watch older;
+    private Watch newer;
+    private boolean pending = true;
+
+    /** The watch must not lead back to the object, and the object must stay reachable until the watch is made. */
+    @SuppressWarnings("this-escape")
+    protected Watch(Object watched) {
+        super(watched, QUEUE);
+        synchronized (LIST) {
+            older = newest;
+            if (older != null) {
+                older.newer = this;
+            }
+            newest = this;
+        }
+    }
+
+    public static Watch of(Object watched, Runnable action) {
+        return new Watch(watched) {
+            @Override
+            protected void collected() {
+                action.run();
+            }
+        };
+    }
+
+    /** Keeps one object from the collector for as long as another is reachable. */
+    @SuppressWarnings("ReachabilityFenceUsage")
+    public static Watch tie(Object holder, Object held) {
+        return of(holder, () -> reachabilityFence(held));
+    }
+
+    protected abstract void collected();
+
+    /** Ends the watch, and says whether this call did. */
+    public final boolean cancel() {
+        synchronized (LIST) {
+            if (!pending) {
+                return false;
+            }
+            pending = false;
+            if (older != null) {
+                older.newer = newer;
+            }
+            if (newer != null) {
+                newer.older = older;
+            } else {
+                newest = older;
+            }
+            older = null;
+            newer = null;
+        }
+        clear();
+        return true;
+    }
+
+    /** Acts now, unless the watch has ended. */
+    @Override
+    public final void run() {
+        try {
+            if (cancel()) {
+                collected();
+            }
+        } catch (RuntimeException | Error e) {
+            Warnings.log("Tilework could not free something that was not closed", e);
+        }
+    }
+
+    private static final class Serving implements Runnable {
+        @Override
+        public void run() {
+            while (true) {
+                try {
+                    ((Watch) QUEUE.remove()).run();
+                } catch (InterruptedException ignored) {
+                    // Nothing else would free what is forgotten.
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package dev.tilework.internal.runtime;
+
+import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.jvm.Arenas;
+import dev.tilework.internal.jvm.Watch;
+import java.lang.foreign.Arena;
+
+/** How a storage's memory is given up, by its last reference or by the collector. It must not lead back to the storage. */
+abstract sealed class Claim extends Watch {
+    /** The arena that the storage has moved into, if it has. */
+    volatile Arena refuge;
+
+    /** Whether the user has a segment that lasts as long as the memory's own arena. */
+    volatile boolean exposed;
+
+    Claim(Storage storage) {
+        super(storage);
+    }
+
+    abstract void giveBack(boolean forgotten);
+
+    final void free(boolean forgotten) {
+        giveBack(forgotten);
+        if (refuge != null) {
+            Arenas.close(refuge);
+        }
+    }
+
+    @Override
+    protected final void collected() {
+        free(true);
+    }
+
+    /** A block of an allocator. */
+    static final class Block extends Claim {
+        private final Allocator allocator;
+        private final Buffer buffer;
+        private final long bytes;
+        private final Throwable origin = Leaks.origin();
+
+        Block(Storage storage, Allocator allocator, Buffer buffer, long bytes) {
+            super(storage);
+            this.allocator = allocator;
+            this.buffer = buffer;
+            this.bytes = bytes;
+        }
+
+        @Override
+        void giveBack(boolean forgotten) {
+            allocator.free(buffer, bytes, !exposed, forgotten);
+            if (forgotten) {
+                allocator.leaks().report(bytes, origin);
+            }
+        }
+    }
+
+    /** A file's mapping, or a part of another storage. */
+    static final class Other extends Claim {
+        private final Runnable release;
+
+        Other(Storage storage, Runnable release) {
+            super(storage);
+            this.release = release;
+        }
+
+        @Override
+        void giveBack(boolean forgotten) {
+            release.run();
+        }
+    }
+}
