@@ -10,6 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 
 /**
@@ -22,6 +23,7 @@ import java.util.function.Predicate;
 public final class Storage {
     private static final long MAX_MOVED_BYTES = 1 << 20;
     private static final int MOVING = -1;
+    private static final long MOVE_WAIT_NANOS = 20_000;
 
     // Fields and not AtomicIntegers: an op of a thousand inputs would miss the cache once more for each.
     private static final AtomicIntegerFieldUpdater<Storage> REFERENCES =
@@ -145,7 +147,7 @@ public final class Storage {
         while (mayMove) {
             int count = writers;
             if (count == MOVING) {
-                Thread.yield();
+                LockSupport.parkNanos(MOVE_WAIT_NANOS);
             } else if (WRITERS.compareAndSet(this, count, count + 1)) {
                 return;
             }
@@ -214,7 +216,7 @@ public final class Storage {
         MemorySegment moved = from.isReadOnly() ? to.asReadOnly() : to;
         HostBuffer next = new HostBuffer(moved, claim.refuge);
         while (!WRITERS.compareAndSet(this, 0, MOVING)) {
-            Thread.yield();
+            LockSupport.parkNanos(MOVE_WAIT_NANOS);
         }
         try {
             to.copyFrom(from.segment());
