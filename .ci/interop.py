@@ -54,7 +54,7 @@ def check_own_files(folder: Path) -> None:
         [4, 9, 2],
         want.astype("<i4").tobytes(),
     )
-    for mode in ("edge", "reflect", "wrap"):
+    for mode in ("edge", "reflect", "wrap", "symmetric"):
         want = np.pad(x, [(0, 0), (1, 2), (7, 5)], mode)
         assert_same(result("pad", inputs[0], "--pads=7,5,1,2", "--mode", mode), want, mode)
     for name in ("bfloat16", "float8_e5m2", "float8_e4m3fn"):

@@ -17,7 +17,9 @@ public final class Padding {
         /** {@code 3 2 1 2 3 2 1}. */
         REFLECT,
         /** {@code 2 3 1 2 3 1 2}. */
-        WRAP
+        WRAP,
+        /** {@code 2 1 1 2 3 3 2}. */
+        SYMMETRIC
     }
 
     final PadAmounts amounts;

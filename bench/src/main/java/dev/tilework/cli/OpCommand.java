@@ -108,7 +108,10 @@ abstract class OpCommand implements Callable<Integer> {
         @Option(names = "--value", paramLabel = "V", description = "The constant; all bits zero by default.")
         String value;
 
-        @Option(names = "--mode", paramLabel = "MODE", description = "constant (the default), edge, reflect or wrap.")
+        @Option(
+                names = "--mode",
+                paramLabel = "MODE",
+                description = "constant (the default), edge, reflect, wrap or symmetric.")
         Padding.Mode mode = Padding.Mode.CONSTANT;
 
         @Override

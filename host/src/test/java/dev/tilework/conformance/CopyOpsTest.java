@@ -126,7 +126,7 @@ class CopyOpsTest extends OnDevice {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"EDGE", "REFLECT", "WRAP"})
+    @EnumSource(names = {"EDGE", "REFLECT", "WRAP", "SYMMETRIC"})
     void repeatingPad(Padding.Mode mode) {
         Cases.forSeeds(device, 50, cases -> pad(cases, mode));
     }

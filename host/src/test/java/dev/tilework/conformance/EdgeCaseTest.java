@@ -201,7 +201,7 @@ class EdgeCaseTest extends OnDevice {
         refused("range", () -> filled(DType.UINT64, Scalar.of(-1)));
         refused("range", () -> filled(DType.INT64, Scalar.of(0x1p63)));
         refused("range", () -> filled(DType.FLOAT16, Scalar.of(-1e6)));
-        refused("range", () -> filled(DType.FLOAT8_E8M0, Scalar.of(0)));
+        refused("range", () -> filled(DType.FLOAT8_E8M0, Scalar.of(-1)));
         refused("no infinity", () -> filled(DType.FLOAT8_E4M3FN, Scalar.of(Double.POSITIVE_INFINITY)));
         refused("no NaN", () -> filled(DType.FLOAT4_E2M1, Scalar.of(Double.NaN)));
         refused("imaginary", () -> filled(DType.FLOAT32, Scalar.ofComplex(0, 1)));

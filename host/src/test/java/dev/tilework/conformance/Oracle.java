@@ -83,6 +83,8 @@ public record Oracle(long[] shape, int size, byte[] bytes) {
                         i = i < first ? first : last;
                     } else if (mode == Padding.Mode.WRAP) {
                         i += i < first ? last - first + 1 : first - last - 1;
+                    } else if (mode == Padding.Mode.SYMMETRIC) {
+                        i = (i < first ? 2 * first - 1 : 2 * last + 1) - i;
                     } else {
                         i = 2 * (i < first ? first : last) - i;
                     }

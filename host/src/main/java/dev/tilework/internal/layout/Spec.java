@@ -90,7 +90,9 @@ public record Spec(ElementType type, long[] shape, int c0) {
         if (!same) {
             throw new IllegalArgumentException(op + ": input " + index + " has shape " + Shapes.text(other.shape)
                     + ", but input 0 has " + Shapes.text(shape)
-                    + (freeAxis < 0 ? "; they must be equal" : "; they may differ only on axis " + freeAxis));
+                    + (other.rank() != rank()
+                            ? "; their ranks differ"
+                            : freeAxis < 0 ? "; they must be equal" : "; they may differ only on axis " + freeAxis));
         }
     }
 

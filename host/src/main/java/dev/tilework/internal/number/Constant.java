@@ -22,6 +22,10 @@ public record Constant(Form form, long integer, double real, double imaginary) {
         if (imaginary != 0 && type.kind() != ElementType.Kind.COMPLEX) {
             throw refusal(op, type, "it has an imaginary part");
         }
+        // E8M0 has no zero. Its least value is what a pad with no value writes.
+        if (type.format() == FloatFormat.E8M0 && integer == 0 && real == 0) {
+            return Fill.ZERO;
+        }
         if (type.format() == null) {
             return Fill.repeating(integerCode(op, type), type.bits());
         }

@@ -11,6 +11,7 @@ public record PadAmounts(long[] pairs, boolean namesEveryAxis, Border border) {
         CONSTANT,
         EDGE,
         REFLECT,
-        WRAP
+        WRAP,
+        SYMMETRIC
     }
 }

@@ -3,7 +3,7 @@ package dev.tilework.internal.op;
 import java.util.ArrayList;
 import java.util.List;
 
-/** One axis of an edge, reflect or wrap pad, as a few spans however long the pad is. */
+/** One axis of a pad that repeats its input, as a few spans however long the pad is. */
 record RepeatedAxis(long skipped, long kept, long targetStride) {
     List<Span> spans(PadAmounts.Border border, long before, long extent) {
         List<Span> spans = new ArrayList<>();
@@ -19,9 +19,11 @@ record RepeatedAxis(long skipped, long kept, long targetStride) {
         } else if (border == PadAmounts.Border.WRAP) {
             addPeriodic(spans, 0, 1, before, kept, kept, extent);
         } else {
-            long period = 2 * kept - 2;
+            // The way back leaves out both ends in a reflection, and repeats them in a symmetric pad.
+            long omitted = border == PadAmounts.Border.REFLECT ? 1 : 0;
+            long period = 2 * (kept - omitted);
             addPeriodic(spans, 0, 1, before, kept, period, extent);
-            addPeriodic(spans, kept - 2, -1, before + kept, kept - 2, period, extent);
+            addPeriodic(spans, kept - 1 - omitted, -1, before + kept, period - kept, period, extent);
         }
         return spans;
     }
