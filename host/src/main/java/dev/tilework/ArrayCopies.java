@@ -27,7 +27,7 @@ final class ArrayCopies {
         return bytes;
     }
 
-    private static MemorySegment segmentOf(Object array) {
+    static MemorySegment segmentOf(Object array) {
         if (array instanceof float[] floats) {
             return MemorySegment.ofArray(floats);
         } else if (array instanceof double[] doubles) {
@@ -43,8 +43,8 @@ final class ArrayCopies {
     }
 
     /** Bytes stand for anything, and shorts for the 16-bit floats that Java lacks. Other arrays hold only their own kind. */
-    private static void requireHolds(String op, Class<?> array, DType dtype) {
-        boolean holds = array == byte[].class
+    static boolean holds(Class<?> array, DType dtype) {
+        return array == byte[].class
                 || switch (dtype) {
                     case BOOL -> array == boolean[].class;
                     case INT16, UINT16, FLOAT16, BFLOAT16, COMPLEX32 -> array == short[].class;
@@ -54,7 +54,10 @@ final class ArrayCopies {
                     case FLOAT64, COMPLEX128 -> array == double[].class;
                     default -> false;
                 };
-        if (!holds) {
+    }
+
+    private static void requireHolds(String op, Class<?> array, DType dtype) {
+        if (!holds(array, dtype)) {
             throw new IllegalArgumentException(op + ": a " + array.getSimpleName() + " does not hold " + dtype
                     + " elements; convert with Ops.cast, or use a byte[] for the raw bytes");
         }
@@ -85,11 +88,15 @@ final class ArrayCopies {
                 specOf(op, array, memory, Arguments.given(op, "the dtype", dtype), shape));
     }
 
-    /** With no shape, a vector. */
-    private static Spec specOf(String op, Object array, MemorySegment memory, DType dtype, long[] shape) {
+    /** With no shape, a vector as long as the memory. */
+    static Spec specOf(String op, MemorySegment memory, DType dtype, long[] shape) {
         boolean vector = Arguments.given(op, "the shape", shape).length == 0;
-        long[] dims = vector ? new long[] {memory.byteSize() * 8 / dtype.bits()} : shape.clone();
-        Spec spec = Spec.checked(op, dtype.type, dims, 0);
+        return Spec.checked(
+                op, dtype.type, vector ? new long[] {memory.byteSize() * 8 / dtype.bits()} : shape.clone(), 0);
+    }
+
+    private static Spec specOf(String op, Object array, MemorySegment memory, DType dtype, long[] shape) {
+        Spec spec = specOf(op, memory, dtype, shape);
         requireSize(op, array, memory, spec);
         return spec;
     }
@@ -123,9 +130,7 @@ final class ArrayCopies {
     static <A> A toArray(String op, Tensor tensor, int valueBytes, IntFunction<A> maker) {
         tensor.handle.requireOpen(op);
         requireHolds(op, maker.apply(0).getClass(), tensor.dtype());
-        long length = tensor.handle.spec().bytes() / valueBytes;
-        requireFits(op, length);
-        A array = maker.apply((int) length);
+        A array = maker.apply(arrayLength(op, tensor.handle.spec().bytes() / valueBytes));
         copy(op, tensor, array, true);
         return array;
     }
@@ -137,16 +142,17 @@ final class ArrayCopies {
             return toArray(op, tensor, wide.bits() / 8, maker);
         }
         tensor.handle.spec().requirePlain(op);
-        requireFits(op, tensor.size());
+
         try (Tensor widened = tensor.as(wide)) {
             return toArray(op, widened, wide.bits() / 8, maker);
         }
     }
 
-    private static void requireFits(String op, long length) {
+    static int arrayLength(String op, long length) {
         if (length > MAX_LENGTH) {
             throw new IllegalArgumentException(
                     op + ": " + length + " values do not fit a Java array; read slices, or use segment()");
         }
+        return (int) length;
     }
 }

@@ -151,7 +151,11 @@ public final class Collation {
         return new Collation(draft);
     }
 
-    /** Drops the excess from this side of an item that is longer than a fixed length, a shape or {@link #atMost}. */
+    /**
+     * Drops the excess from this side of an item that is longer than a fixed length, a shape or {@link #atMost}. With {@link
+     * #toLongest} or {@link #toMultipleOf} alone nothing is too long, so give them {@link #atMost}; the first batch without
+     * it logs a warning.
+     */
     public Collation truncateOn(Side side) {
         Draft draft = new Draft(this);
         draft.truncation =

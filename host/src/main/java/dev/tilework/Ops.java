@@ -229,7 +229,7 @@ public final class Ops {
     }
 
     /**
-     * The product of two float32 or float64 matrices. On a GPU it needs cuBLAS 12. Row-major and column-major views are read
+     * The product of two float32 or float64 matrices. On a GPU it needs cuBLAS 12 or 13. Row-major and column-major views are read
      * where they lie; other views are copied first.
      */
     public static Tensor matmul(Tensor left, Tensor right) {

@@ -1,6 +1,5 @@
 package dev.tilework;
 
-import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
@@ -14,6 +13,11 @@ import dev.tilework.internal.runtime.HostAccess;
 import dev.tilework.internal.runtime.Transfers;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.FloatBuffer;
+import java.nio.IntBuffer;
+import java.nio.LongBuffer;
+import java.nio.ShortBuffer;
 import java.util.function.UnaryOperator;
 
 /**
@@ -107,6 +111,46 @@ public final class Tensor implements AutoCloseable {
         return ArrayCopies.tensorOf(values, dtype, shape);
     }
 
+    /** A host copy of rows of equal length, as a matrix of bool. */
+    public static Tensor of(boolean[][] rows) {
+        return NestedArrays.tensorOf(rows);
+    }
+
+    /** A host copy of rows of equal length, as a matrix of int8. */
+    public static Tensor of(byte[][] rows) {
+        return NestedArrays.tensorOf(rows);
+    }
+
+    /** A host copy of rows of equal length, as a matrix of int16. */
+    public static Tensor of(short[][] rows) {
+        return NestedArrays.tensorOf(rows);
+    }
+
+    /** A host copy of rows of equal length, as a matrix of int32. */
+    public static Tensor of(int[][] rows) {
+        return NestedArrays.tensorOf(rows);
+    }
+
+    /** A host copy of rows of equal length, as a matrix of int64. */
+    public static Tensor of(long[][] rows) {
+        return NestedArrays.tensorOf(rows);
+    }
+
+    /** A host copy of rows of equal length, as a matrix of float32. */
+    public static Tensor of(float[][] rows) {
+        return NestedArrays.tensorOf(rows);
+    }
+
+    /** A host copy of rows of equal length, as a matrix of float64. */
+    public static Tensor of(double[][] rows) {
+        return NestedArrays.tensorOf(rows);
+    }
+
+    /** A host copy of a deeper nest of primitive arrays, such as a {@code float[][][]}, which must not be ragged. */
+    public static Tensor of(Object[][] nested) {
+        return NestedArrays.tensorOf(nested);
+    }
+
     /**
      * Borrows an array as a row-major host tensor of any dtype, with no copy: writes to either show in both. The sizes must
      * match exactly, and with no shape it is a vector. Such a view holds no memory of its own, so it need not be closed.
@@ -143,6 +187,45 @@ public final class Tensor implements AutoCloseable {
     /** A view of an array, as float64. With no shape it is a vector. See {@link #viewOf(byte[], DType, long...)}. */
     public static Tensor viewOf(double[] values, long... shape) {
         return ArrayCopies.viewOf(values, DType.FLOAT64, shape);
+    }
+
+    /**
+     * Borrows a buffer from its position to its limit, as {@link #viewOf(byte[], DType, long...)} borrows an array. The buffer's
+     * position does not move, and the view is read-only if the buffer is. Elements of more than a byte must be in {@link
+     * java.nio.ByteOrder#nativeOrder()}, which a new {@code ByteBuffer} usually is not.
+     */
+    public static Tensor viewOf(ByteBuffer buffer, DType dtype, long... shape) {
+        return Borrowing.viewOf(buffer, ByteBuffer::order, dtype, shape);
+    }
+
+    /** A view of a buffer, as int8. See {@link #viewOf(ByteBuffer, DType, long...)}. */
+    public static Tensor viewOf(ByteBuffer buffer, long... shape) {
+        return Borrowing.viewOf(buffer, ByteBuffer::order, DType.INT8, shape);
+    }
+
+    /** A view of a buffer, as int16. See {@link #viewOf(ByteBuffer, DType, long...)}. */
+    public static Tensor viewOf(ShortBuffer buffer, long... shape) {
+        return Borrowing.viewOf(buffer, ShortBuffer::order, DType.INT16, shape);
+    }
+
+    /** A view of a buffer, as int32. See {@link #viewOf(ByteBuffer, DType, long...)}. */
+    public static Tensor viewOf(IntBuffer buffer, long... shape) {
+        return Borrowing.viewOf(buffer, IntBuffer::order, DType.INT32, shape);
+    }
+
+    /** A view of a buffer, as int64. See {@link #viewOf(ByteBuffer, DType, long...)}. */
+    public static Tensor viewOf(LongBuffer buffer, long... shape) {
+        return Borrowing.viewOf(buffer, LongBuffer::order, DType.INT64, shape);
+    }
+
+    /** A view of a buffer, as float32. See {@link #viewOf(ByteBuffer, DType, long...)}. */
+    public static Tensor viewOf(FloatBuffer buffer, long... shape) {
+        return Borrowing.viewOf(buffer, FloatBuffer::order, DType.FLOAT32, shape);
+    }
+
+    /** A view of a buffer, as float64. See {@link #viewOf(ByteBuffer, DType, long...)}. */
+    public static Tensor viewOf(DoubleBuffer buffer, long... shape) {
+        return Borrowing.viewOf(buffer, DoubleBuffer::order, DType.FLOAT64, shape);
     }
 
     /** A tensor with unspecified contents. With no shape it is a scalar. */
@@ -190,21 +273,21 @@ public final class Tensor implements AutoCloseable {
     /**
      * Borrows the start of a segment as a row-major host tensor, which the segment must outlive. Memory that is confined
      * to a thread is used on that thread only. With no shape it is a scalar.
+     *
+     * <p>This takes memory that is longer than the shape, and reads an array of any type as the dtype's bits. It logs a
+     * warning at the first of each. For an array or a buffer, {@code viewOf} is the safe call, since it refuses both.
      */
     public static Tensor wrap(MemorySegment memory, DType dtype, long... shape) {
-        Spec spec = specOf("wrap", dtype, shape);
-        long size = Arguments.given("wrap", "the memory", memory).byteSize();
-        if (size < spec.bytes() || (shape.length == 0 && size > spec.bytes())) {
-            throw new IllegalArgumentException("wrap: the memory has " + size + " bytes, but " + spec + " takes "
-                    + spec.bytes() + "; check the shape");
-        }
-        HostBuffer borrowed = new HostBuffer(memory.asSlice(0, spec.bytes()), null);
-        return new Tensor(Device.cpu(), dtype, Handle.borrow(Device.cpu().engine, borrowed, spec));
+        return Borrowing.wrap(memory, dtype, specOf("wrap", dtype, shape));
     }
 
-    /** Borrows a buffer from its position on. Elements are read in native order, whatever {@code order()} says. */
+    /**
+     * Borrows a buffer from its position on. Elements are read in native order, whatever {@code order()} says, and the first
+     * buffer of another order logs a warning. {@link #viewOf(ByteBuffer, DType, long...)} is the safe call: it checks the
+     * order and the size.
+     */
     public static Tensor wrap(ByteBuffer buffer, DType dtype, long... shape) {
-        return wrap(MemorySegment.ofBuffer(Arguments.given("wrap", "the buffer", buffer)), dtype, shape);
+        return Borrowing.wrap(buffer, dtype, specOf("wrap", dtype, shape));
     }
 
     private static Spec specOf(String op, DType dtype, long[] shape) {
@@ -445,6 +528,46 @@ public final class Tensor implements AutoCloseable {
     /** The values of any float tensor, or the parts of a complex128 one. */
     public double[] toDoubleArray() {
         return ArrayCopies.toWideArray("toDoubleArray", this, DType.FLOAT64, double[]::new);
+    }
+
+    /** The rows of a bool matrix. */
+    public boolean[][] toBooleanMatrix() {
+        return NestedArrays.toNested("toBooleanMatrix", this, boolean[][].class);
+    }
+
+    /** The rows of a matrix of 8-bit elements. */
+    public byte[][] toByteMatrix() {
+        return NestedArrays.toNested("toByteMatrix", this, byte[][].class);
+    }
+
+    /** The rows of a matrix of 16-bit elements, as bits. */
+    public short[][] toShortMatrix() {
+        return NestedArrays.toNested("toShortMatrix", this, short[][].class);
+    }
+
+    /** The rows of an int32 or uint32 matrix. */
+    public int[][] toIntMatrix() {
+        return NestedArrays.toNested("toIntMatrix", this, int[][].class);
+    }
+
+    /** The rows of an int64 or uint64 matrix. */
+    public long[][] toLongMatrix() {
+        return NestedArrays.toNested("toLongMatrix", this, long[][].class);
+    }
+
+    /** The rows of a float32 or narrower float matrix. */
+    public float[][] toFloatMatrix() {
+        return NestedArrays.toNested("toFloatMatrix", this, float[][].class);
+    }
+
+    /** The rows of any float matrix. */
+    public double[][] toDoubleMatrix() {
+        return NestedArrays.toNested("toDoubleMatrix", this, double[][].class);
+    }
+
+    /** The elements as a nest of arrays that is as deep as the rank, as in {@code toNested(float[][][].class)}. */
+    public <A> A toNested(Class<A> type) {
+        return NestedArrays.toNested("toNested", this, type);
     }
 
     /** Overwrites the elements from a tensor of the same shape and dtype, on any device, that does not overlap this one. */

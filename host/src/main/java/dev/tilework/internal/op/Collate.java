@@ -2,6 +2,7 @@ package dev.tilework.internal.op;
 
 import static java.lang.Math.ceilDiv;
 
+import dev.tilework.internal.jvm.Warnings;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.MoveBuilder;
@@ -15,6 +16,8 @@ import java.util.Optional;
 
 /** Stacks items of different sizes into a padded batch. As {@code collate} it writes the mask in the same pass. */
 public final class Collate implements Operation {
+    private static final Warnings.Once IDLE_TRUNCATION = new Warnings.Once();
+
     private final boolean masks;
     private final Spec[] items;
     private final CollateOptions options;
@@ -52,6 +55,10 @@ public final class Collate implements Operation {
         long[] maskShape = axis < 0 ? batch.shape() : new long[] {items.length, room[axis]};
         results = masks ? List.of(batch, Spec.checked(name(), options.maskType(), maskShape, 0)) : List.of(batch);
         fill = options.value() == null ? Fill.ZERO : options.value().fill(name(), type);
+        if (options.truncation() != CollateOptions.Truncation.NONE && !options.isBounded()) {
+            IDLE_TRUNCATION.log(() -> name()
+                    + ": truncateOn does nothing here, since the batch grows to its longest item; cap it with atMost");
+        }
     }
 
     private void check(int index) {

@@ -2,6 +2,7 @@ package dev.tilework.internal.op;
 
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.ElementType;
+import java.util.Arrays;
 
 /**
  * How a batch is padded.
@@ -38,6 +39,13 @@ public record CollateOptions(
         NONE,
         LEFT,
         RIGHT
+    }
+
+    /** Whether the batch's size has a bound that an item could exceed. */
+    boolean isBounded() {
+        return shape == null
+                ? length != LONGEST || most != Long.MAX_VALUE
+                : Arrays.stream(shape).anyMatch(dim -> dim != LONGEST);
     }
 
     /** Of an item that is {@code own} long in a batch that is {@code room} long, the indices that are dropped at its start. */
