@@ -1,6 +1,7 @@
 /** Tensors, ops, graphs and files, with the Java backend. Add {@code dev.tilework.cuda} for GPUs. */
 module dev.tilework {
     requires com.fasterxml.jackson.core;
+    requires static transitive java.desktop;
     requires static jdk.management;
 
     exports dev.tilework;
