@@ -6,17 +6,14 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import dev.tilework.DType;
-import dev.tilework.Device;
 import dev.tilework.Tensor;
-import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.file.AtomicFile;
+import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.runtime.Transfers;
+import dev.tilework.internal.runtime.Handle;
 import java.io.IOException;
 import java.io.InputStream;
-import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.nio.ByteOrder;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -33,15 +30,30 @@ public final class Npy {
 
     /** Reads a file, where {@code dtype}, unless null, names the type of raw bytes such as {@code <V2}. */
     public static Tensor read(Path file, DType dtype) throws IOException {
-        try (FileChannel channel = TensorFiles.open(file)) {
-            InputStream in = Channels.newInputStream(channel);
-            return readData(file.toString(), NpyHeader.read(file.toString(), in, channel.size(), dtype), in);
+        try (Inflow flow = Inflow.open(file)) {
+            return read(flow, dtype);
         }
     }
 
+    /** Reads one tensor from a stream, and leaves the stream open just after it. */
+    public static Tensor read(InputStream in) throws IOException {
+        return read(in, null);
+    }
+
+    /** Reads from a stream, where {@code dtype}, unless null, names the type of raw bytes. */
+    public static Tensor read(InputStream in, DType dtype) throws IOException {
+        return read(Inflow.borrow(in), dtype);
+    }
+
+    private static Tensor read(Inflow flow, DType dtype) throws IOException {
+        NpyHeader header = NpyHeader.read(flow);
+        return readData(flow, header, header.stored(flow, dtype));
+    }
+
     /**
-     * Maps a file as a read-only tensor, with no copy; only big-endian data is read instead. Nothing may shorten the file or
-     * write into it while the tensor is open. Replacing it, as {@link #write} does, is safe.
+     * Maps a file as a read-only tensor, with no copy. Nothing may shorten the file or write into it while the tensor is open.
+     * Replacing it, as {@link #write} does, is safe. Big-endian data is copied, as is a file that cannot be mapped, such as one
+     * inside a jar.
      */
     public static Tensor map(Path file) throws IOException {
         return map(file, null);
@@ -49,20 +61,27 @@ public final class Npy {
 
     /** Maps a file, where {@code dtype}, unless null, names the type of raw bytes. */
     public static Tensor map(Path file, DType dtype) throws IOException {
-        try (FileChannel channel = TensorFiles.open(file)) {
-            InputStream in = Channels.newInputStream(channel);
-            NpyHeader header = NpyHeader.read(file.toString(), in, channel.size(), dtype);
+        boolean maps = Mappings.canMap(AtomicFile.regular(file));
+        try (FileChannel channel = maps ? FileChannel.open(file) : null;
+                Inflow flow = maps
+                        ? new Inflow(file.toString(), Channels.newInputStream(channel), channel.size())
+                        : Inflow.open(file)) {
+            NpyHeader header = NpyHeader.read(flow);
+            Spec stored = header.stored(flow, dtype);
             if (header.bigEndian()) {
-                return readData(file.toString(), header, in);
+                return readData(flow, header, stored);
             }
-            try (Tensor stored = TensorFiles.map(channel, header.length(), header.stored())) {
-                return inOrder(stored, header);
+            if (maps) {
+                return inOrder(Mappings.map(channel, header.length(), stored), header);
+            }
+            try (Handle copy = flow.copy(stored)) {
+                return inOrder(copy.part("map", 0, stored), header);
             }
         }
     }
 
-    static Tensor readData(String source, NpyHeader header, InputStream in) throws IOException {
-        ElementType type = header.stored().type();
+    static Tensor readData(Inflow flow, NpyHeader header, Spec stored) throws IOException {
+        ElementType type = stored.type();
         int swapped = !header.bigEndian() ? 1 : type.wholeBytes() / (type.kind() == ElementType.Kind.COMPLEX ? 2 : 1);
         ValueLayout word =
                 switch (swapped) {
@@ -71,35 +90,19 @@ public final class Npy {
                     case 8 -> JAVA_LONG_UNALIGNED;
                     default -> JAVA_BYTE;
                 };
-        try (Tensor stored =
-                Tensor.empty(Device.cpu(), header.dtype(), header.stored().shape())) {
-            MemorySegment memory = Transfers.memory(Internals.access().handle(stored));
-            byte[] chunk = new byte[(int) Math.min(TensorFiles.CHUNK_BYTES, memory.byteSize())];
-            for (long done = 0; done < memory.byteSize(); done += chunk.length) {
-                int length = (int) Math.min(chunk.length, memory.byteSize() - done);
-                if (in.readNBytes(chunk, 0, length) < length) {
-                    throw new TensorFileException(source, "it is truncated in its data");
-                }
-                MemorySegment.copy(
-                        MemorySegment.ofArray(chunk),
-                        word.withOrder(ByteOrder.BIG_ENDIAN),
-                        0,
-                        memory,
-                        word,
-                        done,
-                        length / swapped);
-            }
-            try (Tensor ordered = inOrder(stored, header)) {
-                return ordered.contiguous();
-            }
+        try (Tensor ordered = inOrder(flow.copy(stored, word), header)) {
+            return ordered.contiguous();
         }
     }
 
-    private static Tensor inOrder(Tensor stored, NpyHeader header) {
-        int rank = stored.rank();
-        return stored.permute(IntStream.range(0, rank)
-                .map(axis -> header.fortranOrder() ? rank - 1 - axis : axis)
-                .toArray());
+    /** Takes over the handle. */
+    private static Tensor inOrder(Handle handle, NpyHeader header) {
+        try (Tensor stored = TensorFiles.tensor(handle)) {
+            int rank = stored.rank();
+            return stored.permute(IntStream.range(0, rank)
+                    .map(axis -> header.fortranOrder() ? rank - 1 - axis : axis)
+                    .toArray());
+        }
     }
 
     /**

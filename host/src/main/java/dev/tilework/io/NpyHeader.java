@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.tilework.DType;
 import dev.tilework.Tensor;
+import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.layout.Spec;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,10 +20,9 @@ import java.util.stream.Collectors;
 /**
  * The start of a .npy file.
  *
- * @param stored the data as it lies in the file: in Fortran order, with its dims reversed
  * @param length bytes before the data
  */
-record NpyHeader(DType dtype, Spec stored, boolean fortranOrder, boolean bigEndian, int length) {
+record NpyHeader(String descr, long[] shape, boolean fortranOrder, int length) {
     private static final byte[] MAGIC = {(byte) 0x93, 'N', 'U', 'M', 'P', 'Y'};
     private static final int MAX_TEXT_BYTES = 1 << 16;
     private static final int ALIGNMENT = 64;
@@ -31,42 +31,54 @@ record NpyHeader(DType dtype, Spec stored, boolean fortranOrder, boolean bigEndi
     private static final Pattern ENTRY = Pattern.compile(
             "\\G\\s*+['\"](\\w++)['\"]\\s*+:\\s*+(?:u?['\"]([^'\"]*+)['\"]|(True|False)|\\(([^()]*+)\\)|(\\[))\\s*+,?");
 
-    /** Reads the header of a stream of {@code size} bytes, and checks that the data is all there. */
-    static NpyHeader read(String source, InputStream in, long size, DType given) throws IOException {
+    static boolean startsWithMagic(byte[] start) {
+        return start.length >= MAGIC.length && Arrays.equals(start, 0, MAGIC.length, MAGIC, 0, MAGIC.length);
+    }
+
+    static NpyHeader read(Inflow flow) throws IOException {
+        String source = flow.source();
+        InputStream in = flow.in();
         byte[] start = in.readNBytes(MAGIC.length + 2);
-        if (start.length < MAGIC.length + 2 || !Arrays.equals(start, 0, MAGIC.length, MAGIC, 0, MAGIC.length)) {
-            boolean zip = start.length > 1 && start[0] == 'P' && start[1] == 'K';
-            throw new TensorFileException(
-                    source,
-                    "not a .npy file" + (size == 0 ? "; it is empty" : zip ? "; it looks like a .npz archive" : ""));
+        if (!startsWithMagic(start)) {
+            throw flow.bad("not a .npy file" + Impostors.describe(start, in));
+        }
+        if (start.length < MAGIC.length + 2) {
+            throw flow.bad("it is truncated in its header");
         }
         int version = start[MAGIC.length] & 0xFF;
         if (version < 1 || version > 3) {
             throw new TensorFileException(source, ".npy version " + version + " is not supported; versions 1 to 3 are");
         }
         int lengthBytes = version == 1 ? 2 : 4;
-        long textBytes = ByteBuffer.wrap(Arrays.copyOf(in.readNBytes(lengthBytes), 8))
+        long textBytes = ByteBuffer.wrap(Arrays.copyOf(flow.next(lengthBytes).readAllBytes(), 8))
                 .order(ByteOrder.LITTLE_ENDIAN)
                 .getLong();
         if (textBytes > MAX_TEXT_BYTES) {
             throw new TensorFileException(
                     source, "its header claims " + textBytes + " bytes, and the limit is " + MAX_TEXT_BYTES);
         }
-        int length = start.length + lengthBytes + (int) textBytes;
-        if (length > size) {
-            throw new TensorFileException(source, "it is truncated in its header");
-        }
-        NpyHeader header = parse(source, new String(in.readNBytes((int) textBytes), UTF_8).strip(), given, length);
-        if (header.stored.bytes() > size - length) {
-            throw new TensorFileException(
-                    source,
-                    "it is truncated: " + header.stored + " needs " + header.stored.bytes() + " bytes, and "
-                            + (size - length) + " follow the header");
-        }
-        return header;
+        String text = new String(flow.next(textBytes).readAllBytes(), UTF_8);
+        return parse(source, text.strip(), start.length + lengthBytes + (int) textBytes);
     }
 
-    private static NpyHeader parse(String source, String text, DType given, int length) throws TensorFileException {
+    boolean bigEndian() {
+        return descr.startsWith(">");
+    }
+
+    /** The data as it lies in the file, where Fortran order reverses the dims. Checks that the file has room for it. */
+    Spec stored(Inflow flow, DType given) throws TensorFileException {
+        long[] dims = new long[shape.length];
+        Arrays.setAll(dims, axis -> shape[fortranOrder ? shape.length - 1 - axis : axis]);
+        DType dtype = NpyTypes.resolve(flow.source(), descr, given);
+        Spec stored = TensorFiles.spec(flow.source(), Internals.access().type(dtype), dims);
+        if (stored.bytes() > flow.size() - length) {
+            throw flow.bad("it is truncated: " + stored + " needs " + stored.bytes() + " bytes, and "
+                    + (flow.size() - length) + " follow the header");
+        }
+        return stored;
+    }
+
+    private static NpyHeader parse(String source, String text, int length) throws TensorFileException {
         String descr = null;
         String order = null;
         String dims = null;
@@ -98,27 +110,19 @@ record NpyHeader(DType dtype, Spec stored, boolean fortranOrder, boolean bigEndi
                     source,
                     "its header is not a dict of descr, fortran_order and shape: " + TensorFileException.quoted(text));
         }
-        DType dtype = NpyTypes.resolve(source, descr, given);
-        boolean fortran = order.equals("True");
-        return new NpyHeader(
-                dtype,
-                TensorFiles.spec(source, dtype, shape(source, dims, fortran)),
-                fortran,
-                descr.startsWith(">"),
-                length);
+        return new NpyHeader(descr, sizes(source, dims), order.equals("True"), length);
     }
 
-    private static long[] shape(String source, String dims, boolean reversed) throws TensorFileException {
+    private static long[] sizes(String source, String dims) throws TensorFileException {
         List<String> items = new ArrayList<>(List.of(dims.split(",", -1)));
         if (items.getLast().isBlank()) {
             items.removeLast();
         }
         try {
             // Python 2 wrote an L after a long.
-            return (reversed ? items.reversed() : items)
-                    .stream()
-                            .mapToLong(item -> Long.parseLong(item.strip().replaceFirst("L$", "")))
-                            .toArray();
+            return items.stream()
+                    .mapToLong(item -> Long.parseLong(item.strip().replaceFirst("L$", "")))
+                    .toArray();
         } catch (NumberFormatException e) {
             throw new TensorFileException(
                     source, "its shape " + TensorFileException.quoted(dims) + " is not a tuple of 64-bit sizes");

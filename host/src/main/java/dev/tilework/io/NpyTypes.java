@@ -2,6 +2,7 @@ package dev.tilework.io;
 
 import dev.tilework.DType;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -26,10 +27,18 @@ final class NpyTypes {
 
     private NpyTypes() {}
 
+    static Optional<DType> named(String descr) {
+        return Optional.ofNullable(NAMED.get(code(DESCR.matcher(descr))));
+    }
+
+    private static String code(Matcher parts) {
+        return !parts.matches() ? "" : parts.group(1).equals("?") ? "b1" : parts.group(1) + parts.group(2);
+    }
+
     /** The dtype of a descr, where {@code given}, unless null, is the caller's word for it. */
     static DType resolve(String source, String descr, DType given) throws TensorFileException {
         Matcher parts = DESCR.matcher(descr);
-        String code = !parts.matches() ? "" : parts.group(1).equals("?") ? "b1" : parts.group(1) + parts.group(2);
+        String code = code(parts);
         String shown = "dtype " + TensorFileException.quoted(descr);
         DType named = NAMED.get(code);
         if (named != null && given != null && given != named) {
@@ -80,6 +89,8 @@ final class NpyTypes {
         }
         throw new IllegalArgumentException(
                 "write: NumPy's formats have no name for " + dtype + "; use .safetensors, cast to a wider type, or "
-                        + (dtype.bits() >= 8 ? "write raw bytes with Npy.writeRaw" : "write toByteArray() as uint8"));
+                        + (dtype.bits() >= 8
+                                ? "write raw bytes with Npy.writeRaw or Npz.writeRaw"
+                                : "write toByteArray() as uint8"));
     }
 }

@@ -6,11 +6,21 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** An open file of named tensors, which are read only when asked for. They stay valid after it is closed. */
-public sealed interface TensorArchive extends Closeable permits NpzArchive, SafetensorsArchive {
+/**
+ * An open file of named tensors, which are read only when asked for. They stay valid after it is closed. Many threads may read at
+ * once, and it goes on reading the file that it opened if the path is replaced.
+ */
+public sealed interface TensorArchive extends Closeable permits NpzArchive, SafetensorsArchive, ShardedArchive {
     /** The names, in the file's order. */
     List<String> names();
+
+    /** A tensor's shape, without reading its data. */
+    long[] shape(String name) throws IOException;
+
+    /** A tensor's dtype, without reading its data. It is empty for raw bytes, and for a type that Tilework does not have. */
+    Optional<DType> dtype(String name) throws IOException;
 
     /**
      * One tensor, on the CPU.

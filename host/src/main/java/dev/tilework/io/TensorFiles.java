@@ -3,83 +3,91 @@ package dev.tilework.io;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Tensor;
-import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.file.AtomicFile;
-import dev.tilework.internal.jvm.Arenas;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Spec;
-import dev.tilework.internal.move.View;
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
-import dev.tilework.internal.runtime.Storage;
 import dev.tilework.internal.runtime.Transfers;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.channels.FileChannel;
-import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
-/** What the formats share: opening, mapping, and checking and writing tensors. */
+/** What the formats share: checking names and tensors, and writing elements. */
 final class TensorFiles {
     static final int CHUNK_BYTES = 1 << 20;
 
     private TensorFiles() {}
 
-    static FileChannel open(Path file) throws IOException {
-        return FileChannel.open(AtomicFile.regular(file));
+    static Engine cpu() {
+        return Internals.access().engine(Device.cpu());
     }
 
-    static Spec spec(String source, DType dtype, long[] shape) throws TensorFileException {
+    static Tensor tensor(Handle handle) {
+        return Internals.access().tensor(Device.cpu(), handle);
+    }
+
+    static <T> T given(String what, T value) {
+        return Arguments.given("read", what, value);
+    }
+
+    static Spec spec(String source, ElementType type, long[] shape) throws TensorFileException {
         try {
-            return Spec.checked("bad header", Internals.access().type(dtype), shape, 0);
+            return Spec.checked("bad header", type, shape, 0);
         } catch (IllegalArgumentException e) {
             throw new TensorFileException(source, e.getMessage());
         }
     }
 
-    /** A read-only tensor with a mapping of its own, which outlives the channel. */
-    static Tensor map(FileChannel channel, long offset, Spec spec) throws IOException {
-        Arena arena = Arenas.open();
-        HostBuffer mapping =
-                new HostBuffer(channel.map(FileChannel.MapMode.READ_ONLY, offset, spec.bytes(), arena), arena);
-        Device cpu = Device.cpu();
-        return Internals.access()
-                .tensor(
-                        cpu,
-                        new Handle(
-                                Internals.access().engine(cpu),
-                                Storage.adopt(mapping, () -> Arenas.close(arena)),
-                                View.dense(spec)));
+    static Spec bytes(String source, long count) throws TensorFileException {
+        return spec(source, ElementType.UINT8, new long[] {count});
     }
 
-    static IllegalArgumentException unknownName(Path file, String name, List<String> names) {
-        String known = names.stream().limit(10).map(TensorFileException::quoted).collect(Collectors.joining(", "));
-        return new IllegalArgumentException(
-                file + " has no tensor named " + TensorFileException.quoted(String.valueOf(name)) + "; it has "
-                        + (names.isEmpty() ? "none" : known) + (names.size() > 10 ? ", ..." : ""));
+    static <T> T lookUp(String source, Map<String, T> entries, String name) {
+        T entry = entries.get(name);
+        if (entry == null) {
+            String known = entries.keySet().stream()
+                    .limit(10)
+                    .map(TensorFileException::quoted)
+                    .collect(Collectors.joining(", "));
+            throw new IllegalArgumentException(source + " has no tensor named "
+                    + TensorFileException.quoted(String.valueOf(name)) + "; it has "
+                    + (entries.isEmpty() ? "none" : known) + (entries.size() > 10 ? ", ..." : ""));
+        }
+        return entry;
+    }
+
+    static IllegalStateException closed(String source) {
+        return new IllegalStateException("read: " + source + " is closed");
+    }
+
+    /** Whether a name, as a path on any system, could lead elsewhere. {@code x:0} is a TensorFlow name, and {@code C:x} a drive's. */
+    static boolean leavesFolder(String name) {
+        return name.matches("(?s)/.*|[a-zA-Z]:(?!\\d+\\z).*|.*[\\\\\\x00].*")
+                || List.of(name.split("/", -1)).contains("..");
     }
 
     static Spec writable(Tensor tensor) {
-        Spec spec = Internals.access()
-                .handle(Arguments.given("write", "the tensor", tensor))
-                .spec();
-        spec.requirePlain("write");
-        return spec;
+        Handle handle = Internals.access().handle(Arguments.given("write", "the tensor", tensor));
+        handle.requireOpen("write");
+        handle.spec().requirePlain("write");
+        return handle.spec();
     }
 
-    /** A snapshot of the caller's tensors, whose names must survive as UTF-8. */
-    static Map<String, Tensor> named(Map<String, Tensor> tensors) {
-        Map<String, Tensor> copy = new LinkedHashMap<>(Arguments.given("write", "the map", tensors));
-        copy.keySet().forEach(name -> requireText("a name", name));
-        return copy;
+    /** A snapshot whose keys survive as UTF-8. A map with no order of its own is sorted, so that every JVM writes the same bytes. */
+    static <V> Map<String, V> ordered(String what, String key, Map<String, V> map) {
+        Map<String, V> copy = new LinkedHashMap<>(Arguments.given("write", what, map));
+        copy.keySet().forEach(name -> requireText(key, name));
+        return map instanceof SequencedMap ? copy : new TreeMap<>(copy);
     }
 
     static void requireText(String what, String text) {

@@ -9,8 +9,12 @@ import dev.tilework.Device;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
 import dev.tilework.conformance.ChildJvm;
-import java.io.ByteArrayOutputStream;
+import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,7 +22,6 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
@@ -29,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Damaged and malicious files, under a 256 MB heap. Only the documented exception may come out. */
 class HostileFilesTest {
     @ParameterizedTest
-    @ValueSource(strings = {"mutations", "giants"})
+    @ValueSource(strings = {"mutations", "giants", "zeros", "bomb"})
     void scenario(String name, @TempDir Path folder) {
         assertEquals(
                 "", ChildJvm.run(HostileFilesTest.class, name, Map.of(), "-Xmx256m", "-Dfile=" + folder.resolve("x")));
@@ -85,10 +88,14 @@ class HostileFilesTest {
     }
 
     private static void assertRefused(String reason, int format, byte[] content) throws IOException {
-        Path file = Files.write(Path.of(System.getProperty("file")), content);
+        assertRefused(reason, format, Files.write(Path.of(System.getProperty("file")), content));
+    }
+
+    private static String assertRefused(String reason, int format, Path file) {
         String message = assertThrows(TensorFileException.class, () -> readAll(file, format))
                 .getMessage();
         assertTrue(message.contains(reason) && message.length() < 500, message);
+        return message;
     }
 
     static void giants() throws IOException {
@@ -104,24 +111,71 @@ class HostileFilesTest {
         assertRefused("truncated", 0, FilesTest.npy(1, FilesTest.dict("'<f8'", "False", "(1000000000000,)")));
         assertRefused("nesting", 3, FilesTest.safetensors("{\"a\":{\"x\":" + "[".repeat(1_000_000)));
         assertRefused("at most 32", 3, FilesTest.safetensors("{\"a\":{\"shape\":[" + "1,".repeat(5_000_000) + "1]}}"));
-        assertRefused("the limit is", 3, FilesTest.safetensors("{" + " ".repeat(17 << 20) + "}"));
-        assertRefused(
-                "more than 200000",
-                3,
-                FilesTest.safetensors(IntStream.range(0, 900_000)
-                        .mapToObj(i -> "\"" + i + "\":\"\"")
-                        .collect(Collectors.joining(",", "{\"__metadata__\":{", "}}"))));
+        assertRefused("past a limit", 3, FilesTest.safetensors("{\"" + "x".repeat(30 << 20) + "\":{}}"));
+        Path file = Path.of(System.getProperty("file"));
+        writeHeader(file, 100_000_001, 0);
+        assertRefused("the limit is 100000000", 3, file);
+        writeHeader(file, 100_000_000, 6_000_000);
+        assertRefused("raise -Xmx", 3, file);
+        assertEquals(0, Device.cpu().memory().peakBytes());
 
-        ByteArrayOutputStream bomb = new ByteArrayOutputStream();
-        try (ZipOutputStream zip = new ZipOutputStream(bomb)) {
-            zip.setLevel(1);
-            zip.putNextEntry(new ZipEntry("x.npy"));
-            zip.write(FilesTest.npy(1, FilesTest.dict("'|u1'", "False", "(" + (257 << 20) + ",)")));
-            for (int i = 0; i < 257; i++) {
-                zip.write(new byte[1 << 20]);
+        for (long claimed : new long[] {1L << 28, 1L << 50, 1L << 62}) {
+            byte[] npy = FilesTest.npy(1, FilesTest.dict("'|u1'", "False", "(" + claimed + ",)"));
+            assertThrows(TensorFileException.class, () -> Npy.read(new ByteArrayInputStream(npy)));
+            byte[] header = FilesTest.safetensors(
+                    "{\"a\":{\"dtype\":\"U8\",\"shape\":[1],\"data_offsets\":[0," + claimed + "]}}");
+            assertThrows(TensorFileException.class, () -> Safetensors.open(new ByteArrayInputStream(header)));
+        }
+        assertTrue(Device.cpu().memory().peakBytes() <= 16 << 20);
+    }
+
+    private static void writeHeader(Path file, long length, int keys) throws IOException {
+        try (OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
+            out.write(ByteBuffer.allocate(8).putLong(Long.reverseBytes(length)).array());
+            out.write("{\"__metadata__\":{".getBytes(StandardCharsets.UTF_8));
+            for (int i = 0; i < keys; i++) {
+                out.write(("\"" + i + "\":\"\",").getBytes(StandardCharsets.UTF_8));
             }
         }
-        assertRefused("decompression bomb", 1, bomb.toByteArray());
+        try (RandomAccessFile sparse = new RandomAccessFile(file.toFile(), "rw")) {
+            sparse.setLength(8 + length);
+        }
+    }
+
+    /** The tensor is a little larger than the heap, and deflates a thousandfold. */
+    private static Path mostlyZeros() throws IOException {
+        Path file = Path.of(System.getProperty("file"));
+        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(file))) {
+            zip.putNextEntry(new ZipEntry("x.npy"));
+            zip.write(FilesTest.npy(1, FilesTest.dict("'<i4'", "False", "(300, 512, 512)")));
+            byte[] plane = new byte[1 << 20];
+            for (int i = 0; i < 300; i++) {
+                plane[plane.length - 4] = (byte) (i % 100);
+                zip.write(plane);
+            }
+        }
+        return file;
+    }
+
+    static void zeros() throws IOException {
+        Path file = mostlyZeros();
+        System.setProperty("tilework.npz.maxInflatedBytes", "1000");
+        String message = assertRefused("decompression bomb", 1, file);
+        System.setProperty("tilework.npz.maxInflatedBytes", message.substring(message.lastIndexOf('=') + 1));
+        for (int withoutLimit = 0; withoutLimit < 2; withoutLimit++) {
+            try (TensorScope _ = TensorScope.open();
+                    TensorArchive archive = Npz.open(file)) {
+                assertArrayEquals(
+                        IntStream.range(0, 300).map(i -> i % 100).toArray(),
+                        archive.read("x").select(2, 511).select(1, 511).toIntArray());
+            }
+            System.clearProperty("tilework.npz.maxInflatedBytes");
+        }
+    }
+
+    static void bomb() throws IOException {
+        System.setProperty("tilework.cpu.maxBytes", "100000000");
+        assertRefused("more than memory can hold", 1, mostlyZeros());
         assertEquals(0, Device.cpu().memory().peakBytes());
     }
 }

@@ -1,7 +1,13 @@
 package dev.tilework.internal.file;
 
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
 import dev.tilework.internal.layout.Arguments;
 import java.io.BufferedOutputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
@@ -12,17 +18,31 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.util.UUID;
 
-/** Writes a file whole or not at all. */
-public final class AtomicFile {
+/** Writes a file whole or not at all. It writes beside the file and then renames, which leaves a mapping of the old file intact. */
+public final class AtomicFile implements Closeable {
     public interface Content {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    private AtomicFile() {}
+    private final Path target;
+    private final Path partial;
+    private final FileChannel channel;
+    private final OutputStream out;
+
+    private AtomicFile(Path target) throws IOException {
+        this.target = target;
+        partial = unusedSibling();
+        channel = FileChannel.open(partial, CREATE_NEW, WRITE);
+        out = new BufferedOutputStream(Channels.newOutputStream(channel)) {
+            @Override
+            public void close() throws IOException {
+                flush();
+            }
+        };
+    }
 
     /** Refuses a folder, pipe or device: it has no size to check a header against, and a rename would destroy it. */
     public static Path regular(Path file) throws IOException {
@@ -32,33 +52,69 @@ public final class AtomicFile {
         return file;
     }
 
-    /** Writes beside the file and then renames, which also leaves a mapping of the old file intact. */
     public static void replace(Path file, Content content) throws IOException {
+        try (AtomicFile atomic = begin(file)) {
+            content.writeTo(atomic.out);
+            atomic.commit();
+        }
+    }
+
+    public static AtomicFile begin(Path file) throws IOException {
         boolean exists = Files.exists(regular(Arguments.given("write", "the path", file)));
         Path target = exists ? file.toRealPath() : file.toAbsolutePath();
         if (!Files.isDirectory(target.getParent())) {
             throw new NoSuchFileException(file.toString(), null, "its folder does not exist");
         }
-        Path partial = target.resolveSibling(".tilework-" + UUID.randomUUID() + ".partial");
         try {
-            try (FileChannel channel =
-                    FileChannel.open(partial, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-                if (exists && Files.getFileAttributeView(target, PosixFileAttributeView.class) != null) {
-                    Files.setPosixFilePermissions(partial, Files.getPosixFilePermissions(target));
-                }
-                OutputStream out = new BufferedOutputStream(Channels.newOutputStream(channel)) {
-                    @Override
-                    public void close() throws IOException {
-                        flush();
-                    }
-                };
-                content.writeTo(out);
-                out.flush();
-                channel.force(false);
-            }
-            Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+            AtomicFile atomic = new AtomicFile(target);
+            return Closing.onFailure(atomic, () -> {
+                atomic.keepPermissions(atomic.partial);
+                return atomic;
+            });
         } catch (AccessDeniedException e) {
             throw new AccessDeniedException(file.toString(), null, "no permission to write in its folder");
+        }
+    }
+
+    private Path unusedSibling() {
+        return target.resolveSibling(".tilework-" + UUID.randomUUID() + ".partial");
+    }
+
+    private void keepPermissions(Path file) throws IOException {
+        if (Files.exists(target) && Files.getFileAttributeView(target, PosixFileAttributeView.class) != null) {
+            Files.setPosixFilePermissions(file, Files.getPosixFilePermissions(target));
+        }
+    }
+
+    /** Closing it only flushes it. */
+    public OutputStream out() {
+        return out;
+    }
+
+    /** Room on the same disk, which is gone once it is closed. */
+    public FileChannel scratch() throws IOException {
+        return FileChannel.open(unusedSibling(), CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
+    }
+
+    public void append(FileChannel source, long from, long bytes) throws IOException {
+        out.flush();
+        for (long done = 0; done < bytes; ) {
+            done += source.transferTo(from + done, bytes - done, channel);
+        }
+    }
+
+    public void commit() throws IOException {
+        out.flush();
+        channel.force(false);
+        channel.close();
+        Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    /** Discards what has not been committed. */
+    @Override
+    public void close() throws IOException {
+        try {
+            channel.close();
         } finally {
             Files.deleteIfExists(partial);
         }

@@ -86,6 +86,10 @@ public final class Storage {
     /** A read-only part of host memory that the user never sees whole. It takes over one reference. */
     Storage part(long offset, long bytes) {
         HostBuffer whole = (HostBuffer) buffer;
+        // A segment of a part that is too large to move lasts as long as the whole.
+        if (bytes > MAX_MOVED_BYTES) {
+            claim.exposed = true;
+        }
         return adopt(
                 HostBuffer.sharing(whole.segment().asSlice(offset, bytes).asReadOnly(), whole.arena()), this::release);
     }
