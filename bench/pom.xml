@@ -187,8 +187,13 @@
       </build>
     </profile>
     <profile>
-      <!-- The examples that need ONNX Runtime, DJL and Spark. -->
+      <!-- The examples that need ONNX Runtime, DJL, Spark and Arrow. -->
       <id>engines</id>
+      <properties>
+        <arrow.version>19.0.0</arrow.version>
+        <!-- Arrow itself needs java.nio opened. -->
+        <test.jvm>--enable-native-access=ALL-UNNAMED --add-opens=java.base/java.nio=ALL-UNNAMED</test.jvm>
+      </properties>
       <dependencies>
         <dependency>
           <groupId>com.microsoft.onnxruntime</groupId>
@@ -226,6 +231,18 @@
           <artifactId>spark-core_2.13</artifactId>
           <version>4.3.0</version>
           <scope>provided</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.arrow</groupId>
+          <artifactId>arrow-vector</artifactId>
+          <version>${arrow.version}</version>
+          <scope>provided</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.arrow</groupId>
+          <artifactId>arrow-memory-unsafe</artifactId>
+          <version>${arrow.version}</version>
+          <scope>test</scope>
         </dependency>
       </dependencies>
       <build>

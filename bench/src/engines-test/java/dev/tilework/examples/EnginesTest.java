@@ -9,10 +9,15 @@ import dev.tilework.Batch;
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.DeviceException;
+import dev.tilework.Tensor;
 import dev.tilework.compare.OnnxModel;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.Float8Vector;
+import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.VectorSchemaRoot;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.resource.ResourceInformation;
@@ -57,6 +62,28 @@ class EnginesTest {
             for (int i = 0; i < 6; i++) {
                 assertArrayEquals(new float[] {i, 2, 0, 1, 3, 4, 1.959964f, 1}, matrices.get(i), 1e-6f);
             }
+        }
+    }
+
+    @Test
+    void arrowColumnsAreReadWhereTheyLie() {
+        try (RootAllocator memory = new RootAllocator();
+                Float8Vector price = new Float8Vector("price", memory);
+                IntVector count = new IntVector("count", memory)) {
+            for (int row = 0; row < 3; row++) {
+                price.setSafe(row, row + 0.5);
+                count.setSafe(row, 10 * row);
+            }
+            VectorSchemaRoot table = VectorSchemaRoot.of(price, count);
+            table.setRowCount(3);
+            Tensor prices = ArrowColumns.viewOf(price);
+            price.set(2, -1);
+            assertArrayEquals(new double[] {0.5, 1.5, -1}, prices.toDoubleArray());
+            try (Tensor matrix = ArrowColumns.matrix(table)) {
+                assertArrayEquals(new float[][] {{0.5f, 0}, {1.5f, 10}, {-1, 20}}, matrix.toFloatMatrix());
+            }
+            count.setNull(1);
+            assertThrows(IllegalArgumentException.class, () -> ArrowColumns.matrix(table));
         }
     }
 
