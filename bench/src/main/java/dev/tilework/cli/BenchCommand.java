@@ -5,6 +5,7 @@ import dev.tilework.bench.GraphCases;
 import dev.tilework.bench.Harness;
 import dev.tilework.bench.JobCases;
 import dev.tilework.bench.Json;
+import dev.tilework.bench.ServerCases;
 import dev.tilework.bench.Startup;
 import dev.tilework.bench.TransferCases;
 import dev.tilework.bench.Workload;
@@ -105,6 +106,8 @@ final class BenchCommand extends Printing {
                 name -> all.add(new Case(name, false, _ -> true, () -> GraphCases.run(name, device, quick))));
         Startup.NAMES.forEach(
                 name -> all.add(new Case(name, false, Predicate.not(Device::isCuda), () -> Startup.run(name))));
+        ServerCases.NAMES.forEach(name ->
+                all.add(new Case(name, false, Predicate.not(Device::isCuda), () -> ServerCases.run(name, quick))));
         all.sort(Comparator.comparing(each -> !each.main()));
         return all;
     }

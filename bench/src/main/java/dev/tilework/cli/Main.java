@@ -22,9 +22,11 @@ import picocli.CommandLine.Command;
             OpCommand.Pad.class,
             OpCommand.Flatten.class,
             OpCommand.Ndtri.class,
+            ListCommand.class,
             PlanCommand.class,
             InfoCommand.class,
             BenchCommand.class,
+            SoakCommand.class,
             CompareCommand.class,
             AccuracyCommand.class
         })

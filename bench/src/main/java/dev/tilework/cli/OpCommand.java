@@ -29,7 +29,7 @@ abstract class OpCommand implements Callable<Integer> {
     @Option(
             names = "--dtype",
             paramLabel = "TYPE",
-            description = "The type of a file of raw bytes. A .npy result is then raw too.")
+            description = "The type of a file of raw bytes. A .npy or .npz result is then raw too.")
     String dtype;
 
     @Mixin
@@ -46,11 +46,11 @@ abstract class OpCommand implements Callable<Integer> {
         try (TensorScope _ = TensorScope.open()) {
             List<Tensor> inputs = new ArrayList<>();
             for (String file : files()) {
-                try (Tensor host = TensorPaths.read(file, rawType)) {
+                try (Tensor host = TensorPath.input(file).read(rawType)) {
                     inputs.add(host.to(device));
                 }
             }
-            TensorPaths.write(output, apply(inputs), rawType != null);
+            TensorPath.output(output).write(apply(inputs), rawType != null);
         }
         return 0;
     }

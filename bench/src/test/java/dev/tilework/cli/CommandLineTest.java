@@ -100,6 +100,37 @@ class CommandLineTest {
     }
 
     @Test
+    void aFilesContentTellsItsFormat() throws IOException {
+        Files.copy(folder.resolve("two.npz"), folder.resolve("download"));
+        Files.copy(folder.resolve("one.safetensors"), folder.resolve("model.bin"));
+        Files.copy(folder.resolve("one.safetensors"), folder.resolve("wrong.npz"));
+        Files.writeString(folder.resolve("m.index.json"), "{\"weight_map\": {\"p\": \"model.bin\"}}");
+        assertArrayEquals(new long[] {1, 3}, result("flatten ~download:out:0").toLongArray());
+        assertArrayEquals(
+                new float[] {0.5f, 0.5f, 0.5f},
+                result("concat ~model.bin ~wrong.npz:p ~m.index.json:p").toFloatArray());
+        assertEquals(0, run("list ~download"), output);
+        assertEquals(
+                List.of("out:0\tint64\t[2, 1]", "x\tint64\t[2, 2]"),
+                output.lines().toList());
+        assertEquals(2, run("list ~a.npy"));
+        assertEquals(0, run("flatten ~raw.npy --dtype bfloat16 -o ~raw.npz"), output);
+    }
+
+    @Test
+    void theVersionComesFromTheBuild() {
+        assertEquals(0, run("--version"));
+        assertTrue(output.strip().matches("tilework \\d+\\.\\d+\\.\\d+.*"), output);
+    }
+
+    /** So short a soak says nothing about growth. */
+    @Test
+    void aSoakChecksItsJobsAndLeavesNothingBehind() {
+        int _ = run("soak --seconds 2 --threads 4 --device cpu");
+        assertTrue(output.contains("bytes left behind: 0"), output);
+    }
+
+    @Test
     void valuesStayExact() throws IOException {
         assertEquals(
                 (1L << 60) + 3,
