@@ -5,7 +5,7 @@
 
   <groupId>dev.tilework</groupId>
   <artifactId>tilework-parent</artifactId>
-  <version>0.1.0</version>
+  <version>${revision}</version>
   <packaging>pom</packaging>
 
   <name>Tilework</name>
@@ -19,6 +19,9 @@
   </modules>
 
   <properties>
+    <revision>0.1.0</revision>
+    <!-- Every entry of every jar gets this time, so that equal sources give equal jars. -->
+    <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <jcuda.version>12.6.0</jcuda.version>
@@ -121,6 +124,25 @@
     </pluginManagement>
     <plugins>
       <plugin>
+        <!-- Puts the number in the place of the revision property, in the POMs that are installed. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>flatten-maven-plugin</artifactId>
+        <version>1.7.3</version>
+        <configuration>
+          <flattenMode>resolveCiFriendliesOnly</flattenMode>
+          <updatePomFile>true</updatePomFile>
+          <outputDirectory>${project.build.directory}</outputDirectory>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>process-resources</phase>
+            <goals>
+              <goal>flatten</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-source-plugin</artifactId>
         <version>3.3.1</version>
         <executions>
@@ -156,6 +178,25 @@
           <execution>
             <goals>
               <goal>jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- That jar plugin is too old to fix times and order by itself. -->
+        <groupId>io.github.zlika</groupId>
+        <artifactId>reproducible-build-maven-plugin</artifactId>
+        <version>0.17</version>
+        <configuration>
+          <zipDateTime>${project.build.outputTimestamp}</zipDateTime>
+          <zipDateTimeFormatPattern>yyyy-MM-dd'T'HH:mm:ss'Z'</zipDateTimeFormatPattern>
+          <fixZipExternalFileAttributes>true</fixZipExternalFileAttributes>
+        </configuration>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>strip-jar</goal>
             </goals>
           </execution>
         </executions>

@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.tilework</groupId>
     <artifactId>tilework-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>tilework-bindings</artifactId>
@@ -127,6 +127,7 @@
         <executions>
           <execution>
             <!-- The GPU archive carries these tests. -->
+            <phase>prepare-package</phase>
             <goals>
               <goal>test-jar</goal>
             </goals>

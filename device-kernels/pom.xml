@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.tilework</groupId>
     <artifactId>tilework-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>tilework-device-kernels</artifactId>

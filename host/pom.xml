@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.tilework</groupId>
     <artifactId>tilework-parent</artifactId>
-    <version>0.1.0</version>
+    <version>${revision}</version>
   </parent>
 
   <artifactId>tilework-host</artifactId>
@@ -39,6 +39,7 @@
         <executions>
           <execution>
             <!-- The bindings run the same conformance suite on CUDA. -->
+            <phase>prepare-package</phase>
             <goals>
               <goal>test-jar</goal>
             </goals>

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
+import java.util.ResourceBundle;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -15,7 +16,7 @@ import picocli.CommandLine.Command;
         description = "Concat, stack, pad, flatten and ndtri on .npy, .npz and .safetensors files.",
         scope = CommandLine.ScopeType.INHERIT,
         mixinStandardHelpOptions = true,
-        version = "tilework 0.1.0",
+        versionProvider = Main.Version.class,
         subcommands = {
             OpCommand.Concat.class,
             OpCommand.Stack.class,
@@ -34,6 +35,17 @@ public final class Main {
     private static final int BAD_INPUT = 2;
 
     private Main() {}
+
+    /** The build writes the version into a resource. */
+    static final class Version implements CommandLine.IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            return new String[] {
+                "tilework "
+                        + ResourceBundle.getBundle("dev.tilework.cli.version").getString("version")
+            };
+        }
+    }
 
     public static void main(String[] args) {
         System.exit(commandLine().execute(args));
