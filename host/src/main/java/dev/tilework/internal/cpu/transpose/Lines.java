@@ -21,6 +21,7 @@ public record Lines(Nest nest, int[] operands, long[] offsets) {
     public static Optional<Lines> sideBySide(List<Region> regions) {
         Region first = regions.getFirst();
         if (regions.size() < 2
+                || first.rank() == 0
                 || Long.BYTES % first.run() != 0
                 || first.sourceStride(first.rank() - 1) != first.run()) {
             return Optional.empty();
