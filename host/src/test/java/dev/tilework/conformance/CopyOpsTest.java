@@ -11,6 +11,7 @@ import dev.tilework.Padding;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorLayout;
+import dev.tilework.internal.layout.Shapes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,6 +25,25 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The copying ops against the oracle. Each test also proves which kernels or loops ran. */
 @Tag("loops")
 class CopyOpsTest extends OnDevice {
+    @Test
+    void aBlockedConcatZeroesThePaddingOfPartsThatDoNotLineUp() {
+        TensorLayout nz = TensorLayout.fractalNz(16);
+        for (int axis = 0; axis < 2; axis++) {
+            int along = axis;
+            List<Tensor> parts = Stream.of(16L, 5L, 11L, 16L)
+                    .map(length -> Tensor.full(
+                            device, DType.INT8, Scalar.of(1), Shapes.with(new long[] {3, 3}, along, length)))
+                    .toList();
+            Tensor expected = Ops.concat(parts, axis).toLayout(nz);
+            Tensor out = expected.copy();
+            byte[] rubbish = out.toByteArray();
+            Arrays.fill(rubbish, (byte) 9);
+            out.copyFrom(rubbish);
+            Ops.concat(parts.stream().map(part -> part.toLayout(nz)).toList(), axis, out);
+            assertArrayEquals(expected.toByteArray(), out.toByteArray());
+        }
+    }
+
     /** Mostly enough for several tiles. */
     private static long elements(Cases cases, DType dtype) {
         return (cases.oneIn(3) ? 2000 : 120_000) / (dtype.bits() / 8);

@@ -39,8 +39,11 @@ record Blocked(long size, long blockStride, long innerStride) {
 
     /** Adds the zeros under the last row and right of the last column of a FRACTAL_NZ value. */
     static void addPadding(MoveBuilder move, int target) {
-        Spec spec = move.operand(target).spec();
-        Layout stored = move.layout(target);
+        addPadding(move, target, move.operand(target).spec(), move.layout(target));
+    }
+
+    /** The same for a part of the target that starts with a block. */
+    static void addPadding(MoveBuilder move, int target, Spec spec, Layout stored) {
         if (stored.count() == 0) {
             return;
         }
@@ -53,7 +56,7 @@ record Blocked(long size, long blockStride, long innerStride) {
                 .narrow(rank, spec.c0() - spare, spare);
         for (Layout zeros : List.of(below, beside)) {
             move.fill(Fill.ZERO, target)
-                    .at(zeros.offset() - stored.offset())
+                    .at(zeros.offset() - move.layout(target).offset())
                     .across(zeros.shape(), zeros.strides())
                     .add();
         }

@@ -87,16 +87,24 @@ public final class Join implements Operation {
         if (result.c0() == 0 || axis < rank - 2) {
             return Optional.of(stack ? output.select(axis, start) : output.narrow(axis, start, length));
         }
-        boolean alongWidth = axis == rank - 1;
-        long block = alongWidth ? result.c0() : Spec.NZ_ROWS;
+        long block = block();
         boolean padsWhereOutputDoes = length % block == 0 || start + length == starts[inputs.length];
         if (stack || start % block != 0 || !padsWhereOutputDoes) {
             return Optional.empty();
         }
-        return Optional.of(
-                alongWidth
-                        ? output.narrow(rank - 2, start / block, ceilDiv(length, block))
-                        : output.narrow(rank - 1, start, ceilDiv(length, block) * block));
+        return Optional.of(blocks(output, start, length));
+    }
+
+    /** Along the axis, which is the height or the width of FRACTAL_NZ. */
+    private long block() {
+        return axis == result.rank() - 1 ? result.c0() : Spec.NZ_ROWS;
+    }
+
+    private Layout blocks(Layout output, long start, long length) {
+        int rank = result.rank();
+        return axis == rank - 1
+                ? output.narrow(rank - 2, start / block(), ceilDiv(length, block()))
+                : output.narrow(rank - 1, start, ceilDiv(length, block()) * block());
     }
 
     /** The dims before the axis, which CANN's rules call rows. */
@@ -131,8 +139,23 @@ public final class Join implements Operation {
                 addBlocked(move, i);
             }
         }
-        if (result.c0() != 0 && part(output, inputs.length - 1).isEmpty()) {
-            Blocked.addPadding(move, target);
+        if (result.c0() != 0) {
+            addPadding(move, output);
+        }
+    }
+
+    /** Inputs whose blocks line up bring their padding with them. Each stretch of other inputs needs its own. */
+    private void addPadding(MoveBuilder move, Layout output) {
+        int first = 0;
+        for (int i = 0; i <= inputs.length; i++) {
+            if (i == inputs.length || part(output, i).isPresent()) {
+                long length = starts()[i] - starts()[first];
+                if (length > 0) {
+                    Spec stretch = result.withShape(Shapes.with(result.shape(), axis, length));
+                    Blocked.addPadding(move, inputs.length, stretch, blocks(output, starts()[first], length));
+                }
+                first = i + 1;
+            }
         }
     }
 
