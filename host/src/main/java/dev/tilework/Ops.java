@@ -7,11 +7,11 @@ import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.op.Collate;
 import dev.tilework.internal.op.Elementwise;
-import dev.tilework.internal.op.Flatten;
 import dev.tilework.internal.op.Join;
 import dev.tilework.internal.op.Matmul;
 import dev.tilework.internal.op.Operation;
 import dev.tilework.internal.op.Pad;
+import dev.tilework.internal.op.Reshape;
 import dev.tilework.internal.runtime.BatchUpload;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
@@ -97,7 +97,7 @@ public final class Ops {
 
     /** Flatten into {@code out}, which always copies. */
     public static Tensor flatten(Tensor input, int axis, Tensor out) {
-        Flatten flatten = new Flatten(spec("flatten", input), axis);
+        Reshape flatten = Reshape.flatten(spec("flatten", input), axis);
         return run(flatten, input.dtype(), Arguments.given("flatten", "out", out), input);
     }
 

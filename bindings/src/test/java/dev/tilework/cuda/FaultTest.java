@@ -59,7 +59,7 @@ class FaultTest {
             assertArrayEquals(new float[] {.5f, .5f}, pinned.to(gpu).toFloatArray());
             Graph graph = new Graph();
             Node joined = graph.concat(Collections.nCopies(2000, graph.input(DType.FLOAT32, 2)), 0);
-            try (Program program = graph.compile(gpu, List.of(graph.ndtri(joined)))) {
+            try (Program program = graph.compile(gpu, List.of(graph.ndtri(joined)), Graph.Placement.SEPARATE)) {
                 List<Tensor> out = List.of(Tensor.empty(gpu, DType.FLOAT32, 4000));
                 for (int run = 0; run < 3; run++) {
                     assertArrayEquals(
@@ -164,7 +164,7 @@ class FaultTest {
         Device gpu = Device.cuda(0);
         Graph graph = new Graph();
         Node padded = graph.pad(graph.input(DType.INT32, 1), Padding.lastAxisFirst(1, 0));
-        try (Program program = graph.compile(gpu, List.of(graph.cast(padded, DType.INT64)))) {
+        try (Program program = graph.compile(gpu, List.of(graph.cast(padded, DType.INT64)), Graph.Placement.SEPARATE)) {
             List<Tensor> inputs = IntStream.range(0, 40)
                     .mapToObj(i -> Tensor.of(new int[] {i}).to(gpu))
                     .toList();

@@ -131,7 +131,7 @@ class SharingTest extends OnDevice {
         List<Tensor> out = List.of(Tensor.empty(gpu, DType.INT64, 2));
         for (int i = 0; i < 20; i++) {
             List<Tensor> input = List.of(Tensor.of(new int[] {i}).to(gpu));
-            try (Program program = graph.compile(gpu, List.of(wide))) {
+            try (Program program = graph.compile(gpu, List.of(wide), Graph.Placement.SEPARATE)) {
                 for (int run = 0; run < 3; run++) {
                     out.getFirst().copyFrom(new long[] {7, 7});
                     assertArrayEquals(

@@ -3,8 +3,8 @@ package dev.tilework.graph;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.move.View;
 
-/** Where a value lies: in one of a run's tensors, or in a block of the workspace. */
-record Location(int block, View view) {
+/** Where a value lies. */
+record Location(Block block, View view) {
     Layout layout() {
         return view.layout();
     }

@@ -14,16 +14,18 @@ public final class Node {
     final Call call;
 
     private final DType dtype;
+    private final String name;
 
     Node(Graph graph, int id, Spec spec, Call call) {
         this.graph = graph;
         this.id = id;
         this.spec = spec;
         this.call = call;
+        name = (call == null ? "input" : call.name) + "#" + id;
         dtype = DType.named(spec.type().name());
     }
 
-    /** The length of each axis. */
+    /** The length of each axis, or -1 where that depends on the tensors of a run. */
     public long[] shape() {
         return spec.shape().clone();
     }
@@ -41,6 +43,6 @@ public final class Node {
     /** The name that {@link Program#explain} uses, such as {@code concat#4}. */
     @Override
     public String toString() {
-        return (call == null ? "input" : call.operation.name()) + "#" + id;
+        return name;
     }
 }

@@ -2,88 +2,122 @@ package dev.tilework.graph;
 
 import dev.tilework.Device;
 import dev.tilework.Tensor;
-import dev.tilework.internal.backend.Backend;
-import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.jvm.Watch;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.View;
-import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.Held;
 import dev.tilework.internal.runtime.OutputRules;
 import java.lang.ref.Reference;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Objects;
 
 /**
- * A compiled graph. A run with dense, 16-byte aligned tensors does no planning and allocates only its outputs; other tensors
- * are planned afresh. Any thread may run a program: runs share one workspace, so they take turns. On a GPU a run is
- * asynchronous, like an op.
+ * A compiled graph. It plans once for each set of shapes and strides that it is given, and keeps its latest plans. Any thread may
+ * run a program: runs share one workspace, so they take turns. On a GPU a run is asynchronous, like an op.
  */
 public final class Program implements AutoCloseable {
     private final Device device;
     private final Engine engine;
     private final Dataflow flow;
-    private final Schedule schedule;
-    private final Handle workspace;
-    private final Backend.Sequence sequence;
-    private final Watch captures;
+    private final Schedules schedules;
+    private final Watch cleanup;
     private final Object turn = new Object();
+    private volatile boolean closed;
+
+    /** That of the last run. Before one, it is for dense inputs, or null if they have open dims. */
+    private volatile Schedule latest;
 
     Program(Device device, Dataflow flow) {
         this.device = device;
         this.flow = flow;
         engine = Internals.access().engine(device);
-        List<View> dense =
-                flow.boundary().stream().map(node -> View.dense(node.spec)).toList();
-        schedule = new Schedule(flow, engine.backend(), dense, new int[dense.size()]);
-        workspace = allocate(schedule.workspaceBytes());
-        sequence = engine.backend().sequence(schedule.executables());
-        captures = Watch.of(this, sequence::close);
-    }
-
-    private Handle allocate(long bytes) {
-        return engine.allocate(new Spec(ElementType.UINT8, new long[] {bytes}, 0));
+        schedules = new Schedules(flow, engine);
+        cleanup = Watch.of(this, schedules::close);
+        Spec[] specs = flow.inputs().stream().map(node -> node.spec).toArray(Spec[]::new);
+        try {
+            if (!OpenDims.areIn(specs)) {
+                latest = schedules.get(
+                        Arrays.stream(specs).map(View::dense).toArray(View[]::new), new byte[specs.length]);
+                Buffer _ = schedules.workspaceFor(latest);
+            }
+        } catch (RuntimeException | Error e) {
+            cleanup.run();
+            throw e;
+        }
     }
 
     /** Runs on one tensor for each of the graph's inputs, used or not. Returns new tensors that share no memory. */
     public List<Tensor> run(List<Tensor> inputs) {
         Handle[] sources = inputHandles(inputs);
-        List<Handle> outputs = new ArrayList<>();
-        try {
-            flow.outputs().forEach(node -> outputs.add(engine.allocate(node.spec)));
-            execute(sources, outputs.toArray(Handle[]::new), false);
+        Handle[] outputs = new Handle[flow.outputs().size()];
+        try (Held held = new Held(engine, "run", sources, outputs)) {
+            held.holdInputs();
+            synchronized (turn) {
+                Schedule schedule = scheduleFor(held, sources.length);
+                for (int i = 0; i < outputs.length; i++) {
+                    outputs[i] = engine.allocate(schedule.results().get(i));
+                }
+                held.holdOutputs();
+                launch(schedule, held);
+            }
         } catch (RuntimeException | Error e) {
-            outputs.forEach(Handle::close);
+            Arrays.stream(outputs).filter(Objects::nonNull).forEach(Handle::close);
             throw e;
         }
-        return outputs.stream()
-                .map(handle -> Internals.access().tensor(device, handle))
-                .toList();
+        Tensor[] results = new Tensor[outputs.length];
+        for (int i = 0; i < results.length; i++) {
+            results[i] = Internals.access().tensor(device, outputs[i]);
+        }
+        return List.of(results);
     }
 
     /** Runs into the caller's tensors, which may be strided and must overlap no input and no other. Returns them. */
     public List<Tensor> run(List<Tensor> inputs, List<Tensor> outputs) {
-        execute(inputHandles(inputs), handles("output", outputs, flow.outputs().size()), true);
+        Handle[] sources = inputHandles(inputs);
+        Handle[] targets = handles("output", outputs, flow.outputs().size());
+        try (Held held = engine.hold("run", sources, targets)) {
+            synchronized (turn) {
+                Schedule usual = scheduleFor(held, sources.length);
+                OutputRules.check("run", usual.results(), sources, targets, false);
+                launch(liesAsNew(held, sources.length) ? usual : scheduleFor(held, held.views().length), held);
+            }
+        }
         return outputs;
+    }
+
+    private static boolean liesAsNew(Held held, int from) {
+        for (int i = from; i < held.views().length; i++) {
+            if (held.phases()[i] != 0 || !held.views()[i].isContiguous()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** For the first so many of the run's tensors. */
+    private Schedule scheduleFor(Held held, int tensors) {
+        requireOpen();
+        return schedules.get(Arrays.copyOf(held.views(), tensors), Arrays.copyOf(held.phases(), tensors));
+    }
+
+    private void launch(Schedule schedule, Held held) {
+        try {
+            schedule.run(held.operands(), schedules.workspaceFor(schedule));
+            latest = schedule;
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
     private Handle[] inputHandles(List<Tensor> inputs) {
         requireOpen();
-        Handle[] handles = handles("input", inputs, flow.inputs().size());
-        for (int i = 0; i < handles.length; i++) {
-            Spec expected = flow.inputs().get(i).spec;
-            if (!handles[i].spec().sameAs(expected)) {
-                throw new IllegalArgumentException(
-                        "run: input " + i + " is " + handles[i].spec() + ", but the graph takes " + expected);
-            }
-        }
-        return handles;
+        return handles("input", inputs, flow.inputs().size());
     }
 
     private static Handle[] handles(String role, List<Tensor> tensors, int expected) {
@@ -92,71 +126,39 @@ public final class Program implements AutoCloseable {
             throw new IllegalArgumentException(
                     "run: the graph has " + expected + " " + role + "s, but " + given.length + " were given");
         }
-        return Arrays.stream(given).map(Internals.access()::handle).toArray(Handle[]::new);
-    }
-
-    private void execute(Handle[] inputs, Handle[] outputs, boolean checkOutputs) {
-        try (Held _ = engine.hold("run", inputs, outputs)) {
-            if (checkOutputs) {
-                OutputRules.check(
-                        "run", flow.outputs().stream().map(node -> node.spec).toList(), inputs, outputs, false);
-            }
-            Handle[] all = Arrays.copyOf(inputs, inputs.length + outputs.length + 1);
-            System.arraycopy(outputs, 0, all, inputs.length, outputs.length);
-            all[all.length - 1] = workspace;
-            synchronized (turn) {
-                requireOpen();
-                launch(all);
-            }
-        } finally {
-
-            Reference.reachabilityFence(this);
+        Handle[] handles = new Handle[given.length];
+        for (int i = 0; i < handles.length; i++) {
+            handles[i] = Internals.access().handle(given[i]);
         }
-    }
-
-    private void launch(Handle[] all) {
-        Operands memories = Engine.operands(all);
-        int[] phases = memories.phases();
-        if (IntStream.range(0, all.length)
-                .allMatch(i -> phases[i] == 0 && all[i].view().isContiguous())) {
-            sequence.run(schedule.bind(memories));
-            return;
-        }
-        List<View> views =
-                Arrays.stream(all, 0, all.length - 1).map(Handle::view).toList();
-        Schedule special = new Schedule(flow, engine.backend(), views, phases);
-        boolean fits = special.workspaceBytes() <= workspaceBytes();
-        try (Handle larger = fits ? null : allocate(special.workspaceBytes());
-                Backend.Sequence once = engine.backend().sequence(special.executables())) {
-            if (!fits) {
-                memories.buffers()[all.length - 1] = larger.storage().buffer();
-            }
-            once.run(special.bind(memories));
-        }
+        return handles;
     }
 
     private void requireOpen() {
-        if (workspace.isClosed()) {
+        if (closed) {
             throw new IllegalStateException("run: the program is closed");
         }
     }
 
-    /** The memory that the program holds for values that are not outputs. */
+    /** The memory that the last run needed for values that are not outputs. With open dims it is 0 before the first. */
     public long workspaceBytes() {
-        return schedule.workspaceBytes();
+        Schedule schedule = latest;
+        return schedule == null ? 0 : schedule.workspaceBytes();
     }
 
-    /** Each step with its template and bytes, and for each input that is still copied, the rule that stopped it. */
+    /** Of the last run, whether each node is fused, placed or copied and why, and then each launch with its template and bytes. */
     public String explain() {
-        return schedule.explain(device.toString());
+        Schedule schedule = latest;
+        return schedule == null
+                ? Explanation.beforeAnyRun(flow, device.toString())
+                : Explanation.of(flow, schedule, device.toString());
     }
 
     /** Frees the workspace, after any run that has begun. A second call does nothing. */
     @Override
     public void close() {
         synchronized (turn) {
-            captures.run();
-            workspace.close();
+            closed = true;
+            cleanup.run();
         }
     }
 }

@@ -4,9 +4,8 @@ import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.layout.Shapes;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** Lays out blocks in one allocation. A block's place is reused once its last reader has run. */
 final class Workspace {
@@ -14,27 +13,35 @@ final class Workspace {
     private static final long ALIGNMENT = 128;
 
     private final TreeMap<Long, Long> gaps = new TreeMap<>();
+    /** The same gaps, by size and then by offset. */
+    private final TreeSet<Gap> bySize = new TreeSet<>();
+
     private long end;
     private long peak;
+
+    private record Gap(long size, long offset) implements Comparable<Gap> {
+        @Override
+        public int compareTo(Gap other) {
+            return size != other.size ? Long.compare(size, other.size) : Long.compare(offset, other.offset);
+        }
+    }
 
     long bytes() {
         return peak;
     }
 
-    /** The offset of the first gap that fits, or of the end. */
+    /** The offset of the smallest gap that fits, or of the end. */
     long take(long bytes) {
         long size = aligned(bytes);
         if (size == 0) {
             return 0;
         }
-        Optional<Long> gap =
-                gaps.keySet().stream().filter(start -> gaps.get(start) >= size).findFirst();
-        if (gap.isPresent()) {
-            long left = gaps.remove(gap.get()) - size;
-            if (left > 0) {
-                gaps.put(gap.get() + size, left);
+        Gap gap = bySize.ceiling(new Gap(size, 0));
+        if (gap != null) {
+            if (close(gap.offset) > size) {
+                open(gap.offset + size, gap.size - size);
             }
-            return gap.get();
+            return gap.offset;
         }
         if (size > 16 * Shapes.MAX_ELEMENTS - end) {
             throw Shapes.tooLarge("compile", "the workspace");
@@ -50,16 +57,27 @@ final class Workspace {
         }
         long start = offset;
         long stop = offset + aligned(bytes);
-        stop += Objects.requireNonNullElse(gaps.remove(stop), 0L);
+        stop += gaps.containsKey(stop) ? close(stop) : 0;
         Map.Entry<Long, Long> before = gaps.lowerEntry(start);
         if (before != null && before.getKey() + before.getValue() == start) {
-            start -= gaps.remove(before.getKey());
+            start -= close(before.getKey());
         }
         if (stop == end) {
             end = start;
         } else {
-            gaps.put(start, stop - start);
+            open(start, stop - start);
         }
+    }
+
+    private void open(long offset, long size) {
+        gaps.put(offset, size);
+        bySize.add(new Gap(size, offset));
+    }
+
+    private long close(long offset) {
+        long size = gaps.remove(offset);
+        bySize.remove(new Gap(size, offset));
+        return size;
     }
 
     private static long aligned(long bytes) {

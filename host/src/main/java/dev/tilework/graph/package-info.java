@@ -1,2 +1,2 @@
-/** Ops compiled ahead of time, so that producers write straight into the concat, stack or pad that they feed. */
+/** Ops compiled ahead of time, so that a whole chain of them runs as one launch, for any batch size. */
 package dev.tilework.graph;

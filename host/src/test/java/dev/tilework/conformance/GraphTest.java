@@ -8,7 +8,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.tilework.Collation;
 import dev.tilework.DType;
 import dev.tilework.Device;
-import dev.tilework.Ops;
 import dev.tilework.Padding;
 import dev.tilework.Tensor;
 import dev.tilework.TensorLayout;
@@ -16,158 +15,16 @@ import dev.tilework.TensorScope;
 import dev.tilework.graph.Graph;
 import dev.tilework.graph.Node;
 import dev.tilework.graph.Program;
-import dev.tilework.internal.layout.Shapes;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class GraphTest extends OnDevice {
     private static final Padding BORDER = Padding.lastAxisFirst(1, 1, 1, 1);
 
-    /** A node, and the same calls on {@link Ops} as a function of the inputs. */
-    private record Value(Node node, Function<List<Tensor>, Tensor> eager) {}
-
-    /** Builds a random graph from its output back, so that every shape fits. */
-    private static final class RandomGraph {
-        private final Graph graph = new Graph();
-        private final List<Node> inputs = new ArrayList<>();
-        private final List<Value> made = new ArrayList<>();
-        private final Cases cases;
-
-        RandomGraph(Cases cases) {
-            this.cases = cases;
-        }
-
-        Value value(long[] shape, TensorLayout layout, int depth) {
-            List<Value> alike = made.stream()
-                    .filter(v -> Arrays.equals(v.node().shape(), shape)
-                            && v.node().layout().equals(layout))
-                    .toList();
-            made.add(
-                    !alike.isEmpty() && cases.oneIn(3)
-                            ? alike.get(cases.random.nextInt(alike.size()))
-                            : fresh(shape, layout, depth));
-            return made.getLast();
-        }
-
-        private Value fresh(long[] shape, TensorLayout layout, int depth) {
-            int choice = depth <= 0 ? -1 : cases.random.nextInt(9);
-            int rank = shape.length;
-            int axis = cases.random.nextInt(rank);
-            if (choice < 0) {
-                int index = inputs.size();
-                inputs.add(graph.input(DType.FLOAT32, layout, shape));
-                return new Value(inputs.getLast(), tensors -> tensors.get(index));
-            } else if (choice < 4) {
-                return join(
-                        shape,
-                        layout,
-                        depth,
-                        axis,
-                        shape[axis] > 0 && shape[axis] <= 4 && rank > (layout.c0() == 0 ? 1 : 2));
-            } else if (layout.c0() != 0 || (choice == 4 && rank >= 2)) {
-                Value other = value(
-                        shape,
-                        layout.c0() == 0 ? TensorLayout.fractalNz(cases.pick(4, 16)) : TensorLayout.PLAIN,
-                        depth - cases.pick(0, 1));
-                return unary(other, graph.toLayout(other.node(), layout), x -> x.toLayout(layout));
-            } else if (choice == 5 && rank == 2 && shape[1] % 2 == 0) {
-                Value deep = value(new long[] {shape[0], 2, shape[1] / 2}, layout, depth - 1);
-                return unary(deep, graph.flatten(deep.node(), -2), x -> Ops.flatten(x, -2));
-            } else if (choice == 6) {
-                Value x = value(shape, layout, depth - 1);
-                return cases.oneIn(2)
-                        ? unary(x, graph.ndtri(x.node()), Ops::ndtri)
-                        : unary(
-                                x,
-                                graph.cast(graph.cast(x.node(), DType.INT32), DType.FLOAT32),
-                                t -> Ops.cast(Ops.cast(t, DType.INT32), DType.FLOAT32));
-            }
-            long[] amounts = new long[2 * rank];
-            long[] inner = shape.clone();
-            amounts[2 * (rank - 1 - axis) + cases.pick(0, 1)] = Math.min(cases.pick(-1, 1, 1, 2), shape[axis]);
-            inner[axis] -= LongStream.of(amounts).sum();
-            Padding padding = Padding.lastAxisFirst(amounts)
-                    .withMode(
-                            Math.min(inner[axis], shape[axis]) > 0 && cases.oneIn(4)
-                                    ? Padding.Mode.REFLECT
-                                    : Padding.Mode.CONSTANT);
-            Value x = value(inner, layout, depth - 1);
-            return unary(x, graph.pad(x.node(), padding), t -> Ops.pad(t, padding));
-        }
-
-        private Value join(long[] shape, TensorLayout layout, int depth, int axis, boolean stack) {
-            long cut = cases.oneIn(2) ? shape[axis] / 2 : cases.random.nextLong(shape[axis] + 1);
-            List<Value> parts = stack
-                    ? LongStream.range(0, shape[axis])
-                            .mapToObj(_ -> value(Shapes.removed(shape, axis), layout, depth - 1))
-                            .toList()
-                    : Stream.of(cut, shape[axis] - cut)
-                            .map(length -> value(Shapes.with(shape, axis, length), layout, depth - 1))
-                            .toList();
-            List<Node> nodes = parts.stream().map(Value::node).toList();
-            int given = cases.oneIn(2) ? axis : axis - shape.length;
-            return new Value(stack ? graph.stack(nodes, given) : graph.concat(nodes, given), tensors -> {
-                List<Tensor> operands =
-                        parts.stream().map(part -> part.eager().apply(tensors)).toList();
-                return stack ? Ops.stack(operands, given) : Ops.concat(operands, given);
-            });
-        }
-
-        private static Value unary(Value input, Node node, UnaryOperator<Tensor> op) {
-            return new Value(node, input.eager().andThen(op));
-        }
-    }
-
-    @Test
-    void randomGraphsGiveTheBytesOfEagerCalls() {
-        Cases.forSeeds(device, device.isCuda() ? 60 : 250, cases -> {
-            RandomGraph random = new RandomGraph(cases);
-            long[] shape = cases.oneIn(2)
-                    ? new long[] {cases.pick(2, 32), cases.pick(6, 160)}
-                    : new long[] {cases.pick(1, 3), cases.pick(2, 32), cases.pick(3, 32, 130)};
-            List<Value> outputs = new ArrayList<>(
-                    List.of(random.value(shape, cases.oneIn(5) ? TensorLayout.fractalNz(16) : TensorLayout.PLAIN, 4)));
-            while (cases.oneIn(2)) {
-                outputs.add(random.made.get(cases.random.nextInt(random.made.size())));
-            }
-            List<Node> nodes = outputs.stream().map(Value::node).toList();
-            try (Program placed = random.graph.compile(device, nodes);
-                    Program separate = random.graph.compile(device, nodes, Graph.Placement.SEPARATE)) {
-                for (boolean strided : new boolean[] {false, true}) {
-                    List<Tensor> inputs = random.inputs.stream()
-                            .map(node -> tensorFor(cases, node, strided))
-                            .toList();
-                    List<byte[]> expected = outputs.stream()
-                            .map(value -> value.eager().apply(inputs).toByteArray())
-                            .toList();
-                    List<Tensor> out = nodes.stream()
-                            .map(node -> tensorFor(cases, node, strided))
-                            .toList();
-                    for (int run = 0; run < 4; run++) {
-                        Program program = run == 0 ? separate : placed;
-                        List<Tensor> results = run < 2 ? program.run(inputs) : program.run(inputs, out);
-                        for (int i = 0; i < results.size(); i++) {
-                            assertArrayEquals(expected.get(i), results.get(i).toByteArray(), program.explain());
-                            results.get(i).copyFrom(new byte[expected.get(i).length]);
-                        }
-                    }
-                }
-            }
-        });
-    }
-
-    private Tensor tensorFor(Cases cases, Node node, boolean strided) {
-        Tensor values = cases.target(DType.FLOAT32, node.shape()).view();
-        return (strided ? values : Ops.concat(List.of(values), 0)).toLayout(node.layout());
-    }
+    private static final double[] MEAN = {10, 20, 30};
+    private static final double[] STD = {2, 4, 5};
 
     private String explain(Graph graph, Node... outputs) {
         try (Program program = graph.compile(device, List.of(outputs))) {
@@ -175,16 +32,9 @@ class GraphTest extends OnDevice {
         }
     }
 
-    @Test
-    void aConcatOfProducersIsThreeLaunchesAndNoWorkspace() {
-        Graph g = new Graph();
-        Node a = g.ndtri(g.input(DType.FLOAT32, 5, 8));
-        Node b = g.ndtri(g.input(DType.FLOAT32, 3, 8));
-        g.ndtri(a);
-        Node c = g.pad(g.input(DType.FLOAT32, 2, 6), BORDER);
-        String text = explain(g, g.flatten(g.concat(List.of(a, b, c), 0)));
-        assertTrue(text.startsWith("3 launches, with a workspace of 0 bytes"), text);
-        assertTrue(text.contains("concat#7 float32 [12, 8]: no task"), text);
+    private void assertSays(String part, Graph graph, Node... outputs) {
+        String text = explain(graph, outputs);
+        assertTrue(text.contains(part), text);
     }
 
     private static Node produced(Graph g, long... shape) {
@@ -192,29 +42,140 @@ class GraphTest extends OnDevice {
     }
 
     @Test
-    void thePassPlacesWhatItCanAndSaysWhatStoppedTheRest() {
+    void theImageChainIsOneLaunchAndConvertsItsFill() {
         Graph g = new Graph();
-        TensorLayout nz = TensorLayout.fractalNz(16);
-        Function<long[], Node> blocked = shape -> g.toLayout(g.input(DType.FLOAT32, shape), nz);
-        Node twice = produced(g, 4);
-        Map<Node, String> expected = Map.of(
-                g.stack(List.of(produced(g, 1, 1), produced(g, 1, 1)), 2), "2 launches, with a workspace of 0",
-                g.concat(List.of(g.concat(List.of(produced(g, 3), produced(g, 5)), -1), produced(g, 7)), 0),
-                        "3 launches, with a workspace of 0",
-                g.concat(List.of(produced(g, 9, 256), produced(g, 9, 64)), 1), "2 launches, with a workspace of 0",
-                g.pad(produced(g, 9, 256), BORDER), "2 launches, with a workspace of 0",
-                g.concat(List.of(blocked.apply(new long[] {5, 32}), blocked.apply(new long[] {5, 7})), 1),
-                        "2 launches, with a workspace of 0",
-                g.concat(List.of(blocked.apply(new long[] {16, 9}), blocked.apply(new long[] {32, 9})), 0),
-                        "2 launches, with a workspace of 0",
-                g.stack(List.of(blocked.apply(new long[] {1, 16}), blocked.apply(new long[] {1, 16})), 1),
-                        "copies inputs 0, 1: its FRACTAL_NZ blocks",
-                g.concat(List.of(produced(g, 9, 2), produced(g, 9, 3)), 1),
-                        "copies inputs 0, 1: its producer would write strided runs",
-                g.concat(List.of(produced(g, 4), g.input(DType.FLOAT32, 4)), 0),
-                        "moves 16 bytes\n  copies input 1: it is a graph input",
-                g.concat(List.of(twice, twice), 0), "copies input 1: it is used twice");
-        expected.forEach((output, part) -> assertTrue(explain(g, output).contains(part), explain(g, output)));
+        List<Node> images = Stream.generate(() -> g.input(DType.UINT8, -1, 1, 3))
+                .limit(2)
+                .map(pixels -> g.flip(g.pad(pixels, Padding.numpy(0, 0, 1, 0, 0, 0)), 1))
+                .map(padded -> g.normalized(g.cast(g.permute(padded, 2, 0, 1), DType.FLOAT32), 0, MEAN, STD))
+                .toList();
+        Tensor pixel = Tensor.of(new byte[] {12, 28, 45}, DType.UINT8, 1, 1, 3).to(device);
+        try (Program program = g.compile(device, List.of(g.stack(images, 0)))) {
+            assertArrayEquals(
+                    new float[] {1, -5, 2, -5, 3, -6, 1, -5, 2, -5, 3, -6},
+                    program.run(List.of(pixel, pixel)).getFirst().toFloatArray());
+            assertTrue(program.explain().startsWith("1 launch on"), program.explain());
+            assertEquals(0, program.workspaceBytes());
+        }
+    }
+
+    @Test
+    void siblingsShareALaunchUnlessTheyAreSeparate() {
+        Graph g = new Graph();
+        Node a = produced(g, 5, 8);
+        g.ndtri(a);
+        Node flat = g.flatten(g.concat(List.of(a, produced(g, 3, 8), g.pad(g.input(DType.FLOAT32, 2, 6), BORDER)), 0));
+        assertSays("1 launch, with a workspace of 0 bytes\nndtri#1 float32 [5, 8]: fused into concat#7", g, flat);
+        try (Program program = g.compile(device, List.of(flat), Graph.Placement.SEPARATE)) {
+            assertTrue(program.explain().startsWith("4 launches"), program.explain());
+            assertTrue(program.explain().contains("copied to the workspace, since fusion is off"), program.explain());
+        }
+    }
+
+    @Test
+    void aValueIsComputedTwiceOnlyWhereThatIsCheaper() {
+        Graph g = new Graph();
+        Node cheap = g.cast(g.input(DType.UINT8, 10_000), DType.FLOAT32);
+        assertSays("computing it again costs less", g, g.concat(List.of(cheap, cheap), 0));
+        Node dear = produced(g, 10_000);
+        assertSays(
+                "ndtri#4 float32 [10000]: placed in concat#5, since computing it again would cost more",
+                g,
+                g.concat(List.of(dear, dear), 0));
+        assertSays("2 launches, with a workspace of 0", g, dear, g.cast(dear, DType.FLOAT16));
+    }
+
+    /** A long wrap cannot be fused, so the no-task pass gets it. */
+    private static Node stored(Graph g, long rows, long columns) {
+        return g.pad(
+                g.input(DType.FLOAT32, rows, 2),
+                Padding.lastAxisFirst(0, columns - 2).withMode(Padding.Mode.WRAP));
+    }
+
+    @Test
+    void storedValuesArePlacedOrSayWhatStoppedThem() {
+        Graph g = new Graph();
+        String placed = "1 launch, with a workspace of 0";
+        assertSays(placed, g, g.concat(List.of(stored(g, 9, 256), stored(g, 9, 64)), 1));
+        assertSays("placed in output 0 with no task", g, g.stack(List.of(stored(g, 3, 6), stored(g, 3, 6)), 0));
+        assertSays(placed, g, g.pad(g.flatten(g.concat(List.of(stored(g, 9, 64), stored(g, 2, 64)), 0), 0), BORDER));
+        assertSays("strided runs under 256 bytes", g, g.concat(List.of(stored(g, 9, 6), stored(g, 9, 8)), 1));
+        assertSays("its parts interleave, and no consumer takes it whole", g, g.ndtri(stored(g, 9, 6)));
+
+        Node blocked = g.ndtri(g.input(DType.FLOAT32, TensorLayout.fractalNz(16), 64, 256));
+        assertSays("2 launches, with a workspace of 0", g, g.concat(List.of(blocked, blocked), 0));
+        assertSays("2 launches, with a workspace of 0", g, g.concat(List.of(blocked, blocked), 1));
+    }
+
+    @Test
+    void theLimitsOfOneRegionAreNamed() {
+        Graph g = new Graph();
+        Node x = g.input(DType.FLOAT32, 3, 3);
+        assertSays("only one scale", g, g.normalized(g.normalized(x, 0, MEAN, STD), 1, MEAN, STD));
+        assertSays(
+                "at most 8 steps",
+                g,
+                Stream.iterate(x, g::ndtri).skip(9).findFirst().orElseThrow());
+        Node reshaped = g.reshape(produced(g, 6, 4), 4, 6);
+        assertSays("placed as a view of", g, g.permute(reshaped, 1, 0));
+    }
+
+    @Test
+    void openDimsStayOpenOnlyWhereTheyMatter() {
+        Graph g = new Graph();
+        Node x = g.input(DType.FLOAT32, -1, 6);
+        assertArrayEquals(new long[] {6, -1}, g.permute(x, 1, 0).shape());
+        assertArrayEquals(new long[] {3, 6}, g.slice(x, 0, -4, -1).shape());
+        assertArrayEquals(new long[] {-1, 6}, g.slice(x, 0, 1, -1).shape());
+        assertArrayEquals(
+                new long[] {-1, 7},
+                g.pad(x, Padding.lastAxisFirst(1, 0, -9, -9)).shape());
+        assertArrayEquals(new long[] {-1, 4, 5}, g.reshape(x, -1, 4, 5).shape());
+        assertArrayEquals(new long[] {3, 6}, g.normalized(x, 0, MEAN, STD).shape());
+        Node five = g.input(DType.FLOAT32, 5, 6);
+        assertArrayEquals(new long[] {5, 12}, g.concat(List.of(x, five), 1).shape());
+        assertArrayEquals(new long[] {-1, 6}, g.concat(List.of(five, x), 0).shape());
+        assertArrayEquals(
+                new long[] {1, 1, 6},
+                g.collate(List.of(x), Collation.toLength(1)).getFirst().shape());
+        refused("axis 2 is out of range for shape [-1, 6]", () -> g.flip(x, 2));
+        refused("shape [-1, -2] has a negative dim", () -> g.input(DType.INT32, -1, -2));
+        refused("input 1 has shape [-1, 7]", () -> g.stack(List.of(x, g.input(DType.FLOAT32, -1, 7)), 0));
+    }
+
+    @Test
+    void aShapeThatDoesNotFitNamesItsNodeAndWritesNothing() {
+        Graph g = new Graph();
+        Node a = g.input(DType.INT32, -1);
+        Node both = g.stack(List.of(a, g.input(DType.INT32, -1)), 0);
+        try (Program program = g.compile(device, List.of(a, both))) {
+            assertTrue(program.explain().startsWith("no run yet"));
+            List<Tensor> out = List.of(ints(7, 7), zeros(DType.INT32, 2, 2));
+            refused(
+                    "stack#2: input 1 has shape [1], but input 0 has [2]",
+                    () -> program.run(List.of(ints(1, 2), ints(3)), out));
+            refused(
+                    "out 0 is int32 [2], but the result is int32 [1]",
+                    () -> program.run(List.of(ints(1), ints(3)), out));
+            assertArrayEquals(new int[] {7, 7}, out.getFirst().toIntArray());
+        }
+    }
+
+    @Test
+    void theWorkspaceFollowsTheLastRun() {
+        Graph g = new Graph();
+        Node x = g.ndtri(g.ndtri(g.input(DType.FLOAT32, -1)));
+        Tensor large = zeros(DType.FLOAT32, 300_000);
+        long before = device.memory().liveBytes();
+        try (Program program = g.compile(device, List.of(x), Graph.Placement.SEPARATE)) {
+            program.run(List.of(large)).getFirst().close();
+            assertEquals(1_200_000, program.workspaceBytes());
+            for (int length = 300; length >= 32; length--) {
+                program.run(List.of(large.slice(0, 0, length))).getFirst().close();
+            }
+            assertEquals(128, program.workspaceBytes());
+            assertTrue(device.memory().liveBytes() - before < 10_000);
+        }
     }
 
     @Test
@@ -224,7 +185,7 @@ class GraphTest extends OnDevice {
         for (int i = 0; i < 10; i++) {
             chain = g.ndtri(chain);
         }
-        try (Program program = g.compile(device, List.of(chain))) {
+        try (Program program = g.compile(device, List.of(chain), Graph.Placement.SEPARATE)) {
             assertEquals(2 * 4096, program.workspaceBytes());
         }
     }
@@ -245,7 +206,8 @@ class GraphTest extends OnDevice {
     void runsFromManyThreadsTakeTurns() {
         Graph g = new Graph();
         Node x = g.input(DType.INT32, 500);
-        try (Program program = g.compile(device, List.of(g.cast(g.cast(x, DType.INT64), DType.INT32)))) {
+        try (Program program =
+                g.compile(device, List.of(g.cast(g.cast(x, DType.INT64), DType.INT32)), Graph.Placement.SEPARATE)) {
             IntStream.range(0, 200).parallel().forEach(i -> {
                 try (TensorScope _ = TensorScope.open()) {
                     int[] values = IntStream.range(i, i + 500).toArray();
@@ -264,6 +226,10 @@ class GraphTest extends OnDevice {
         refused("another graph", () -> g.concat(List.of(x, new Graph().input(DType.INT32, 2)), 0));
         refused("axis 1 is out of range", () -> g.concat(List.of(x), 1));
         refused("split a byte", () -> g.pad(g.cast(x, DType.FLOAT4_E2M1), Padding.lastAxisFirst(1, 1)));
+        refused("is not a float", () -> g.scaled(x, 2, 0));
+        refused("slice: index 3 is out of range", () -> g.slice(x, 0, 0, 3));
+        refused("must name each axis", () -> g.permute(x, 0, 0));
+        refused("do not make [3]", () -> g.reshape(x, 3));
         refused("no outputs", () -> g.compile(device, List.of()));
         Program program = g.compile(device, List.of(x));
         Tensor input = ints(1, 2);

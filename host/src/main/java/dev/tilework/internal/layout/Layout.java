@@ -260,6 +260,26 @@ public final class Layout {
         return Optional.of(new Layout(target, newStrides, offset));
     }
 
+    /** Of a dense layout with no offset, the indices of the element at a position. */
+    public long[] indexAt(long position) {
+        long[] index = new long[shape.length];
+        long rest = position;
+        for (int axis = 0; rest > 0; axis++) {
+            index[axis] = rest / strides[axis];
+            rest -= index[axis] * strides[axis];
+        }
+        return index;
+    }
+
+    /** Of a dense layout, the outermost axis that changes between two elements that lie this far apart. */
+    public int axisOf(long distance) {
+        int axis = 0;
+        while (shape[axis] == 1 || strides[axis] > Math.abs(distance)) {
+            axis++;
+        }
+        return axis;
+    }
+
     /** The position of the lowest element. */
     public long lowest() {
         long position = offset;

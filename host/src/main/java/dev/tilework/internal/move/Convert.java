@@ -2,7 +2,6 @@ package dev.tilework.internal.move;
 
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.Fill;
-import java.util.ArrayList;
 import java.util.List;
 
 /** What happens to the elements of a region. Each device switches over these and over the steps, with no default. */
@@ -43,14 +42,10 @@ public sealed interface Convert {
 
     /** The steps of this conversion, which must not be a fill, and then some more. */
     default Convert then(List<Step> more) {
-        if (more.isEmpty()) {
-            return this;
-        }
-        if (!(this instanceof Steps chain)) {
-            return new Steps(more);
-        }
-        List<Step> all = new ArrayList<>(chain.steps());
-        all.addAll(more);
-        return new Steps(all);
+        return more.isEmpty() ? this : new Steps(Step.chained(steps(), more));
+    }
+
+    default List<Step> steps() {
+        return List.of();
     }
 }

@@ -25,6 +25,9 @@ public final class MoveBuilder {
     private final String op;
     private final View[] operands;
     private final List<Region> regions = new ArrayList<>();
+    /** Null unless regions are taken as patches. */
+    private List<Patch> patches;
+
     private long[] dims = new long[3 * FIELDS];
 
     private int source;
@@ -42,6 +45,12 @@ public final class MoveBuilder {
     public MoveBuilder(String op, View... operands) {
         this.op = op;
         this.operands = operands;
+    }
+
+    /** From now on, regions go to this list as they are, with no dims merged. Every operand must be dense. */
+    public MoveBuilder takingPatches(List<Patch> list) {
+        patches = list;
+        return this;
     }
 
     public String op() {
@@ -99,10 +108,35 @@ public final class MoveBuilder {
         return this;
     }
 
+    /** Moves the region's start among the entries of the steps that {@link #then} added. */
+    public MoveBuilder fromEntry(long entry) {
+        firstEntry += entry;
+        return this;
+    }
+
     /** Adds a dim that takes {@code step} indices at a time along a stored axis of the source. */
     public MoveBuilder along(int axis, long step, long extent, long targetStride) {
-        return dim(
-                extent, step * layout(source).strides()[axis], targetStride, step * operands[source].entryStride(axis));
+        return along(axis, step, extent, targetStride, 0);
+    }
+
+    /** The same, and the dim also walks the entries of the steps that {@link #then} added. A step of 0 needs no axis. */
+    public MoveBuilder along(int axis, long step, long extent, long targetStride, long entryStride) {
+        return step == 0
+                ? dim(extent, 0, targetStride, entryStride)
+                : dim(
+                        extent,
+                        step * layout(source).strides()[axis],
+                        targetStride,
+                        entryStride + step * operands[source].entryStride(axis));
+    }
+
+    /** Adds the start and the dims of a view of the source, which must be dense. */
+    public MoveBuilder through(Layout view, long[] targetStrides) {
+        sourceOffset += view.offset();
+        for (int axis = 0; axis < view.rank(); axis++) {
+            dim(view.shape()[axis], view.strides()[axis], targetStrides[axis], 0);
+        }
+        return this;
     }
 
     /** Adds a dim for each stored axis of the source or, in a fill, of the shape. */
@@ -152,6 +186,10 @@ public final class MoveBuilder {
         if (empty) {
             return;
         }
+        if (patches != null) {
+            patches.add(new Patch(source, target, asDemand(), layout(target)));
+            return;
+        }
         merge();
         int bits = operands[target].spec().type().bits();
         boolean inElements = convert instanceof Convert.Steps;
@@ -175,6 +213,22 @@ public final class MoveBuilder {
                 column(SOURCE, unitBits),
                 column(TARGET, unitBits),
                 inElements ? column(ENTRY, 8) : ONE_ENTRY));
+    }
+
+    private Demand asDemand() {
+        Demand.Dim[] all = new Demand.Dim[rank];
+        for (int i = 0; i < rank; i++) {
+            int axis = source < 0 || get(i, SOURCE) == 0 ? -1 : layout(source).axisOf(get(i, SOURCE));
+            long step = axis < 0 ? 0 : get(i, SOURCE) / layout(source).strides()[axis];
+            all[i] = new Demand.Dim(get(i, EXTENT), axis, step, get(i, TARGET), get(i, ENTRY));
+        }
+        return new Demand(
+                source < 0 ? NO_DIMS : layout(source).indexAt(sourceOffset),
+                all,
+                targetOffset,
+                firstEntry,
+                convert.steps(),
+                convert instanceof Convert.Filled filled ? filled.fill() : null);
     }
 
     private void merge() {

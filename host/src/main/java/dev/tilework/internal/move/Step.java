@@ -1,17 +1,46 @@
 package dev.tilework.internal.move;
 
 import dev.tilework.internal.number.ElementType;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * One function of an element. It rounds to its own result type, so a chain of steps has the same bits fused or not. The
  * records spell out {@code equals}, because linking the generated one would add tens of milliseconds to a first op.
  */
 public sealed interface Step {
+    /** The most steps in one region. An endless chain would get ever slower. */
+    int MAX_CHAIN = 8;
+
     ElementType from();
 
     default ElementType to() {
         return from();
+    }
+
+    /** How many entries the step walks. */
+    default int entries() {
+        return 1;
+    }
+
+    static List<Step> chained(List<Step> first, List<Step> second) {
+        if (first.isEmpty() || second.isEmpty()) {
+            return first.isEmpty() ? second : first;
+        }
+        List<Step> all = new ArrayList<>(first.size() + second.size());
+        all.addAll(first);
+        all.addAll(second);
+        return all;
+    }
+
+    /** How many of the steps have several entries. A region walks those of one at most. */
+    static int withEntries(List<Step> steps) {
+        int count = 0;
+        for (int i = 0; i < steps.size(); i++) {
+            count += steps.get(i).entries() > 1 ? 1 : 0;
+        }
+        return count;
     }
 
     /** Between two different real types. */
@@ -34,6 +63,7 @@ public sealed interface Step {
      * @param constants the mean, scale and shift of each entry in turn; a region says which entry an element takes
      */
     record Scale(ElementType from, double[] constants) implements Step {
+        @Override
         public int entries() {
             return constants.length / 3;
         }

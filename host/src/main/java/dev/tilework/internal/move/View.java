@@ -14,7 +14,6 @@ import java.util.stream.LongStream;
 /** An operand without its memory: what value it is, where its stored elements lie, and how they are converted when read. */
 public final class View {
     private static final int MAX_VIEWS = 1 << 20;
-    private static final int MAX_STEPS = 8;
 
     private static final int RECENT_BITS = 10;
 
@@ -206,10 +205,10 @@ public final class View {
         return convert != null;
     }
 
-    /** Whether one more step fits. Elements walk only one scale's entries, and an endless chain would get ever slower. */
-    public boolean hasRoomFor(boolean severalEntries) {
-        return !(severalEntries && entries != null)
-                && !(convert instanceof Convert.Steps chain && chain.steps().size() >= MAX_STEPS);
+    /** Whether these steps fit after the view's own. */
+    public boolean hasRoomFor(List<Step> steps) {
+        return (entries == null || Step.withEntries(steps) == 0)
+                && convert().steps().size() + steps.size() <= Step.MAX_CHAIN;
     }
 
     /** This view and then some steps. {@code entryAxis} is the axis along which their scale's entries lie, or -1. */

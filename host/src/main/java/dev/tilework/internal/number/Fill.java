@@ -4,7 +4,7 @@ package dev.tilework.internal.number;
 public record Fill(long low, long high) {
     public static final Fill ZERO = new Fill(0, 0);
 
-    static Fill repeating(long code, int bits) {
+    public static Fill repeating(long code, int bits) {
         long word = code;
         for (int filled = bits; filled < Long.SIZE; filled *= 2) {
             word |= word << filled;

@@ -7,7 +7,6 @@ import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.MoveBuilder;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 
@@ -107,9 +106,9 @@ public final class Join implements Operation {
                 : output.narrow(rank - 1, start, ceilDiv(length, block()) * block());
     }
 
-    /** The dims before the axis, which CANN's rules call rows. */
-    private long rows() {
-        return Shapes.product(result.shape(), 0, axis);
+    /** Tells the builder what CANN's rules ask of a join. They call the dims before the axis rows. */
+    public void describeTo(MoveBuilder move) {
+        move.joins(stack, result.c0() == 0 ? Shapes.product(result.shape(), 0, axis) : 1);
     }
 
     @Override
@@ -119,17 +118,12 @@ public final class Join implements Operation {
 
     @Override
     public void fold(MoveBuilder move) {
-        foldExcept(new BitSet(), move);
-    }
-
-    /** Folds the copy of those inputs that are not already in place. */
-    public void foldExcept(BitSet placed, MoveBuilder move) {
-        move.joins(stack, result.c0() == 0 ? rows() : 1);
+        describeTo(move);
         int target = inputs.length;
         Layout output = move.layout(target);
         // Every plain part has the same strides, so thousands of inputs need no layout each.
         long[] plainStrides = stack ? Shapes.removed(output.strides(), axis) : output.strides();
-        for (int i = placed.nextClearBit(0); i < inputs.length; i = placed.nextClearBit(i + 1)) {
+        for (int i = 0; i < inputs.length; i++) {
             if (result.c0() == 0) {
                 move.copy(i, target)
                         .at(starts()[i] * output.strides()[axis])

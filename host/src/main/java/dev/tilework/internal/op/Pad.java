@@ -1,6 +1,5 @@
 package dev.tilework.internal.op;
 
-import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.MoveBuilder;
@@ -10,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 
 /** Pad, in every mode. A negative amount crops first; the modes that repeat the input then see only what is left. */
 public final class Pad implements Operation {
@@ -79,14 +77,6 @@ public final class Pad implements Operation {
         return List.of(result);
     }
 
-    /** The view of the output that holds the whole input, if this is a constant pad that crops nothing. */
-    public Optional<Layout> interior(Layout output, Spec input) {
-        if (border != PadAmounts.Border.CONSTANT || !Arrays.equals(kept, input.shape())) {
-            return Optional.empty();
-        }
-        return Optional.of(new Layout(kept, output.strides(), output.offset() + dot(before, output.strides())));
-    }
-
     @Override
     public long[] parameters() {
         int rank = kept.length;
@@ -100,9 +90,9 @@ public final class Pad implements Operation {
     @Override
     public void fold(MoveBuilder move) {
         if (border == PadAmounts.Border.CONSTANT) {
-            Frame frame = frame();
+            Frame frame = new Frame(result.shape(), skipped, kept, before);
             frame.addInside(frame.cropped(move.copy(0, 1)), move.layout(1).strides());
-            foldBorder(move);
+            frame.addOutside(move, fill, 1, 0, move.layout(1).strides());
             return;
         }
         List<List<Span>> spans = new ArrayList<>();
@@ -112,22 +102,5 @@ public final class Pad implements Operation {
             spans.add(axis.spans(border, before[i], result.shape()[i]));
         }
         Span.addRegions(move, spans, 0, 1);
-    }
-
-    /** Folds only the fill, for an input that is already in place. */
-    public void foldBorder(MoveBuilder move) {
-        frame().addOutside(move, fill, 1, 0, move.layout(1).strides());
-    }
-
-    private Frame frame() {
-        return new Frame(result.shape(), skipped, kept, before);
-    }
-
-    private static long dot(long[] indices, long[] strides) {
-        long sum = 0;
-        for (int i = 0; i < indices.length; i++) {
-            sum += indices[i] * strides[i];
-        }
-        return sum;
     }
 }

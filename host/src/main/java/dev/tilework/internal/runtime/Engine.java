@@ -5,7 +5,6 @@ import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.Bus;
 import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.HostBuffer;
-import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.View;
@@ -148,15 +147,6 @@ public final class Engine {
                 : new IllegalArgumentException(
                         op + ": " + label + " is on " + handle.engine().backend.name() + ", but the op runs on "
                                 + backend.name() + "; ops never move tensors, so call to(device) first");
-    }
-
-    public static Operands operands(Handle[] handles) {
-        Operands operands = new Operands(handles.length);
-        for (int i = 0; i < handles.length; i++) {
-            operands.buffers()[i] = handles[i].storage().buffer();
-            operands.offsets()[i] = handles[i].byteOffset();
-        }
-        return operands;
     }
 
     /** Multiplies matrices that {@link Matmul#product} takes, into an output that has passed its checks. */

@@ -129,7 +129,7 @@ public final class Handle implements AutoCloseable {
     }
 
     private Handle converted(String op, List<Step> steps, int entryAxis) {
-        if (view.hasRoomFor(entryAxis >= 0)) {
+        if (view.hasRoomFor(steps)) {
             return with(op, view.then(steps, entryAxis));
         }
         try (Handle stored = copy(op, spec())) {

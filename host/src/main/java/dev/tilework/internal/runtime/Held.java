@@ -19,7 +19,7 @@ public final class Held implements AutoCloseable {
     private int hash;
 
     /** The outputs may still be null. */
-    Held(Engine engine, String op, Handle[] inputs, Handle[] outputs) {
+    public Held(Engine engine, String op, Handle[] inputs, Handle[] outputs) {
         this.engine = engine;
         this.op = op;
         this.inputs = inputs;
@@ -29,11 +29,11 @@ public final class Held implements AutoCloseable {
         operands = new Operands(views.length);
     }
 
-    void holdInputs() {
+    public void holdInputs() {
         hold(inputs, "input");
     }
 
-    void holdOutputs() {
+    public void holdOutputs() {
         hold(outputs, "out");
     }
 
@@ -60,15 +60,15 @@ public final class Held implements AutoCloseable {
         }
     }
 
-    View[] views() {
+    public View[] views() {
         return views;
     }
 
-    byte[] phases() {
+    public byte[] phases() {
         return phases;
     }
 
-    Operands operands() {
+    public Operands operands() {
         return operands;
     }
 

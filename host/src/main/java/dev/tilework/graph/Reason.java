@@ -1,0 +1,28 @@
+package dev.tilework.graph;
+
+import dev.tilework.internal.move.Step;
+
+/** Why a value is stored, or why it is not placed, as {@link Program#explain} says it. */
+enum Reason {
+    OUTPUT("it is an output"),
+    FUSION_OFF("fusion is off"),
+    COSTLY("computing it again would cost more than storing it"),
+    PIECES("fusing would cut it into too many pieces"),
+    GAPS("its parts interleave"),
+    STEPS("a region takes at most " + Step.MAX_CHAIN + " steps"),
+    SCALES("a region takes only one scale with constants for each index"),
+    HALF_BYTES("fusing could split a byte of a 4-bit type"),
+    RESHAPED("a reshape of it is read across its rows"),
+
+    NOT_WHOLE("no consumer takes it whole and unchanged"),
+    SHORT_RUNS("its place has strided runs under " + NoTaskPass.MIN_STRIDED_RUN_BYTES
+            + " bytes, which are slower than a copy"),
+    NOT_DENSE("its place is not contiguous, as it must be here"),
+    SPLIT_BYTE("its place starts inside a byte");
+
+    final String text;
+
+    Reason(String text) {
+        this.text = text;
+    }
+}
