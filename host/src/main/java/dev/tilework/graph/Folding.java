@@ -8,7 +8,6 @@ import dev.tilework.internal.op.Join;
 import dev.tilework.internal.runtime.Handle;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -23,7 +22,7 @@ final class Folding {
     private final Constants constants;
     private final List<Location> operands = new ArrayList<>();
     private final Map<Block, Integer> targets = new HashMap<>();
-    private final Map<Object, Integer> sources = new IdentityHashMap<>(4);
+    private final Map<Object, Integer> sources = new HashMap<>();
 
     Folding(Launch launch, Constants constants) {
         this.launch = launch;
