@@ -3,127 +3,139 @@ package dev.tilework.bench;
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Ops;
-import dev.tilework.Padding;
 import dev.tilework.Tensor;
+import dev.tilework.TensorLayout;
 import dev.tilework.TensorScope;
-import dev.tilework.graph.Graph;
-import dev.tilework.graph.Node;
+import dev.tilework.graph.Graph.Placement;
 import dev.tilework.graph.Program;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
-import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Compiled graphs beside the same calls made one by one. */
+/** Fused graphs beside the same graphs with fusion off, and beside eager calls. */
 public final class GraphCases {
-    public static final List<String> NAMES = List.of("graph_concat", "graph_stack");
+    private static final String DRAWN = "graph_drawn";
 
-    private static final Padding BORDER = Padding.lastAxisFirst(1, 1, 1, 1);
+    public static final List<String> NAMES = Stream.of(NamedChain.OF_ONE_OP, NamedChain.OF_SEVERAL_OPS, List.of(DRAWN))
+            .flatMap(List::stream)
+            .toList();
 
+    /** On a GPU the first run launches, the second records a CUDA graph, and the later ones replay it. */
     private static final int CHECKED_RUNS = 3;
 
     private final Device device;
-    private final Graph graph = new Graph();
-    private final List<Tensor> inputs = new ArrayList<>();
-    private final List<Node> nodes = new ArrayList<>();
-    private final List<Supplier<Tensor>> producers = new ArrayList<>();
-    private final Random random = new Random(5);
+    private final boolean quick;
+    private final Map<String, Object> report = new LinkedHashMap<>();
 
-    private GraphCases(Device device) {
+    private GraphCases(Device device, boolean quick) {
         this.device = device;
+        this.quick = quick;
     }
 
-    /** graph_concat is flatten(concat(ndtri(a), ndtri(b), pad(c))), and graph_stack a stack of 64 pads. */
     public static Map<String, Object> run(String name, Device device, boolean quick) {
-        long scale = Harness.isSimulated(device) ? 1 : device.isCuda() ? 256 : 32;
+        GraphCases cases = new GraphCases(device, quick);
+        cases.report.put("name", name);
+        cases.report.put("op", "graph");
+        cases.report.put("template", "graph");
+        int scale = Harness.isSimulated(device) ? 1 : device.isCuda() ? 256 : 32;
         try (TensorScope _ = TensorScope.open()) {
-            GraphCases built = new GraphCases(device);
-            boolean stack = name.equals("graph_stack");
-            if (stack) {
-                IntStream.range(0, 64).forEach(_ -> built.addPad(Math.max(scale / 8, 1), 222, scale == 1 ? 14 : 222));
+            if (name.equals(DRAWN)) {
+                cases.drawn((long) scale << 15);
             } else {
-                built.addNdtri(128 * scale, 1024);
-                built.addNdtri(128 * scale, 1024);
-                built.addPad(128 * scale - 2, 1022);
+                cases.named(name, new NamedChain(name, device, scale));
             }
-            return built.measure(name, stack, quick);
         } finally {
             device.releaseCache();
         }
+        cases.report.put("checked", true);
+        return cases.report;
     }
 
-    private Node input(long... shape) {
-        Tensor values = Tensor.of(random.doubles(InputShape.count(shape)).toArray(), shape);
-        inputs.add(Ops.cast(values, DType.FLOAT32).to(device));
-        values.close();
-        return graph.input(DType.FLOAT32, shape);
-    }
-
-    private void addNdtri(long... shape) {
-        nodes.add(graph.ndtri(input(shape)));
-        Tensor input = inputs.getLast();
-        producers.add(() -> Ops.ndtri(input));
-    }
-
-    private void addPad(long... shape) {
-        nodes.add(graph.pad(input(shape), BORDER));
-        Tensor input = inputs.getLast();
-        producers.add(() -> Ops.pad(input, BORDER));
-    }
-
-    private Map<String, Object> measure(String name, boolean stack, boolean quick) {
-        Function<List<Tensor>, Tensor> join = parts -> stack ? Ops.stack(parts, 0) : Ops.concat(parts, 0);
-        Supplier<Tensor> eager = () -> {
-            try (TensorScope scope = TensorScope.open()) {
-                return scope.keep(Ops.flatten(
-                        join.apply(producers.stream().map(Supplier::get).toList())));
+    private void named(String name, NamedChain chain) {
+        try (Program fused = chain.compile(Placement.IN_PLACE);
+                Program separate = chain.compile(Placement.SEPARATE)) {
+            Tensor expected = chain.eager(chain.inputs).to(Device.cpu());
+            check(name, chain, fused, expected);
+            check(name, chain, separate, expected);
+            if (Harness.isSimulated(device)) {
+                return;
             }
-        };
-        try (Program program =
-                graph.compile(device, List.of(graph.flatten(stack ? graph.stack(nodes, 0) : graph.concat(nodes, 0))))) {
-            Tensor expected = eager.get().to(Device.cpu());
-            Tensor out = Tensor.empty(device, expected.dtype(), expected.shape());
-            // On a GPU the first run launches, the second records a CUDA graph, and the later ones replay it.
-            for (int run = 0; run < CHECKED_RUNS; run++) {
-                check(name, program, out, expected);
+            Supplier<Tensor> join = chain.eagerJoin();
+            List<Stopwatch.Timing> timings = new Stopwatch(device, quick)
+                    .time(
+                            false,
+                            List.of(
+                                    call(fused, chain),
+                                    call(separate, chain),
+                                    () -> chain.eager(chain.inputs).close(),
+                                    () -> join.get().close()));
+            check(name, chain, fused, expected);
+            report.put("millis", timings.get(0).millis());
+            report.put("spread", timings.get(0).spread());
+            if (device.isCuda()) {
+                report.put("hostMillis", timings.get(0).hostMillis());
             }
-            Map<String, Object> report = new LinkedHashMap<>();
-            report.put("name", name);
-            report.put("op", "graph");
-            report.put("template", "graph");
-            report.put("checked", true);
-            if (!Harness.isSimulated(device)) {
-                List<Tensor> parts = producers.stream().map(Supplier::get).toList();
-                List<Stopwatch.Timing> timings = new Stopwatch(device, quick)
-                        .time(
-                                false,
-                                List.of(
-                                        () -> program.run(inputs).getFirst().close(),
-                                        () -> eager.get().close(),
-                                        () -> join.apply(parts).close()));
-                report.put("millis", timings.get(0).millis());
-                report.put("spread", timings.get(0).spread());
-                check(name, program, out, expected);
-                if (device.isCuda()) {
-                    report.put("hostMillis", timings.get(0).hostMillis());
-                }
-                report.put("eagerMillis", timings.get(1).millis());
-                report.put("eagerJoinMillis", timings.get(2).millis());
-            }
-            return report;
+            report.put("separateMillis", timings.get(1).millis());
+            report.put("eagerMillis", timings.get(2).millis());
+            report.put("eagerJoinMillis", timings.get(3).millis());
         }
     }
 
-    private void check(String name, Program program, Tensor out, Tensor expected) {
+    /** Reports each graph's time as a share of its time with fusion off. */
+    private void drawn(long elements) {
+        List<Double> shares = new ArrayList<>();
+        for (int seed = 0; seed < (quick || Harness.isSimulated(device) ? 10 : 60); seed++) {
+            try (TensorScope _ = TensorScope.open()) {
+                Chain chain = new DrawnChain(seed, device, elements);
+                try (Program fused = chain.compile(Placement.IN_PLACE);
+                        Program separate = chain.compile(Placement.SEPARATE)) {
+                    check(
+                            DRAWN + " " + seed,
+                            chain,
+                            fused,
+                            separate.run(chain.inputs).getFirst().to(Device.cpu()));
+                    if (!Harness.isSimulated(device)) {
+                        List<Stopwatch.Timing> timings = new Stopwatch(device, quick)
+                                .time(false, List.of(call(fused, chain), call(separate, chain)));
+                        shares.add(
+                                timings.getFirst().millis() / timings.getLast().millis());
+                    }
+                }
+            }
+        }
+        if (!shares.isEmpty()) {
+            report.put("sharesOfSeparate", shares);
+            report.put(
+                    "meanShareOfSeparate",
+                    Math.exp(shares.stream().mapToDouble(Math::log).average().orElseThrow()));
+            report.put("worstShareOfSeparate", Collections.max(shares));
+        }
+    }
+
+    /** Equal arrays of these may differ in which NaN a NaN is. */
+    private static double[] values(Tensor tensor) {
+        return Ops.cast(tensor.toLayout(TensorLayout.PLAIN), DType.FLOAT64).toDoubleArray();
+    }
+
+    private static Runnable call(Program program, Chain chain) {
+        return () -> program.run(chain.inputs).getFirst().close();
+    }
+
+    private void check(String name, Chain chain, Program program, Tensor expected) {
         try (TensorScope _ = TensorScope.open()) {
-            out.copyFrom(Tensor.zeros(device, out.dtype()).broadcastTo(out.shape()));
-            program.run(inputs, List.of(out));
-            if (out.to(Device.cpu()).segment().mismatch(expected.segment()) >= 0) {
-                throw new IllegalStateException(name + " differs from the eager calls");
+            Tensor out = program.run(chain.inputs).getFirst();
+            byte[] bytes = expected.toByteArray();
+            for (int run = 0; run < CHECKED_RUNS; run++) {
+                out.copyFrom(new byte[bytes.length]);
+                program.run(chain.inputs, List.of(out));
+                if (!Arrays.equals(bytes, out.toByteArray()) && !Arrays.equals(values(expected), values(out))) {
+                    throw new IllegalStateException(name + " differs from its ops made one by one");
+                }
             }
         }
     }

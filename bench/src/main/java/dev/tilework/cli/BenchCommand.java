@@ -2,6 +2,7 @@ package dev.tilework.cli;
 
 import dev.tilework.Device;
 import dev.tilework.bench.GraphCases;
+import dev.tilework.bench.GraphPlanning;
 import dev.tilework.bench.Harness;
 import dev.tilework.bench.JobCases;
 import dev.tilework.bench.Json;
@@ -104,6 +105,8 @@ final class BenchCommand extends Printing {
                 name -> all.add(new Case(name, true, Device::isCuda, () -> TransferCases.run(name, device, quick))));
         GraphCases.NAMES.forEach(
                 name -> all.add(new Case(name, false, _ -> true, () -> GraphCases.run(name, device, quick))));
+        GraphPlanning.NAMES.forEach(name ->
+                all.add(new Case(name, false, Predicate.not(Device::isCuda), () -> GraphPlanning.run(name, quick))));
         Startup.NAMES.forEach(
                 name -> all.add(new Case(name, false, Predicate.not(Device::isCuda), () -> Startup.run(name))));
         ServerCases.NAMES.forEach(name ->
@@ -134,21 +137,18 @@ final class BenchCommand extends Printing {
 
     private void show(Map<String, Object> report) {
         String note = report.containsKey("checked") ? "checked" : "";
-        if (report.get("handMillis") instanceof Double hand) {
+        note += beside(report, "handMillis", "the hand loop takes");
+        note += beside(report, "eagerMillis", "eager calls take")
+                + beside(report, "separateMillis", "with fusion off it takes");
+        if (report.get("meanShareOfSeparate") instanceof Double mean) {
             note += String.format(
                     Locale.ROOT,
-                    "; the hand loop takes %.4g ms, %.2f times as long",
-                    hand,
-                    hand / (Double) report.get("millis"));
+                    "; fused graphs take %.2f of the time with fusion off, and at worst %.2f",
+                    mean,
+                    report.get("worstShareOfSeparate"));
         }
-        if (report.get("eagerMillis") instanceof Double eager) {
-            double ours = (Double) report.get("millis");
-            note += String.format(
-                    Locale.ROOT,
-                    "; eager calls take %.2f ms, %.2f times as long; saves %.0f%% of their join",
-                    eager,
-                    eager / ours,
-                    100 * (eager - ours) / (Double) report.get("eagerJoinMillis"));
+        if (report.get("mostAddedEagerRuns") instanceof Double runs) {
+            note += String.format(Locale.ROOT, "a new size adds up to %.1f tiny eager runs", runs);
         }
         if (report.get("skipped") instanceof List<?> skipped) {
             note += skipped.stream().map(why -> "; skipped " + why).collect(Collectors.joining());
@@ -164,6 +164,17 @@ final class BenchCommand extends Printing {
                 cell(report, "shareOfCopy", 100, "%.0f%%"),
                 cell(report, "shareOfPiecewiseCopy", 100, "%.0f%%"),
                 note);
+    }
+
+    private static String beside(Map<String, Object> report, String name, String words) {
+        return report.get(name) instanceof Double other
+                ? String.format(
+                        Locale.ROOT,
+                        "; %s %.4g ms, %.2f times as long",
+                        words,
+                        other,
+                        other / (Double) report.get("millis"))
+                : "";
     }
 
     private static String cell(Map<String, Object> report, String name, double factor, String format) {
