@@ -10,20 +10,29 @@ final class ScalePasses {
 
     static List<Tile.Pass> of(Step.Scale step) {
         if (step.from().bits() == 64) {
-            return List.of((tile, count) -> doubles(step, tile, count));
+            double[][] parts = new double[3][step.entries()];
+            for (int i = 0; i < step.constants().length; i++) {
+                parts[i % 3][i / 3] = step.constants()[i];
+            }
+            return List.of((tile, count) -> doubles(parts, tile, count));
+        }
+        float[][] parts = new float[3][step.entries()];
+        for (int i = 0; i < step.constants().length; i++) {
+            parts[i % 3][i / 3] = (float) step.constants()[i];
         }
         List<Tile.Pass> passes = new ArrayList<>(FloatPasses.toFloats(step.from()));
-        passes.add((tile, count) -> floats(step, tile, count));
+        passes.add((tile, count) -> floats(parts, tile, count));
         passes.addAll(CastPasses.fromFloats(step.from()));
         return passes;
     }
 
-    private static void floats(Step.Scale step, Tile tile, int count) {
-        if (step.entries() == 1 || (tile.entryDown | tile.entryAlong) == 0) {
-            int entry = step.entries() == 1 ? 0 : tile.firstEntry;
-            uniform(tile.floats, count, (float) step.mean(entry), (float) step.scale(entry), (float) step.shift(entry));
+    /** The parts are the means, the factors and the shifts. */
+    private static void floats(float[][] parts, Tile tile, int count) {
+        if (parts[0].length == 1 || (tile.entryDown | tile.entryAlong) == 0) {
+            int entry = parts[0].length == 1 ? 0 : tile.firstEntry;
+            uniform(tile.floats, count, parts[0][entry], parts[1][entry], parts[2][entry]);
         } else {
-            float[][] constants = tile.floatWork().scale.of(step, tile);
+            float[][] constants = tile.floatWork().scale.of(parts, tile);
             varied(tile.floats, count, constants[0], constants[1], constants[2]);
         }
     }
@@ -40,12 +49,12 @@ final class ScalePasses {
         }
     }
 
-    private static void doubles(Step.Scale step, Tile tile, int count) {
-        if (step.entries() == 1 || (tile.entryDown | tile.entryAlong) == 0) {
-            int entry = step.entries() == 1 ? 0 : tile.firstEntry;
-            uniform(tile.doubles, count, step.mean(entry), step.scale(entry), step.shift(entry));
+    private static void doubles(double[][] parts, Tile tile, int count) {
+        if (parts[0].length == 1 || (tile.entryDown | tile.entryAlong) == 0) {
+            int entry = parts[0].length == 1 ? 0 : tile.firstEntry;
+            uniform(tile.doubles, count, parts[0][entry], parts[1][entry], parts[2][entry]);
         } else {
-            double[][] constants = tile.doubleWork().scale.of(step, tile);
+            double[][] constants = tile.doubleWork().scale.of(parts, tile);
             varied(tile.doubles, count, constants[0], constants[1], constants[2]);
         }
     }

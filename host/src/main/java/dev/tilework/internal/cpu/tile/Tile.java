@@ -146,8 +146,7 @@ public final class Tile {
     static final class FloatWork {
         final float[] floats = new float[LENGTH];
         final int[] ints = new int[LENGTH];
-        final TileScale<float[]> scale =
-                new TileScale<>(new float[3][ELEMENTS], (array, i, value) -> array[i] = (float) value);
+        final TileScale<float[]> scale = TileScale.ofFloats();
     }
 
     static final class DoubleWork {
@@ -155,7 +154,6 @@ public final class Tile {
         final double[] second = new double[LENGTH];
         final long[] bits = new long[LENGTH];
         final MemorySegment bitMemory = MemorySegment.ofArray(bits);
-        final TileScale<double[]> scale =
-                new TileScale<>(new double[3][ELEMENTS], (array, i, value) -> array[i] = value);
+        final TileScale<double[]> scale = TileScale.ofDoubles();
     }
 }
