@@ -10,8 +10,8 @@ import dev.tilework.internal.move.Convert;
 
 /** Picks the movers for one chain of steps. The regions of a move that have the same steps share one of these. */
 public final class Conversion {
-    /** A table's loop is slower than the passes if it is any shorter. */
-    private static final int MIN_LOOKED_UP = 16;
+    /** Starting a table's loop takes as long as the passes take for this many steps of one element. */
+    private static final int MIN_STEPS_SAVED = 80;
 
     private final Convert.Steps steps;
     private final Passes passes;
@@ -38,7 +38,7 @@ public final class Conversion {
 
     private boolean looksUp(Nest nest, Dim along) {
         return along.entry() == 0
-                && along.extent() >= MIN_LOOKED_UP
+                && along.extent() * steps.steps().size() >= MIN_STEPS_SAVED
                 && Tables.pay(steps, nest.region().size());
     }
 
