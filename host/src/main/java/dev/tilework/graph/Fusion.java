@@ -58,6 +58,7 @@ final class Fusion {
                 value.job = input.job;
             }
         }
+        pass.jobs.forEach(Bands::align);
         return pass.jobs.reversed();
     }
 
@@ -186,7 +187,9 @@ final class Fusion {
         Request latest = null;
         for (int i = 0; i < parts.size(); i++) {
             Part part = parts.get(i);
-            latest = i > 0 && parts.get(i - 1).whole == part.whole ? latest.insertAfter() : part.whole;
+            boolean cuts = i > 0 && parts.get(i - 1).whole == part.whole;
+            part.whole.job.isCut |= cuts;
+            latest = cuts ? latest.insertAfter() : part.whole;
             latest.ask(part.demand, part.source);
             latest.job.absorbed |= !value.isView();
         }

@@ -16,6 +16,9 @@ final class Job {
     /** Whether ops other than its own were fused into it. */
     boolean absorbed;
 
+    /** Whether fusion cut any of its requests in pieces. */
+    boolean isCut;
+
     /** The launch after which the whole target is written, with all that is placed in it. */
     int completeAfter = -1;
 
@@ -34,6 +37,11 @@ final class Job {
     void add(Demand demand, Value source) {
         last = last.insertAfter();
         last.ask(demand, source);
+    }
+
+    void clear() {
+        head.dropFollowing();
+        last = head;
     }
 
     /** Null if there is nothing to do. */

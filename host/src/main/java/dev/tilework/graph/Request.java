@@ -35,6 +35,10 @@ final class Request {
         return found;
     }
 
+    void dropFollowing() {
+        next = null;
+    }
+
     Request insertAfter() {
         Request added = new Request(job);
         added.next = next;
