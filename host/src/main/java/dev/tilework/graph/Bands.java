@@ -96,7 +96,8 @@ final class Bands {
                 }
                 Demand piece = part.demand;
                 if (to - from < end - first) {
-                    piece = piece.narrow(dim, piece.dims()[dim].targetStride() > 0 ? from - first : end - to, to - from);
+                    piece = piece.narrow(
+                            dim, piece.dims()[dim].targetStride() > 0 ? from - first : end - to, to - from);
                 }
                 bands.get(from).add(new Part(piece, part.source));
             }

@@ -16,8 +16,9 @@ import java.util.List;
  * @param nodes how many nodes the graph had, which bounds their ids
  * @param fuses whether ops are fused and placed
  */
-record Dataflow(List<Node> inputs, List<Call> calls, List<Node> outputs, int nodes, boolean fuses) {
-    static Dataflow neededFor(List<Node> outputs, List<Node> inputs, List<Call> calls, int nodes, boolean fuses) {
+record Dataflow(List<Node> inputs, List<Call> calls, List<Node> outputs, int nodes, boolean fuses, FusionCost costs) {
+    static Dataflow neededFor(
+            List<Node> outputs, List<Node> inputs, List<Call> calls, int nodes, boolean fuses, FusionCost costs) {
         BitSet needed = new BitSet(nodes);
         outputs.forEach(node -> needed.set(node.id));
         List<Call> live = new ArrayList<>();
@@ -27,7 +28,7 @@ record Dataflow(List<Node> inputs, List<Call> calls, List<Node> outputs, int nod
                 live.add(call);
             }
         }
-        return new Dataflow(List.copyOf(inputs), List.copyOf(live.reversed()), outputs, nodes, fuses);
+        return new Dataflow(List.copyOf(inputs), List.copyOf(live.reversed()), outputs, nodes, fuses, costs);
     }
 
     /** The value of each node, by its id, for inputs with these views. Nodes that no output needs have none. */
@@ -45,11 +46,9 @@ record Dataflow(List<Node> inputs, List<Call> calls, List<Node> outputs, int nod
             try {
                 resolve(call, values);
             } catch (IllegalArgumentException e) {
-                // The message starts with the op's name, which the node's completes.
+                // The message mostly starts with the op's name, which the node's completes.
                 throw new IllegalArgumentException(
-                        call.results.getFirst()
-                                + e.getMessage().substring(e.getMessage().indexOf(':')),
-                        e);
+                        call.results.getFirst() + ": " + e.getMessage().replaceFirst("^\\w+: ", ""), e);
             }
         }
         return values;

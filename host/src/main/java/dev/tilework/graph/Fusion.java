@@ -21,21 +21,29 @@ final class Fusion {
     private static final int CREDIT_PER_PATCH = 16;
 
     private final boolean fuses;
+    private final FusionCost costs;
     private final boolean explains;
     private final List<Job> jobs = new ArrayList<>();
     private final List<Demand> scratch = new ArrayList<>();
     private long credit;
 
-    private record Part(Request whole, Demand demand, Value source) {}
+    /** What a request asks of one of a value's inputs. */
+    record Part(Request whole, Demand demand, Value source) {}
 
-    private Fusion(boolean fuses, boolean explains) {
-        this.fuses = fuses;
+    private Fusion(Dataflow flow, boolean explains) {
+        fuses = flow.fuses();
+        costs = flow.costs();
         this.explains = explains;
     }
 
     /** The jobs, in an order in which they can run. The views are of the run's inputs, and then of its outputs. */
     static List<Job> jobs(Dataflow flow, Value[] values, View[] views, boolean explains) {
-        Fusion pass = new Fusion(flow.fuses(), explains);
+        Fusion pass = new Fusion(flow, explains);
+        for (Value value : values) {
+            if (value != null) {
+                value.cost = pass.costs.ofMaking(value);
+            }
+        }
         for (int i = flow.outputs().size() - 1; i >= 0; i--) {
             int tensor = flow.inputs().size() + i;
             pass.copy(
@@ -153,7 +161,7 @@ final class Fusion {
                 parts.subList(first, parts.size()).sort(Comparator.comparingLong(part -> part.demand.lowestTarget()));
             }
         }
-        return value.isView() ? null : FusionCost.against(value, parts.size());
+        return value.isView() ? null : costs.against(value, parts);
     }
 
     private Reason addThrough(Patch patch, Request request, Value source, List<Part> parts) {
@@ -196,7 +204,10 @@ final class Fusion {
     }
 
     private void store(Value value) {
+        boolean alone = value.stored != Reason.OUTPUT && costs.wantsOwnLaunch(value);
+        value.mustBeDense |= alone;
         NoTaskPass.store(value, fuses);
+        value.job.runsAlone = alone;
         for (Patch patch : value.patches) {
             value.job.add(
                     patch.into(value.location.layout()), patch.source() < 0 ? null : value.inputs[patch.source()]);

@@ -203,7 +203,9 @@ public final class Graph {
         if (wanted.isEmpty()) {
             throw new IllegalArgumentException("compile: there are no outputs; give at least one");
         }
-        return new Program(device, Dataflow.neededFor(wanted, inputs, calls, nodes, placement == Placement.IN_PLACE));
+        FusionCost costs = device.isCuda() ? FusionCost.GPU : FusionCost.CPU;
+        return new Program(
+                device, Dataflow.neededFor(wanted, inputs, calls, nodes, placement == Placement.IN_PLACE, costs));
     }
 
     private Node add(String op, Node input, Function<Spec, Transform> rule, OpenDims open) {

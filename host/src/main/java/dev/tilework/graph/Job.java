@@ -19,6 +19,9 @@ final class Job {
     /** Whether fusion cut any of its requests in pieces. */
     boolean isCut;
 
+    /** Whether it shares its launch with no sibling. */
+    boolean runsAlone;
+
     /** The launch after which the whole target is written, with all that is placed in it. */
     int completeAfter = -1;
 

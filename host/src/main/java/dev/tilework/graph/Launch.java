@@ -15,7 +15,9 @@ record Launch(List<Job> jobs) {
                 if (!launches.isEmpty() && launches.getLast().jobs.getLast().isTwinOf(job)) {
                     index = launches.size() - 1;
                 }
-                if (index <= readyAfter(job)) {
+                if (index <= readyAfter(job)
+                        || job.runsAlone
+                        || launches.get(index).jobs.getFirst().runsAlone) {
                     index = launches.size();
                     launches.add(new Launch(new ArrayList<>(1)));
                 }

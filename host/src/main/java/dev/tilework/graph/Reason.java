@@ -7,6 +7,7 @@ enum Reason {
     OUTPUT("it is an output"),
     FUSION_OFF("fusion is off"),
     COSTLY("computing it again would cost more than storing it"),
+    TABLE("on a GPU, a 16-bit ndtri is faster in a launch of its own"),
     PIECES("fusing would cut it into too many pieces"),
     GAPS("its parts interleave"),
     STEPS("a region takes at most " + Step.MAX_CHAIN + " steps"),

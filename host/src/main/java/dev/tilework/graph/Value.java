@@ -26,7 +26,7 @@ final class Value {
     final List<Request> requests = new ArrayList<>(2);
 
     /** Of making one element, in {@link FusionCost}'s units. */
-    final double cost;
+    double cost;
 
     /** Whether something reads it in a way that only row-major order allows. */
     boolean mustBeDense;
@@ -50,29 +50,16 @@ final class Value {
     boolean recomputed;
 
     Value(Node node, View dense, Transform op, Value[] inputs, List<Patch> patches) {
-        this(
-                node,
-                dense,
-                op,
-                inputs,
-                patches,
-                op instanceof Reshape ? inputs[0].cost : FusionCost.ofMaking(patches, inputs));
-    }
-
-    private Value(Node node, View dense, Transform op, Value[] inputs, List<Patch> patches, double cost) {
         this.node = node;
         this.spec = dense.spec();
         this.dense = dense;
         this.op = op;
         this.inputs = inputs;
         this.patches = patches;
-        this.cost = cost;
     }
 
     static Value given(Node node, Location location) {
-        View view = location.view();
-        Value value =
-                new Value(node, View.dense(view.spec()), null, new Value[0], List.of(), FusionCost.ofReading(view));
+        Value value = new Value(node, View.dense(location.view().spec()), null, new Value[0], List.of());
         value.location = location;
         return value;
     }

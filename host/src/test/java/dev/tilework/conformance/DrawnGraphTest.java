@@ -4,6 +4,9 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tilework.DType;
+import dev.tilework.Padding;
+import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorLayout;
 import dev.tilework.graph.Graph;
@@ -36,6 +39,38 @@ class DrawnGraphTest extends OnDevice {
                         check(cases, drawn, separate, inputs, outputs);
                     }
                 }
+            }
+        });
+    }
+
+    /** Borders that run along several parts are cut where the parts meet, which only large values are worth. */
+    @Test
+    void nestedPadsAndJoinsOfLargeValuesAgree() {
+        Cases.forSeeds(device, device.isCuda() ? 8 : 40, cases -> {
+            Graph g = new Graph();
+            long[] shape = {cases.pick(40, 90), cases.pick(30, 70), cases.pick(1, 3, 5)};
+            List<Tensor> inputs = new ArrayList<>();
+            List<Node> parts = new ArrayList<>();
+            for (int i = 0; i < 3; i++) {
+                inputs.add(Tensor.of(cases.random.doubles(Oracle.count(shape)).toArray(), shape)
+                        .to(device));
+                long down = cases.random.nextInt(4);
+                long across = cases.random.nextInt(4);
+                parts.add(g.pad(
+                        g.input(DType.FLOAT64, shape),
+                        Padding.numpy(down, 3 - down, across, 3 - across, 0, 0),
+                        Scalar.of(i)));
+            }
+            Node joined = g.flip(g.concat(parts, cases.random.nextInt(3)), cases.random.nextInt(3));
+            double[] factors = cases.random.doubles(joined.shape()[0]).toArray();
+            Padding border = Padding.lastAxisFirst(1, 0, 0, 2)
+                    .withMode(cases.oneIn(2) ? Padding.Mode.EDGE : Padding.Mode.CONSTANT);
+            List<Node> output =
+                    List.of(g.scaled(g.flip(g.pad(joined, border), cases.random.nextInt(3)), 0, factors, factors));
+            try (Program fused = g.compile(device, output);
+                    Program separate = g.compile(device, output, Graph.Placement.SEPARATE)) {
+                DrawnViews.assertSameValues(
+                        separate.run(inputs).getFirst(), fused.run(inputs).getFirst());
             }
         });
     }

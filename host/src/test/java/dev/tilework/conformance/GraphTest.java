@@ -85,6 +85,15 @@ class GraphTest extends OnDevice {
         assertSays("2 launches, with a workspace of 0", g, dear, g.cast(dear, DType.FLOAT16));
     }
 
+    @Test
+    void aLargeHalfNdtriKeepsItsOwnKernelOnAGpu() {
+        Graph g = new Graph();
+        Node x = g.scaled(g.input(DType.FLOAT16, 10_000), 0.5, 0);
+        Node both = g.concat(List.of(g.ndtri(x), g.input(DType.FLOAT16, 8)), 0);
+        assertSays(device.isCuda() ? "placed in concat#4, since on a GPU" : "1 launch,", g, both);
+        assertSays(device.isCuda() ? "3 launches" : "1 launch,", g, both);
+    }
+
     /** A long wrap cannot be fused, so the no-task pass gets it. */
     private static Node stored(Graph g, long rows, long columns) {
         return g.pad(
