@@ -104,6 +104,12 @@ final class Fusion {
                 input.stored = tooLong(Step.chained(given.view().convert().steps(), steps));
             }
         }
+        for (int i = 0; i < input.requests.size() && input.spec.type().bits() >= Byte.SIZE; i++) {
+            Request request = input.requests.get(i);
+            if (!request.keepsBytesWhole(request.demand) && !given.view().isContiguous()) {
+                input.stored = Reason.HALF_BYTES;
+            }
+        }
         if (input.stored != null) {
             NoTaskPass.storeApart(input);
             input.job.add(Demand.whole(input.dense.layout()), Value.given(input.node, given));

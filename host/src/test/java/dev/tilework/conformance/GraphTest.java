@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.tilework.Collation;
 import dev.tilework.DType;
 import dev.tilework.Device;
+import dev.tilework.Ops;
 import dev.tilework.Padding;
 import dev.tilework.Tensor;
 import dev.tilework.TensorLayout;
@@ -127,6 +128,21 @@ class GraphTest extends OnDevice {
                 Stream.iterate(x, g::ndtri).skip(9).findFirst().orElseThrow());
         Node reshaped = g.reshape(produced(g, 6, 4), 4, 6);
         assertSays("placed as a view of", g, g.permute(reshaped, 1, 0));
+    }
+
+    @Test
+    void anInputWithOddStridedRowsIsCopiedBeforeItIsPacked() {
+        Graph g = new Graph();
+        Node packed = g.cast(g.input(DType.FLOAT32, 2, 3), DType.FLOAT4_E2M1);
+        Tensor rows = Tensor.of(new float[] {1, 2, 3, 0, 4, 6, 0.5f, 0}, 2, 4)
+                .to(device)
+                .slice(1, 0, 3);
+        try (Program program = g.compile(device, List.of(packed))) {
+            assertArrayEquals(
+                    new float[] {1, 2, 3, 4, 6, 0.5f},
+                    Ops.cast(program.run(List.of(rows)).getFirst(), DType.FLOAT32)
+                            .toFloatArray());
+        }
     }
 
     @Test
