@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 import dev.tilework.DType;
 import dev.tilework.Ops;
+import dev.tilework.Padding;
 import dev.tilework.Tensor;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -134,6 +135,18 @@ class PixelsTest extends OnDevice {
                     view);
         });
         assertRan("TableMover TileMover TransposeMover", "sheet_convert_32");
+    }
+
+    /** A tile has lines at one stride only, so here it would hold a few hundred elements. */
+    @Test
+    void aPaddedPermutationOfShortAxesTakesNoTile() {
+        Tensor reversed = Tensor.of(IntStream.range(0, 14 * 14 * 20 * 8).toArray(), 20, 8, 14, 14)
+                .to(device)
+                .permute(1, 3, 2, 0);
+        Padding border = Padding.lastAxisFirst(1, 2, 1, 1).withMode(Padding.Mode.EDGE);
+        Tensor padded = Ops.pad(reversed.as(DType.FLOAT32), border);
+        assertRan("TileMover", "convert_32");
+        assertArrayEquals(Ops.pad(Ops.cast(reversed, DType.FLOAT32), border).toByteArray(), padded.toByteArray());
     }
 
     /** A long tensor is looked up, and a short one is worked out. */

@@ -22,8 +22,20 @@ final class SheetPlanner {
     /** Cells with no more traffic than this, over a copy's, are taken without looking further. */
     private static final double GOOD_TRAFFIC = 1.15;
 
+    /** However little a tile holds, its instructions take as long as copying this many bytes. */
+    private static final int COST_OF_A_TILE = 8192;
+
+    /** With no tile, each run takes a sector of its own on one side. */
+    private static final int COST_OF_A_RUN = Geometry.SECTOR / 2;
+
+    /** And it pays this much for each byte, so tiles of a few KiB always win. */
+    private static final int COST_OF_A_BYTE = 4;
+
     private final int[] phases;
     private final int tileBytes;
+
+    /** With more tiles than this, beyond one for each region, the tiles are so small that none at all is faster. */
+    private final long mostTiles;
 
     /** Those that are in no sheet yet, by their place in the targets. */
     private final Deque<Member> open;
@@ -32,14 +44,18 @@ final class SheetPlanner {
         phases = move.phases();
         List<Member> members = new ArrayList<>();
         long read = 0;
+        long runs = 0;
         for (Region region : move.regions()) {
             members.add(Member.of(region, phases));
+            runs += region.runs();
             read += region.isFill() ? 0 : region.sourceBytes(region.size());
         }
         members.sort(Comparator.<Member>comparingInt(member -> member.region().target())
                 .thenComparingLong(Member::targetOffset));
         open = new ArrayDeque<>(members);
-        tileBytes = policy.tileBytes((read + move.outputBytes()) / 2);
+        long bytes = (read + move.outputBytes()) / 2;
+        tileBytes = policy.tileBytes(bytes);
+        mostTiles = Math.max(COST_OF_A_RUN * runs, COST_OF_A_BYTE * bytes) / COST_OF_A_TILE;
     }
 
     static Optional<Plan<GpuTiling>> plan(Move move, Template template, Programs programs, GpuPolicy policy) {
@@ -54,7 +70,11 @@ final class SheetPlanner {
             SheetTile tile = planner.nextTile();
             Optional<Sheet> sheet = Sheet.of(tile, programs);
             all += tile.tiles();
-            if (sheet.isEmpty() || all > Geometry.MAX_SLOTS) {
+            if (sheet.isEmpty()
+                    || all
+                            > Math.min(
+                                    Geometry.MAX_SLOTS,
+                                    planner.mostTiles + move.regions().size())) {
                 return Optional.empty();
             }
             tiles[sheets.size()] = (int) tile.tiles();
