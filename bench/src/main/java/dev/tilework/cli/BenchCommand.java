@@ -145,7 +145,7 @@ final class BenchCommand extends Printing {
                     Locale.ROOT,
                     "; fused graphs take %.2f of the time with fusion off, and at worst %.2f",
                     mean,
-                    report.get("worstShareOfSeparate"));
+                    (Double) report.get("worstShareOfSeparate"));
         }
         if (report.get("mostAddedEagerRuns") instanceof Double runs) {
             note += String.format(Locale.ROOT, "a new size adds up to %.1f tiny eager runs", runs);
