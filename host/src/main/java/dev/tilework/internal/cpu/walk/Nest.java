@@ -107,6 +107,15 @@ public record Nest(Region region, Dim[] dims, long piece) {
         return new Nest(region, more, piece);
     }
 
+    /** With a conversion's runs as the pieces, as a copy has them. */
+    Nest ofRuns() {
+        boolean inRuns = region.convert() instanceof Convert.Steps
+                && dims.length > 1
+                && dim(last()).source() == sourcePiece()
+                && dim(last()).target() == piece;
+        return inRuns ? aroundLastDim() : this;
+    }
+
     /** The outer loops, around a piece that is all of the last dim. That dim must be contiguous in the target. */
     public Nest aroundLastDim() {
         return new Nest(region, Arrays.copyOf(dims, last()), sizeUnder(last() - 1));

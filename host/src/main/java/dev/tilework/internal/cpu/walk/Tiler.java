@@ -17,22 +17,30 @@ public record Tiler(Nest nest, int split, long step) {
     /** A source that is read out of order stays in the cache over this distance. */
     private static final int CACHED_BYTES = 64 << 10;
 
+    /** A conversion that reads its runs from this many places in turn still finds them in the cache. */
+    private static final int FEW_STREAMS = 128;
+
     /** A shorter loop spends its time starting. */
     private static final int LONG_LOOP = 12;
 
     /** Whether walking the nest in target order would read each line of the source several times from memory. */
     public static boolean scatters(Nest nest) {
-        int closer = nest.closerInSource();
-        return closer >= 0 && nest.piece() < STREAM_BYTES && nest.sizeUnder(closer - 1) > CACHED_BYTES;
+        Nest runs = nest.ofRuns();
+        int closer = runs.closerInSource();
+        return closer >= 0
+                && runs.piece() < STREAM_BYTES
+                && runs.sizeUnder(closer - 1) > CACHED_BYTES
+                && (runs.last() == nest.last() || runs.sizeUnder(closer) > FEW_STREAMS * runs.piece());
     }
 
     /** Tiles of about this size in the target. The dims keep their order, unless the nest {@link #scatters}. */
     public static Tiler of(Nest nest, long tileBytes) {
-        int closer = nest.closerInSource();
         if (scatters(nest)) {
+            Nest runs = nest.ofRuns();
+            int closer = runs.closerInSource();
             long copies = nest.dim(closer).extent();
             int split = closer + 1;
-            while (split < nest.last()
+            while (split < runs.last()
                     && nest.sizeUnder(split) * copies > tileBytes
                     && nest.sizeUnder(split) > 4 * STREAM_BYTES) {
                 split++;
@@ -43,6 +51,7 @@ public record Tiler(Nest nest, int split, long step) {
                     split - 1,
                     even(Math.max(tileBytes / (slab * copies), ceilDiv(STREAM_BYTES, slab))));
         }
+        int closer = nest.closerInSource();
         int split = 0;
         int deepest = closer >= 0 && nest.piece() < STREAM_BYTES ? Math.max(closer - 1, 0) : nest.last();
         while (split < deepest && nest.dim(split).target() > tileBytes) {
