@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * Counts the benchmark's graphs under the simulator: fused, with fusion off, and as eager calls. A launch costs what its
@@ -27,7 +26,7 @@ public final class GraphCounts {
     private GraphCounts() {}
 
     public static void main(String[] args) throws IOException {
-        for (String name : Stream.concat(NamedChain.OF_ONE_OP.stream(), NamedChain.OF_SEVERAL_OPS.stream()).toList()) {
+        for (String name : NamedChain.NAMES) {
             try (TensorScope _ = TensorScope.open()) {
                 NamedChain chain = new NamedChain(name, GPU, 2);
                 double fused = cost(chain, Placement.IN_PLACE);

@@ -21,9 +21,8 @@ import java.util.stream.Stream;
 public final class GraphCases {
     private static final String DRAWN = "graph_drawn";
 
-    public static final List<String> NAMES = Stream.of(NamedChain.OF_ONE_OP, NamedChain.OF_SEVERAL_OPS, List.of(DRAWN))
-            .flatMap(List::stream)
-            .toList();
+    public static final List<String> NAMES =
+            Stream.concat(NamedChain.NAMES.stream(), Stream.of(DRAWN)).toList();
 
     /** On a GPU the first run launches, the second records a CUDA graph, and the later ones replay it. */
     private static final int CHECKED_RUNS = 3;

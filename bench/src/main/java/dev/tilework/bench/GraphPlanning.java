@@ -13,7 +13,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** What a graph costs the host before it moves anything. */
 public final class GraphPlanning {
@@ -25,8 +24,7 @@ public final class GraphPlanning {
         Map<String, Object> report = new LinkedHashMap<>(Map.of("name", name, "op", "graph", "template", "-"));
         if (name.equals("graph_new_batch")) {
             Map<String, Double> added = new LinkedHashMap<>();
-            Stream.concat(NamedChain.OF_ONE_OP.stream(), NamedChain.OF_SEVERAL_OPS.stream())
-                    .forEach(chain -> added.put(chain, addedByNewBatch(chain, quick)));
+            NamedChain.NAMES.forEach(chain -> added.put(chain, addedByNewBatch(chain, quick)));
             report.put("addedEagerRuns", added);
             report.put("mostAddedEagerRuns", Collections.max(added.values()));
         } else {

@@ -24,11 +24,9 @@ import java.util.function.UnaryOperator;
 
 /** A join of several parts, written twice: as nodes whose first dim is open, and as the best eager calls. */
 public final class NamedChain extends Chain {
-    /** The eager calls of these are one op. */
-    public static final List<String> OF_ONE_OP =
-            List.of("graph_images", "graph_features", "graph_heads", "graph_border");
-
-    public static final List<String> OF_SEVERAL_OPS = List.of("graph_concat", "graph_stack");
+    /** The eager calls of the first four are one op. */
+    public static final List<String> NAMES =
+            List.of("graph_images", "graph_features", "graph_heads", "graph_border", "graph_concat", "graph_stack");
 
     private static final Padding BORDER = Padding.lastAxisFirst(1, 1, 1, 1);
     private static final double[] MEAN = {123.675, 116.28, 103.53};
