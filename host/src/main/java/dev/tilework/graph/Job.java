@@ -36,7 +36,7 @@ final class Job {
         this.output = output;
     }
 
-    /** Only before any request is replaced. */
+    /** Only before any request is replaced, or after {@link #clear}. */
     void add(Demand demand, Value source) {
         last = last.insertAfter();
         last.ask(demand, source);
