@@ -101,7 +101,7 @@ final class Fusion {
         for (int i = 0; i < input.requests.size() && given.view().isConverted(); i++) {
             List<Step> steps = input.requests.get(i).demand.steps();
             if (!given.view().hasRoomFor(steps)) {
-                input.stored = tooLong(Step.chained(given.view().convert().steps(), steps));
+                input.stored = tooLong(Step.chained(given.view().steps(), steps));
             }
         }
         for (int i = 0; i < input.requests.size() && input.spec.type().bits() >= Byte.SIZE; i++) {

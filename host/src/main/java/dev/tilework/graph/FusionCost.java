@@ -33,7 +33,7 @@ enum FusionCost {
     double ofMaking(Value value) {
         if (value.op == null) {
             View view = value.location.view();
-            return view.storedType().bits() / 8.0 + of(view.convert().steps());
+            return view.storedType().bits() / 8.0 + of(view.steps());
         }
         if (value.patches.isEmpty()) {
             return value.inputs[0].cost;

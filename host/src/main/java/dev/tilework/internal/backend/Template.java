@@ -52,7 +52,7 @@ public enum Template {
             return NDTRI_STRIDED;
         }
         long bits = move.outputBytes()
-                | (move.phases()[region.source()] + region.sourceBytes(region.sourceOffset()))
+                | (move.phases()[region.operand()] + region.sourceBytes(region.sourceOffset()))
                 | (move.phases()[region.target()] + region.targetBytes(region.targetOffset()));
         return bits % alignment == 0 ? NDTRI_ALIGNED : NDTRI_UNALIGNED;
     }

@@ -18,10 +18,10 @@ import dev.tilework.internal.cpu.walk.Sweep;
 import dev.tilework.internal.cpu.walk.Tiler;
 import dev.tilework.internal.cpu.walk.Walk;
 import dev.tilework.internal.move.Border;
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.Matrix;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Step;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -32,7 +32,7 @@ import java.util.Optional;
 public final class CpuPlanner {
 
     private final List<Sweep> sweeps = new ArrayList<>();
-    private final Map<Convert, Conversion> conversions = new HashMap<>();
+    private final Map<List<Step>, Conversion> conversions = new HashMap<>();
 
     private final List<Schedule.Unfused> unfused = new ArrayList<>();
     private final CpuPolicy policy;
@@ -54,7 +54,7 @@ public final class CpuPlanner {
         long start = 0;
         long end = 0;
         for (Region region : regions) {
-            if (region.rank() == 0 && !(region.convert() instanceof Convert.Steps)) {
+            if (region.rank() == 0 && !region.converts()) {
                 sweeps.add(new Run(region));
                 continue;
             }
@@ -109,9 +109,7 @@ public final class CpuPlanner {
 
     private void addRegion(Region region, Band.Builder band, boolean lone) {
         Nest nest = Nest.of(region);
-        Conversion conversion = region.convert() instanceof Convert.Steps steps
-                ? conversions.computeIfAbsent(steps, _ -> new Conversion(steps))
-                : null;
+        Conversion conversion = region.converts() ? conversions.computeIfAbsent(region.steps(), Conversion::new) : null;
         Optional<Walk> rearranging = region.isFill() ? Optional.empty() : rearranging(nest, conversion);
         if (rearranging.isPresent()) {
             if (lone || !band.addTransposed(rearranging.get(), nest.closerInSource() - 1)) {

@@ -4,9 +4,9 @@ import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Template;
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Source;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -31,7 +31,7 @@ final class ConvertPlanner {
                 && region.rank() == 0
                 && region.firstEntry() == 0
                 && Math.min(region.sourceBits(), region.targetBits()) >= Byte.SIZE
-                && (move.phases()[region.source()] + region.sourceBytes(region.sourceOffset()))
+                && (move.phases()[region.operand()] + region.sourceBytes(region.sourceOffset()))
                                 % region.sourceBytes(together)
                         == 0
                 && targetPhase(region, move.phases()) % region.targetBytes(together) == 0;
@@ -63,10 +63,12 @@ final class ConvertPlanner {
         }
         for (Region region : parts) {
             strips.add(
-                    switch (region.convert()) {
-                        case Convert.Filled _ -> fill(region, phases);
-                        case Convert.Bits _ -> copy(region, phases, programs.wordBits());
-                        case Convert.Steps _ -> converted(region, programs.of(region), phases);
+                    switch (region.source()) {
+                        case Source.Filled _ -> fill(region, phases);
+                        case Source.Strided _ ->
+                            region.isCopy()
+                                    ? copy(region, phases, programs.wordBits())
+                                    : converted(region, programs.of(region), phases);
                     });
         }
     }

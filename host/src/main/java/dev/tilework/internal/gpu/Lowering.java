@@ -1,7 +1,6 @@
 package dev.tilework.internal.gpu;
 
 import dev.tilework.internal.gpu.Instruction.Opcode;
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.FloatFormat;
@@ -15,9 +14,9 @@ final class Lowering {
 
     private Lowering() {}
 
-    static List<Instruction> of(Convert.Steps steps) {
+    static List<Instruction> of(List<Step> steps) {
         Lowering lowering = new Lowering();
-        for (Step step : steps.steps()) {
+        for (Step step : steps) {
             lowering.step = step;
             switch (step) {
                 case Step.Cast cast -> lowering.cast(cast.from(), cast.to());

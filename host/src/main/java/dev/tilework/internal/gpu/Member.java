@@ -1,6 +1,5 @@
 package dev.tilework.internal.gpu;
 
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.Region;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +20,7 @@ record Member(Region region, List<Loop> loops, int fromBytes, int toBytes, int u
     }
 
     static Member of(Region region, int[] phases) {
-        boolean converts = region.convert() instanceof Convert.Steps;
+        boolean converts = region.converts();
         int unit = converts ? 0 : region.alignment(phases, Integer.BYTES);
         int to = converts
                 ? region.targetBits() / Byte.SIZE

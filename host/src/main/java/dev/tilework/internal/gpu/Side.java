@@ -28,7 +28,7 @@ final class Side {
     private Side(Cells cells, Member first, boolean isSource, int[] phases) {
         this.cells = cells;
         this.isSource = isSource;
-        operand = isSource ? first.region().source() : first.region().target();
+        operand = isSource ? first.region().operand() : first.region().target();
         phase = phases[operand];
         strides = new long[cells.depth()];
         entryStrides = new long[cells.depth()];

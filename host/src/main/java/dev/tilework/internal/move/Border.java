@@ -30,7 +30,7 @@ public record Border(Move move, List<Axis> axes) {
     }
 
     private int sourcePhase() {
-        return (int) ((move.phases()[box().source()] + box().sourceOffset()) & 15);
+        return (int) ((move.phases()[box().operand()] + box().sourceOffset()) & 15);
     }
 
     /** The largest power of two, up to 16, that divides every run and address. */
@@ -44,7 +44,7 @@ public record Border(Move move, List<Axis> axes) {
 
     public static Optional<Border> in(Move move) {
         List<Region> regions = move.regions();
-        if (regions.size() < 2 || !(regions.getFirst().convert() instanceof Convert.Bits)) {
+        if (regions.size() < 2 || !regions.getFirst().isCopy()) {
             return Optional.empty();
         }
         Region box = regions.getFirst();

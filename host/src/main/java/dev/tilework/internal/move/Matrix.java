@@ -22,7 +22,7 @@ public record Matrix(Move move, long rows, long[] columns, long[] strides, long 
         long[] strides = new long[regions.size()];
         for (int i = 0; i < strides.length; i++) {
             Region region = regions.get(i);
-            boolean beside = region.convert() instanceof Convert.Bits
+            boolean beside = region.isCopy()
                     && region.target() == first.target()
                     && region.targetOffset() == first.targetOffset() + columns[i]
                     && region.rank() == (oneRow ? 0 : 1)
@@ -57,8 +57,8 @@ public record Matrix(Move move, long rows, long[] columns, long[] strides, long 
         Region whole = region(input);
         return new Region(
                 whole.source(),
+                whole.steps(),
                 whole.target(),
-                whole.convert(),
                 whole.sourceOffset(),
                 whole.targetOffset(),
                 0,
@@ -94,7 +94,7 @@ public record Matrix(Move move, long rows, long[] columns, long[] strides, long 
     }
 
     public int phase(int input) {
-        return (int) (move.phases()[region(input).source()] + region(input).sourceOffset()) & 15;
+        return (int) (move.phases()[region(input).operand()] + region(input).sourceOffset()) & 15;
     }
 
     /** The input that holds a byte of the output row. */

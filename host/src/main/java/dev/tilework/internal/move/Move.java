@@ -25,7 +25,7 @@ public record Move(List<Region> regions, int[] phases, Origin origin) {
 
     public boolean converts() {
         for (Region region : regions) {
-            if (region.convert() instanceof Convert.Steps) {
+            if (region.converts()) {
                 return true;
             }
         }
@@ -43,8 +43,14 @@ public record Move(List<Region> regions, int[] phases, Origin origin) {
 
     /** Whether this is ndtri of one operand, with no other step. */
     public boolean isOnlyNdtri() {
-        return regions.size() == 1
-                && regions.getFirst().convert() instanceof Convert.Steps steps
-                && steps.isOnlyNdtri();
+        if (regions.size() != 1) {
+            return false;
+        }
+        Region region = regions.getFirst();
+        return switch (region.source()) {
+            case Source.Strided _ ->
+                region.steps().size() == 1 && region.steps().getFirst() instanceof Step.Ndtri;
+            case Source.Filled _ -> false;
+        };
     }
 }

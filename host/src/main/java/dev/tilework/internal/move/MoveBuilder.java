@@ -32,7 +32,11 @@ public final class MoveBuilder {
 
     private int source;
     private int target;
-    private Convert convert;
+    private List<Step> steps;
+
+    /** Null unless the region is a fill. */
+    private Fill fill;
+
     private long sourceOffset;
     private long targetOffset;
     private long firstEntry;
@@ -67,26 +71,27 @@ public final class MoveBuilder {
 
     /** Starts a region that reads an operand through its own conversion. */
     public MoveBuilder copy(int from, int to) {
-        start(from, to, operands[from].convert());
+        start(from, to, operands[from].steps(), null);
         sourceOffset = operands[from].skippedHalf();
         firstEntry = operands[from].firstEntry();
         return this;
     }
 
     /** Applies more steps to what the region reads. */
-    public MoveBuilder then(List<Step> steps) {
-        convert = convert.then(steps);
+    public MoveBuilder then(List<Step> more) {
+        steps = Step.chained(steps, more);
         return this;
     }
 
-    public MoveBuilder fill(Fill fill, int to) {
-        return start(-1, to, new Convert.Filled(fill));
+    public MoveBuilder fill(Fill value, int to) {
+        return start(-1, to, List.of(), value);
     }
 
-    private MoveBuilder start(int from, int to, Convert how) {
+    private MoveBuilder start(int from, int to, List<Step> chain, Fill value) {
         source = from;
         target = to;
-        convert = how;
+        steps = chain;
+        fill = value;
         sourceOffset = 0;
         targetOffset = 0;
         firstEntry = 0;
@@ -192,7 +197,7 @@ public final class MoveBuilder {
         }
         merge();
         int bits = operands[target].spec().type().bits();
-        boolean inElements = convert instanceof Convert.Steps;
+        boolean inElements = !steps.isEmpty();
         if (inElements && bits < 8) {
             requireWholeTargetBytes();
         }
@@ -202,9 +207,9 @@ public final class MoveBuilder {
             run = get(--rank, EXTENT);
         }
         regions.add(new Region(
-                source,
+                source < 0 ? new Source.Filled(fill) : new Source.Strided(source),
+                steps,
                 target,
-                convert,
                 source < 0 ? 0 : Shapes.bytes(op, sourceOffset, unitBits),
                 Shapes.bytes(op, targetOffset, unitBits),
                 firstEntry,
@@ -227,8 +232,8 @@ public final class MoveBuilder {
                 all,
                 targetOffset,
                 firstEntry,
-                convert.steps(),
-                convert instanceof Convert.Filled filled ? filled.fill() : null);
+                steps,
+                fill);
     }
 
     private void merge() {

@@ -13,13 +13,13 @@ import java.util.List;
  * <p>A region with steps counts elements, since its two sides may differ in size. One that copies or fills has no use for a
  * dtype, so its elements are bytes.
  *
- * @param source the operand to read, unless this is a fill
+ * @param steps each takes the type that the one before it gives
  * @param firstEntry which of a scale's entries the first run takes; {@code entryStrides} give the others'
  */
 public record Region(
-        int source,
+        Source source,
+        List<Step> steps,
         int target,
-        Convert convert,
         long sourceOffset,
         long targetOffset,
         long firstEntry,
@@ -29,19 +29,43 @@ public record Region(
         long[] targetStrides,
         long[] entryStrides) {
     public boolean isFill() {
-        return convert instanceof Convert.Filled;
+        return switch (source) {
+            case Source.Strided _ -> false;
+            case Source.Filled _ -> true;
+        };
+    }
+
+    /** Whether it keeps every bit of what it reads. */
+    public boolean isCopy() {
+        return switch (source) {
+            case Source.Strided _ -> steps.isEmpty();
+            case Source.Filled _ -> false;
+        };
+    }
+
+    /** Whether it computes its values, and so counts elements. */
+    public boolean converts() {
+        return !isCopy() && !isFill();
+    }
+
+    /** The operand that it reads, or -1 for a fill. */
+    public int operand() {
+        return switch (source) {
+            case Source.Strided strided -> strided.operand();
+            case Source.Filled _ -> -1;
+        };
     }
 
     public Fill fill() {
-        return ((Convert.Filled) convert).fill();
+        return ((Source.Filled) source).fill();
     }
 
     public int sourceBits() {
-        return convert instanceof Convert.Steps steps ? steps.from().bits() : 8;
+        return steps.isEmpty() ? 8 : steps.getFirst().from().bits();
     }
 
     public int targetBits() {
-        return convert instanceof Convert.Steps steps ? steps.to().bits() : 8;
+        return steps.isEmpty() ? 8 : steps.getLast().to().bits();
     }
 
     public long sourceBytes(long elements) {
@@ -138,7 +162,7 @@ public record Region(
 
     /** For a copy or a fill, the largest power of two, up to {@code limit}, that divides its run, strides and addresses. */
     public int alignment(int[] phases, int limit) {
-        long bits = limit | run | (phases[target] + targetOffset) | (isFill() ? 0 : phases[source] + sourceOffset);
+        long bits = limit | run | (phases[target] + targetOffset) | (isFill() ? 0 : phases[operand()] + sourceOffset);
         for (int dim = 0; dim < rank(); dim++) {
             bits |= targetStrides[dim] | (isFill() ? 0 : sourceStrides[dim]);
         }
@@ -149,8 +173,8 @@ public record Region(
     public Region narrow(int dim, long from, long length) {
         return new Region(
                 source,
+                steps,
                 target,
-                convert,
                 sourceOffset + from * sourceStride(dim),
                 targetOffset + from * targetStride(dim),
                 firstEntry + from * entryStride(dim),

@@ -24,7 +24,7 @@ public final class View {
     private final Layout layout;
 
     /** Null for a view of the stored elements as they are. */
-    private final Convert convert;
+    private final List<Step> steps;
 
     /** For a scale with several entries, which of them each element takes. It is sliced and permuted with the layout. */
     private final Layout entries;
@@ -36,10 +36,10 @@ public final class View {
         this(spec, layout, null, null);
     }
 
-    private View(Spec spec, Layout layout, Convert convert, Layout entries) {
+    private View(Spec spec, Layout layout, List<Step> steps, Layout entries) {
         this.spec = spec;
         this.layout = layout;
-        this.convert = convert;
+        this.steps = steps;
         this.entries = entries;
     }
 
@@ -63,13 +63,13 @@ public final class View {
         return layout;
     }
 
-    public Convert convert() {
-        return convert == null ? Convert.Bits.INSTANCE : convert;
+    public List<Step> steps() {
+        return steps == null ? List.of() : steps;
     }
 
     /** The type in memory. */
     public ElementType storedType() {
-        return convert instanceof Convert.Steps steps ? steps.from() : spec.type();
+        return steps().isEmpty() ? spec.type() : steps.getFirst().from();
     }
 
     /** Where the first element lies in the memory. */
@@ -94,7 +94,7 @@ public final class View {
     public View arranged(UnaryOperator<Layout> change) {
         Layout changed = change.apply(layout);
         return new View(
-                spec.withShape(changed.shape()), changed, convert, entries == null ? null : change.apply(entries));
+                spec.withShape(changed.shape()), changed, steps, entries == null ? null : change.apply(entries));
     }
 
     /** The same elements under another shape of equal count, if strides can express that. */
@@ -103,17 +103,17 @@ public final class View {
         Optional<Layout> changedEntries = entries == null ? Optional.empty() : entries.reshape(shape);
         return changed.isEmpty() || (entries != null && changedEntries.isEmpty())
                 ? Optional.empty()
-                : Optional.of(new View(spec.withShape(shape), changed.get(), convert, changedEntries.orElse(null)));
+                : Optional.of(new View(spec.withShape(shape), changed.get(), steps, changedEntries.orElse(null)));
     }
 
     /** Whether the memory holds this very value, in row-major order with no gaps. */
     public boolean isContiguous() {
-        return convert == null && layout.isDense();
+        return steps == null && layout.isDense();
     }
 
     /** Only steps can read half a byte. */
     public void requireWholeBytes(String op) {
-        if (!(convert instanceof Convert.Steps)) {
+        if (steps().isEmpty()) {
             layout.requireWholeBytes(op, spec.type().bits());
         }
     }
@@ -160,10 +160,8 @@ public final class View {
     /** How many entries the scales among the steps have. */
     public long scaleEntries() {
         long count = 0;
-        if (convert instanceof Convert.Steps chain) {
-            for (Step step : chain.steps()) {
-                count += step instanceof Step.Scale scale ? scale.entries() : 0;
-            }
+        for (Step step : steps()) {
+            count += step instanceof Step.Scale scale ? scale.entries() : 0;
         }
         return count;
     }
@@ -175,13 +173,11 @@ public final class View {
                 || (other instanceof View view
                         && spec.sameAs(view.spec)
                         && Arrays.equals(layout.strides(), view.layout.strides())
-                        && (convert instanceof Convert.Steps
-                                ? convertsLike(view)
-                                : view.convert() instanceof Convert.Bits));
+                        && (steps().isEmpty() ? view.steps().isEmpty() : convertsLike(view)));
     }
 
     private boolean convertsLike(View other) {
-        return convert.equals(other.convert)
+        return steps.equals(other.steps)
                 && skippedHalf() == other.skippedHalf()
                 && firstEntry() == other.firstEntry()
                 && Arrays.equals(
@@ -193,34 +189,31 @@ public final class View {
     public int hashCode() {
         if (hash == 0) {
             int shapes = 31 * Arrays.hashCode(spec.shape()) + Arrays.hashCode(layout.strides());
-            hash = 31 * shapes
-                    + spec.type().hashCode()
-                    + (convert instanceof Convert.Steps steps ? steps.hashCode() : 0);
+            hash = 31 * shapes + spec.type().hashCode() + steps().hashCode();
         }
         return hash;
     }
 
     /** Whether this reads through a conversion, even one that changes nothing. Such a view cannot be written. */
     public boolean isConverted() {
-        return convert != null;
+        return steps != null;
     }
 
     /** Whether these steps fit after the view's own. */
-    public boolean hasRoomFor(List<Step> steps) {
-        return (entries == null || Step.withEntries(steps) == 0)
-                && convert().steps().size() + steps.size() <= Step.MAX_CHAIN;
+    public boolean hasRoomFor(List<Step> more) {
+        return (entries == null || Step.withEntries(more) == 0) && steps().size() + more.size() <= Step.MAX_CHAIN;
     }
 
     /** This view and then some steps. {@code entryAxis} is the axis along which their scale's entries lie, or -1. */
-    public View then(List<Step> steps, int entryAxis) {
-        Spec result = steps.isEmpty() ? spec : new Spec(steps.getLast().to(), spec.shape(), 0);
+    public View then(List<Step> more, int entryAxis) {
+        Spec result = more.isEmpty() ? spec : new Spec(more.getLast().to(), spec.shape(), 0);
         Layout walked =
                 entryAxis < 0 ? entries : new Layout(spec.shape(), Shapes.with(new long[spec.rank()], entryAxis, 1), 0);
-        return new View(result, layout, convert().then(steps), walked);
+        return new View(result, layout, Step.chained(steps(), more), walked);
     }
 
     /** The same conversion, of stored elements that lie otherwise. */
     public View over(Layout other) {
-        return new View(spec, other, convert, entries);
+        return new View(spec, other, steps, entries);
     }
 }

@@ -2,7 +2,6 @@ package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Spec;
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.View;
 
 /**
@@ -15,7 +14,7 @@ record Cargo(View view, View stored, int[] axes) {
     static boolean travelsAsStored(View view) {
         Layout layout = view.layout();
         int bits = view.storedType().bits();
-        return view.convert() instanceof Convert.Steps
+        return !view.steps().isEmpty()
                 && bits <= view.spec().type().bits()
                 && layout.count() > 0
                 && (bits >= 8 || (layout.isDense() && (layout.offset() | layout.count()) % 2 == 0));

@@ -84,7 +84,7 @@ final class ConvertLaunch {
             table.set(FILL_LOW, region.fill().low())
                     .set(FILL_HIGH, region.fill().high());
         } else {
-            table.address(SOURCE, region.source(), region.sourceBytes(region.sourceOffset()))
+            table.address(SOURCE, region.operand(), region.sourceBytes(region.sourceOffset()))
                     .set(SOURCE_HALF, region.sourceOffset() & 1);
         }
         for (Strip.Dim dim : strip.dims()) {

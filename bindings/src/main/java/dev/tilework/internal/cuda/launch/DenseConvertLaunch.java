@@ -24,7 +24,7 @@ final class DenseConvertLaunch {
         ProgramTable programs = new ProgramTable(0, ndtriTables);
         Words fields = new Words()
                 .startUpTo(TABLE)
-                .address(SOURCE, region.source(), region.sourceBytes(region.sourceOffset()))
+                .address(SOURCE, region.operand(), region.sourceBytes(region.sourceOffset()))
                 .address(TARGET, region.target(), region.targetBytes(region.targetOffset()))
                 .set(COUNT, region.run())
                 .set(PROGRAM, programs.placeOf(tiling.program()))

@@ -26,7 +26,7 @@ final class GatherRegistersLaunch {
         for (int i = 0; i < matrix.inputs(); i++) {
             launch.address(
                     SOURCES.element(i, Long.BYTES),
-                    matrix.region(i).source(),
+                    matrix.region(i).operand(),
                     matrix.region(i).sourceOffset());
         }
         return new Parameters(tiling.routine(), launch, null);

@@ -2,7 +2,6 @@ package dev.tilework.internal.cuda.launch;
 
 import dev.tilework.internal.cuda.launch.Struct.Field;
 import dev.tilework.internal.gpu.GpuTiling;
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.number.FloatFormat;
 import java.util.function.ToLongFunction;
@@ -20,10 +19,10 @@ final class NdtriLaunch {
     /** {@code tables} gives the device address of a 16-bit format's table. */
     static Parameters of(GpuTiling.DenseNdtri tiling, ToLongFunction<FloatFormat> tables) {
         Region region = tiling.region();
-        FloatFormat format = ((Convert.Steps) region.convert()).to().format();
+        FloatFormat format = region.steps().getLast().to().format();
         Words fields = new Words()
                 .start(LAUNCH)
-                .address(SOURCE, region.source(), region.sourceBytes(region.sourceOffset()))
+                .address(SOURCE, region.operand(), region.sourceBytes(region.sourceOffset()))
                 .address(TARGET, region.target(), region.targetBytes(region.targetOffset()))
                 .set(COUNT, region.run())
                 .set(TABLE, format.bits() == 16 ? tables.applyAsLong(format) : 0);

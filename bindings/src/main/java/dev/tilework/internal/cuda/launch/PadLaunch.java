@@ -28,7 +28,7 @@ final class PadLaunch {
         Border border = tiling.border();
         Words launch = new Words()
                 .startUpTo(AXES)
-                .address(SOURCE, border.box().source(), border.box().sourceOffset())
+                .address(SOURCE, border.box().operand(), border.box().sourceOffset())
                 .address(TARGET, border.box().target(), 0)
                 .set(FILL_LOW, border.fill().low())
                 .set(FILL_HIGH, border.fill().high())

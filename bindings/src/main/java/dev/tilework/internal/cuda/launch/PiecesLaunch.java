@@ -60,9 +60,9 @@ final class PiecesLaunch {
         if (region.isFill()) {
             table.set(LOW, region.fill().low()).set(HIGH, region.fill().high());
         } else {
-            table.address(SOURCE, region.source(), region.sourceOffset())
-                    .address(LOW, region.source(), region.sourceStart())
-                    .address(HIGH, region.source(), region.sourceEnd());
+            table.address(SOURCE, region.operand(), region.sourceOffset())
+                    .address(LOW, region.operand(), region.sourceStart())
+                    .address(HIGH, region.operand(), region.sourceEnd());
         }
         table.divisor(SLOTS_PER_RUN, piece.slotsPerRun()).set(RUN, region.run());
         for (int dim = region.rank() - 1; dim >= 0; dim--) {

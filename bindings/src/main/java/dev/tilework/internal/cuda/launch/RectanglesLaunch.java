@@ -70,7 +70,7 @@ final class RectanglesLaunch {
                 long stride = matrix.strides()[segment.input()];
                 long lowest = segment.slotsPerRow() == 0 ? (grid.tileRows() - 1) * Math.min(stride, 0) : 0;
                 table.start(SEGMENT)
-                        .address(ADDRESS, input.source(), input.sourceOffset() + segment.skipped() + lowest)
+                        .address(ADDRESS, input.operand(), input.sourceOffset() + segment.skipped() + lowest)
                         .set(STRIDE, stride)
                         .set(COLUMN, segment.column())
                         .set(WIDTH, segment.width())

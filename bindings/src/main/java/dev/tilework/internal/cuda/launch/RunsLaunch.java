@@ -33,7 +33,7 @@ final class RunsLaunch {
                 if (run.isFill()) {
                     table.set(SOURCE, run.fill().low()).set(FILLS, 1);
                 } else {
-                    table.address(SOURCE, run.source(), run.sourceOffset());
+                    table.address(SOURCE, run.operand(), run.sourceOffset());
                 }
             }
         }

@@ -6,19 +6,20 @@ import dev.tilework.internal.cpu.walk.Mover;
 import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Tiler;
 import dev.tilework.internal.cpu.walk.Walk;
-import dev.tilework.internal.move.Convert;
+import dev.tilework.internal.move.Step;
+import java.util.List;
 
 /** Picks the movers for one chain of steps. The regions of a move that have the same steps share one of these. */
 public final class Conversion {
     /** Starting a table's loop takes as long as the passes take for this many steps of one element. */
     private static final int MIN_STEPS_SAVED = 80;
 
-    private final Convert.Steps steps;
+    private final List<Step> steps;
     private final Passes passes;
 
-    public Conversion(Convert.Steps steps) {
+    public Conversion(List<Step> steps) {
         this.steps = steps;
-        passes = new Passes(steps.steps());
+        passes = new Passes(steps);
     }
 
     public Walk walk(Tiler tiles) {
@@ -38,7 +39,7 @@ public final class Conversion {
 
     private boolean looksUp(Nest nest, Dim along) {
         return along.entry() == 0
-                && along.extent() * steps.steps().size() >= MIN_STEPS_SAVED
+                && along.extent() * steps.size() >= MIN_STEPS_SAVED
                 && Tables.pay(steps, nest.region().size());
     }
 

@@ -5,8 +5,9 @@ import dev.tilework.internal.cpu.jit.Specialised;
 import dev.tilework.internal.cpu.walk.Dim;
 import dev.tilework.internal.cpu.walk.Mover;
 import dev.tilework.internal.cpu.walk.Task;
-import dev.tilework.internal.move.Convert;
+import dev.tilework.internal.move.Step;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /** Converts elements of 8 or 16 bits by looking them up, in one loop from the source to the target. */
 public final class TableMover implements Mover {
@@ -27,11 +28,11 @@ public final class TableMover implements Mover {
     private final Specialised<Loop> loops;
 
     /** There is a table for each entry of the scale, which must be the same all along the dim. */
-    TableMover(Convert.Steps steps, int[][] tables, Dim along) {
+    TableMover(List<Step> steps, int[][] tables, Dim along) {
         this.tables = tables;
         this.along = along;
-        int from = steps.from().wholeBytes();
-        int to = steps.to().wholeBytes();
+        int from = steps.getFirst().from().wholeBytes();
+        int to = steps.getLast().to().wholeBytes();
         loops = Specialised.of(
                 TableLoop.class,
                 from,

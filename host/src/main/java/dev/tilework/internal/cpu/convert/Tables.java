@@ -4,9 +4,9 @@ import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.cpu.walk.Task;
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -18,35 +18,35 @@ final class Tables {
     /** Tables of 16-bit codes take 256 KiB each. When there are more, the cache starts afresh. */
     private static final int MAX_KEPT = 16;
 
-    private static final Map<Convert.Steps, int[][]> KEPT = new ConcurrentHashMap<>();
+    private static final Map<List<Step>, int[][]> KEPT = new ConcurrentHashMap<>();
 
     private Tables() {}
 
     /** Whether a table is faster than the passes on so many elements, counting the time to make it. */
-    static boolean pay(Convert.Steps steps, long elements) {
-        ElementType from = steps.from();
+    static boolean pay(List<Step> steps, long elements) {
+        ElementType from = steps.getFirst().from();
         int entries = entries(steps);
-        if (steps.to().bits() < 8 || steps.to().bits() > 32 || entries > MAX_ENTRIES) {
+        if (steps.getLast().to().bits() < 8 || steps.getLast().to().bits() > 32 || entries > MAX_ENTRIES) {
             return false;
         }
         if (from.bits() == 8) {
             return elements >= 1024L * Math.max(entries, 1);
         }
         // The passes that widen 16 bits are vectorised, and a plan is too short-lived to own so large a table.
-        return from.bits() == 16 && steps.to().bits() < 32 && entries == 0 && elements >= 1 << 16;
+        return from.bits() == 16 && steps.getLast().to().bits() < 32 && entries == 0 && elements >= 1 << 16;
     }
 
     /** 0 if there is no scale. */
-    private static int entries(Convert.Steps steps) {
+    private static int entries(List<Step> steps) {
         int entries = 0;
-        for (Step step : steps.steps()) {
+        for (Step step : steps) {
             entries = step instanceof Step.Scale scale ? Math.max(entries, scale.entries()) : entries;
         }
         return entries;
     }
 
     /** One table for each entry of the scale. */
-    static int[][] of(Convert.Steps steps, Passes passes) {
+    static int[][] of(List<Step> steps, Passes passes) {
         int[][] tables = KEPT.get(steps);
         if (tables == null) {
             tables = make(steps, passes);
@@ -58,8 +58,9 @@ final class Tables {
         return tables;
     }
 
-    private static int[][] make(Convert.Steps steps, Passes passes) {
-        int[][] tables = new int[Math.max(entries(steps), 1)][1 << steps.from().bits()];
+    private static int[][] make(List<Step> steps, Passes passes) {
+        int[][] tables = new int[Math.max(entries(steps), 1)]
+                [1 << steps.getFirst().from().bits()];
         try (Task task = new Task(new Operands(0))) {
             Tile tile = task.scratch().tile();
             for (int entry = 0; entry < tables.length; entry++) {
@@ -69,7 +70,7 @@ final class Tables {
                     tile.entries(entry, 0, 0);
                     tile.setCodes(first);
                     passes.run(tile);
-                    tile.getCodes(steps.to(), tables[entry], first);
+                    tile.getCodes(steps.getLast().to(), tables[entry], first);
                 }
             }
         }

@@ -5,8 +5,9 @@ import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.cpu.walk.Dim;
 import dev.tilework.internal.cpu.walk.Mover;
 import dev.tilework.internal.cpu.walk.Task;
-import dev.tilework.internal.move.Convert;
+import dev.tilework.internal.move.Step;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 
 /** Converts a plane a tile at a time: it loads the tile into arrays, runs each pass on it, and stores it. */
 public final class TileMover implements Mover {
@@ -21,7 +22,7 @@ public final class TileMover implements Mover {
     private final TileSide in;
     private final TileSide out;
 
-    TileMover(Convert.Steps steps, Passes passes, Dim down, Dim along) {
+    TileMover(List<Step> steps, Passes passes, Dim down, Dim along) {
         this.passes = passes;
         this.down = down;
         this.along = along;
@@ -29,8 +30,8 @@ public final class TileMover implements Mover {
         tileRows = tileColumns >= LONG_ROW && down.entry() != 0
                 ? 1
                 : (int) Math.min(down.extent(), passes.elements() / tileColumns);
-        in = new TileSide(steps.from(), down.source(), along.source(), tileRows, tileColumns, true);
-        out = new TileSide(steps.to(), down.target(), along.target(), tileRows, tileColumns, false);
+        in = new TileSide(steps.getFirst().from(), down.source(), along.source(), tileRows, tileColumns, true);
+        out = new TileSide(steps.getLast().to(), down.target(), along.target(), tileRows, tileColumns, false);
     }
 
     @Override

@@ -8,7 +8,6 @@ import static java.lang.constant.ConstantDescs.CD_int;
 import static java.lang.constant.ConstantDescs.CD_long;
 import static java.lang.constant.ConstantDescs.CD_short;
 
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.FloatFormat;
@@ -16,6 +15,7 @@ import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
+import java.util.List;
 
 /** The bytecode for those steps that Java has an instruction for. Between steps a value is a long, a float or a double. */
 final class ElementCode {
@@ -23,8 +23,8 @@ final class ElementCode {
 
     private ElementCode() {}
 
-    static boolean takes(Convert.Steps steps) {
-        for (Step step : steps.steps()) {
+    static boolean takes(List<Step> steps) {
+        for (Step step : steps) {
             boolean takes = isJavas(step.from())
                     && isJavas(step.to())
                     && switch (step) {
@@ -49,8 +49,8 @@ final class ElementCode {
     }
 
     /** Takes a long whose low bits are an element, and leaves one whose low bits are the result. */
-    static void convert(CodeBuilder code, Convert.Steps steps, int entry) {
-        for (Step step : steps.steps()) {
+    static void convert(CodeBuilder code, List<Step> steps, int entry) {
+        for (Step step : steps) {
             decode(code, step.from());
             if (step instanceof Step.Scale scale) {
                 scale(code, scale, scale.entries() == 1 ? 0 : entry);

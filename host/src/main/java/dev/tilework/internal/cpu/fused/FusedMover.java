@@ -10,14 +10,14 @@ import java.util.List;
 final class FusedMover implements Mover {
     private final RowProgram.Code code;
     private final RowStage stage;
-    private final Rows.Source[] sources;
+    private final Rows.Staged[] sources;
 
     private final long rowBytes;
     private final int groupRows;
     private final int groupWords;
 
-    FusedMover(RowProgram program, List<Rows.Source> sources) {
-        this.sources = sources.toArray(new Rows.Source[0]);
+    FusedMover(RowProgram program, List<Rows.Staged> sources) {
+        this.sources = sources.toArray(new Rows.Staged[0]);
 
         code = program.code();
         stage = RowStage.of(program.pattern());
@@ -43,7 +43,7 @@ final class FusedMover implements Mover {
         for (long done = 0; done < rows; done += tileRows) {
             int count = (int) Math.min(tileRows, rows - done);
             for (int i = 0; i < sources.length; i++) {
-                Rows.Source source = sources[i];
+                Rows.Staged source = sources[i];
                 Copier.copy(
                         task.memory(source.operand()),
                         task.offset(source.operand()) + source.start() + (first + done) * source.stride(),

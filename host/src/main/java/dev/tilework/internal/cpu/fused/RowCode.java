@@ -7,7 +7,6 @@ import static java.lang.constant.ConstantDescs.CD_void;
 import static java.lang.constant.ConstantDescs.INIT_NAME;
 import static java.lang.constant.ConstantDescs.MTD_void;
 
-import dev.tilework.internal.move.Convert;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.CodeBuilder;
 import java.lang.constant.ClassDesc;
@@ -61,18 +60,17 @@ final class RowCode {
 
     private void cutIntoTerms(RowPattern.Part part, int row) {
         int to = row * pattern.rowBytes() + part.to();
-        if (part.convert() instanceof Convert.Filled filled) {
+        if (part.fill() != null) {
             for (int i = 0; i < part.bytes(); i++, to++) {
-                long half = (i & Long.BYTES) == 0
-                        ? filled.fill().low()
-                        : filled.fill().high();
+                long half =
+                        (i & Long.BYTES) == 0 ? part.fill().low() : part.fill().high();
                 constants[to / Long.BYTES] |= ((half >>> shift(i)) & 0xFF) << shift(to);
             }
             return;
         }
         int from = row * pattern.sourceBytes().get(part.source()) + part.from();
         for (int left = part.bytes(); left > 0; ) {
-            int bytes = part.convert() instanceof Convert.Steps
+            int bytes = !part.steps().isEmpty()
                     ? left
                     : Math.min(left, Long.BYTES - Math.max(from % Long.BYTES, to % Long.BYTES));
             terms.get(to / Long.BYTES).add(new Term(part, from, to, bytes));
@@ -148,9 +146,9 @@ final class RowCode {
                 .iadd()
                 .laload();
         int left = shift(term.to) - shift(term.from);
-        if (term.part.convert() instanceof Convert.Steps steps) {
+        if (!term.part.steps().isEmpty()) {
             code.loadConstant(shift(term.from)).lushr();
-            ElementCode.convert(code, steps, term.part.entry());
+            ElementCode.convert(code, term.part.steps(), term.part.entry());
             left = shift(term.to);
         }
         code.loadConstant(Math.abs(left));

@@ -2,7 +2,8 @@ package dev.tilework.internal.cpu.fused;
 
 import static java.lang.Math.ceilDiv;
 
-import dev.tilework.internal.move.Convert;
+import dev.tilework.internal.move.Step;
+import dev.tilework.internal.number.Fill;
 import java.util.List;
 
 /**
@@ -18,7 +19,7 @@ record RowPattern(int rowBytes, List<Integer> sourceBytes, List<Part> parts) {
      * @param from its first byte in a row of its source
      * @param entry which of a scale's entries it takes
      */
-    record Part(int source, int from, int to, int bytes, Convert convert, int entry) {
+    record Part(int source, int from, int to, int bytes, List<Step> steps, Fill fill, int entry) {
         @Override
         public boolean equals(Object other) {
             return other instanceof Part part
@@ -27,11 +28,8 @@ record RowPattern(int rowBytes, List<Integer> sourceBytes, List<Part> parts) {
                     && to == part.to
                     && bytes == part.bytes
                     && entry == part.entry
-                    && (convert instanceof Convert.Filled filled
-                            ? part.convert instanceof Convert.Filled alike
-                                    && filled.fill().sameAs(alike.fill())
-                            : convert == part.convert
-                                    || (convert instanceof Convert.Steps && convert.equals(part.convert)));
+                    && (fill == null ? part.fill == null : part.fill != null && fill.sameAs(part.fill))
+                    && steps.equals(part.steps);
         }
 
         @Override

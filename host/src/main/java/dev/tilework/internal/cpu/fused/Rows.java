@@ -3,8 +3,8 @@ package dev.tilework.internal.cpu.fused;
 import dev.tilework.internal.cpu.walk.Dim;
 import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Walk;
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Source;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -30,14 +30,14 @@ public final class Rows {
     private static final int MANY_COLUMNS = 8;
 
     /** The bytes of an operand that the first row reads, and the stride of its rows. */
-    record Source(int operand, long start, long end, long stride) {
-        Source with(Source other) {
-            return new Source(operand, Math.min(start, other.start), Math.max(end, other.end), stride);
+    record Staged(int operand, long start, long end, long stride) {
+        Staged with(Staged other) {
+            return new Staged(operand, Math.min(start, other.start), Math.max(end, other.end), stride);
         }
     }
 
     private final List<Region> regions;
-    private final List<Source> sources = new ArrayList<>();
+    private final List<Staged> sources = new ArrayList<>();
     private final long count;
     private final long rowBytes;
     private long start = Long.MAX_VALUE;
@@ -91,16 +91,16 @@ public final class Rows {
                 && region.extent(0) == count
                 && region.targetBytes(region.targetStride(0)) == rowBytes
                 && region.entryStride(0) == 0
-                && (!(region.convert() instanceof Convert.Steps steps)
-                        || (region.size() <= count * MAX_CONVERTED && ElementCode.takes(steps)));
+                && (!region.converts()
+                        || (region.size() <= count * MAX_CONVERTED && ElementCode.takes(region.steps())));
     }
 
     private boolean takeSources() {
         for (Region region : regions) {
             if (!region.isFill()) {
                 Region row = region.narrow(0, 0, 1);
-                Source own = new Source(
-                        region.source(),
+                Staged own = new Staged(
+                        region.operand(),
                         row.sourceBytes(row.sourceStart()),
                         row.sourceBytes(row.sourceEnd()),
                         strideOf(region));
@@ -113,7 +113,7 @@ public final class Rows {
             }
         }
         long staged = 0;
-        for (Source source : sources) {
+        for (Staged source : sources) {
             long gap = source.stride - (source.end - source.start);
             if (gap < 0 || gap > MAX_GAP_BYTES) {
                 return false;
@@ -131,7 +131,7 @@ public final class Rows {
     private int sourceOf(Region region) {
         int index = region.isFill() ? -1 : sources.size() - 1;
         while (index >= 0
-                && (sources.get(index).operand != region.source() || sources.get(index).stride != strideOf(region))) {
+                && (sources.get(index).operand != region.operand() || sources.get(index).stride != strideOf(region))) {
             index--;
         }
         return index;
@@ -146,7 +146,7 @@ public final class Rows {
             addParts(parts, nest, source, 1, from, nest.targetOffset() - start, region.firstEntry());
         }
         List<Integer> strides = new ArrayList<>();
-        for (Source source : sources) {
+        for (Staged source : sources) {
             strides.add((int) source.stride);
         }
         pattern = new RowPattern((int) rowBytes, strides, parts);
@@ -161,7 +161,8 @@ public final class Rows {
                     (int) from,
                     (int) to,
                     (int) nest.piece(),
-                    nest.region().convert(),
+                    nest.region().steps(),
+                    source < 0 ? nest.region().fill() : null,
                     (int) entry));
             return;
         }
@@ -190,9 +191,9 @@ public final class Rows {
     public Walk walk(RowProgram program) {
         int target = regions.getFirst().target();
         Region whole = new Region(
+                new Source.Strided(target),
+                List.of(),
                 target,
-                target,
-                Convert.Bits.INSTANCE,
                 0,
                 start,
                 0,

@@ -3,7 +3,6 @@ package dev.tilework.internal.cpu.transpose;
 import dev.tilework.internal.cpu.walk.Dim;
 import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Task;
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.Region;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -30,7 +29,7 @@ public record Lines(Nest nest, int[] operands, long[] offsets) {
         long[] offsets = new long[operands.length];
         for (int i = 0; i < operands.length; i++) {
             Region region = regions.get(i);
-            if (!(region.convert() instanceof Convert.Bits)
+            if (!region.isCopy()
                     || region.run() != first.run()
                     || region.targetOffset() != first.targetOffset() + i * first.run()
                     || !Arrays.equals(region.extents(), first.extents())
@@ -38,7 +37,7 @@ public record Lines(Nest nest, int[] operands, long[] offsets) {
                     || !Arrays.equals(region.targetStrides(), first.targetStrides())) {
                 return Optional.empty();
             }
-            operands[i] = region.source();
+            operands[i] = region.operand();
             offsets[i] = region.sourceOffset();
         }
         return Optional.of(
@@ -51,7 +50,7 @@ public record Lines(Nest nest, int[] operands, long[] offsets) {
         int[] operands = new int[(int) dim.extent()];
         long[] offsets = new long[operands.length];
         for (int i = 0; i < operands.length; i++) {
-            operands[i] = nest.region().source();
+            operands[i] = nest.region().operand();
             offsets[i] = i * dim.source();
         }
         return new Lines(nest, operands, offsets);

@@ -1,6 +1,5 @@
 package dev.tilework.internal.cpu.walk;
 
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.Region;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +59,7 @@ public final class Band implements Sweep {
         public Builder(List<Region> regions) {
             tileBytes = Math.max(Tiler.TILE_BYTES, (long) regions.size() * BYTES_PER_REGION);
             for (Region region : regions) {
-                if (region.convert() instanceof Convert.Steps) {
+                if (region.converts()) {
                     tileBytes = Math.max(tileBytes, CONVERTED_TILE_BYTES);
                 }
             }

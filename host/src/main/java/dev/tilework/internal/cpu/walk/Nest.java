@@ -1,6 +1,5 @@
 package dev.tilework.internal.cpu.walk;
 
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.Region;
 import java.util.Arrays;
 
@@ -12,7 +11,7 @@ import java.util.Arrays;
  */
 public record Nest(Region region, Dim[] dims, long piece) {
     public static Nest of(Region region) {
-        boolean converts = region.convert() instanceof Convert.Steps;
+        boolean converts = region.converts();
         Dim[] dims = new Dim[converts ? region.innermost() + 1 : region.rank()];
         for (int dim = 0; dim < dims.length; dim++) {
             dims[dim] = new Dim(
@@ -35,12 +34,14 @@ public record Nest(Region region, Dim[] dims, long piece) {
 
     /** The size of a piece in the source. */
     public long sourcePiece() {
-        return region.convert() instanceof Convert.Steps ? size(region.sourceBits()) : piece;
+        return region.converts() ? size(region.sourceBits()) : piece;
     }
 
     /** Where the region starts in the memory of its source. */
     public long sourceStart(Task task) {
-        return region.isFill() ? 0 : position(task.offset(region.source()), region.sourceOffset(), region.sourceBits());
+        return region.isFill()
+                ? 0
+                : position(task.offset(region.operand()), region.sourceOffset(), region.sourceBits());
     }
 
     public long targetStart(Task task) {
@@ -109,7 +110,7 @@ public record Nest(Region region, Dim[] dims, long piece) {
 
     /** With a conversion's runs as the pieces, as a copy has them. */
     Nest ofRuns() {
-        boolean inRuns = region.convert() instanceof Convert.Steps
+        boolean inRuns = region.converts()
                 && dims.length > 1
                 && dim(last()).source() == sourcePiece()
                 && dim(last()).target() == piece;

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 public record Run(int source, long sourceOffset, int target, long targetOffset, long cost, Fill fill) implements Sweep {
     public Run(Region region) {
         this(
-                region.source(),
+                region.operand(),
                 region.sourceOffset(),
                 region.target(),
                 region.targetOffset(),

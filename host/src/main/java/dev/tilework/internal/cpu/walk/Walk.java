@@ -1,6 +1,5 @@
 package dev.tilework.internal.cpu.walk;
 
-import dev.tilework.internal.move.Convert;
 import dev.tilework.internal.move.Region;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.LongStream;
@@ -42,7 +41,7 @@ public final class Walk implements Sweep {
             count *= nest.dim(dim).extent();
         }
         slabs = count;
-        boolean converts = nest.region().convert() instanceof Convert.Steps;
+        boolean converts = nest.region().converts();
         slabCost = converts
                 ? nest.sizeUnder(split) / Math.max(nest.region().targetBits() / 8, 1) * COST_OF_CONVERTING
                 : nest.sizeUnder(split);
@@ -118,7 +117,7 @@ public final class Walk implements Sweep {
 
     MemorySegment source(Task task) {
         Region region = nest.region();
-        return region.isFill() ? task.scratch().pattern(region.fill()) : task.memory(region.source());
+        return region.isFill() ? task.scratch().pattern(region.fill()) : task.memory(region.operand());
     }
 
     /** Calls the mover for each index of the tile's other dims. It is one method, too long for the JIT to inline with a mover in it. */
