@@ -1,12 +1,11 @@
 package dev.tilework;
 
-import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.cpu.ragged.RaggedWriter;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Spec;
-import dev.tilework.internal.move.Ragged;
 import dev.tilework.internal.op.Collate;
+import dev.tilework.internal.op.Operation;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.Transfers;
 import java.util.Arrays;
@@ -21,7 +20,7 @@ final class Collating {
         Tensor[] tensors = Arguments.each("collate", "input", items, new Tensor[0]);
         Handle[] inputs = Ops.handles(tensors);
         Collate collate = checked(Ops.specs(tensors), collation);
-        return run(tensors[0].device(), collate, null, inputs, out);
+        return run(tensors[0].device(), collate, inputs, out);
     }
 
     static Batch ofRows(Object[] given, DType dtype, Collation collation, Batch out) {
@@ -40,16 +39,16 @@ final class Collating {
             specs[i] = new Spec(dtype.type, new long[] {lengths[i]}, 0);
         }
         Collate collate = checked(specs, collation);
-        Optional<Ragged> ragged = out == null || (isPlainNative(out.values()) && isPlainNative(out.mask()))
-                ? collate.asRagged(RaggedWriter.MAX_LENGTH)
+        Optional<Operation> direct = out == null || (isPlainNative(out.values()) && isPlainNative(out.mask()))
+                ? collate.ofRows(rows, RaggedWriter.MAX_LENGTH)
                 : Optional.empty();
-        if (ragged.isPresent()) {
-            return run(Device.cpu(), collate, new RaggedWriter(rows, ragged.get()), new Handle[0], out);
+        if (direct.isPresent()) {
+            return run(Device.cpu(), direct.get(), new Handle[0], out);
         }
         Handle[] inputs = new Handle[rows.length];
         Arrays.setAll(inputs, i -> ArrayCopies.borrow("collate", rows[i], dtype));
         if (out == null || !out.values().device().isCuda()) {
-            return run(Device.cpu(), collate, null, inputs, out);
+            return run(Device.cpu(), collate, inputs, out);
         }
         Transfers.runAndUpload(collate, inputs, Ops.handles(out.values(), out.mask()), Device.cpu().engine);
         return out;
@@ -66,12 +65,12 @@ final class Collating {
         return new Collate(true, items, Arguments.given("collate", "the collation", collation).options);
     }
 
-    private static Batch run(Device device, Collate collate, Executable prepared, Handle[] inputs, Batch out) {
+    private static Batch run(Device device, Operation collate, Handle[] inputs, Batch out) {
         if (out != null) {
-            device.engine.runInto(collate, prepared, inputs, Ops.handles(out.values(), out.mask()));
+            device.engine.runInto(collate, inputs, Ops.handles(out.values(), out.mask()));
             return out;
         }
-        Handle[] results = device.engine.run(collate, prepared, inputs);
+        Handle[] results = device.engine.run(collate, inputs);
         return new Batch(new Tensor(device, results[0]), new Tensor(device, results[1]));
     }
 }

@@ -255,7 +255,7 @@ public final class Ops {
                 Handle b = asMatrix(right.handle);
                 Handle product =
                         direct ? out.handle.with("matmul", out.handle.view()) : engine.allocate(matmul.result())) {
-            engine.multiply(matmul, a, b, product);
+            engine.runInto(matmul, new Handle[] {a, b}, product);
             if (out == null) {
                 return left.own(product.dense("matmul"));
             }

@@ -59,7 +59,7 @@ final class Schedule implements AutoCloseable {
         Executable executable = backend.prepare(move);
         weight += LAUNCH_WEIGHT
                 + count
-                + move.regions().size()
+                + move.weight()
                 + (backend.isCuda() ? 0 : executable.plan().blocks());
         return new Stage(executable, move.outputBytes(), blocks, offsets);
     }

@@ -2,9 +2,9 @@ package dev.tilework.internal.cuda;
 
 import dev.tilework.DeviceException;
 import dev.tilework.internal.backend.Operands;
-import dev.tilework.internal.backend.Product;
 import dev.tilework.internal.cuda.driver.Context;
 import dev.tilework.internal.cuda.driver.NativeLibraries;
+import dev.tilework.internal.move.Product;
 import dev.tilework.internal.number.FloatFormat;
 import java.util.Optional;
 import java.util.function.IntSupplier;

@@ -5,8 +5,8 @@ import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.Bus;
 import dev.tilework.internal.backend.Executable;
+import dev.tilework.internal.backend.Multiplication;
 import dev.tilework.internal.backend.Operands;
-import dev.tilework.internal.backend.Product;
 import dev.tilework.internal.backend.Settings;
 import dev.tilework.internal.cuda.driver.Context;
 import dev.tilework.internal.cuda.driver.CudaBus;
@@ -18,6 +18,9 @@ import dev.tilework.internal.gpu.GpuBackend;
 import dev.tilework.internal.gpu.GpuPlanner;
 import dev.tilework.internal.gpu.GpuPolicy;
 import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.Product;
+import dev.tilework.internal.move.Ragged;
+import dev.tilework.internal.move.Work;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
@@ -135,12 +138,15 @@ public final class CudaBackend implements GpuBackend {
     }
 
     @Override
-    public Executable prepare(Move move) {
-        return launcher.prepare(GpuPlanner.plan(move, policy));
+    public Executable prepare(Work work) {
+        return switch (work) {
+            case Move move -> launcher.prepare(GpuPlanner.plan(move, policy));
+            case Product product -> new Multiplication(product, "cublas", this::multiply);
+            case Ragged _ -> throw new IllegalStateException("Java rows are collated on the host, and then uploaded");
+        };
     }
 
-    @Override
-    public void multiply(Product product, Operands operands) {
+    private void multiply(Product product, Operands operands) {
         context.requireUsable();
         Cublas library = cublas();
         synchronized (streams) {

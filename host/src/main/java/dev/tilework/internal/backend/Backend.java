@@ -1,6 +1,6 @@
 package dev.tilework.internal.backend;
 
-import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.Work;
 import java.util.List;
 
 /** One device. Work takes effect in the order of the calls, and any thread may make them. */
@@ -13,10 +13,7 @@ public interface Backend extends Memory {
     /** The tuning numbers in force. What was prepared under another object is out of date. */
     Object policy();
 
-    Executable prepare(Move move);
-
-    /** Operand 0 times operand 1, into operand 2. No dim is 0. */
-    void multiply(Product product, Operands operands);
+    Executable prepare(Work work);
 
     /** Null for the CPU. */
     Bus bus();

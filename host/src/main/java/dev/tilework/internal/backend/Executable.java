@@ -1,6 +1,6 @@
 package dev.tilework.internal.backend;
 
-/** A move that is ready to run on any memory with the phases that it was planned for. It holds no tensor's memory. */
+/** Work that is ready to run on any memory with the phases that it was planned for. It holds no tensor's memory. */
 public interface Executable {
     Plan<?> plan();
 

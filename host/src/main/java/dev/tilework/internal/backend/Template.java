@@ -21,7 +21,8 @@ public enum Template {
     NDTRI_ALIGNED,
     NDTRI_UNALIGNED,
     NDTRI_STRIDED,
-    CONVERT;
+    CONVERT,
+    PRODUCT;
 
     /** Rows under this many bytes are gathered, when they are equal and not aligned. */
     public static final int GATHER_BELOW_BYTES = 128;
@@ -76,6 +77,7 @@ public enum Template {
             case NDTRI_UNALIGNED -> "both tensors are dense, but an address or the length is not aligned";
             case NDTRI_STRIDED -> "a tensor is strided, so it is walked run by run";
             case CONVERT -> "elements are converted on their way from input to output";
+            case PRODUCT -> "two matrices are multiplied";
         };
     }
 }

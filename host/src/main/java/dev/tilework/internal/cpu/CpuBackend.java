@@ -5,13 +5,16 @@ import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.Bus;
 import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.HostBuffer;
+import dev.tilework.internal.backend.Multiplication;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Plan;
-import dev.tilework.internal.backend.Product;
 import dev.tilework.internal.backend.Settings;
-import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.cpu.ragged.RaggedWriter;
 import dev.tilework.internal.jvm.Machine;
 import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.Product;
+import dev.tilework.internal.move.Ragged;
+import dev.tilework.internal.move.Work;
 import java.util.Optional;
 
 /** Runs plans in Java. An op is complete when its call returns. */
@@ -90,8 +93,12 @@ public final class CpuBackend implements Backend {
     }
 
     @Override
-    public Executable prepare(Move move) {
-        return new Prepared(move, policy);
+    public Executable prepare(Work work) {
+        return switch (work) {
+            case Move move -> new Prepared(move, policy);
+            case Product product -> new Multiplication(product, "MatmulLoop", MatmulLoop::run);
+            case Ragged rows -> new RaggedWriter(rows);
+        };
     }
 
     private final class Prepared implements Executable {
@@ -134,11 +141,6 @@ public final class CpuBackend implements Backend {
                 stale = true;
             }
         }
-    }
-
-    @Override
-    public void multiply(Product product, Operands operands) {
-        MatmulLoop.run(product, new Task(operands));
     }
 
     @Override

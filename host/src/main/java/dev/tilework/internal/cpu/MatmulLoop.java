@@ -3,8 +3,9 @@ package dev.tilework.internal.cpu;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
 
-import dev.tilework.internal.backend.Product;
+import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.move.Product;
 import dev.tilework.internal.number.FloatFormat;
 
 /** A plain matrix product. It sums in float64 arrays, in a loop that the JIT vectorises, one panel of the right at a time. */
@@ -21,8 +22,8 @@ final class MatmulLoop {
         single = product.format() == FloatFormat.FLOAT32;
     }
 
-    static void run(Product product, Task task) {
-        MatmulLoop loop = new MatmulLoop(product, task);
+    static void run(Product product, Operands operands) {
+        MatmulLoop loop = new MatmulLoop(product, new Task(operands));
         int width = Math.min(PANEL, product.columns());
         double[][] panel = new double[Math.min(PANEL, product.depth())][width];
         double[][] sums = new double[Math.min(PANEL, product.rows())][width];

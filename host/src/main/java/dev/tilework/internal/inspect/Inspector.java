@@ -20,8 +20,8 @@ import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.op.Elementwise;
 import dev.tilework.internal.op.Join;
-import dev.tilework.internal.op.Operation;
 import dev.tilework.internal.op.Pad;
+import dev.tilework.internal.op.Transform;
 import dev.tilework.internal.runtime.Engine;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,7 +96,7 @@ public final class Inspector {
         Spec[] specs = inputs.stream()
                 .map(input -> Spec.checked("plan", type, input.shape(), 0))
                 .toArray(Spec[]::new);
-        Operation operation =
+        Transform operation =
                 switch (op) {
                     case CONCAT, STACK -> new Join(op == Op.STACK, specs, axis);
                     case PAD -> new Pad(specs[0], Internals.access().amounts(padding), null);
@@ -112,7 +112,7 @@ public final class Inspector {
                             0));
         }
         views[specs.length] = View.dense(operation.results().getFirst());
-        Move move = operation.fold(views, new int[views.length]);
+        Move move = operation.work(views, new int[views.length]);
         long rows = move.origin().rows();
         AscendPlanner ascend = new AscendPlanner(move);
         Plan<?> plan =

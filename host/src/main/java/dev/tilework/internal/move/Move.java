@@ -3,11 +3,11 @@ package dev.tilework.internal.move;
 import java.util.List;
 
 /**
- * What every op but matmul folds to: regions that do not overlap in their targets. Operands are numbered, inputs first.
+ * Regions that do not overlap in their targets. Operands are numbered, inputs first.
  *
  * @param phases the address of each operand's first element modulo 16, which is all that planning knows of addresses
  */
-public record Move(List<Region> regions, int[] phases, Origin origin) {
+public record Move(List<Region> regions, int[] phases, Origin origin) implements Work {
     /**
      * What CANN's rules ask of an op that its regions do not show.
      *
@@ -52,5 +52,10 @@ public record Move(List<Region> regions, int[] phases, Origin origin) {
                 region.steps().size() == 1 && region.steps().getFirst() instanceof Step.Ndtri;
             case Source.Filled _ -> false;
         };
+    }
+
+    @Override
+    public long weight() {
+        return regions.size();
     }
 }

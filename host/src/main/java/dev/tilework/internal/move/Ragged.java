@@ -9,10 +9,12 @@ import java.util.List;
  * next {@code kept[i]} land after {@code before[i]} of fill. Lengths are new at every call, so this is cheaper to make than a
  * {@link Move}, and is never cached.
  *
+ * @param rows all {@code int[]}, or all {@code long[]}
  * @param steps the cast from {@code rowType}, which may be empty
  * @param present the mask's value where there is data
  */
 public record Ragged(
+        Object[] rows,
         long length,
         int[] skipped,
         int[] kept,
@@ -21,7 +23,8 @@ public record Ragged(
         List<Step> steps,
         Fill fill,
         ElementType maskType,
-        Fill present) {
+        Fill present)
+        implements Work {
     public ElementType valueType() {
         return steps.isEmpty() ? rowType : steps.getLast().to();
     }

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Stacks items of different sizes into a padded batch. As {@code collate} it writes the mask in the same pass. */
-public final class Collate implements Operation {
+public final class Collate implements Transform {
     private static final Warnings.Once IDLE_TRUNCATION = new Warnings.Once();
 
     private final boolean masks;
@@ -104,11 +104,25 @@ public final class Collate implements Operation {
         return results;
     }
 
+    private record Key(int axis, CollateOptions.Placement placement, CollateOptions.Truncation truncation, Fill fill) {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Key key
+                    && axis == key.axis
+                    && placement == key.placement
+                    && truncation == key.truncation
+                    && fill.sameAs(key.fill);
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * axis + placement.ordinal() + Long.hashCode(fill.low());
+        }
+    }
+
     @Override
-    public long[] parameters() {
-        return new long[] {
-            axis, options.placement().ordinal(), options.truncation().ordinal(), fill.low(), fill.high()
-        };
+    public Record key() {
+        return new Key(axis, options.placement(), options.truncation(), fill);
     }
 
     @Override
@@ -140,8 +154,8 @@ public final class Collate implements Operation {
         }
     }
 
-    /** The batch of vectors as rows, if it has a mask, and rows of at most this length in whole bytes. */
-    public Optional<Ragged> asRagged(int longest) {
+    /** The same op on the Java arrays that its items stand for, if it has a mask, and rows of at most this length in whole bytes. */
+    public Optional<Operation> ofRows(Object[] rows, int longest) {
         ElementType type = results.getFirst().type();
         if (!masks
                 || room.length != 1
@@ -159,16 +173,20 @@ public final class Collate implements Operation {
             skipped[i] = (int) options.dropped(own, room[0]);
             before[i] = options.before(kept[i], room[0]);
         }
-        return Optional.of(new Ragged(
-                room[0],
-                skipped,
-                kept,
-                before,
-                items[0].type(),
-                Conversions.cast(name(), items[0], type),
-                fill,
-                options.maskType(),
-                Constant.ONE.fill(name(), options.maskType())));
+        return Optional.of(new JavaRows(
+                name(),
+                results,
+                new Ragged(
+                        rows,
+                        room[0],
+                        skipped,
+                        kept,
+                        before,
+                        items[0].type(),
+                        Conversions.cast(name(), items[0], type),
+                        fill,
+                        options.maskType(),
+                        Constant.ONE.fill(name(), options.maskType()))));
     }
 
     private void place(Frame frame, int dim, long own) {

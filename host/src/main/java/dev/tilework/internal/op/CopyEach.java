@@ -6,10 +6,10 @@ import dev.tilework.internal.move.MoveBuilder;
 import java.util.List;
 
 /** Copies each input to the result of the same number, all in one pass. */
-public record CopyEach(String name, List<Spec> results) implements Operation {
+public record CopyEach(String name, List<Spec> results) implements Transform {
     @Override
-    public long[] parameters() {
-        return new long[0];
+    public Record key() {
+        return NoKey.INSTANCE;
     }
 
     @Override

@@ -8,7 +8,7 @@ import dev.tilework.internal.number.ElementType;
 import java.util.List;
 
 /** Copy, cast and ndtri: each element of one input goes through some steps, or none. */
-public record Elementwise(String name, List<Step> steps, Spec result) implements Operation {
+public record Elementwise(String name, List<Step> steps, Spec result) implements Transform {
     /** The result may also be the input reshaped, if it is dense. */
     public static Elementwise copy(String name, Spec result) {
         return new Elementwise(name, List.of(), result);
@@ -41,11 +41,21 @@ public record Elementwise(String name, List<Step> steps, Spec result) implements
         return !steps.isEmpty() && steps.getFirst() instanceof Step.Ndtri;
     }
 
+    private record Key(List<Step> steps) {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Key key && steps.equals(key.steps);
+        }
+
+        @Override
+        public int hashCode() {
+            return steps.hashCode();
+        }
+    }
+
     @Override
-    public long[] parameters() {
-        return !steps.isEmpty() && steps.getLast() instanceof Step.Scale scale
-                ? new long[] {Double.doubleToLongBits(scale.scale(0)), Double.doubleToLongBits(scale.shift(0))}
-                : new long[0];
+    public Record key() {
+        return new Key(steps);
     }
 
     @Override

@@ -6,7 +6,7 @@ import dev.tilework.internal.number.Fill;
 import java.util.List;
 
 /** Writes one value to every element; it has no input. */
-public record FillAll(Spec spec, Fill fill) implements Operation {
+public record FillAll(Spec spec, Fill fill) implements Transform {
     @Override
     public String name() {
         return "full";
@@ -17,9 +17,21 @@ public record FillAll(Spec spec, Fill fill) implements Operation {
         return List.of(spec);
     }
 
+    private record Key(Fill fill) {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Key key && fill.sameAs(key.fill);
+        }
+
+        @Override
+        public int hashCode() {
+            return Long.hashCode(fill.low());
+        }
+    }
+
     @Override
-    public long[] parameters() {
-        return new long[] {fill.low(), fill.high()};
+    public Record key() {
+        return new Key(fill);
     }
 
     @Override

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Concat and stack. */
-public final class Join implements Operation {
+public final class Join implements Transform {
     private final boolean stack;
     private final Spec[] inputs;
     private final int axis;
@@ -111,9 +111,21 @@ public final class Join implements Operation {
         move.joins(stack, result.c0() == 0 ? Shapes.product(result.shape(), 0, axis) : 1);
     }
 
+    private record Key(int axis) {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Key key && axis == key.axis;
+        }
+
+        @Override
+        public int hashCode() {
+            return axis;
+        }
+    }
+
     @Override
-    public long[] parameters() {
-        return new long[] {axis};
+    public Record key() {
+        return new Key(axis);
     }
 
     @Override

@@ -46,6 +46,12 @@ public record Mapping(String name, List<Step> steps, int entryAxis, Spec result)
         return List.of(result);
     }
 
+    /** Only graphs run this, and they keep their own plans. */
+    @Override
+    public Record key() {
+        return null;
+    }
+
     @Override
     public void fold(MoveBuilder move) {
         int rank = result.rank();

@@ -1,14 +1,19 @@
 package dev.tilework.internal.op;
 
-import dev.tilework.internal.backend.Product;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.MoveBuilder;
+import dev.tilework.internal.move.Product;
+import dev.tilework.internal.move.View;
+import dev.tilework.internal.move.Work;
 import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.Fill;
+import java.util.List;
 import java.util.Optional;
 
 /** The product of two float32 or float64 matrices. */
-public final class Matmul {
+public final class Matmul implements Operation {
     private final Spec result;
 
     public Matmul(Spec left, Spec right) {
@@ -45,8 +50,32 @@ public final class Matmul {
         return result;
     }
 
+    @Override
+    public String name() {
+        return "matmul";
+    }
+
+    @Override
+    public List<Spec> results() {
+        return List.of(result);
+    }
+
+    @Override
+    public Record key() {
+        return NoKey.INSTANCE;
+    }
+
     /** The inputs must each have a {@link #matrix} form, and the result a row-major one. */
-    public Product product(Layout left, Layout right, Layout out) {
+    @Override
+    public Work work(View[] operands, int[] phases) {
+        Layout left = operands[0].layout();
+        Layout right = operands[1].layout();
+        Layout out = operands[2].layout();
+        if (left.count() == 0 || right.count() == 0) {
+            MoveBuilder zeros = new MoveBuilder(name(), operands);
+            zeros.fill(Fill.ZERO, 2).across(out.shape(), out.strides()).add();
+            return zeros.build(phases);
+        }
         return new Product(
                 result.type().format(),
                 (int) result.shape()[0],

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** Pad, in every mode. A negative amount crops first; the modes that repeat the input then see only what is left. */
-public final class Pad implements Operation {
+public final class Pad implements Transform {
     private final Spec result;
     private final PadAmounts.Border border;
     private final Fill fill;
@@ -77,14 +77,26 @@ public final class Pad implements Operation {
         return List.of(result);
     }
 
+    private record Key(PadAmounts.Border border, long[] skipped, long[] kept, long[] before, Fill fill) {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Key key
+                    && border == key.border
+                    && Arrays.equals(skipped, key.skipped)
+                    && Arrays.equals(kept, key.kept)
+                    && Arrays.equals(before, key.before)
+                    && fill.sameAs(key.fill);
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * Arrays.hashCode(before) + Arrays.hashCode(skipped) + Long.hashCode(fill.low());
+        }
+    }
+
     @Override
-    public long[] parameters() {
-        int rank = kept.length;
-        long[] all = Arrays.copyOf(new long[] {border.ordinal(), fill.low(), fill.high()}, 3 + 3 * rank);
-        System.arraycopy(skipped, 0, all, 3, rank);
-        System.arraycopy(kept, 0, all, 3 + rank, rank);
-        System.arraycopy(before, 0, all, 3 + 2 * rank, rank);
-        return all;
+    public Record key() {
+        return new Key(border, skipped, kept, before, fill);
     }
 
     @Override

@@ -24,6 +24,12 @@ public record Rearrange(String name, Layout view, Spec result) implements Transf
         return List.of(result);
     }
 
+    /** Only graphs run this, and they keep their own plans. */
+    @Override
+    public Record key() {
+        return null;
+    }
+
     @Override
     public void fold(MoveBuilder move) {
         move.copy(0, 1).through(view, move.layout(1).strides()).add();

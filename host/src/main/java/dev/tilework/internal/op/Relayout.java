@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Converts between the plain layout and FRACTAL_NZ, or between two block widths: a strided copy and a pad. */
-public record Relayout(Spec input, Spec result) implements Operation {
+public record Relayout(Spec input, Spec result) implements Transform {
     public Relayout(Spec input, int c0) {
         this(input, Spec.checked("toLayout", input.type(), input.shape(), c0));
     }
@@ -22,8 +22,8 @@ public record Relayout(Spec input, Spec result) implements Operation {
     }
 
     @Override
-    public long[] parameters() {
-        return new long[0];
+    public Record key() {
+        return NoKey.INSTANCE;
     }
 
     @Override

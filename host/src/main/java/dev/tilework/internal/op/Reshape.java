@@ -7,7 +7,7 @@ import dev.tilework.internal.move.MoveBuilder;
 import java.util.List;
 
 /** Flatten and reshape as copies. Only a flatten may have a strided output: splitting a matrix's two dims is always a view. */
-public record Reshape(String name, Spec input, Spec result) implements Operation {
+public record Reshape(String name, Spec input, Spec result) implements Transform {
     public static Reshape flatten(Spec input, int axis) {
         return checked("flatten", input, Shapes.flattened(input.shape(), axis));
     }
@@ -27,8 +27,8 @@ public record Reshape(String name, Spec input, Spec result) implements Operation
     }
 
     @Override
-    public long[] parameters() {
-        return new long[0];
+    public Record key() {
+        return NoKey.INSTANCE;
     }
 
     @Override

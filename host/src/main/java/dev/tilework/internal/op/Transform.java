@@ -1,22 +1,16 @@
 package dev.tilework.internal.op;
 
-import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.MoveBuilder;
 import dev.tilework.internal.move.View;
-import java.util.List;
 
-/** An op whose arguments have passed their checks, as a graph holds it. */
-public interface Transform {
-    String name();
-
-    List<Spec> results();
-
+/** An op that folds to a move, and so can be fused with others in a graph. */
+public interface Transform extends Operation {
     /** Adds the op's regions, for operands that lie as the builder's do. */
     void fold(MoveBuilder move);
 
-    /** The phases are the address of each operand's first element, modulo 16. */
-    default Move fold(View[] operands, int[] phases) {
+    @Override
+    default Move work(View[] operands, int[] phases) {
         MoveBuilder move = new MoveBuilder(name(), operands);
         fold(move);
         return move.build(phases);

@@ -8,16 +8,13 @@ import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.View;
-import dev.tilework.internal.number.Fill;
-import dev.tilework.internal.op.FillAll;
-import dev.tilework.internal.op.Matmul;
 import dev.tilework.internal.op.Operation;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** Takes an op on one device the whole way: pins its operands, checks the outputs, folds, plans and runs. */
+/** Takes an op on one device the whole way: pins its operands, checks the outputs, plans and runs. */
 public final class Engine {
     private final Backend backend;
     private final Allocator allocator;
@@ -91,11 +88,7 @@ public final class Engine {
 
     /** Runs an op into new memory. */
     public Handle[] run(Operation operation, Handle... inputs) {
-        return run(operation, null, inputs);
-    }
 
-    /** As {@link #run(Operation, Handle...)}, by code that the caller has prepared or, if that is null, by a plan. */
-    public Handle[] run(Operation operation, Executable prepared, Handle[] inputs) {
         List<Spec> results = operation.results();
         Handle[] outputs = new Handle[results.size()];
         boolean done = false;
@@ -105,7 +98,7 @@ public final class Engine {
                 outputs[i] = allocate(results.get(i));
             }
             held.holdOutputs();
-            launch(operation, prepared, held);
+            launch(operation, held);
             done = true;
             return outputs;
         } finally {
@@ -117,13 +110,10 @@ public final class Engine {
 
     /** Runs an op into the caller's memory. */
     public void runInto(Operation operation, Handle[] inputs, Handle... outputs) {
-        runInto(operation, null, inputs, outputs);
-    }
 
-    public void runInto(Operation operation, Executable prepared, Handle[] inputs, Handle[] outputs) {
         try (Held held = hold(operation.name(), inputs, outputs)) {
             OutputRules.check(operation.name(), operation.results(), inputs, outputs, operation.worksInPlace());
-            launch(operation, prepared, held);
+            launch(operation, held);
         }
     }
 
@@ -149,19 +139,8 @@ public final class Engine {
                                 + backend.name() + "; ops never move tensors, so call to(device) first");
     }
 
-    /** Multiplies matrices that {@link Matmul#product} takes, into an output that has passed its checks. */
-    public void multiply(Matmul matmul, Handle left, Handle right, Handle out) {
-        try (Held held = hold("matmul", new Handle[] {left, right}, new Handle[] {out})) {
-            if (left.layout().count() == 0 || right.layout().count() == 0) {
-                runInto(new FillAll(out.spec(), Fill.ZERO), new Handle[0], out);
-            } else {
-                backend.multiply(matmul.product(left.layout(), right.layout(), out.layout()), held.operands());
-            }
-        }
-    }
-
-    private void launch(Operation operation, Executable prepared, Held held) {
-        Executable executable = prepared != null ? prepared : plans.get(operation, held);
+    private void launch(Operation operation, Held held) {
+        Executable executable = plans.get(operation, held);
         Consumer<Plan<?>> watching = observer;
         if (watching != null) {
             watching.accept(executable.plan());

@@ -2,8 +2,8 @@ package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Executable;
-import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.View;
+import dev.tilework.internal.move.Work;
 import dev.tilework.internal.op.Operation;
 import java.util.Arrays;
 import java.util.Map;
@@ -25,20 +25,20 @@ final class PlanCache {
     private final Map<Key, Executable> prepared = new ConcurrentHashMap<>();
     private final AtomicLong weight = new AtomicLong();
 
-    private record Key(Object policy, String op, long[] parameters, View[] operands, byte[] phases, int operandsHash) {
+    private record Key(Object policy, String op, Record options, View[] operands, byte[] phases, int operandsHash) {
         @Override
         public boolean equals(Object other) {
             return other instanceof Key key
                     && policy == key.policy
                     && op.equals(key.op)
-                    && Arrays.equals(parameters, key.parameters)
+                    && options.equals(key.options)
                     && Arrays.equals(phases, key.phases)
                     && Arrays.equals(operands, key.operands);
         }
 
         @Override
         public int hashCode() {
-            return (operandsHash * 31 + Arrays.hashCode(parameters)) * 31 + op.hashCode();
+            return (operandsHash * 31 + options.hashCode()) * 31 + op.hashCode();
         }
     }
 
@@ -49,26 +49,26 @@ final class PlanCache {
     Executable get(Operation operation, Held held) {
         View[] operands = held.views();
 
-        if (operands.length > MAX_WEIGHT) {
-            return backend.prepare(operation.fold(operands, held.operands().phases()));
+        Record options = operation.key();
+        if (options == null || operands.length > MAX_WEIGHT) {
+            return backend.prepare(operation.work(operands, held.operands().phases()));
         }
-        Key key = new Key(
-                backend.policy(), operation.name(), operation.parameters(), operands, held.phases(), held.hash());
+        Key key = new Key(backend.policy(), operation.name(), options, operands, held.phases(), held.hash());
         Executable executable = prepared.get(key);
         if (executable == null) {
-            Move move = operation.fold(operands, held.operands().phases());
-            executable = backend.prepare(move);
+            Work work = operation.work(operands, held.operands().phases());
+            executable = backend.prepare(work);
             keep(
                     key,
                     executable,
-                    weightOf(operands, move)
+                    weightOf(operands, work)
                             + (backend.isCuda() ? 0 : executable.plan().blocks()));
         }
         return executable;
     }
 
-    private static long weightOf(View[] operands, Move move) {
-        long sum = (long) PLAN_WEIGHT + move.regions().size();
+    private static long weightOf(View[] operands, Work work) {
+        long sum = PLAN_WEIGHT + work.weight();
         for (View operand : operands) {
             sum += 1 + operand.scaleEntries() / 4;
         }

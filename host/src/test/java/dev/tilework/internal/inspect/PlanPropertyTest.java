@@ -25,8 +25,8 @@ import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.op.Elementwise;
 import dev.tilework.internal.op.Join;
-import dev.tilework.internal.op.Operation;
 import dev.tilework.internal.op.Pad;
+import dev.tilework.internal.op.Transform;
 import java.util.BitSet;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -56,7 +56,7 @@ class PlanPropertyTest {
         long[] amounts = IntStream.range(0, 2 * shape.length)
                 .mapToLong(i -> Math.max(cases.pick(-1, 0, 0, 0, 1, 4), -shape[shape.length - 1 - i / 2] / 2))
                 .toArray();
-        Operation operation = kind == 0
+        Transform operation = kind == 0
                 ? Elementwise.ndtri(inputs[0])
                 : kind < 3
                         ? new Pad(inputs[0], Internals.access().amounts(Padding.lastAxisFirst(amounts)), null)
@@ -106,12 +106,12 @@ class PlanPropertyTest {
         assertTrue(written.equals(bytesOf(layouts[count], type.wholeBytes())), plan.toString());
     }
 
-    private static Move fold(Operation operation, Spec[] inputs, Layout[] layouts, int[] phases) {
+    private static Move fold(Transform operation, Spec[] inputs, Layout[] layouts, int[] phases) {
         View[] views = IntStream.range(0, layouts.length)
                 .mapToObj(i -> new View(
                         i < inputs.length ? inputs[i] : operation.results().getFirst(), layouts[i]))
                 .toArray(View[]::new);
-        return operation.fold(views, phases);
+        return operation.work(views, phases);
     }
 
     private static Layout layout(Cases cases, long[] shape, boolean mayStride) {
@@ -170,7 +170,7 @@ class PlanPropertyTest {
                 Internals.access().type(DType.UINT8),
                 new long[] {(1L << cases.pick(31, 33, 35)) / width + 1, width},
                 0);
-        Operation operation = cases.oneIn(2)
+        Transform operation = cases.oneIn(2)
                 ? new Join(false, new Spec[] {input}, 1)
                 : new Pad(input, Internals.access().amounts(Padding.lastAxisFirst(0, 1)), null);
         Layout[] layouts = {

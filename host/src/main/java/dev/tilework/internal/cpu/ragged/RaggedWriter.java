@@ -23,9 +23,8 @@ public final class RaggedWriter implements Executable, Tiling {
     private final Object[] rows;
     private final Ragged batch;
 
-    /** The rows are all {@code int[]}, or all {@code long[]}. */
-    public RaggedWriter(Object[] rows, Ragged batch) {
-        this.rows = rows;
+    public RaggedWriter(Ragged batch) {
+        this.rows = batch.rows();
         this.batch = batch;
     }
 
