@@ -10,7 +10,7 @@ struct Axis {
 
 struct PadLaunch {
   u64 source, target;
-  u64 fillLow, fillHigh;
+  u64 fill[2];
   u32 rank, vectors;
   Axis axes[MAX_PAD_AXES];  // Innermost first.
 };
@@ -45,7 +45,7 @@ KERNEL(pad_aligned, PadLaunch, THREADS, 6) {
   EACH_SLOT (k) {
     walks[k].enter(outermost, walks[k].index);
     values[k] = walks[k].miss >= 0 ? load<Vector>(launch.source + i64(i32(walks[k].offset)) * i32(VECTOR))
-                                   : vectorOf(launch.fillLow, launch.fillHigh);
+                                   : vectorOf(launch.fill[0], launch.fill[1]);
   }
   u64 target = opaque(launch.target + u64(first) * VECTOR);
   EACH_SLOT (k) {

@@ -36,9 +36,9 @@ struct alignas(16) Part {
   u32 source, target, sourceStep, targetStep;
   u32 firstStrand, endStrand;
   u16 count, rank, window;
-  u8 unit;                // 0 if the part converts.
-  u8 lanes;               // If not 0, so many adjacent strands are a team, which copies a row of `count` bytes.
-  u64 fillLow, fillHigh;  // A fill's strands read these.
+  u8 unit;      // 0 if the part converts.
+  u8 lanes;     // If not 0, so many adjacent strands are a team, which copies a row of `count` bytes.
+  u64 fill[2];  // A fill's strands read these.
   i32 entry, entryStep;
   u32 program;
   u16 fromBytes, toBytes;

@@ -15,7 +15,7 @@ struct StripDim {
 // Strides and steps count bytes, or half bytes on a side with 4-bit elements.
 struct Strip {
   u64 source, target;
-  u64 fillLow, fillHigh;
+  u64 fill[2];
   i64 sourceStep, targetStep;
   Divisor slotsPerRow;
   u32 length, slots;
@@ -161,7 +161,7 @@ DEVICE void storeHalves(const Strip& strip, const Slot (&slots)[COUNT], const Wo
 
 template <u32 COUNT>
 DEVICE void fillSlots(const Strip& strip, const Slot (&slots)[COUNT]) {
-  Vector pattern = vectorOf(strip.fillLow, strip.fillHigh);
+  Vector pattern = vectorOf(strip.fill[0], strip.fill[1]);
   UNROLLED for (u32 k = 0; k < COUNT; k++) {
     i32 position = slots[k].position;
     storeRange(slots[k].target + position, pattern, -position, strip.length - position);

@@ -46,7 +46,7 @@ final class Constants implements AutoCloseable {
 
     /** The steps must end in a type of whole bytes. */
     Table after(Fill fill, List<Step> steps) {
-        return tables.computeIfAbsent(List.of(fill.low(), fill.high(), steps), _ -> convert(fill, steps));
+        return tables.computeIfAbsent(List.of(fill, steps), _ -> convert(fill, steps));
     }
 
     private Table convert(Fill fill, List<Step> steps) {

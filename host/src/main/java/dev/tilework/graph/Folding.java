@@ -3,6 +3,7 @@ package dev.tilework.graph;
 import dev.tilework.internal.move.Demand;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.MoveBuilder;
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.op.Join;
 import dev.tilework.internal.runtime.Handle;
@@ -20,11 +21,13 @@ final class Folding {
 
     private final Launch launch;
     private final Constants constants;
+    private final RunArguments arguments;
     private final List<Location> operands = new ArrayList<>();
     private final Map<Block, Integer> targets = new HashMap<>();
     private final Map<Object, Integer> sources = new HashMap<>();
 
-    Folding(Launch launch, Constants constants) {
+    Folding(Launch launch, Constants constants, RunArguments arguments) {
+        this.arguments = arguments;
         this.launch = launch;
         this.constants = constants;
         for (Job job : launch.jobs()) {
@@ -58,7 +61,7 @@ final class Folding {
             views[i] = operands.get(i).view();
         }
         Job last = launch.jobs().getLast();
-        MoveBuilder move = new MoveBuilder(last.value.node.toString(), views);
+        MoveBuilder move = new MoveBuilder(last.value.node.toString(), views, arguments);
         if (last.value.op instanceof Join join && !last.absorbed) {
             join.describeTo(move);
         }

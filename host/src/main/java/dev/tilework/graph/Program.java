@@ -3,10 +3,12 @@ package dev.tilework.graph;
 import dev.tilework.Device;
 import dev.tilework.Tensor;
 import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.jvm.Watch;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
@@ -43,7 +45,9 @@ public final class Program implements AutoCloseable {
         try {
             if (!OpenDims.areIn(specs)) {
                 latest = schedules.get(
-                        Arrays.stream(specs).map(View::dense).toArray(View[]::new), new byte[specs.length]);
+                        Arrays.stream(specs).map(View::dense).toArray(View[]::new),
+                        new byte[specs.length],
+                        RunArguments.NONE);
                 Buffer _ = schedules.workspaceFor(latest);
             }
         } catch (RuntimeException | Error e) {
@@ -59,12 +63,13 @@ public final class Program implements AutoCloseable {
         try (Held held = new Held(engine, "run", sources, outputs)) {
             held.holdInputs();
             synchronized (turn) {
-                Schedule schedule = scheduleFor(held, sources.length);
+                RunArguments arguments = argumentsOf(held, sources.length);
+                Schedule schedule = scheduleFor(held, sources.length, arguments);
                 for (int i = 0; i < outputs.length; i++) {
                     outputs[i] = engine.allocate(schedule.results().get(i));
                 }
                 held.holdOutputs();
-                launch(schedule, held);
+                launch(schedule, held.operands(arguments));
             }
         } catch (RuntimeException | Error e) {
             Arrays.stream(outputs).filter(Objects::nonNull).forEach(Handle::close);
@@ -83,12 +88,20 @@ public final class Program implements AutoCloseable {
         Handle[] targets = handles("output", outputs, flow.outputs().size());
         try (Held held = engine.hold("run", sources, targets)) {
             synchronized (turn) {
-                Schedule usual = scheduleFor(held, sources.length);
+                RunArguments arguments = argumentsOf(held, sources.length);
+                Schedule usual = scheduleFor(held, sources.length, arguments);
                 OutputRules.check("run", usual.results(), sources, targets, false);
-                launch(liesAsNew(held, sources.length) ? usual : scheduleFor(held, held.views().length), held);
+                launch(
+                        liesAsNew(held, sources.length) ? usual : scheduleFor(held, held.views().length, arguments),
+                        held.operands(arguments));
             }
         }
         return outputs;
+    }
+
+    /** The graph's own constants stay in its plans. Those of its inputs' views come with each run. */
+    private static RunArguments argumentsOf(Held held, int inputs) {
+        return RunArguments.of(RunArguments.NO_FILLS, List.of(), Arrays.copyOf(held.views(), inputs));
     }
 
     private static boolean liesAsNew(Held held, int from) {
@@ -101,14 +114,14 @@ public final class Program implements AutoCloseable {
     }
 
     /** For the first so many of the run's tensors. */
-    private Schedule scheduleFor(Held held, int tensors) {
+    private Schedule scheduleFor(Held held, int tensors, RunArguments arguments) {
         requireOpen();
-        return schedules.get(Arrays.copyOf(held.views(), tensors), Arrays.copyOf(held.phases(), tensors));
+        return schedules.get(Arrays.copyOf(held.views(), tensors), Arrays.copyOf(held.phases(), tensors), arguments);
     }
 
-    private void launch(Schedule schedule, Held held) {
+    private void launch(Schedule schedule, Operands operands) {
         try {
-            schedule.run(held.operands(), schedules.workspaceFor(schedule));
+            schedule.run(operands, schedules.workspaceFor(schedule));
             latest = schedule;
         } finally {
             Reference.reachabilityFence(this);

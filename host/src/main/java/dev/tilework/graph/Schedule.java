@@ -6,6 +6,7 @@ import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,14 +27,21 @@ final class Schedule implements AutoCloseable {
     private long weight;
 
     /** The views and phases are those of the run's inputs, and then of its outputs. */
-    Schedule(Dataflow flow, Value[] values, View[] views, byte[] phases, Backend backend, Constants constants) {
+    Schedule(
+            Dataflow flow,
+            Value[] values,
+            View[] views,
+            byte[] phases,
+            RunArguments arguments,
+            Backend backend,
+            Constants constants) {
         this.results = flow.results(values);
         this.views = views;
         weight = views.length;
         Workspace workspace = new Workspace();
         List<Executable> executables = new ArrayList<>();
         for (Launch launch : Launch.of(Fusion.jobs(flow, values, views, false), flow.fuses())) {
-            Stage stage = prepare(new Folding(launch, constants), phases, workspace, backend);
+            Stage stage = prepare(new Folding(launch, constants, arguments), phases, workspace, backend);
             for (Block block : stage.blocks) {
                 block.releaseAfter(stages.size(), workspace);
             }
@@ -88,7 +96,7 @@ final class Schedule implements AutoCloseable {
     void run(Operands tensors, Buffer workspace) {
         List<Operands> bound = new ArrayList<>(stages.size());
         for (Stage stage : stages) {
-            Operands operands = new Operands(stage.blocks.length);
+            Operands operands = new Operands(stage.blocks.length, tensors.arguments());
             for (int i = 0; i < stage.blocks.length; i++) {
                 Block block = stage.blocks[i];
                 if (block.tensor >= 0) {

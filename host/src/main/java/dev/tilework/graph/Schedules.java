@@ -2,6 +2,7 @@ package dev.tilework.graph;
 
 import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.runtime.Engine;
@@ -30,12 +31,13 @@ final class Schedules implements AutoCloseable {
     private Handle workspace;
 
     /** Addresses do not count, apart from their last four bits. */
-    private record Key(Object policy, View[] views, byte[] phases) {
+    private record Key(Object policy, View[] views, byte[] phases, int[] slots) {
         @Override
         public boolean equals(Object other) {
             return other instanceof Key key
                     && policy == key.policy
                     && Arrays.equals(phases, key.phases)
+                    && Arrays.equals(slots, key.slots)
                     && Arrays.equals(views, key.views);
         }
 
@@ -52,11 +54,11 @@ final class Schedules implements AutoCloseable {
     }
 
     /** For a run's inputs and, if the arrays go on, its outputs. Outputs that are left out are dense and aligned. */
-    Schedule get(View[] views, byte[] phases) {
-        Key key = new Key(engine.backend().policy(), views, phases);
+    Schedule get(View[] views, byte[] phases, RunArguments arguments) {
+        Key key = new Key(engine.backend().policy(), views, phases, arguments.slots());
         Schedule schedule = kept.get(key);
         if (schedule == null) {
-            schedule = plan(views, phases);
+            schedule = plan(views, phases, arguments);
             weight += schedule.weight();
             while (kept.size() == MAX_SCHEDULES || (weight > MAX_WEIGHT && !kept.isEmpty())) {
                 Schedule oldest = kept.pollFirstEntry().getValue();
@@ -68,14 +70,15 @@ final class Schedules implements AutoCloseable {
         return schedule;
     }
 
-    private Schedule plan(View[] given, byte[] phases) {
+    private Schedule plan(View[] given, byte[] phases, RunArguments arguments) {
         Value[] values = flow.resolve(given);
         int inputs = flow.inputs().size();
         View[] views = Arrays.copyOf(given, inputs + flow.outputs().size());
         for (int i = given.length; i < views.length; i++) {
             views[i] = values[flow.outputs().get(i - inputs).id].dense;
         }
-        return new Schedule(flow, values, views, Arrays.copyOf(phases, views.length), engine.backend(), constants);
+        return new Schedule(
+                flow, values, views, Arrays.copyOf(phases, views.length), arguments, engine.backend(), constants);
     }
 
     /** Null if the schedule needs none. */

@@ -1,5 +1,6 @@
 package dev.tilework.conformance;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotSame;
 import static org.junit.jupiter.api.Assertions.assertSame;
@@ -10,6 +11,9 @@ import dev.tilework.Ops;
 import dev.tilework.Padding;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
+import dev.tilework.graph.Graph;
+import dev.tilework.graph.Node;
+import dev.tilework.graph.Program;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.bridge.Internals;
 import java.util.ArrayList;
@@ -79,6 +83,52 @@ class PlanCacheTest extends OnDevice {
         for (int round = 0; round < 2; round++) {
             calls.forEach((expected, call) ->
                     assertEquals(expected, Arrays.toString(call.get().toIntArray())));
+        }
+    }
+
+    @Test
+    void newConstantsReuseThePlanAndGiveTheirOwnValues() {
+        Tensor bytes = Tensor.full(device, DType.UINT8, Scalar.of(10), 5000, 2);
+        Plan<?> first = null;
+        for (int i = 0; i < 40; i++) {
+            double[] mean = {i, -i};
+            Scalar fill = Scalar.of(i + 0.5);
+            Tensor out = zeros(DType.FLOAT32, 5001, 2);
+            Tensor scaled = bytes.as(DType.FLOAT32).normalized(1, mean, new double[] {1, 2});
+            Plan<?> plan = planOf(() -> Ops.pad(scaled, Padding.lastAxisFirst(0, 0, 0, 1), fill, out));
+            first = first == null ? plan : first;
+            assertSame(first, plan);
+            assertArrayEquals(
+                    new float[] {10 - i, (10 + i) / 2f, i + 0.5f, i + 0.5f},
+                    out.slice(0, 4999, 5001).toFloatArray());
+        }
+    }
+
+    /** Equal scales share their constants in a plan, which must then not serve scales that differ. */
+    @Test
+    void scalesThatWereEqualMayDifferLater() {
+        Tensor ones = Tensor.full(device, DType.FLOAT32, Scalar.of(1), 1);
+        for (float[] factors : new float[][] {{2, 2, 2}, {2, 3, 2}, {2, 2, 3}, {4, 5, 5}, {4, 5, 6}, {7, 7, 7}}) {
+            List<Tensor> inputs =
+                    List.of(ones.scaled(factors[0], 0), ones.scaled(factors[1], 0), ones.scaled(factors[2], 0));
+            assertArrayEquals(factors, Ops.concat(inputs, 0).toFloatArray());
+        }
+    }
+
+    @Test
+    void aProgramTakesTheConstantsOfEachRun() {
+        Graph graph = new Graph();
+        Node input = graph.input(DType.FLOAT32, 2);
+        Node doubled = graph.scaled(input, 2, 0);
+        try (Program program = graph.compile(device, List.of(doubled, graph.concat(List.of(doubled, input), 0)))) {
+            Tensor ones = Tensor.full(device, DType.FLOAT32, Scalar.of(1), 2);
+            List<Tensor> outputs = List.of(zeros(DType.FLOAT32, 2), zeros(DType.FLOAT32, 4));
+            for (float factor : new float[] {2, 2, 2, 3, 3, 3, 2, 5}) {
+                program.run(List.of(ones.scaled(factor, 0)), outputs);
+                assertArrayEquals(
+                        new float[] {2 * factor, 2 * factor, factor, factor},
+                        outputs.get(1).toFloatArray());
+            }
         }
     }
 }

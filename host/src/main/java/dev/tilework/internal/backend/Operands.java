@@ -1,9 +1,11 @@
 package dev.tilework.internal.backend;
 
-/** The memory that a plan runs on: each operand's buffer, and the byte in it where its first element lies. */
-public record Operands(Buffer[] buffers, long[] offsets) {
-    public Operands(int count) {
-        this(new Buffer[count], new long[count]);
+import dev.tilework.internal.move.RunArguments;
+
+/** What a plan runs on: each operand's buffer, the byte in it where its first element lies, and the run's constants. */
+public record Operands(Buffer[] buffers, long[] offsets, RunArguments arguments) {
+    public Operands(int count, RunArguments arguments) {
+        this(new Buffer[count], new long[count], arguments);
     }
 
     public long address(int operand) {

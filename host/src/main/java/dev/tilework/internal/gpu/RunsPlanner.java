@@ -25,8 +25,7 @@ final class RunsPlanner {
         }
         boolean aligned = true;
         for (Region region : move.regions()) {
-            if (region.rank() > 0
-                    || (region.isFill() && region.fill().low() != region.fill().high())) {
+            if (region.rank() > 0 || (region.isFill() && region.fill().period() > Long.BYTES)) {
                 return Optional.empty();
             }
             aligned &= region.alignment(move.phases(), Geometry.VECTOR) == Geometry.VECTOR;

@@ -16,6 +16,7 @@ import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.Border;
 import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.op.Elementwise;
@@ -112,7 +113,7 @@ public final class Inspector {
                             0));
         }
         views[specs.length] = View.dense(operation.results().getFirst());
-        Move move = operation.work(views, new int[views.length]);
+        Move move = operation.work(views, new int[views.length], RunArguments.NONE);
         long rows = move.origin().rows();
         AscendPlanner ascend = new AscendPlanner(move);
         Plan<?> plan =

@@ -1,6 +1,5 @@
 package dev.tilework.internal.move;
 
-import dev.tilework.internal.number.Fill;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -54,7 +53,7 @@ public record Border(Move move, List<Axis> axes) {
             boolean surrounds = i == 0
                     || (region.isFill()
                             && region.target() == box.target()
-                            && region.fill().sameAs(regions.get(1).fill()));
+                            && region.fill().equals(regions.get(1).fill()));
             // Regions never overlap, so if they all lie within as many bytes as they write, they leave no gap.
             if (!surrounds
                     || region.targetOffset() < 0
@@ -81,7 +80,7 @@ public record Border(Move move, List<Axis> axes) {
         return move.regions().getFirst();
     }
 
-    public Fill fill() {
+    public Source.Filled fill() {
         return move.regions().get(1).fill();
     }
 }

@@ -24,6 +24,7 @@ public final class MoveBuilder {
 
     private final String op;
     private final View[] operands;
+    private final RunArguments arguments;
     private final List<Region> regions = new ArrayList<>();
     /** Null unless regions are taken as patches. */
     private List<Patch> patches;
@@ -35,7 +36,7 @@ public final class MoveBuilder {
     private List<Step> steps;
 
     /** Null unless the region is a fill. */
-    private Fill fill;
+    private Source.Filled fill;
 
     private long sourceOffset;
     private long targetOffset;
@@ -47,6 +48,12 @@ public final class MoveBuilder {
 
     /** The operands are the inputs, then the results. */
     public MoveBuilder(String op, View... operands) {
+        this(op, operands, RunArguments.NONE);
+    }
+
+    /** The constants that the arguments hold are left out of the regions. */
+    public MoveBuilder(String op, View[] operands, RunArguments arguments) {
+        this.arguments = arguments;
         this.op = op;
         this.operands = operands;
     }
@@ -71,7 +78,7 @@ public final class MoveBuilder {
 
     /** Starts a region that reads an operand through its own conversion. */
     public MoveBuilder copy(int from, int to) {
-        start(from, to, operands[from].steps(), null);
+        start(from, to, arguments.inSlots(operands[from].steps()), null);
         sourceOffset = operands[from].skippedHalf();
         firstEntry = operands[from].firstEntry();
         return this;
@@ -83,11 +90,30 @@ public final class MoveBuilder {
         return this;
     }
 
+    /** The op's own steps, with their constants as the run's arguments. */
+    public List<Step> own(List<Step> ofOp) {
+        return arguments.inSlots(ofOp);
+    }
+
+    /** The op's own fill of this number, for a target, as the run's argument. */
+    public Source.Filled own(int index, Fill value, int to) {
+        return switch (arguments.fill(index, value)) {
+            case Argument.Slot<Fill> slot ->
+                new Source.Filled(slot, operands[to].spec().type().wholeBytes());
+            case Argument.Fixed<Fill> _ -> new Source.Filled(value);
+        };
+    }
+
+    /** Starts a region with a constant that is the same in every run. */
     public MoveBuilder fill(Fill value, int to) {
+        return fill(new Source.Filled(value), to);
+    }
+
+    public MoveBuilder fill(Source.Filled value, int to) {
         return start(-1, to, List.of(), value);
     }
 
-    private MoveBuilder start(int from, int to, List<Step> chain, Fill value) {
+    private MoveBuilder start(int from, int to, List<Step> chain, Source.Filled value) {
         source = from;
         target = to;
         steps = chain;
@@ -207,7 +233,7 @@ public final class MoveBuilder {
             run = get(--rank, EXTENT);
         }
         regions.add(new Region(
-                source < 0 ? new Source.Filled(fill) : new Source.Strided(source),
+                source < 0 ? fill : new Source.Strided(source),
                 steps,
                 target,
                 source < 0 ? 0 : Shapes.bytes(op, sourceOffset, unitBits),
@@ -233,7 +259,7 @@ public final class MoveBuilder {
                 targetOffset,
                 firstEntry,
                 steps,
-                fill);
+                source < 0 ? fill.in(arguments) : null);
     }
 
     private void merge() {

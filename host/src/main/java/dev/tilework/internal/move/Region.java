@@ -3,7 +3,6 @@ package dev.tilework.internal.move;
 import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.layout.Shapes;
-import dev.tilework.internal.number.Fill;
 import java.util.List;
 
 /**
@@ -56,8 +55,8 @@ public record Region(
         };
     }
 
-    public Fill fill() {
-        return ((Source.Filled) source).fill();
+    public Source.Filled fill() {
+        return (Source.Filled) source;
     }
 
     public int sourceBits() {

@@ -1,8 +1,8 @@
 package dev.tilework.internal.move;
 
 import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.Scaling;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -22,6 +22,19 @@ public sealed interface Step {
     /** How many entries the step walks. */
     default int entries() {
         return 1;
+    }
+
+    /** Whether the two differ in their constants at most. */
+    default boolean plansLike(Step other) {
+        return equals(other);
+    }
+
+    static boolean planAlike(List<Step> first, List<Step> second) {
+        boolean alike = first.size() == second.size();
+        for (int i = 0; alike && i < first.size(); i++) {
+            alike = first.get(i).plansLike(second.get(i));
+        }
+        return alike;
     }
 
     static List<Step> chained(List<Step> first, List<Step> second) {
@@ -60,43 +73,35 @@ public sealed interface Step {
      * {@code fma(x - mean, scale, shift)}, in float64 for float64 and otherwise in float32. A mean of 0 and a shift of -0
      * change no bit, so this one form is both {@code scaled} and {@code normalized}.
      *
-     * @param constants the mean, scale and shift of each entry in turn; a region says which entry an element takes
+     * @param entries how many sets of constants there are; a region says which an element takes
      */
-    record Scale(ElementType from, double[] constants) implements Step {
+    record Scale(ElementType from, int entries, Argument<Scaling> constants) implements Step {
+        public Scale(ElementType from, Scaling scaling) {
+            this(from, scaling.entries(), new Argument.Fixed<>(scaling));
+        }
+
+        public Scaling scaling(RunArguments arguments) {
+            return constants.in(arguments.scalings());
+        }
+
+        /** Whether it works in float64. */
+        public boolean isWide() {
+            return from.bits() == Long.SIZE;
+        }
+
         @Override
-        public int entries() {
-            return constants.length / 3;
-        }
-
-        public float[] floatConstants() {
-            float[] rounded = new float[constants.length];
-            for (int i = 0; i < rounded.length; i++) {
-                rounded[i] = (float) constants[i];
-            }
-            return rounded;
-        }
-
-        public double mean(int entry) {
-            return constants[3 * entry];
-        }
-
-        public double scale(int entry) {
-            return constants[3 * entry + 1];
-        }
-
-        public double shift(int entry) {
-            return constants[3 * entry + 2];
+        public boolean plansLike(Step other) {
+            return other instanceof Scale scale && from.equals(scale.from) && entries == scale.entries;
         }
 
         @Override
         public boolean equals(Object other) {
-            return other instanceof Scale scale && from.equals(scale.from) && Arrays.equals(constants, scale.constants);
+            return other instanceof Scale scale && plansLike(scale) && constants.equals(scale.constants);
         }
 
-        /** Of the first entry alone, since a plan is looked up by this at every call. */
         @Override
         public int hashCode() {
-            return 31 * Double.hashCode(mean(0) + scale(0) + shift(0)) + constants.length;
+            return 31 * constants.hashCode() + entries;
         }
     }
 

@@ -166,7 +166,8 @@ public final class View {
         return count;
     }
 
-    /** Equal views fold alike. Where they start in their memory does not count, since regions count from there. */
+    /** Equal views fold alike. Where they start in their memory does not count, since regions count from there. Nor do
+     * their scales' constants, which are a run's arguments. */
     @Override
     public boolean equals(Object other) {
         return other == this
@@ -177,7 +178,7 @@ public final class View {
     }
 
     private boolean convertsLike(View other) {
-        return steps.equals(other.steps)
+        return Step.planAlike(steps, other.steps())
                 && skippedHalf() == other.skippedHalf()
                 && firstEntry() == other.firstEntry()
                 && Arrays.equals(
@@ -189,7 +190,7 @@ public final class View {
     public int hashCode() {
         if (hash == 0) {
             int shapes = 31 * Arrays.hashCode(spec.shape()) + Arrays.hashCode(layout.strides());
-            hash = 31 * shapes + spec.type().hashCode() + steps().hashCode();
+            hash = 31 * shapes + spec.type().hashCode() + steps().size();
         }
         return hash;
     }

@@ -12,9 +12,15 @@ public record Fill(long low, long high) {
         return new Fill(word, word);
     }
 
-    /** As {@code equals}, whose first call on a record takes tens of milliseconds. */
-    public boolean sameAs(Fill other) {
-        return low == other.low && high == other.high;
+    /** Spelled out, because linking the generated one takes tens of milliseconds. */
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Fill fill && low == fill.low && high == fill.high;
+    }
+
+    @Override
+    public int hashCode() {
+        return Long.hashCode(31 * low + high);
     }
 
     /** The fewest bytes after which the pattern repeats. */
@@ -24,5 +30,10 @@ public record Fill(long low, long high) {
             bytes /= 2;
         }
         return bytes;
+    }
+
+    /** The first eight bytes for 0, and the last for 1. */
+    public long half(int index) {
+        return index == 0 ? low : high;
     }
 }

@@ -7,6 +7,8 @@ import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.MoveBuilder;
 import dev.tilework.internal.move.Ragged;
+import dev.tilework.internal.move.RunArguments;
+import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.ElementType;
@@ -29,7 +31,9 @@ public final class Collate implements Transform {
     private final long[] room;
 
     private final List<Spec> results;
-    private final Fill fill;
+
+    /** Empty for all bits zero. */
+    private final Fill[] fills;
 
     public Collate(boolean masks, Spec[] items, CollateOptions options) {
         this.masks = masks;
@@ -54,7 +58,9 @@ public final class Collate implements Transform {
         Spec batch = Spec.checked(name(), type, Shapes.inserted(room, 0, items.length), 0);
         long[] maskShape = axis < 0 ? batch.shape() : new long[] {items.length, room[axis]};
         results = masks ? List.of(batch, Spec.checked(name(), options.maskType(), maskShape, 0)) : List.of(batch);
-        fill = options.value() == null ? Fill.ZERO : options.value().fill(name(), type);
+        fills = options.value() == null
+                ? RunArguments.NO_FILLS
+                : new Fill[] {options.value().fill(name(), type)};
         if (options.truncation() != CollateOptions.Truncation.NONE && !options.isBounded()) {
             IDLE_TRUNCATION.log(() -> name()
                     + ": truncateOn does nothing here, since the batch grows to its longest item; cap it with atMost");
@@ -104,25 +110,34 @@ public final class Collate implements Transform {
         return results;
     }
 
-    private record Key(int axis, CollateOptions.Placement placement, CollateOptions.Truncation truncation, Fill fill) {
+    private record Key(int axis, CollateOptions.Placement placement, CollateOptions.Truncation truncation, int fills) {
         @Override
         public boolean equals(Object other) {
             return other instanceof Key key
                     && axis == key.axis
                     && placement == key.placement
                     && truncation == key.truncation
-                    && fill.sameAs(key.fill);
+                    && fills == key.fills;
         }
 
         @Override
         public int hashCode() {
-            return 31 * axis + placement.ordinal() + Long.hashCode(fill.low());
+            return 31 * axis + placement.ordinal();
         }
     }
 
     @Override
     public Record key() {
-        return new Key(axis, options.placement(), options.truncation(), fill);
+        return new Key(axis, options.placement(), options.truncation(), fills.length);
+    }
+
+    @Override
+    public Fill[] fills() {
+        return fills;
+    }
+
+    private Fill fill(int index) {
+        return fills.length == 0 ? Fill.ZERO : fills[index];
     }
 
     @Override
@@ -134,6 +149,8 @@ public final class Collate implements Transform {
         long[] itemStrides = Shapes.removed(to, 0);
         long[] maskStrides = Shapes.removed(toMask, 0);
         Fill present = masks ? Constant.ONE.fill(name(), options.maskType()) : Fill.ZERO;
+        Source.Filled fill = move.own(0, fill(0), values);
+        Source.Filled absent = new Source.Filled(Fill.ZERO);
         Frame frame = Frame.of(room);
         Frame maskFrame = axis < 0 ? frame : Frame.of(new long[] {room[axis]});
         for (int i = 0; i < items.length; i++) {
@@ -149,7 +166,7 @@ public final class Collate implements Transform {
                     place(maskFrame, 0, items[i].shape()[axis]);
                 }
                 maskFrame.addInside(move.fill(present, mask).at(i * toMask[0]), maskStrides);
-                maskFrame.addOutside(move, Fill.ZERO, mask, i * toMask[0], maskStrides);
+                maskFrame.addOutside(move, absent, mask, i * toMask[0], maskStrides);
             }
         }
     }
@@ -184,7 +201,7 @@ public final class Collate implements Transform {
                         before,
                         items[0].type(),
                         Conversions.cast(name(), items[0], type),
-                        fill,
+                        fill(0),
                         options.maskType(),
                         Constant.ONE.fill(name(), options.maskType()))));
     }

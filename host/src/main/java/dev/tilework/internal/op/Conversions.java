@@ -5,6 +5,7 @@ import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.Scaling;
 import java.util.List;
 
 /** Checks the arguments of each conversion, and gives its steps. */
@@ -37,7 +38,7 @@ public final class Conversions {
     }
 
     public static Step.Scale scaled(String op, Spec input, double scale, double shift) {
-        return new Step.Scale(floatType(op, input), new double[] {0, scale, shift});
+        return new Step.Scale(floatType(op, input), new Scaling(0, scale, shift));
     }
 
     public static Step.Scale scaled(Spec input, int axis, double[] scale, double[] shift) {
@@ -46,7 +47,7 @@ public final class Conversions {
             constants[3 * i + 1] = scale[i];
             constants[3 * i + 2] = shift[i];
         }
-        return new Step.Scale(input.type(), constants);
+        return new Step.Scale(input.type(), new Scaling(constants));
     }
 
     public static Step.Scale normalized(Spec input, int axis, double[] mean, double[] std) {
@@ -59,7 +60,7 @@ public final class Conversions {
             constants[3 * i + 1] = 1 / std[i];
             constants[3 * i + 2] = -0.0;
         }
-        return new Step.Scale(input.type(), constants);
+        return new Step.Scale(input.type(), new Scaling(constants));
     }
 
     /** Room for the constants of each index of an axis, once the two arrays are known to have one for each. */

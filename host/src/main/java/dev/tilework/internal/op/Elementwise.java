@@ -44,12 +44,12 @@ public record Elementwise(String name, List<Step> steps, Spec result) implements
     private record Key(List<Step> steps) {
         @Override
         public boolean equals(Object other) {
-            return other instanceof Key key && steps.equals(key.steps);
+            return other instanceof Key key && Step.planAlike(steps, key.steps);
         }
 
         @Override
         public int hashCode() {
-            return steps.hashCode();
+            return steps.size();
         }
     }
 
@@ -62,6 +62,6 @@ public record Elementwise(String name, List<Step> steps, Spec result) implements
     public void fold(MoveBuilder move) {
         long[] shape = move.layout(0).shape();
         Layout target = move.layout(1).isDense() ? Layout.dense(shape) : move.layout(1);
-        move.copy(0, 1).then(steps).across(shape, target.strides()).add();
+        move.copy(0, 1).then(move.own(steps)).across(shape, target.strides()).add();
     }
 }

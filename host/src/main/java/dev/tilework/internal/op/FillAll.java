@@ -17,26 +17,19 @@ public record FillAll(Spec spec, Fill fill) implements Transform {
         return List.of(spec);
     }
 
-    private record Key(Fill fill) {
-        @Override
-        public boolean equals(Object other) {
-            return other instanceof Key key && fill.sameAs(key.fill);
-        }
-
-        @Override
-        public int hashCode() {
-            return Long.hashCode(fill.low());
-        }
+    @Override
+    public Record key() {
+        return NoKey.INSTANCE;
     }
 
     @Override
-    public Record key() {
-        return new Key(fill);
+    public Fill[] fills() {
+        return new Fill[] {fill};
     }
 
     @Override
     public void fold(MoveBuilder move) {
-        move.fill(fill, 0)
+        move.fill(move.own(0, fill, 0), 0)
                 .across(move.layout(0).shape(), move.layout(0).strides())
                 .add();
     }

@@ -2,7 +2,7 @@ package dev.tilework.internal.op;
 
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.move.MoveBuilder;
-import dev.tilework.internal.number.Fill;
+import dev.tilework.internal.move.Source;
 
 /**
  * Where a box of the input lies in a larger box of the output. On each axis, {@code skipped} indices of the input are
@@ -31,7 +31,7 @@ record Frame(long[] shape, long[] skipped, long[] kept, long[] before) {
     }
 
     /** Fills all that is outside the inner box, with up to two regions for each axis. */
-    void addOutside(MoveBuilder move, Fill fill, int target, long corner, long[] strides) {
+    void addOutside(MoveBuilder move, Source.Filled fill, int target, long corner, long[] strides) {
         if (Shapes.product(kept, 0, kept.length) == 0) {
             move.fill(fill, target).at(corner).across(shape, strides).add();
             return;

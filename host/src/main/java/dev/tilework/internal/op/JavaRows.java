@@ -2,6 +2,7 @@ package dev.tilework.internal.op;
 
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.Ragged;
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.move.Work;
 import java.util.List;
@@ -14,7 +15,7 @@ record JavaRows(String name, List<Spec> results, Ragged rows) implements Operati
     }
 
     @Override
-    public Work work(View[] operands, int[] phases) {
+    public Work work(View[] operands, int[] phases, RunArguments arguments) {
         return rows;
     }
 }

@@ -5,6 +5,7 @@ import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.MoveBuilder;
 import dev.tilework.internal.move.Product;
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.move.Work;
 import dev.tilework.internal.number.ElementType;
@@ -67,7 +68,7 @@ public final class Matmul implements Operation {
 
     /** The inputs must each have a {@link #matrix} form, and the result a row-major one. */
     @Override
-    public Work work(View[] operands, int[] phases) {
+    public Work work(View[] operands, int[] phases, RunArguments arguments) {
         Layout left = operands[0].layout();
         Layout right = operands[1].layout();
         Layout out = operands[2].layout();

@@ -3,6 +3,7 @@ package dev.tilework.internal.op;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.MoveBuilder;
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.Fill;
 import java.util.ArrayList;
@@ -14,7 +15,10 @@ import java.util.Locale;
 public final class Pad implements Transform {
     private final Spec result;
     private final PadAmounts.Border border;
-    private final Fill fill;
+
+    /** Empty for all bits zero. */
+    private final Fill[] fills;
+
     private final long[] skipped;
     private final long[] kept;
     private final long[] before;
@@ -41,7 +45,7 @@ public final class Pad implements Transform {
             shape[axis] = resolve(input.shape(), axis, pairs[2 * pair], pairs[2 * pair + 1]);
         }
         result = Spec.checked("pad", input.type(), shape, 0);
-        fill = value == null ? Fill.ZERO : value.fill("pad", input.type());
+        fills = value == null ? RunArguments.NO_FILLS : new Fill[] {value.fill("pad", input.type())};
     }
 
     private long resolve(long[] shape, int axis, long first, long last) {
@@ -77,7 +81,7 @@ public final class Pad implements Transform {
         return List.of(result);
     }
 
-    private record Key(PadAmounts.Border border, long[] skipped, long[] kept, long[] before, Fill fill) {
+    private record Key(PadAmounts.Border border, long[] skipped, long[] kept, long[] before, int fills) {
         @Override
         public boolean equals(Object other) {
             return other instanceof Key key
@@ -85,18 +89,23 @@ public final class Pad implements Transform {
                     && Arrays.equals(skipped, key.skipped)
                     && Arrays.equals(kept, key.kept)
                     && Arrays.equals(before, key.before)
-                    && fill.sameAs(key.fill);
+                    && fills == key.fills;
         }
 
         @Override
         public int hashCode() {
-            return 31 * Arrays.hashCode(before) + Arrays.hashCode(skipped) + Long.hashCode(fill.low());
+            return 31 * Arrays.hashCode(before) + Arrays.hashCode(skipped);
         }
     }
 
     @Override
     public Record key() {
-        return new Key(border, skipped, kept, before, fill);
+        return new Key(border, skipped, kept, before, fills.length);
+    }
+
+    @Override
+    public Fill[] fills() {
+        return fills;
     }
 
     @Override
@@ -104,7 +113,12 @@ public final class Pad implements Transform {
         if (border == PadAmounts.Border.CONSTANT) {
             Frame frame = new Frame(result.shape(), skipped, kept, before);
             frame.addInside(frame.cropped(move.copy(0, 1)), move.layout(1).strides());
-            frame.addOutside(move, fill, 1, 0, move.layout(1).strides());
+            frame.addOutside(
+                    move,
+                    move.own(0, fills.length == 0 ? Fill.ZERO : fills[0], 1),
+                    1,
+                    0,
+                    move.layout(1).strides());
             return;
         }
         List<List<Span>> spans = new ArrayList<>();

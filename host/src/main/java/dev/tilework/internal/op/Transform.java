@@ -2,6 +2,7 @@ package dev.tilework.internal.op;
 
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.MoveBuilder;
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 
 /** An op that folds to a move, and so can be fused with others in a graph. */
@@ -10,8 +11,8 @@ public interface Transform extends Operation {
     void fold(MoveBuilder move);
 
     @Override
-    default Move work(View[] operands, int[] phases) {
-        MoveBuilder move = new MoveBuilder(name(), operands);
+    default Move work(View[] operands, int[] phases, RunArguments arguments) {
+        MoveBuilder move = new MoveBuilder(name(), operands, arguments);
         fold(move);
         return move.build(phases);
     }

@@ -5,8 +5,10 @@ import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.Bus;
 import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.HostBuffer;
+import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.op.Operation;
 import java.util.List;
@@ -140,11 +142,12 @@ public final class Engine {
     }
 
     private void launch(Operation operation, Held held) {
-        Executable executable = plans.get(operation, held);
+        Operands operands = held.operands(RunArguments.of(operation.fills(), operation.steps(), held.views()));
+        Executable executable = plans.get(operation, held, operands);
         Consumer<Plan<?>> watching = observer;
         if (watching != null) {
             watching.accept(executable.plan());
         }
-        executable.run(held.operands());
+        executable.run(operands);
     }
 }

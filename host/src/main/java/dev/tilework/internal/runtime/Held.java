@@ -1,6 +1,8 @@
 package dev.tilework.internal.runtime;
 
+import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 
 /**
@@ -14,7 +16,8 @@ public final class Held implements AutoCloseable {
     private final Handle[] outputs;
     private final View[] views;
     private final byte[] phases;
-    private final Operands operands;
+    private final Buffer[] buffers;
+    private final long[] offsets;
     private int count;
     private int hash;
 
@@ -26,7 +29,8 @@ public final class Held implements AutoCloseable {
         this.outputs = outputs;
         views = new View[inputs.length + outputs.length];
         phases = new byte[views.length];
-        operands = new Operands(views.length);
+        buffers = new Buffer[views.length];
+        offsets = new long[views.length];
     }
 
     public void holdInputs() {
@@ -53,8 +57,8 @@ public final class Held implements AutoCloseable {
             long offset = view.byteOffset();
             views[index] = view;
             phases[index] = (byte) ((storage.phase() + offset) & 15);
-            operands.buffers()[index] = storage.buffer();
-            operands.offsets()[index] = offset;
+            buffers[index] = storage.buffer();
+            offsets[index] = offset;
             hash = 31 * hash + view.hashCode() + phases[index];
             storage.awaitTransfers();
         }
@@ -68,8 +72,8 @@ public final class Held implements AutoCloseable {
         return phases;
     }
 
-    public Operands operands() {
-        return operands;
+    public Operands operands(RunArguments arguments) {
+        return new Operands(buffers, offsets, arguments);
     }
 
     /** Of the views and phases. */

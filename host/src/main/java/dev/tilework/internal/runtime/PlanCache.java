@@ -2,6 +2,7 @@ package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Executable;
+import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.move.Work;
 import dev.tilework.internal.op.Operation;
@@ -25,7 +26,8 @@ final class PlanCache {
     private final Map<Key, Executable> prepared = new ConcurrentHashMap<>();
     private final AtomicLong weight = new AtomicLong();
 
-    private record Key(Object policy, String op, Record options, View[] operands, byte[] phases, int operandsHash) {
+    private record Key(
+            Object policy, String op, Record options, View[] operands, byte[] phases, int[] slots, int operandsHash) {
         @Override
         public boolean equals(Object other) {
             return other instanceof Key key
@@ -33,6 +35,7 @@ final class PlanCache {
                     && op.equals(key.op)
                     && options.equals(key.options)
                     && Arrays.equals(phases, key.phases)
+                    && Arrays.equals(slots, key.slots)
                     && Arrays.equals(operands, key.operands);
         }
 
@@ -46,17 +49,24 @@ final class PlanCache {
         this.backend = backend;
     }
 
-    Executable get(Operation operation, Held held) {
+    Executable get(Operation operation, Held held, Operands run) {
         View[] operands = held.views();
 
         Record options = operation.key();
         if (options == null || operands.length > MAX_WEIGHT) {
-            return backend.prepare(operation.work(operands, held.operands().phases()));
+            return backend.prepare(operation.work(operands, run.phases(), run.arguments()));
         }
-        Key key = new Key(backend.policy(), operation.name(), options, operands, held.phases(), held.hash());
+        Key key = new Key(
+                backend.policy(),
+                operation.name(),
+                options,
+                operands,
+                held.phases(),
+                run.arguments().slots(),
+                held.hash());
         Executable executable = prepared.get(key);
         if (executable == null) {
-            Work work = operation.work(operands, held.operands().phases());
+            Work work = operation.work(operands, run.phases(), run.arguments());
             executable = backend.prepare(work);
             keep(
                     key,

@@ -21,6 +21,7 @@ import dev.tilework.internal.layout.Overlap;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.op.Elementwise;
@@ -111,7 +112,7 @@ class PlanPropertyTest {
                 .mapToObj(i -> new View(
                         i < inputs.length ? inputs[i] : operation.results().getFirst(), layouts[i]))
                 .toArray(View[]::new);
-        return operation.work(views, phases);
+        return operation.work(views, phases, RunArguments.NONE);
     }
 
     private static Layout layout(Cases cases, long[] shape, boolean mayStride) {

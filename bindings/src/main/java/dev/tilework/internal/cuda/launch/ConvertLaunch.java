@@ -13,8 +13,7 @@ final class ConvertLaunch {
     private static final Struct STRIP = new Struct("strip.cuh", "Strip");
     private static final Field SOURCE = STRIP.field("source", 8);
     private static final Field TARGET = STRIP.field("target", 8);
-    private static final Field FILL_LOW = STRIP.field("fillLow", 8);
-    private static final Field FILL_HIGH = STRIP.field("fillHigh", 8);
+    private static final Field FILL = STRIP.field("fill", 16);
     private static final Field SOURCE_STEP = STRIP.field("sourceStep", 8);
     private static final Field TARGET_STEP = STRIP.field("targetStep", 8);
     private static final Field SLOTS_PER_ROW = STRIP.field("slotsPerRow", Struct.DIVISOR);
@@ -81,8 +80,7 @@ final class ConvertLaunch {
                 .set(LEAD_MASK, strip.leadMask())
                 .set(LEAD_SHIFT, Integer.numberOfTrailingZeros(Math.max(strip.toBits() / 8, 1)));
         if (region.isFill()) {
-            table.set(FILL_LOW, region.fill().low())
-                    .set(FILL_HIGH, region.fill().high());
+            table.fill(FILL, region.fill(), 2);
         } else {
             table.address(SOURCE, region.operand(), region.sourceBytes(region.sourceOffset()))
                     .set(SOURCE_HALF, region.sourceOffset() & 1);

@@ -6,6 +6,7 @@ import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.cuda.driver.Context;
 import dev.tilework.internal.cuda.driver.DeviceBuffer;
 import dev.tilework.internal.cuda.driver.Streams;
+import dev.tilework.internal.move.RunArguments;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,8 +21,8 @@ import jcuda.driver.CUgraphNode;
 import jcuda.driver.JCudaDriver;
 
 /**
- * Replays launches as a CUDA graph. A graph holds its addresses and JCuda cannot update one, so there is a built for each
- * of a few address sets. A set is built when it comes a second time, and launched directly until then.
+ * Replays launches as a CUDA graph. A graph holds its addresses and constants, and JCuda cannot update one. So a few graphs are
+ * kept, each for one set of those. A set gets its graph when it comes a second time, and is launched directly until then.
  */
 final class GraphSequence implements Backend.Sequence {
     private static final int MAX_GRAPHS = 8;
@@ -36,10 +37,12 @@ final class GraphSequence implements Backend.Sequence {
     private final Deque<Addresses> seen = new ArrayDeque<>();
     private long runs;
 
-    private record Addresses(long[] values) {
+    private record Addresses(long[] values, RunArguments arguments) {
         @Override
         public boolean equals(Object other) {
-            return other instanceof Addresses addresses && Arrays.equals(values, addresses.values);
+            return other instanceof Addresses addresses
+                    && Arrays.equals(values, addresses.values)
+                    && arguments.equals(addresses.arguments);
         }
 
         @Override
@@ -112,7 +115,7 @@ final class GraphSequence implements Backend.Sequence {
                 addresses.add(operands.address(i));
             }
         }
-        return new Addresses(addresses.build().toArray());
+        return new Addresses(addresses.build().toArray(), steps.getFirst().arguments());
     }
 
     /** The graph is built from nodes. Capturing a stream would fail if another thread synchronised meanwhile, and so would that thread. */

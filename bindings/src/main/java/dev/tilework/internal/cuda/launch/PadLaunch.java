@@ -16,8 +16,7 @@ final class PadLaunch {
     private static final Struct LAUNCH = new Struct("pad_aligned.cu", "PadLaunch");
     private static final Field SOURCE = LAUNCH.field("source", 8);
     private static final Field TARGET = LAUNCH.field("target", 8);
-    private static final Field FILL_LOW = LAUNCH.field("fillLow", 8);
-    private static final Field FILL_HIGH = LAUNCH.field("fillHigh", 8);
+    private static final Field FILL = LAUNCH.field("fill", 16);
     private static final Field RANK = LAUNCH.field("rank", 4);
     private static final Field VECTORS = LAUNCH.field("vectors", 4);
     private static final Field AXES = LAUNCH.field("axes", Geometry.MAX_PAD_AXES * Long.BYTES * AXIS.words());
@@ -30,8 +29,7 @@ final class PadLaunch {
                 .startUpTo(AXES)
                 .address(SOURCE, border.box().operand(), border.box().sourceOffset())
                 .address(TARGET, border.box().target(), 0)
-                .set(FILL_LOW, border.fill().low())
-                .set(FILL_HIGH, border.fill().high())
+                .fill(FILL, border.fill(), 2)
                 .set(RANK, border.axes().size())
                 .set(VECTORS, border.outputBytes() / Geometry.VECTOR);
         int last = border.axes().size() - 1;

@@ -58,7 +58,7 @@ final class PiecesLaunch {
                 .set(UNIT, piece.unit())
                 .set(RANK, region.rank());
         if (region.isFill()) {
-            table.set(LOW, region.fill().low()).set(HIGH, region.fill().high());
+            table.fill(LOW, region.fill(), 2);
         } else {
             table.address(SOURCE, region.operand(), region.sourceOffset())
                     .address(LOW, region.operand(), region.sourceStart())

@@ -72,8 +72,7 @@ final class ProgramTable {
         ElementType type = instruction.type();
         switch (instruction.opcode()) {
             case LOOK_UP_FLOAT -> words.append(MemorySegment.ofArray(type.floatValues()));
-            case SCALE_FLOAT -> words.append(MemorySegment.ofArray(((Step.Scale) instruction.step()).floatConstants()));
-            case SCALE_DOUBLE -> words.append(MemorySegment.ofArray(((Step.Scale) instruction.step()).constants()));
+            case SCALE_FLOAT, SCALE_DOUBLE -> words.append((Step.Scale) instruction.step());
             case NDTRI_TABLE -> words.start(1).set(0, Long.BYTES, ndtriTables.applyAsLong(type.format()));
             case FLOAT_TO_SMALL -> addType(type);
             case ANY_CAST -> {
@@ -101,6 +100,6 @@ final class ProgramTable {
     }
 
     void appendTo(Words table) {
-        table.append(words.bytes());
+        table.append(words);
     }
 }

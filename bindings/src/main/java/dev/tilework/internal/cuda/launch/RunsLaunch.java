@@ -31,7 +31,7 @@ final class RunsLaunch {
                         .address(TARGET, run.target(), run.targetOffset())
                         .set(BYTES, run.run());
                 if (run.isFill()) {
-                    table.set(SOURCE, run.fill().low()).set(FILLS, 1);
+                    table.fill(SOURCE, run.fill(), 1).set(FILLS, 1);
                 } else {
                     table.address(SOURCE, run.operand(), run.sourceOffset());
                 }

@@ -64,8 +64,7 @@ final class SheetsLaunch {
     private static final Field PART_WINDOW = PART.field("window", 2);
     private static final Field PART_UNIT = PART.field("unit", 1);
     private static final Field PART_LANES = PART.field("lanes", 1);
-    private static final Field PART_FILL_LOW = PART.field("fillLow", 8);
-    private static final Field PART_FILL_HIGH = PART.field("fillHigh", 8);
+    private static final Field PART_FILL = PART.field("fill", 16);
     private static final Field PART_ENTRY = PART.field("entry", 4);
     private static final Field PART_ENTRY_STEP = PART.field("entryStep", 4);
     private static final Field PART_PROGRAM = PART.field("program", 4);
@@ -150,7 +149,7 @@ final class SheetsLaunch {
         Region region = part.region();
         Strands strands = part.strands();
         table.start(PART)
-                .set(PART_SOURCE, region.isFill() ? place + PART_FILL_LOW.offset() : part.source())
+                .set(PART_SOURCE, region.isFill() ? place + PART_FILL.offset() : part.source())
                 .set(PART_TARGET, part.target())
                 .set(PART_SOURCE_STEP, strands.step().source())
                 .set(PART_TARGET_STEP, strands.step().target())
@@ -162,8 +161,7 @@ final class SheetsLaunch {
                 .set(PART_UNIT, part.unit())
                 .set(PART_LANES, strands.lanes());
         if (region.isFill()) {
-            table.set(PART_FILL_LOW, region.fill().low())
-                    .set(PART_FILL_HIGH, region.fill().high());
+            table.fill(PART_FILL, region.fill(), 2);
         } else if (part.unit() == 0) {
             table.set(PART_ENTRY, region.firstEntry())
                     .set(PART_ENTRY_STEP, strands.step().entry())

@@ -3,11 +3,17 @@ package dev.tilework.internal.cuda.launch;
 import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.move.RunArguments;
+import dev.tilework.internal.move.Source;
+import dev.tilework.internal.move.Step;
+import dev.tilework.internal.number.Scaling;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 
 /**
- * Structs, one after another, as little-endian 64-bit words. Addresses are kept as offsets into operands, so the words are
+ * Structs, one after another, as little-endian 64-bit words. Addresses and constants are left open, so the words are
  * written once for a plan and serve all of its runs.
  */
 final class Words {
@@ -21,6 +27,48 @@ final class Words {
     private int[] addresses = new int[8];
 
     private int addressCount;
+
+    private final List<Hole> holes = new ArrayList<>();
+
+    /** Words that a run's arguments give. */
+    private sealed interface Hole {
+        void bind(RunArguments arguments, long[] target, int at);
+
+        Hole after(int words);
+    }
+
+    private record FillHole(int word, Source.Filled fill, int halves) implements Hole {
+        @Override
+        public void bind(RunArguments arguments, long[] target, int at) {
+            for (int half = 0; half < halves; half++) {
+                target[at + word + half] = fill.in(arguments).half(half);
+            }
+        }
+
+        @Override
+        public Hole after(int words) {
+            return new FillHole(word + words, fill, halves);
+        }
+    }
+
+    private record ScaleHole(int word, Step.Scale scale) implements Hole {
+        @Override
+        public void bind(RunArguments arguments, long[] target, int at) {
+            Scaling scaling = scale.scaling(arguments);
+            for (int i = 0; i < 3 * scale.entries(); i++) {
+                if (scale.isWide()) {
+                    target[at + word + i] = scaling.bits(i, true);
+                } else {
+                    target[at + word + i / 2] |= scaling.bits(i, false) << (i % 2 * Integer.SIZE);
+                }
+            }
+        }
+
+        @Override
+        public Hole after(int words) {
+            return new ScaleHole(word + words, scale);
+        }
+    }
 
     /** Appends a struct, whose fields are 0 until they are set. */
     Words start(Struct struct) {
@@ -83,25 +131,44 @@ final class Words {
         return set(field, offset);
     }
 
+    /** Sets a field to a fill's first half and, if there are two halves, the next field to its second. */
+    Words fill(Struct.Field first, Source.Filled fill, int halves) {
+        holes.add(new FillHole(current + first.offset() / Long.BYTES, fill, halves));
+        return this;
+    }
+
+    /** Appends the mean, the factor and the shift of each entry in turn. */
+    void append(Step.Scale scale) {
+        start(ceilDiv(3 * scale.entries(), scale.isWide() ? 1 : 2));
+        holes.add(new ScaleHole(current, scale));
+    }
+
+    /** Appends words that have no addresses. */
+    void append(Words other) {
+        start(other.size);
+        System.arraycopy(other.words, 0, words, current, other.size);
+        for (Hole hole : other.holes) {
+            holes.add(hole.after(current));
+        }
+    }
+
     void append(MemorySegment array) {
         start(Math.toIntExact(ceilDiv(array.byteSize(), Long.BYTES)));
         MemorySegment.copy(array, 0, MemorySegment.ofArray(words), (long) Long.BYTES * current, array.byteSize());
-    }
-
-    /** The words as they stand, with no addresses. */
-    MemorySegment bytes() {
-        return MemorySegment.ofArray(words).asSlice(0, (long) Long.BYTES * size);
     }
 
     int size() {
         return size;
     }
 
-    /** Writes the words from {@code target[at]} on, with these operands' addresses. */
+    /** Writes the words from {@code target[at]} on, with a run's addresses and constants. */
     void bind(Operands operands, long[] target, int at) {
         System.arraycopy(words, 0, target, at, size);
         for (int i = 0; i < addressCount; i += 2) {
             target[at + addresses[i]] += operands.address(addresses[i + 1]);
+        }
+        for (int i = 0; i < holes.size(); i++) {
+            holes.get(i).bind(operands.arguments(), target, at);
         }
     }
 }

@@ -26,7 +26,7 @@ public final class Conversion {
         Nest nest = tiles.nest();
         int along = tiles.loopDim(-1);
         if (looksUp(nest, nest.dim(along))) {
-            return tiles.walk(-1, along, new TableMover(steps, Tables.of(steps, passes), nest.dim(along)));
+            return tiles.walk(-1, along, new TableMover(steps, passes, nest.dim(along)));
         }
         // A tile's rows follow the dim that is closest in the target, wherever the tiler has put it.
         along = nest.last();

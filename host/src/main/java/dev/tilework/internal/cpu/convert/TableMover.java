@@ -2,6 +2,7 @@ package dev.tilework.internal.cpu.convert;
 
 import dev.tilework.internal.cpu.jit.Constants;
 import dev.tilework.internal.cpu.jit.Specialised;
+import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.walk.Dim;
 import dev.tilework.internal.cpu.walk.Mover;
 import dev.tilework.internal.cpu.walk.Task;
@@ -23,13 +24,15 @@ public final class TableMover implements Mover {
                 int count);
     }
 
-    private final int[][] tables;
+    private final List<Step> steps;
+    private final Passes passes;
     private final Dim along;
     private final Specialised<Loop> loops;
 
     /** There is a table for each entry of the scale, which must be the same all along the dim. */
-    TableMover(List<Step> steps, int[][] tables, Dim along) {
-        this.tables = tables;
+    TableMover(List<Step> steps, Passes passes, Dim along) {
+        this.steps = steps;
+        this.passes = passes;
         this.along = along;
         int from = steps.getFirst().from().wholeBytes();
         int to = steps.getLast().to().wholeBytes();
@@ -51,6 +54,11 @@ public final class TableMover implements Mover {
             long entry,
             long rows,
             long columns) {
+        int[][] tables = (int[][]) task.noted(passes);
+        if (tables == null) {
+            tables = Tables.of(steps, passes, task.arguments());
+            task.note(passes, tables);
+        }
         int[] table = tables[tables.length == 1 ? 0 : (int) entry];
         loops.on(source, target)
                 .lookUp(table, source, from, along.source(), target, to, along.target(), Math.toIntExact(columns));

@@ -4,6 +4,7 @@ import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
 import java.util.List;
@@ -15,10 +16,12 @@ final class Tables {
     /** Bytes are mostly pixels, with an entry for each channel. */
     private static final int MAX_ENTRIES = 4;
 
-    /** Tables of 16-bit codes take 256 KiB each. When there are more, the cache starts afresh. */
+    /** Tables of 16-bit codes take 256 KiB each, and those of bytes up to 4. When there are more, their cache starts afresh. */
     private static final int MAX_KEPT = 16;
 
-    private static final Map<List<Step>, int[][]> KEPT = new ConcurrentHashMap<>();
+    // Apart, so that new constants, which only bytes have, do not push out the tables that are slow to make.
+    private static final Map<List<Step>, int[][]> OF_BYTES = new ConcurrentHashMap<>();
+    private static final Map<List<Step>, int[][]> OF_SHORTS = new ConcurrentHashMap<>();
 
     private Tables() {}
 
@@ -46,22 +49,24 @@ final class Tables {
     }
 
     /** One table for each entry of the scale. */
-    static int[][] of(List<Step> steps, Passes passes) {
-        int[][] tables = KEPT.get(steps);
+    static int[][] of(List<Step> steps, Passes passes, RunArguments arguments) {
+        Map<List<Step>, int[][]> kept = steps.getFirst().from().bits() == Byte.SIZE ? OF_BYTES : OF_SHORTS;
+        List<Step> key = arguments.fixed(steps);
+        int[][] tables = kept.get(key);
         if (tables == null) {
-            tables = make(steps, passes);
-            if (KEPT.size() >= MAX_KEPT) {
-                KEPT.clear();
+            tables = make(steps, passes, arguments);
+            if (kept.size() >= MAX_KEPT) {
+                kept.clear();
             }
-            KEPT.put(steps, tables);
+            kept.put(key, tables);
         }
         return tables;
     }
 
-    private static int[][] make(List<Step> steps, Passes passes) {
+    private static int[][] make(List<Step> steps, Passes passes, RunArguments arguments) {
         int[][] tables = new int[Math.max(entries(steps), 1)]
                 [1 << steps.getFirst().from().bits()];
-        try (Task task = new Task(new Operands(0))) {
+        try (Task task = new Task(new Operands(0, arguments))) {
             Tile tile = task.scratch().tile();
             for (int entry = 0; entry < tables.length; entry++) {
                 int count = Math.min(tables[entry].length, Tile.ELEMENTS);
@@ -69,7 +74,7 @@ final class Tables {
                     tile.shape(1, count);
                     tile.entries(entry, 0, 0);
                     tile.setCodes(first);
-                    passes.run(tile);
+                    passes.run(tile, arguments);
                     tile.getCodes(steps.getLast().to(), tables[entry], first);
                 }
             }

@@ -54,7 +54,7 @@ public final class TileMover implements Mover {
                 tile.shape(high, wide);
                 tile.entries(entry + row * down.entry() + column * along.entry(), down.entry(), along.entry());
                 in.move(tile, high, wide, source, from + row * down.source() + column * along.source());
-                passes.run(tile);
+                passes.run(tile, task.arguments());
                 out.move(tile, high, wide, target, to + row * down.target() + column * along.target());
             }
         }

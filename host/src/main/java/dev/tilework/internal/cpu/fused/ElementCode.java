@@ -16,6 +16,7 @@ import java.lang.classfile.TypeKind;
 import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.util.List;
+import java.util.function.IntConsumer;
 
 /** The bytecode for those steps that Java has an instruction for. Between steps a value is a long, a float or a double. */
 final class ElementCode {
@@ -48,14 +49,26 @@ final class ElementCode {
         };
     }
 
-    /** Takes a long whose low bits are an element, and leaves one whose low bits are the result. */
-    static void convert(CodeBuilder code, List<Step> steps, int entry) {
+    /**
+     * Takes a long whose low bits are an element, and leaves one whose low bits are the result.
+     *
+     * @param constant pushes the bits of the steps' constant of a number
+     */
+    static void convert(CodeBuilder code, List<Step> steps, IntConsumer constant) {
+        int constants = 0;
         for (Step step : steps) {
             decode(code, step.from());
-            if (step instanceof Step.Scale scale) {
-                scale(code, scale, scale.entries() == 1 ? 0 : entry);
-            } else if (kindOf(step.from()) != kindOf(step.to())) {
-                code.conversion(kindOf(step.from()), kindOf(step.to()));
+            switch (step) {
+                case Step.Scale scale -> {
+                    scale(code, scale, constant, constants);
+                    constants += 3;
+                }
+                case Step.Cast _ -> {
+                    if (kindOf(step.from()) != kindOf(step.to())) {
+                        code.conversion(kindOf(step.from()), kindOf(step.to()));
+                    }
+                }
+                case Step.Ndtri _ -> throw new IllegalArgumentException("Java has no instruction for ndtri");
             }
             encode(code, step.to());
         }
@@ -96,19 +109,17 @@ final class ElementCode {
         }
     }
 
-    private static void scale(CodeBuilder code, Step.Scale step, int entry) {
-        if (step.from().bits() == 64) {
-            code.loadConstant(step.mean(entry))
-                    .dsub()
-                    .loadConstant(step.scale(entry))
-                    .loadConstant(step.shift(entry));
-            code.invokestatic(MATH, "fma", MethodTypeDesc.of(CD_double, CD_double, CD_double, CD_double));
-        } else {
-            code.loadConstant((float) step.mean(entry))
-                    .fsub()
-                    .loadConstant((float) step.scale(entry))
-                    .loadConstant((float) step.shift(entry));
-            code.invokestatic(MATH, "fma", MethodTypeDesc.of(CD_float, CD_float, CD_float, CD_float));
+    private static void scale(CodeBuilder code, Step.Scale step, IntConsumer constant, int first) {
+        for (int i = 0; i < 3; i++) {
+            constant.accept(first + i);
+            decode(code, step.isWide() ? step.from() : ElementType.FLOAT32);
+            if (i == 0 && step.isWide()) {
+                code.dsub();
+            } else if (i == 0) {
+                code.fsub();
+            }
         }
+        ClassDesc type = step.isWide() ? CD_double : CD_float;
+        code.invokestatic(MATH, "fma", MethodTypeDesc.of(type, type, type, type));
     }
 }

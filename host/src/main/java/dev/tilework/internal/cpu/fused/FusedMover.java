@@ -12,11 +12,13 @@ final class FusedMover implements Mover {
     private final RowStage stage;
     private final Rows.Staged[] sources;
 
+    private final RowConstants constants;
     private final long rowBytes;
     private final int groupRows;
     private final int groupWords;
 
-    FusedMover(RowProgram program, List<Rows.Staged> sources) {
+    FusedMover(RowProgram program, List<Rows.Staged> sources, RowConstants constants) {
+        this.constants = constants;
         this.sources = sources.toArray(new Rows.Staged[0]);
 
         code = program.code();
@@ -39,6 +41,7 @@ final class FusedMover implements Mover {
         long[] words = task.scratch().longs(stage.longs());
         MemorySegment staged = task.scratch().memory(stage.longs());
 
+        constants.stage(task.arguments(), words, stage.constants());
         int tileRows = stage.groups() * groupRows;
         for (long done = 0; done < rows; done += tileRows) {
             int count = (int) Math.min(tileRows, rows - done);

@@ -13,6 +13,8 @@ import java.lang.constant.ClassDesc;
 import java.lang.constant.MethodTypeDesc;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * Writes the class for a pattern. Each long of the target is one expression: parts of the sources' longs, shifted into place.
@@ -37,15 +39,15 @@ final class RowCode {
     private final RowStage stage;
     private final List<List<Term>> terms = new ArrayList<>();
 
-    /** What the fills give each long. */
-    private final long[] constants;
+    /** For each long, the bits that each staged long of a fill gives it. */
+    private final List<Map<Integer, Long>> fills = new ArrayList<>();
 
     private RowCode(RowPattern pattern) {
         this.pattern = pattern;
         stage = RowStage.of(pattern);
-        constants = new long[pattern.groupWords(pattern.rowBytes())];
-        for (int word = 0; word < constants.length; word++) {
+        for (int word = 0; word < pattern.groupWords(pattern.rowBytes()); word++) {
             terms.add(new ArrayList<>());
+            fills.add(new TreeMap<>());
         }
         for (int row = 0; row < pattern.groupRows(); row++) {
             for (RowPattern.Part part : pattern.parts()) {
@@ -60,11 +62,11 @@ final class RowCode {
 
     private void cutIntoTerms(RowPattern.Part part, int row) {
         int to = row * pattern.rowBytes() + part.to();
-        if (part.fill() != null) {
+        if (part.source() < 0) {
             for (int i = 0; i < part.bytes(); i++, to++) {
-                long half =
-                        (i & Long.BYTES) == 0 ? part.fill().low() : part.fill().high();
-                constants[to / Long.BYTES] |= ((half >>> shift(i)) & 0xFF) << shift(to);
+                // Elements lie at multiples of their size, so each byte of a fill has the same place in a long on both
+                // sides.
+                fills.get(to / Long.BYTES).merge(part.constant() + i / Long.BYTES % 2, 0xFFL << shift(to), Long::sum);
             }
             return;
         }
@@ -87,9 +89,9 @@ final class RowCode {
 
     private byte[] build() {
         List<Integer> cuts = new ArrayList<>(List.of(0));
-        for (int word = 0, count = 0; word < constants.length; word++) {
+        for (int word = 0, count = 0; word < terms.size(); word++) {
             count += Math.max(terms.get(word).size(), 1);
-            if (count >= TERMS_PER_METHOD || word == constants.length - 1) {
+            if (count >= TERMS_PER_METHOD || word == terms.size() - 1) {
                 cuts.add(word + 1);
                 count = 0;
             }
@@ -127,12 +129,20 @@ final class RowCode {
     }
 
     private void store(CodeBuilder code, int word) {
-        code.aload(STAGE).iload(AT).loadConstant(word).iadd().loadConstant(constants[word]);
+        code.aload(STAGE).iload(AT).loadConstant(word).iadd().lconst_0();
+        fills.get(word).forEach((constant, mask) -> {
+            pushConstant(code, constant);
+            code.loadConstant((long) mask).land().lor();
+        });
         for (Term term : terms.get(word)) {
             push(code, term);
             code.lor();
         }
         code.lastore();
+    }
+
+    private void pushConstant(CodeBuilder code, int index) {
+        code.aload(STAGE).loadConstant(stage.constants() + index).laload();
     }
 
     /** Pushes a term's bytes in their place, with zeros around them. */
@@ -148,7 +158,7 @@ final class RowCode {
         int left = shift(term.to) - shift(term.from);
         if (!term.part.steps().isEmpty()) {
             code.loadConstant(shift(term.from)).lushr();
-            ElementCode.convert(code, term.part.steps(), term.part.entry());
+            ElementCode.convert(code, term.part.steps(), index -> pushConstant(code, term.part.constant() + index));
             left = shift(term.to);
         }
         code.loadConstant(Math.abs(left));

@@ -3,23 +3,23 @@ package dev.tilework.internal.cpu.fused;
 import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.move.Step;
-import dev.tilework.internal.number.Fill;
 import java.util.List;
 
 /**
- * What some regions write to each row of a target, when together they write all of it. It knows nothing of operands or of the
- * number of rows, so batches of every size share one pattern.
+ * What some regions write to each row of a target, when together they write all of it. It knows nothing of operands, constants or the number of rows, so batches of every size share one pattern.
  *
+ * @param constants the longs that a run stages for the parts' fills and scales
  * @param sourceBytes the stride between the rows of each source
  */
-record RowPattern(int rowBytes, List<Integer> sourceBytes, List<Part> parts) {
+record RowPattern(int constants, int rowBytes, List<Integer> sourceBytes, List<Part> parts) {
     /**
      * A run of bytes, or one converted element.
      *
+     * @param source -1 for a fill
      * @param from its first byte in a row of its source
-     * @param entry which of a scale's entries it takes
+     * @param constant the first of the staged constants that it takes: two for a fill, and three for each scale
      */
-    record Part(int source, int from, int to, int bytes, List<Step> steps, Fill fill, int entry) {
+    record Part(int source, int from, int to, int bytes, List<Step> steps, int constant) {
         @Override
         public boolean equals(Object other) {
             return other instanceof Part part
@@ -27,9 +27,8 @@ record RowPattern(int rowBytes, List<Integer> sourceBytes, List<Part> parts) {
                     && from == part.from
                     && to == part.to
                     && bytes == part.bytes
-                    && entry == part.entry
-                    && (fill == null ? part.fill == null : part.fill != null && fill.sameAs(part.fill))
-                    && steps.equals(part.steps);
+                    && constant == part.constant
+                    && Step.planAlike(steps, part.steps);
         }
 
         @Override

@@ -8,8 +8,9 @@ import static java.lang.Math.ceilDiv;
  * @param groups the groups of rows in a tile of the sources
  * @param targetGroups the groups that are written, and then copied out, at a time
  * @param starts the first long of each source, and then of the target
+ * @param constants the first long of the run's constants
  */
-record RowStage(int groups, int targetGroups, int[] starts, int longs) {
+record RowStage(int groups, int targetGroups, int[] starts, int constants, int longs) {
     /** Each source is read this much at a time, on average, so that the processor's prefetcher gets going. */
     private static final int STREAM_BYTES = 2048;
 
@@ -28,7 +29,8 @@ record RowStage(int groups, int targetGroups, int[] starts, int longs) {
             starts[i + 1] = starts[i] + 8 * lines;
         }
         int targetGroups = Math.min(ceilDiv(TARGET_BYTES, words * Long.BYTES), groups);
-        return new RowStage(groups, targetGroups, starts, starts[sources] + targetGroups * words);
+        int constants = starts[sources] + targetGroups * words;
+        return new RowStage(groups, targetGroups, starts, constants, constants + pattern.constants());
     }
 
     int target() {

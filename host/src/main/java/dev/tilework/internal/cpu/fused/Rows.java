@@ -38,6 +38,7 @@ public final class Rows {
 
     private final List<Region> regions;
     private final List<Staged> sources = new ArrayList<>();
+    private final RowConstants constants = new RowConstants();
     private final long count;
     private final long rowBytes;
     private long start = Long.MAX_VALUE;
@@ -149,12 +150,11 @@ public final class Rows {
         for (Staged source : sources) {
             strides.add((int) source.stride);
         }
-        pattern = new RowPattern((int) rowBytes, strides, parts);
+        pattern = new RowPattern(constants.longs(), (int) rowBytes, strides, parts);
         return pattern.groupWords((int) rowBytes) + pattern.groupRows() * parts.size() <= MAX_GROUP_TERMS;
     }
 
-    private static void addParts(
-            List<RowPattern.Part> parts, Nest nest, int source, int dim, long from, long to, long entry) {
+    private void addParts(List<RowPattern.Part> parts, Nest nest, int source, int dim, long from, long to, long entry) {
         if (dim > nest.last()) {
             parts.add(new RowPattern.Part(
                     source,
@@ -162,8 +162,7 @@ public final class Rows {
                     (int) to,
                     (int) nest.piece(),
                     nest.region().steps(),
-                    source < 0 ? nest.region().fill() : null,
-                    (int) entry));
+                    constants.add(nest.region(), (int) entry)));
             return;
         }
         Dim along = nest.dim(dim);
@@ -202,6 +201,6 @@ public final class Rows {
                 new long[] {0},
                 new long[] {rowBytes},
                 new long[] {1});
-        return new Walk(Nest.of(whole), 0, Integer.MAX_VALUE, -1, 0, new FusedMover(program, sources));
+        return new Walk(Nest.of(whole), 0, Integer.MAX_VALUE, -1, 0, new FusedMover(program, sources, constants));
     }
 }

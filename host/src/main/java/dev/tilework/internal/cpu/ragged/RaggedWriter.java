@@ -40,7 +40,7 @@ public final class RaggedWriter implements Executable, Tiling {
                     tile.put(rows[end], batch.skipped()[end], count, batch.kept()[end]);
                 }
                 tile.shape(1, count);
-                passes.run(tile);
+                passes.run(tile, task.arguments());
                 writeValues(task, tile.memory(batch.valueType()), first, end);
             }
             writeMask(task);

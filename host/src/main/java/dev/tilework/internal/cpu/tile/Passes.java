@@ -1,5 +1,6 @@
 package dev.tilework.internal.cpu.tile;
 
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.Step;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +33,8 @@ public final class Passes {
         return elements;
     }
 
-    public void run(Tile tile) {
+    public void run(Tile tile, RunArguments arguments) {
+        tile.arguments = arguments;
         for (Tile.Pass pass : passes) {
             pass.run(tile, tile.rows * tile.columns);
         }

@@ -9,19 +9,11 @@ final class ScalePasses {
     private ScalePasses() {}
 
     static List<Tile.Pass> of(Step.Scale step) {
-        if (step.from().bits() == 64) {
-            double[][] parts = new double[3][step.entries()];
-            for (int i = 0; i < step.constants().length; i++) {
-                parts[i % 3][i / 3] = step.constants()[i];
-            }
-            return List.of((tile, count) -> doubles(parts, tile, count));
-        }
-        float[][] parts = new float[3][step.entries()];
-        for (int i = 0; i < step.constants().length; i++) {
-            parts[i % 3][i / 3] = (float) step.constants()[i];
+        if (step.isWide()) {
+            return List.of((tile, count) -> doubles(step.scaling(tile.arguments).doubleParts(), tile, count));
         }
         List<Tile.Pass> passes = new ArrayList<>(FloatPasses.toFloats(step.from()));
-        passes.add((tile, count) -> floats(parts, tile, count));
+        passes.add((tile, count) -> floats(step.scaling(tile.arguments).floatParts(), tile, count));
         passes.addAll(CastPasses.fromFloats(step.from()));
         return passes;
     }

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 
+import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.number.ElementType;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -42,6 +43,9 @@ public final class Tile {
 
     int rows;
     int columns;
+
+    /** Those of the run whose passes have the tile. */
+    RunArguments arguments;
 
     private FloatWork floatWork;
     private DoubleWork doubleWork;

@@ -1,7 +1,7 @@
 package dev.tilework.internal.cpu.walk;
 
 import dev.tilework.internal.move.Region;
-import dev.tilework.internal.number.Fill;
+import dev.tilework.internal.move.Source;
 import java.util.stream.Stream;
 
 /**
@@ -9,7 +9,8 @@ import java.util.stream.Stream;
  *
  * @param fill null for a copy
  */
-public record Run(int source, long sourceOffset, int target, long targetOffset, long cost, Fill fill) implements Sweep {
+public record Run(int source, long sourceOffset, int target, long targetOffset, long cost, Source.Filled fill)
+        implements Sweep {
     public Run(Region region) {
         this(
                 region.operand(),
@@ -26,7 +27,7 @@ public record Run(int source, long sourceOffset, int target, long targetOffset, 
         long bytes = cut(to) - start;
         long at = task.offset(target) + targetOffset + start;
         if (fill != null) {
-            Copier.fill(task.scratch().pattern(fill), task.memory(target), at, bytes);
+            Copier.fill(task.pattern(fill), task.memory(target), at, bytes);
         } else {
             Copier.copy(
                     task.memory(source), task.offset(source) + sourceOffset + start, task.memory(target), at, bytes);

@@ -75,7 +75,7 @@ public final class Scratch {
 
     public MemorySegment pattern(Fill fill) {
         for (int i = 0; i < PATTERNS && fills[i] != null; i++) {
-            if (fills[i].sameAs(fill)) {
+            if (fills[i].equals(fill)) {
                 return patterns[i];
             }
         }

@@ -4,12 +4,16 @@ import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.move.RunArguments;
+import dev.tilework.internal.move.Source;
 import java.lang.foreign.MemorySegment;
 
 /** One thread's share of an op: its operands, and scratch memory that it takes only if it needs some. */
 public final class Task implements AutoCloseable {
     private final Operands operands;
     private Scratch scratch;
+    private Object noteKey;
+    private Object note;
 
     @SuppressWarnings("unused") // Storing the sum keeps the JIT from dropping the reads.
     private int prefetched;
@@ -20,6 +24,26 @@ public final class Task implements AutoCloseable {
 
     public MemorySegment memory(int operand) {
         return ((HostBuffer) operands.buffers()[operand]).segment();
+    }
+
+    public RunArguments arguments() {
+        return operands.arguments();
+    }
+
+    /** The pattern of a fill's value in this run. */
+    public MemorySegment pattern(Source.Filled fill) {
+        return scratch().pattern(fill.in(arguments()));
+    }
+
+    /** What was last {@link #note}d under this very key, or null. */
+    public Object noted(Object key) {
+        return key == noteKey ? note : null;
+    }
+
+    /** Keeps one thing that a mover has derived from the run's arguments. */
+    public void note(Object key, Object derived) {
+        noteKey = key;
+        note = derived;
     }
 
     public long offset(int operand) {

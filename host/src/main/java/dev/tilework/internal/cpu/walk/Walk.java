@@ -117,7 +117,7 @@ public final class Walk implements Sweep {
 
     MemorySegment source(Task task) {
         Region region = nest.region();
-        return region.isFill() ? task.scratch().pattern(region.fill()) : task.memory(region.operand());
+        return region.isFill() ? task.pattern(region.fill()) : task.memory(region.operand());
     }
 
     /** Calls the mover for each index of the tile's other dims. It is one method, too long for the JIT to inline with a mover in it. */

@@ -1,0 +1,136 @@
+package dev.tilework.internal.move;
+
+import dev.tilework.internal.number.Fill;
+import dev.tilework.internal.number.Scaling;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The constants that one run brings to a plan: the op's fill values, and the constants of its scales and of its inputs' scales.
+ * Equal scalings share a slot, so that a batch which is normalised alike needs one table. A plan therefore depends on which scales
+ * are equal, which {@link #slots} tells, but not on their values.
+ */
+public final class RunArguments {
+    public static final Fill[] NO_FILLS = {};
+
+    private static final Scaling[] NO_SCALINGS = {};
+    private static final int[] NO_SLOTS = {};
+
+    /** Leaves every constant in the plan. */
+    public static final RunArguments NONE = new RunArguments(NO_FILLS);
+
+    private final Fill[] fills;
+    private Scaling[] scalings = NO_SCALINGS;
+    private int[] slots = NO_SLOTS;
+    private int scales;
+
+    /** Null until there is a second scaling. */
+    private Map<Scaling, Integer> later;
+
+    private RunArguments(Fill[] fills) {
+        this.fills = fills;
+    }
+
+    /** Those of an op with these fills and steps of its own, on these operands. */
+    public static RunArguments of(Fill[] fills, List<Step> steps, View[] operands) {
+        RunArguments arguments = (fills.length == 0 ? NONE : new RunArguments(fills)).with(steps);
+        for (View operand : operands) {
+            arguments = operand.isConverted() ? arguments.with(operand.steps()) : arguments;
+        }
+        return arguments;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private RunArguments with(List<Step> steps) {
+        RunArguments own = this;
+        for (int i = 0; i < steps.size(); i++) {
+            if (steps.get(i) instanceof Step.Scale scale) {
+                own = own == NONE ? new RunArguments(NO_FILLS) : own;
+                own.add(scale.scaling(NONE));
+            }
+        }
+        return own;
+    }
+
+    private void add(Scaling scaling) {
+        int slot = slotOf(scaling);
+        if (slot < 0) {
+            slot = scales == 0 ? 0 : later == null ? 1 : later.size() + 1;
+            scalings = slot < scalings.length ? scalings : Arrays.copyOf(scalings, 2 * slot + 1);
+            scalings[slot] = scaling;
+            if (slot > 0) {
+                later = later == null ? new HashMap<>() : later;
+                later.put(scaling, slot);
+            }
+        }
+        if (later != null) {
+            slots = scales < slots.length ? slots : Arrays.copyOf(slots, 2 * scales);
+            slots[scales] = slot;
+        }
+        scales++;
+    }
+
+    private int slotOf(Scaling scaling) {
+        return scales > 0 && scalings[0].equals(scaling) ? 0 : later == null ? -1 : later.getOrDefault(scaling, -1);
+    }
+
+    /** The slot of each scale in turn, and zeros after them. It is empty if all are equal. */
+    public int[] slots() {
+        return slots;
+    }
+
+    public Fill[] fills() {
+        return fills;
+    }
+
+    Scaling[] scalings() {
+        return scalings;
+    }
+
+    /** The op's fill of this number: a slot, if the run brings its fills. */
+    Argument<Fill> fill(int index, Fill value) {
+        return index < fills.length ? new Argument.Slot<>(index) : new Argument.Fixed<>(value);
+    }
+
+    /** Steps that were given to {@link #of}, with slots in the place of their constants. */
+    List<Step> inSlots(List<Step> steps) {
+        return scales == 0 ? steps : withConstants(steps, true);
+    }
+
+    /** A plan's steps, with this run's constants in the place of their slots. */
+    public List<Step> fixed(List<Step> steps) {
+        return withConstants(steps, false);
+    }
+
+    private List<Step> withConstants(List<Step> steps, boolean inSlots) {
+        List<Step> changed = steps;
+        for (int i = 0; i < steps.size(); i++) {
+            if (steps.get(i) instanceof Step.Scale scale) {
+                Scaling scaling = scale.scaling(this);
+                changed = new ArrayList<>(changed);
+                changed.set(
+                        i,
+                        new Step.Scale(
+                                scale.from(),
+                                scale.entries(),
+                                inSlots ? new Argument.Slot<>(slotOf(scaling)) : new Argument.Fixed<>(scaling)));
+            }
+        }
+        return changed;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof RunArguments arguments
+                && Arrays.equals(fills, arguments.fills)
+                && Arrays.equals(scalings, arguments.scalings);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * Arrays.hashCode(fills) + Arrays.hashCode(scalings);
+    }
+}

@@ -1,0 +1,68 @@
+package dev.tilework.internal.number;
+
+import java.util.Arrays;
+
+/** The constants of a scale: a mean, a factor and a shift for each entry. Equal constants make equal scalings. */
+public final class Scaling {
+    private final double[] constants;
+    private final int hash;
+
+    // Threads may race to make these, and get equal ones.
+    private volatile float[][] floatParts;
+    private volatile double[][] doubleParts;
+
+    /** Takes over an array with the mean, the factor and the shift of each entry in turn. */
+    public Scaling(double... constants) {
+        this.constants = constants;
+        hash = Arrays.hashCode(constants);
+    }
+
+    public int entries() {
+        return constants.length / 3;
+    }
+
+    /** The bits of one constant, in the constructor's order: those of a double if {@code wide}, else of a float. */
+    public long bits(int index, boolean wide) {
+        return wide
+                ? Double.doubleToRawLongBits(constants[index])
+                : Integer.toUnsignedLong(Float.floatToRawIntBits((float) constants[index]));
+    }
+
+    /** The means, the factors and the shifts, as three arrays. */
+    public float[][] floatParts() {
+        float[][] parts = floatParts;
+        if (parts == null) {
+            parts = new float[3][entries()];
+            for (int i = 0; i < constants.length; i++) {
+                parts[i % 3][i / 3] = (float) constants[i];
+            }
+            floatParts = parts;
+        }
+        return parts;
+    }
+
+    public double[][] doubleParts() {
+        double[][] parts = doubleParts;
+        if (parts == null) {
+            parts = new double[3][entries()];
+            for (int i = 0; i < constants.length; i++) {
+                parts[i % 3][i / 3] = constants[i];
+            }
+            doubleParts = parts;
+        }
+        return parts;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other == this
+                || (other instanceof Scaling scaling
+                        && hash == scaling.hash
+                        && Arrays.equals(constants, scaling.constants));
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+}
