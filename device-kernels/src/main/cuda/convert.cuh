@@ -5,9 +5,9 @@
 #include "program.cuh"
 #include "strip.cuh"
 
-template <typename Word>
+template <typename Word, u32 NARROW_SLOTS = SLOTS>
 DEVICE void convertChunk(const u64* table, const Strip& strip, u32 chunk) {
-  constexpr u32 COUNT = SLOTS * sizeof(u32) / sizeof(Word);
+  constexpr u32 COUNT = NARROW_SLOTS * sizeof(u32) / sizeof(Word);
   u32 warpFirst = (chunk * THREADS + threadIndex() / WARP * WARP) * COUNT;
   if (warpFirst >= strip.slots) return;
   Slot slots[COUNT];

@@ -7,6 +7,8 @@ import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.op.CollateOptions;
 import dev.tilework.internal.op.CollateOptions.Placement;
 import dev.tilework.internal.op.CollateOptions.Truncation;
+import java.util.Arrays;
+import java.util.List;
 
 /**
  * How {@link Ops#collate} and {@link Ops#padAndStack} bring items to one size. By default the length is axis 0, zeros go on
@@ -33,7 +35,8 @@ public final class Collation {
         Placement placement = Placement.AFTER;
         boolean sideGiven;
         Truncation truncation = Truncation.NONE;
-        Constant value;
+        List<Constant> values = List.of();
+        Integer valueAxis;
         ElementType maskType = DType.BOOL.type;
         ElementType itemType;
 
@@ -49,7 +52,8 @@ public final class Collation {
             placement = o.placement();
             sideGiven = from.sideGiven;
             truncation = o.truncation();
-            value = o.value();
+            values = o.values();
+            valueAxis = o.valueAxis();
             maskType = o.maskType();
             itemType = o.itemType();
         }
@@ -64,7 +68,8 @@ public final class Collation {
                 d.shape,
                 d.placement,
                 d.truncation,
-                d.value,
+                d.values,
+                d.valueAxis,
                 d.maskType,
                 d.itemType);
         sideGiven = d.sideGiven;
@@ -166,7 +171,18 @@ public final class Collation {
     /** Pads with this value, which is in the result's dtype. */
     public Collation withValue(Scalar value) {
         Draft draft = new Draft(this);
-        draft.value = Arguments.given("collate", "the value", value).constant;
+        draft.values = List.of(Arguments.given("collate", "the value", value).constant);
+        draft.valueAxis = null;
+        return new Collation(draft);
+    }
+
+    /** Pads with a value for each index of an axis of the padded items, such as a colour for each channel. They are in the result's dtype. */
+    public Collation withValues(int axis, Scalar... values) {
+        Draft draft = new Draft(this);
+        draft.values = Arrays.stream(Arguments.given("collate", "the array of values", values))
+                .map(value -> Arguments.given("collate", "a value", value).constant)
+                .toList();
+        draft.valueAxis = axis;
         return new Collation(draft);
     }
 

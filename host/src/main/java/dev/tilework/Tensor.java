@@ -395,6 +395,15 @@ public final class Tensor implements AutoCloseable {
         return own(handle.scaled("normalized", Conversions.normalized(handle.spec(), axis, mean, std), axis));
     }
 
+    /**
+     * A converted view of this uint8 or float32 image at another size, with the same dtype. Channels are resampled apart, alpha
+     * included. An op that reads the view computes only the pixels that it needs.
+     */
+    public Tensor resized(Resize size, Resize.Filter filter) {
+        return own(Arguments.given("resized", "the size", size)
+                .apply(handle, Arguments.given("resized", "the filter", filter)));
+    }
+
     /** The same values in another layout: a view if that is this one, else a copy. */
     public Tensor toLayout(TensorLayout layout) {
         int c0 = Arguments.given("toLayout", "the layout", layout).c0();
@@ -411,6 +420,21 @@ public final class Tensor implements AutoCloseable {
     /** A view of every {@code step}th index, which goes backward if the step is negative. */
     public Tensor slice(int axis, long from, long to, long step) {
         return arranged("slice", layout -> layout.slice(axis, from, to, step));
+    }
+
+    /** A view of the middle, with a length for each axis, or -1 to keep it whole. Half of an odd margin rounds to even, as in torchvision. */
+    public Tensor centreCrop(long... shape) {
+        long[] lengths = Arguments.given("centreCrop", "the shape", shape).clone();
+        return arranged("centreCrop", layout -> layout.centreCrop(lengths));
+    }
+
+    /** A view of a vector's elements at an offset and strides, which count elements and must stay inside it. It reads padded rows. */
+    public Tensor strided(long offset, long[] shape, long[] strides) {
+        return own(handle.strided(
+                "strided",
+                offset,
+                Arguments.given("strided", "the shape", shape).clone(),
+                Arguments.given("strided", "strides", strides).clone()));
     }
 
     /** A view with an axis reversed. */

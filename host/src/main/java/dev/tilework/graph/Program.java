@@ -61,7 +61,7 @@ public final class Program implements AutoCloseable {
         Handle[] sources = inputHandles(inputs);
         Handle[] outputs = new Handle[flow.outputs().size()];
         try (Held held = new Held(engine, "run", sources, outputs)) {
-            held.holdInputs();
+            held.holdInputs(false);
             synchronized (turn) {
                 RunArguments arguments = argumentsOf(held, sources.length);
                 Schedule schedule = scheduleFor(held, sources.length, arguments);
@@ -86,7 +86,7 @@ public final class Program implements AutoCloseable {
     public List<Tensor> run(List<Tensor> inputs, List<Tensor> outputs) {
         Handle[] sources = inputHandles(inputs);
         Handle[] targets = handles("output", outputs, flow.outputs().size());
-        try (Held held = engine.hold("run", sources, targets)) {
+        try (Held held = engine.hold("run", sources, targets, false)) {
             synchronized (turn) {
                 RunArguments arguments = argumentsOf(held, sources.length);
                 Schedule usual = scheduleFor(held, sources.length, arguments);

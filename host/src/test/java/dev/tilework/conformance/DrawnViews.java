@@ -5,7 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.tilework.DType;
 import dev.tilework.Ops;
+import dev.tilework.Resize;
 import dev.tilework.Tensor;
+import dev.tilework.Yuv;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -45,8 +47,10 @@ final class DrawnViews {
         if (flipped >= 0) {
             larger[flipped] += 2;
         }
-        Tensor source =
-                cases.sample(plain ? dtype : dtype(), larger, cases.oneIn(2)).view();
+        boolean resized = !plain && shape.length >= 2 && Oracle.count(larger) > 0 && cases.oneIn(5);
+        Tensor source = resized
+                ? resized(larger)
+                : cases.sample(plain ? dtype : dtype(), larger, cases.oneIn(2)).view();
         Drawn drawn = new Drawn(source, source.copy());
         for (int casts = plain ? 0 : cases.pick(1, 1, 1, 2, 2, 6); casts > 0; casts--) {
             drawn = maybeScaled(drawn);
@@ -55,6 +59,30 @@ final class DrawnViews {
         }
         drawn = plain ? drawn : maybeScaled(drawn);
         return flipped < 0 ? drawn : drawn.both(tensor -> tensor.flip(flipped).slice(flipped, 1, -1));
+    }
+
+    /** Along any two axes, from bytes, floats or YUV. */
+    private Tensor resized(long[] shape) {
+        int y = cases.random.nextInt(shape.length);
+        int x = (y + 1 + cases.random.nextInt(shape.length - 1)) % shape.length;
+        long[] from = shape.clone();
+        from[y] = 1 + cases.random.nextLong(2 * shape[y] + 5);
+        from[x] = 1 + cases.random.nextLong(2 * shape[x] + 5);
+        Resize size = Resize.to(shape[y], shape[x]);
+        Resize.Filter filter = Resize.Filter.values()[cases.random.nextInt(Resize.Filter.values().length)];
+        if (shape.length == 2 && cases.oneIn(2)) {
+            long[] chroma = {(from[0] + 1) / 2, (from[1] + 1) / 2};
+            return Yuv.BT601
+                    .toRgb(
+                            cases.sample(DType.UINT8, from, true).view(),
+                            cases.sample(DType.UINT8, chroma, true).view(),
+                            cases.sample(DType.UINT8, chroma, true).view())
+                    .select(2, cases.random.nextInt(3))
+                    .resized(size.onAxes(y, x), filter);
+        }
+        return cases.sample(cases.oneIn(3) ? DType.FLOAT32 : DType.UINT8, from, cases.oneIn(2))
+                .view()
+                .resized(size.onAxes(y, x), filter);
     }
 
     private Drawn maybeScaled(Drawn drawn) {

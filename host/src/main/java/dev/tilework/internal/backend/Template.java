@@ -22,6 +22,7 @@ public enum Template {
     NDTRI_UNALIGNED,
     NDTRI_STRIDED,
     CONVERT,
+    RESAMPLE,
     PRODUCT;
 
     /** Rows under this many bytes are gathered, when they are equal and not aligned. */
@@ -46,7 +47,7 @@ public enum Template {
     /** Which template a move with steps gets, on any device. */
     public static Template converting(Move move, int alignment) {
         if (!move.isOnlyNdtri()) {
-            return CONVERT;
+            return move.resamples() ? RESAMPLE : CONVERT;
         }
         Region region = move.regions().getFirst();
         if (region.rank() > 0) {
@@ -77,6 +78,7 @@ public enum Template {
             case NDTRI_UNALIGNED -> "both tensors are dense, but an address or the length is not aligned";
             case NDTRI_STRIDED -> "a tensor is strided, so it is walked run by run";
             case CONVERT -> "elements are converted on their way from input to output";
+            case RESAMPLE -> "an image is resized, or read from YUV, on its way to the output";
             case PRODUCT -> "two matrices are multiplied";
         };
     }

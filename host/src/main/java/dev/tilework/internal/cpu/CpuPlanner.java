@@ -5,6 +5,7 @@ import dev.tilework.internal.backend.Template;
 import dev.tilework.internal.cpu.convert.Conversion;
 import dev.tilework.internal.cpu.fused.RowProgram;
 import dev.tilework.internal.cpu.fused.Rows;
+import dev.tilework.internal.cpu.resample.Resampler;
 import dev.tilework.internal.cpu.rows.RowMover;
 import dev.tilework.internal.cpu.shuffle.ShuffleMover;
 import dev.tilework.internal.cpu.transpose.Lines;
@@ -21,6 +22,7 @@ import dev.tilework.internal.move.Border;
 import dev.tilework.internal.move.Matrix;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.Step;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -54,6 +56,10 @@ public final class CpuPlanner {
         long start = 0;
         long end = 0;
         for (Region region : regions) {
+            if (region.source() instanceof Source.Resampled resampled) {
+                sweeps.add(new Resampler(region, resampled));
+                continue;
+            }
             if (region.rank() == 0 && !region.converts()) {
                 sweeps.add(new Run(region));
                 continue;

@@ -48,7 +48,7 @@ final class ConvertPlanner {
     static Plan<GpuTiling> plan(Move move, Template template, Programs programs, GpuPolicy policy) {
         List<Strip> strips = new ArrayList<>(move.regions().size());
         add(move.regions(), move.phases(), programs, strips);
-        return plan(template, strips, programs, Chunks.of(chunks(strips, programs), policy));
+        return plan(template, strips, programs, Chunks.of(chunks(strips, programs.batch()), policy));
     }
 
     static Plan<GpuTiling> plan(Template template, List<Strip> strips, Programs programs, Chunks chunks) {
@@ -64,6 +64,7 @@ final class ConvertPlanner {
         for (Region region : parts) {
             strips.add(
                     switch (region.source()) {
+                        case Source.Resampled _ -> throw new IllegalStateException("pictures have their own planner");
                         case Source.Filled _ -> fill(region, phases);
                         case Source.Strided _ ->
                             region.isCopy()
@@ -73,10 +74,11 @@ final class ConvertPlanner {
         }
     }
 
-    static int[] chunks(List<Strip> strips, Programs programs) {
+    /** For threads that each take a batch of this many elements. */
+    static int[] chunks(List<Strip> strips, int batch) {
         int[] counts = new int[strips.size()];
         for (int i = 0; i < counts.length; i++) {
-            counts[i] = ceilDiv(strips.get(i).slots(), Geometry.THREADS * programs.batch() / SLOT_ELEMENTS);
+            counts[i] = ceilDiv(strips.get(i).slots(), Geometry.THREADS * batch / SLOT_ELEMENTS);
         }
         return counts;
     }
@@ -104,7 +106,8 @@ final class ConvertPlanner {
         return strip(region, region.sourceBits(), region.targetBits(), program, dims, phases);
     }
 
-    private static List<Strip.Dim> dims(Region region, int from, int to) {
+    /** Innermost first. */
+    static List<Strip.Dim> dims(Region region, int from, int to) {
         List<Strip.Dim> dims = new ArrayList<>();
         for (int dim = region.rank() - 1; dim >= 0; dim--) {
             dims.add(new Strip.Dim(

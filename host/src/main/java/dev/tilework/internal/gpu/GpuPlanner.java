@@ -16,6 +16,10 @@ public final class GpuPlanner {
         if (move.regions().isEmpty()) {
             return new Plan<>(Template.EMPTY, new GpuTiling.Nothing(), 0, 0, 0);
         }
+        // CANN has no template for this.
+        if (move.resamples()) {
+            return ResamplePlanner.plan(move, policy);
+        }
         if (policy.ascend()) {
             return AscendLaunches.plan(move, policy);
         }

@@ -17,7 +17,8 @@ public sealed interface GpuTiling extends Tiling
                 GpuTiling.Sheets,
                 GpuTiling.DenseNdtri,
                 GpuTiling.DenseConvert,
-                GpuTiling.Converted {
+                GpuTiling.Converted,
+                GpuTiling.Resampled {
 
     /** No work. */
     record Nothing() implements GpuTiling {
@@ -166,6 +167,24 @@ public sealed interface GpuTiling extends Tiling
         @Override
         public String toString() {
             return strips.size() + " strips, " + chunks;
+        }
+    }
+
+    /** As {@link Converted}, where the first strips each read a picture, and their chunks are its tiles. */
+    record Resampled(List<Strip> strips, List<PictureTiles> pictures, int wordBits, Chunks chunks)
+            implements GpuTiling {
+        @Override
+        public String routine() {
+            return "resample_" + wordBits;
+        }
+
+        @Override
+        public String toString() {
+            return pictures.size() + " pictures, "
+                    + pictures.stream()
+                            .filter(picture -> picture.bandSlots() > 0)
+                            .count() + " of them staged, and " + (strips.size() - pictures.size()) + " strips, "
+                    + chunks;
         }
     }
 }

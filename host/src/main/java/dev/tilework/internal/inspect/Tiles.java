@@ -59,6 +59,7 @@ final class Tiles {
             }
             case GpuTiling.DenseConvert dense ->
                 linear(bytes, dense.region().targetBytes((long) Geometry.THREADS * dense.batch()), plan.blocks());
+            case GpuTiling.Resampled _ -> throw new IllegalArgumentException("a resize has no picture of its tiles");
             case GpuTiling.Converted converted ->
                 each(converted.strips().size(), index -> ofStrip(converted, (int) index));
         };

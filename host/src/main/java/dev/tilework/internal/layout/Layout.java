@@ -2,6 +2,7 @@ package dev.tilework.internal.layout;
 
 import static java.lang.Math.ceilDiv;
 
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -36,6 +37,11 @@ public final class Layout {
             stride *= Math.max(shape[i], 1);
         }
         return new Layout(shape, strides, offset);
+    }
+
+    /** Gives each element its own index on an axis. */
+    public static Layout counting(long[] shape, int axis) {
+        return new Layout(shape, Shapes.with(new long[shape.length], axis, 1), 0);
     }
 
     public long[] shape() {
@@ -223,6 +229,56 @@ public final class Layout {
             newStrides[added + i] = shape[i] == target[added + i] ? strides[i] : 0;
         }
         return new Layout(target, newStrides, offset);
+    }
+
+    /** The middle of each axis, where -1 keeps it whole. Half of an odd margin rounds to even. */
+    public Layout centreCrop(long[] lengths) {
+        if (lengths.length != rank()) {
+            throw new IllegalArgumentException("centreCrop: " + Shapes.text(lengths)
+                    + " needs an entry for each axis of shape " + Shapes.text(shape) + "; -1 keeps an axis whole");
+        }
+        Layout cropped = this;
+        for (int axis = 0; axis < rank(); axis++) {
+            if (lengths[axis] == -1) {
+                continue;
+            }
+            if (lengths[axis] < 1 || lengths[axis] > shape[axis]) {
+                throw new IllegalArgumentException("centreCrop: cannot take " + lengths[axis] + " from axis " + axis
+                        + " of shape " + Shapes.text(shape) + "; use -1, or 1 to " + shape[axis]
+                        + (lengths[axis] > shape[axis] ? ", or resize or pad first" : ""));
+            }
+            long margin = shape[axis] - lengths[axis];
+            cropped = cropped.narrow(axis, margin / 2 + (margin % 4 == 3 ? 1 : 0), lengths[axis]);
+        }
+        return cropped;
+    }
+
+    /** Of a vector, the elements at an offset and strides that count its indices. */
+    public Layout strided(long first, long[] lengths, long[] steps) {
+        if (rank() != 1) {
+            throw new IllegalArgumentException(
+                    "strided: shape " + Shapes.text(shape) + " is not a vector; reshape(-1) first");
+        }
+        if (lengths.length != steps.length) {
+            throw new IllegalArgumentException("strided: shape " + Shapes.text(lengths)
+                    + " needs a stride for each axis, but they are " + Shapes.text(steps));
+        }
+        boolean empty = Shapes.count("strided", lengths) == 0;
+        BigInteger lowest = BigInteger.valueOf(first);
+        BigInteger highest = lowest;
+        long[] scaled = new long[steps.length];
+        for (int axis = 0; axis < steps.length && !empty; axis++) {
+            BigInteger reach = BigInteger.valueOf(steps[axis]).multiply(BigInteger.valueOf(lengths[axis] - 1));
+            lowest = lowest.add(reach.min(BigInteger.ZERO));
+            highest = highest.add(reach.max(BigInteger.ZERO));
+            scaled[axis] = lengths[axis] == 1 ? strides[0] : steps[axis] * strides[0];
+        }
+        if (lowest.signum() < 0 || highest.compareTo(BigInteger.valueOf(empty ? shape[0] : shape[0] - 1)) > 0) {
+            throw new IllegalArgumentException("strided: shape " + Shapes.text(lengths) + " with strides "
+                    + Shapes.text(steps) + " and offset " + first + " reaches indices " + lowest + " to " + highest
+                    + ", but the vector has " + shape[0] + " elements");
+        }
+        return new Layout(lengths, scaled, offset + first * strides[0]);
     }
 
     /** The same elements under another shape of equal count, if strides can express that. */

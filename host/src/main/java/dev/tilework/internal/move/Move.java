@@ -1,6 +1,9 @@
 package dev.tilework.internal.move;
 
+import dev.tilework.internal.image.Taps;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /**
  * Regions that do not overlap in their targets. Operands are numbered, inputs first.
@@ -8,6 +11,9 @@ import java.util.List;
  * @param phases the address of each operand's first element modulo 16, which is all that planning knows of addresses
  */
 public record Move(List<Region> regions, int[] phases, Origin origin) implements Work {
+    /** About what a region takes of the heap. */
+    private static final int REGION_BYTES = 256;
+
     /**
      * What CANN's rules ask of an op that its regions do not show.
      *
@@ -32,6 +38,15 @@ public record Move(List<Region> regions, int[] phases, Origin origin) implements
         return false;
     }
 
+    public boolean resamples() {
+        for (Region region : regions) {
+            if (region.source() instanceof Source.Resampled) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public boolean onlyFills() {
         for (Region region : regions) {
             if (!region.isFill()) {
@@ -50,12 +65,20 @@ public record Move(List<Region> regions, int[] phases, Origin origin) implements
         return switch (region.source()) {
             case Source.Strided _ ->
                 region.steps().size() == 1 && region.steps().getFirst() instanceof Step.Ndtri;
-            case Source.Filled _ -> false;
+            case Source.Filled _, Source.Resampled _ -> false;
         };
     }
 
     @Override
     public long weight() {
-        return regions.size();
+        long tapBytes = 0;
+        Set<Taps> counted = new HashSet<>();
+        for (Region region : regions) {
+            if (region.source() instanceof Source.Resampled resampled) {
+                tapBytes += counted.add(resampled.down()) ? resampled.down().bytes() : 0;
+                tapBytes += counted.add(resampled.across()) ? resampled.across().bytes() : 0;
+            }
+        }
+        return regions.size() + 4L * counted.size() + tapBytes / REGION_BYTES;
     }
 }

@@ -38,6 +38,10 @@ public final class MoveBuilder {
     /** Null unless the region is a fill. */
     private Source.Filled fill;
 
+    /** Null until a region reads a picture. */
+    private ResampledBuilder resampled;
+
+    private boolean resamples;
     private long sourceOffset;
     private long targetOffset;
     private long firstEntry;
@@ -81,6 +85,12 @@ public final class MoveBuilder {
         start(from, to, arguments.inSlots(operands[from].steps()), null);
         sourceOffset = operands[from].skippedHalf();
         firstEntry = operands[from].firstEntry();
+        if (operands[from].isSampled()) {
+            resamples = true;
+            resampled = resampled == null ? new ResampledBuilder(operands) : resampled;
+            resampled.start(operands[from].sampling());
+            sourceOffset = layout(from).offset();
+        }
         return this;
     }
 
@@ -123,6 +133,7 @@ public final class MoveBuilder {
         firstEntry = 0;
         rank = 0;
         empty = false;
+        resamples = false;
         return this;
     }
 
@@ -136,6 +147,9 @@ public final class MoveBuilder {
     public MoveBuilder skip(int axis, long indices) {
         sourceOffset += indices * layout(source).strides()[axis];
         firstEntry += indices * operands[source].entryStride(axis);
+        if (resamples) {
+            resampled.skip(axis, indices);
+        }
         return this;
     }
 
@@ -152,13 +166,13 @@ public final class MoveBuilder {
 
     /** The same, and the dim also walks the entries of the steps that {@link #then} added. A step of 0 needs no axis. */
     public MoveBuilder along(int axis, long step, long extent, long targetStride, long entryStride) {
-        return step == 0
-                ? dim(extent, 0, targetStride, entryStride)
-                : dim(
-                        extent,
-                        step * layout(source).strides()[axis],
-                        targetStride,
-                        entryStride + step * operands[source].entryStride(axis));
+        long sourceStride = step == 0 ? 0 : step * layout(source).strides()[axis];
+        long entries = entryStride + (step == 0 ? 0 : step * operands[source].entryStride(axis));
+        if (resamples && extent > 1) {
+            resampled.along(axis, step, new ResampledBuilder.Dim(extent, sourceStride, targetStride, entries));
+            return this;
+        }
+        return dim(extent, sourceStride, targetStride, entries);
     }
 
     /** Adds the start and the dims of a view of the source, which must be dense. */
@@ -219,6 +233,15 @@ public final class MoveBuilder {
         }
         if (patches != null) {
             patches.add(new Patch(source, target, asDemand(), layout(target)));
+            return;
+        }
+        if (resamples) {
+            resampled.addTo(
+                    regions,
+                    source,
+                    steps,
+                    target,
+                    new ResampledBuilder.Corner(sourceOffset, targetOffset, firstEntry));
             return;
         }
         merge();

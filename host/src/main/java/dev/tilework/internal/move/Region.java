@@ -7,7 +7,7 @@ import java.util.List;
 
 /**
  * Runs that are contiguous on both sides, at the points of a grid. Dims are ordered by falling target stride, and every
- * target stride is positive. Offsets count from an operand's first byte.
+ * target stride is positive, except in a {@link Source.Resampled} region. Offsets count from an operand's first byte.
  *
  * <p>A region with steps counts elements, since its two sides may differ in size. One that copies or fills has no use for a
  * dtype, so its elements are bytes.
@@ -29,7 +29,7 @@ public record Region(
         long[] entryStrides) {
     public boolean isFill() {
         return switch (source) {
-            case Source.Strided _ -> false;
+            case Source.Strided _, Source.Resampled _ -> false;
             case Source.Filled _ -> true;
         };
     }
@@ -38,7 +38,7 @@ public record Region(
     public boolean isCopy() {
         return switch (source) {
             case Source.Strided _ -> steps.isEmpty();
-            case Source.Filled _ -> false;
+            case Source.Filled _, Source.Resampled _ -> false;
         };
     }
 
@@ -51,6 +51,7 @@ public record Region(
     public int operand() {
         return switch (source) {
             case Source.Strided strided -> strided.operand();
+            case Source.Resampled resampled -> resampled.operand();
             case Source.Filled _ -> -1;
         };
     }
@@ -60,11 +61,18 @@ public record Region(
     }
 
     public int sourceBits() {
-        return steps.isEmpty() ? 8 : steps.getFirst().from().bits();
+        return steps.isEmpty() ? unitBits() : steps.getFirst().from().bits();
     }
 
     public int targetBits() {
-        return steps.isEmpty() ? 8 : steps.getLast().to().bits();
+        return steps.isEmpty() ? unitBits() : steps.getLast().to().bits();
+    }
+
+    private int unitBits() {
+        return switch (source) {
+            case Source.Strided _, Source.Filled _ -> Byte.SIZE;
+            case Source.Resampled resampled -> resampled.picture().type().bits();
+        };
     }
 
     public long sourceBytes(long elements) {
@@ -122,7 +130,8 @@ public record Region(
         return targetOffset + walk(index, dims, targetStrides);
     }
 
-    private long walk(long index, int dims, long[] strides) {
+    /** The offset, by these strides, of a row-major index into the first so many dims. */
+    public long walk(long index, int dims, long[] strides) {
         long offset = 0;
         long rest = index;
         for (int dim = dims - 1; dim >= 0; dim--) {

@@ -1,5 +1,7 @@
 package dev.tilework.internal.move;
 
+import dev.tilework.internal.image.Filter;
+import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
@@ -7,6 +9,7 @@ import dev.tilework.internal.number.ElementType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
@@ -29,18 +32,22 @@ public final class View {
     /** For a scale with several entries, which of them each element takes. It is sliced and permuted with the layout. */
     private final Layout entries;
 
+    /** Null unless the elements are pixels of a picture. */
+    private final Sampling sampling;
+
     private int hash;
 
     /** The layout is of the stored dims. */
     public View(Spec spec, Layout layout) {
-        this(spec, layout, null, null);
+        this(spec, layout, null, null, null);
     }
 
-    private View(Spec spec, Layout layout, List<Step> steps, Layout entries) {
+    private View(Spec spec, Layout layout, List<Step> steps, Layout entries, Sampling sampling) {
         this.spec = spec;
         this.layout = layout;
         this.steps = steps;
         this.entries = entries;
+        this.sampling = sampling;
     }
 
     /** Tensors of one shape mostly share a view, so an op on thousands of them finds it in the cache, and compares it at once. */
@@ -55,6 +62,16 @@ public final class View {
         return recent;
     }
 
+    /** A picture along two axes. The layout gives each element's place within its pixel. */
+    public static View of(Picture picture, Layout inPixel, int y, int x) {
+        return new View(
+                new Spec(picture.type(), inPixel.shape(), 0),
+                inPixel,
+                List.of(),
+                null,
+                Sampling.of(picture, inPixel.shape(), y, x));
+    }
+
     public Spec spec() {
         return spec;
     }
@@ -67,6 +84,32 @@ public final class View {
         return steps == null ? List.of() : steps;
     }
 
+    /** Null unless the view is resized or YUV. */
+    public Sampling sampling() {
+        return sampling;
+    }
+
+    public boolean isSampled() {
+        return sampling != null;
+    }
+
+    /** This view at another size, if one picture of the same memory can give that. */
+    public Optional<View> resizedInPlace(Filter filter, int y, int x, long[] shape) {
+        long[] strides = layout.strides();
+        boolean sameColour = (strides[y] == 0 || layout.shape()[y] == 1) && (strides[x] == 0 || layout.shape()[x] == 1);
+        if (sampling == null || !steps.isEmpty() || !sameColour) {
+            return Optional.empty();
+        }
+        Layout colours = new Layout(shape, Shapes.with(Shapes.with(strides, y, 0), x, 0), layout.offset());
+        return sampling.resized(filter, y, x, (int) shape[y], (int) shape[x])
+                .map(picture -> of(picture, colours, y, x));
+    }
+
+    /** A sampled view's pixels, before its steps. */
+    public View pixels() {
+        return new View(new Spec(storedType(), spec.shape(), 0), layout, List.of(), null, sampling);
+    }
+
     /** The type in memory. */
     public ElementType storedType() {
         return steps().isEmpty() ? spec.type() : steps.getFirst().from();
@@ -74,7 +117,7 @@ public final class View {
 
     /** Where the first element lies in the memory. */
     public long byteOffset() {
-        return storedType().bytes(layout.offset());
+        return sampling == null ? storedType().bytes(layout.offset()) : 0;
     }
 
     /** 1 if the first element is the high half of its byte, else 0. */
@@ -94,16 +137,28 @@ public final class View {
     public View arranged(UnaryOperator<Layout> change) {
         Layout changed = change.apply(layout);
         return new View(
-                spec.withShape(changed.shape()), changed, steps, entries == null ? null : change.apply(entries));
+                spec.withShape(changed.shape()),
+                changed,
+                steps,
+                entries == null ? null : change.apply(entries),
+                sampling == null ? null : sampling.arranged(change));
     }
 
     /** The same elements under another shape of equal count, if strides can express that. */
     public Optional<View> reshaped(long[] shape) {
         Optional<Layout> changed = layout.reshape(shape);
         Optional<Layout> changedEntries = entries == null ? Optional.empty() : entries.reshape(shape);
-        return changed.isEmpty() || (entries != null && changedEntries.isEmpty())
+        Optional<Sampling> changedSampling = sampling == null ? Optional.empty() : sampling.reshaped(shape);
+        return changed.isEmpty()
+                        || (entries != null && changedEntries.isEmpty())
+                        || (sampling != null && changedSampling.isEmpty())
                 ? Optional.empty()
-                : Optional.of(new View(spec.withShape(shape), changed.get(), steps, changedEntries.orElse(null)));
+                : Optional.of(new View(
+                        spec.withShape(shape),
+                        changed.get(),
+                        steps,
+                        changedEntries.orElse(null),
+                        changedSampling.orElse(null)));
     }
 
     /** Whether the memory holds this very value, in row-major order with no gaps. */
@@ -174,7 +229,10 @@ public final class View {
                 || (other instanceof View view
                         && spec.sameAs(view.spec)
                         && Arrays.equals(layout.strides(), view.layout.strides())
-                        && (steps().isEmpty() ? view.steps().isEmpty() : convertsLike(view)));
+                        && (steps().isEmpty() ? view.steps().isEmpty() : convertsLike(view))
+                        && (sampling == null
+                                ? view.sampling == null
+                                : sampling.equals(view.sampling) && layout.offset() == view.layout.offset()));
     }
 
     private boolean convertsLike(View other) {
@@ -190,7 +248,7 @@ public final class View {
     public int hashCode() {
         if (hash == 0) {
             int shapes = 31 * Arrays.hashCode(spec.shape()) + Arrays.hashCode(layout.strides());
-            hash = 31 * shapes + spec.type().hashCode() + steps().size();
+            hash = 31 * shapes + spec.type().hashCode() + steps().size() + Objects.hashCode(sampling);
         }
         return hash;
     }
@@ -208,13 +266,12 @@ public final class View {
     /** This view and then some steps. {@code entryAxis} is the axis along which their scale's entries lie, or -1. */
     public View then(List<Step> more, int entryAxis) {
         Spec result = more.isEmpty() ? spec : new Spec(more.getLast().to(), spec.shape(), 0);
-        Layout walked =
-                entryAxis < 0 ? entries : new Layout(spec.shape(), Shapes.with(new long[spec.rank()], entryAxis, 1), 0);
-        return new View(result, layout, Step.chained(steps(), more), walked);
+        Layout walked = entryAxis < 0 ? entries : Layout.counting(spec.shape(), entryAxis);
+        return new View(result, layout, Step.chained(steps(), more), walked, sampling);
     }
 
-    /** The same conversion, of stored elements that lie otherwise. */
+    /** The same steps, on stored elements that lie otherwise. */
     public View over(Layout other) {
-        return new View(spec, other, steps, entries);
+        return new View(spec, other, steps, entries, null);
     }
 }

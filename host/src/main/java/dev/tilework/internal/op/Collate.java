@@ -35,6 +35,9 @@ public final class Collate implements Transform {
     /** Empty for all bits zero. */
     private final Fill[] fills;
 
+    /** The axis that has a fill for each index, or -1. */
+    private final int fillAxis;
+
     public Collate(boolean masks, Spec[] items, CollateOptions options) {
         this.masks = masks;
         this.items = items;
@@ -58,9 +61,13 @@ public final class Collate implements Transform {
         Spec batch = Spec.checked(name(), type, Shapes.inserted(room, 0, items.length), 0);
         long[] maskShape = axis < 0 ? batch.shape() : new long[] {items.length, room[axis]};
         results = masks ? List.of(batch, Spec.checked(name(), options.maskType(), maskShape, 0)) : List.of(batch);
-        fills = options.value() == null
+        fillAxis = options.valueAxis() == null ? -1 : checkedFillAxis();
+        fills = options.values().isEmpty()
                 ? RunArguments.NO_FILLS
-                : new Fill[] {options.value().fill(name(), type)};
+                : new Fill[options.values().size()];
+        for (int i = 0; i < fills.length; i++) {
+            fills[i] = options.values().get(i).fill(name(), type);
+        }
         if (options.truncation() != CollateOptions.Truncation.NONE && !options.isBounded()) {
             IDLE_TRUNCATION.log(() -> name()
                     + ": truncateOn does nothing here, since the batch grows to its longest item; cap it with atMost");
@@ -83,6 +90,16 @@ public final class Collate implements Transform {
         }
     }
 
+    private int checkedFillAxis() {
+        int at = Shapes.axis(name(), options.valueAxis(), room.length, room);
+        if (options.values().size() != room[at]) {
+            throw new IllegalArgumentException(
+                    name() + ": withValues has " + options.values().size() + " values, but axis " + at
+                            + " of the padded items' shape " + Shapes.text(room) + " needs " + room[at]);
+        }
+        return at;
+    }
+
     private long roomOn(int dim, long wanted) {
         int longest = 0;
         for (int i = 1; i < items.length; i++) {
@@ -93,9 +110,10 @@ public final class Collate implements Transform {
                 ceilDiv(wanted == CollateOptions.LONGEST ? own : wanted, options.multiple()) * options.multiple();
         long length = Math.min(rounded, options.most());
         if (own > length && options.truncation() == CollateOptions.Truncation.NONE) {
-            throw new IllegalArgumentException(
-                    name() + ": input " + longest + " has length " + own + (axis < 0 ? " on axis " + dim : "")
-                            + ", over the batch's " + length + "; raise that, or allow truncation with truncateOn");
+            throw new IllegalArgumentException(name() + ": input " + longest + " has length " + own
+                    + (axis < 0 ? " on axis " + dim : "") + ", over the batch's " + length + "; raise that, "
+                    + (axis < 0 ? "resize an image with resized(Resize.within(height, width), filter), " : "")
+                    + "or allow truncation with truncateOn");
         }
         return length;
     }
@@ -110,14 +128,20 @@ public final class Collate implements Transform {
         return results;
     }
 
-    private record Key(int axis, CollateOptions.Placement placement, CollateOptions.Truncation truncation, int fills) {
+    private record Key(
+            int axis,
+            CollateOptions.Placement placement,
+            CollateOptions.Truncation truncation,
+            int fills,
+            int fillAxis) {
         @Override
         public boolean equals(Object other) {
             return other instanceof Key key
                     && axis == key.axis
                     && placement == key.placement
                     && truncation == key.truncation
-                    && fills == key.fills;
+                    && fills == key.fills
+                    && fillAxis == key.fillAxis;
         }
 
         @Override
@@ -128,7 +152,7 @@ public final class Collate implements Transform {
 
     @Override
     public Record key() {
-        return new Key(axis, options.placement(), options.truncation(), fills.length);
+        return new Key(axis, options.placement(), options.truncation(), fills.length, fillAxis);
     }
 
     @Override
@@ -160,7 +184,18 @@ public final class Collate implements Transform {
             List<Step> cast =
                     Conversions.cast(name(), items[i], results.getFirst().type());
             frame.addInside(frame.cropped(move.copy(i, values)).then(cast).at(i * to[0]), itemStrides);
-            frame.addOutside(move, fill, values, i * to[0], itemStrides);
+            if (fillAxis < 0) {
+                frame.addOutside(move, fill, values, i * to[0], itemStrides);
+            }
+            for (int index = 0; fillAxis >= 0 && index < fills.length; index++) {
+                frame.atIndex(fillAxis, index)
+                        .addOutside(
+                                move,
+                                move.own(index, fills[index], values),
+                                values,
+                                i * to[0] + index * itemStrides[fillAxis],
+                                itemStrides);
+            }
             if (masks) {
                 if (axis >= 0) {
                     place(maskFrame, 0, items[i].shape()[axis]);
@@ -175,6 +210,7 @@ public final class Collate implements Transform {
     public Optional<Operation> ofRows(Object[] rows, int longest) {
         ElementType type = results.getFirst().type();
         if (!masks
+                || fillAxis >= 0
                 || room.length != 1
                 || room[0] > longest
                 || type.bits() < 8

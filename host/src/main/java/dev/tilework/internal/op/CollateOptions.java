@@ -3,6 +3,7 @@ package dev.tilework.internal.op;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.ElementType;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * How a batch is padded.
@@ -11,7 +12,8 @@ import java.util.Arrays;
  * @param length the fixed length, or {@link #LONGEST}
  * @param most the cap on the length, after rounding up
  * @param shape null, or a length or {@link #LONGEST} for every axis
- * @param value null for all bits zero
+ * @param values empty for all bits zero, or one for all elements, or one for each index of {@code valueAxis}
+ * @param valueAxis null unless there is a value for each index
  * @param itemType null to keep the items' own
  */
 public record CollateOptions(
@@ -22,7 +24,8 @@ public record CollateOptions(
         long[] shape,
         Placement placement,
         Truncation truncation,
-        Constant value,
+        List<Constant> values,
+        Integer valueAxis,
         ElementType maskType,
         ElementType itemType) {
     public static final long LONGEST = -1;

@@ -14,6 +14,16 @@ record Frame(long[] shape, long[] skipped, long[] kept, long[] before) {
         return new Frame(shape, new long[shape.length], new long[shape.length], new long[shape.length]);
     }
 
+    /** The frame of one index of an axis of the outer box. */
+    Frame atIndex(int axis, long index) {
+        boolean inside = index >= before[axis] && index < before[axis] + kept[axis];
+        return new Frame(
+                Shapes.with(shape, axis, 1),
+                skipped,
+                Shapes.with(kept, axis, inside ? 1 : 0),
+                Shapes.with(before, axis, 0));
+    }
+
     /** Adds the dims of the inner box to a copy or fill that has been started at the outer box's corner. */
     void addInside(MoveBuilder region, long[] targetStrides) {
         for (int axis = 0; axis < shape.length; axis++) {

@@ -6,9 +6,9 @@ import dev.tilework.internal.move.View;
 
 /**
  * What crosses the bus for a view. A converted view that does not narrow sends its stored elements, in the order of their
- * memory, and leaves its flips, permutations and steps to the op that reads it. Any other sends its values.
+ * memory, and leaves its flips, permutations and steps to the op that reads it. A resized view sends its pixels in row-major order, and any other its values.
  *
- * @param axes the view's axes in the order of their memory, or null if it sends its values
+ * @param axes the view's axes in the order of their memory, or null if it sends them in row-major order
  */
 record Cargo(View view, View stored, int[] axes) {
     static boolean travelsAsStored(View view) {
@@ -23,6 +23,9 @@ record Cargo(View view, View stored, int[] axes) {
     static Cargo of(View view) {
         if (!travelsAsStored(view)) {
             return new Cargo(view, view, null);
+        }
+        if (view.isSampled()) {
+            return new Cargo(view, view.pixels(), null);
         }
         Layout layout = view.layout();
         int[] axes = layout.axesInMemoryOrder();
@@ -44,7 +47,7 @@ record Cargo(View view, View stored, int[] axes) {
         Layout dense = Layout.dense(
                 spec.storedShape(), Byte.SIZE * offset / spec.type().bits());
         if (axes == null) {
-            return new View(spec, dense);
+            return travelsAsStored(view) ? view.over(dense) : new View(spec, dense);
         }
         long[] strides = new long[view.layout().rank()];
         long first = dense.offset();

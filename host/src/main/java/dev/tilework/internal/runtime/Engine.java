@@ -95,7 +95,7 @@ public final class Engine {
         Handle[] outputs = new Handle[results.size()];
         boolean done = false;
         try (Held held = new Held(this, operation.name(), inputs, outputs)) {
-            held.holdInputs();
+            held.holdInputs(canResampleInto(results));
             for (int i = 0; i < outputs.length; i++) {
                 outputs[i] = allocate(results.get(i));
             }
@@ -113,17 +113,23 @@ public final class Engine {
     /** Runs an op into the caller's memory. */
     public void runInto(Operation operation, Handle[] inputs, Handle... outputs) {
 
-        try (Held held = hold(operation.name(), inputs, outputs)) {
+        try (Held held = hold(operation.name(), inputs, outputs, canResampleInto(operation.results()))) {
             OutputRules.check(operation.name(), operation.results(), inputs, outputs, operation.worksInPlace());
             launch(operation, held);
         }
     }
 
+    /** A picture is written in whole bytes, along plain rows and columns. */
+    private static boolean canResampleInto(List<Spec> results) {
+        return results.getFirst().type().bits() >= Byte.SIZE
+                && results.getFirst().c0() == 0;
+    }
+
     /** Holds the tensors of a run, which must be on this device, until the result is closed. */
-    public Held hold(String op, Handle[] inputs, Handle[] outputs) {
+    public Held hold(String op, Handle[] inputs, Handle[] outputs, boolean resamples) {
         Held held = new Held(this, op, inputs, outputs);
         try {
-            held.holdInputs();
+            held.holdInputs(resamples);
             held.holdOutputs();
             return held;
         } catch (RuntimeException | Error e) {

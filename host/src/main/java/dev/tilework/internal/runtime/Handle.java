@@ -21,10 +21,19 @@ public final class Handle implements AutoCloseable {
     private final Engine engine;
     private final Storage storage;
     private final View view;
+
+    /** What a sampled view reads: an image, or Y, U and V. Null for other views. This handle holds their references. */
+    private final Handle[] planes;
+
     private volatile int closed;
 
     /** Takes over one reference to the storage. */
     public Handle(Engine engine, Storage storage, View view) {
+        this(engine, storage, view, null);
+    }
+
+    private Handle(Engine engine, Storage storage, View view, Handle[] planes) {
+        this.planes = planes;
         this.engine = engine;
         this.storage = storage;
         this.view = view;
@@ -33,6 +42,23 @@ public final class Handle implements AutoCloseable {
     /** A dense handle on memory that someone else owns. */
     public static Handle borrow(Engine engine, Buffer memory, Spec spec) {
         return new Handle(engine, Storage.borrow(memory), View.dense(spec));
+    }
+
+    /** A sampled view of other handles' values. */
+    static Handle sampling(String op, View view, Handle... sources) {
+        Handle[] planes = new Handle[sources.length];
+        for (int i = 0; i < planes.length; i++) {
+            sources[i].requireOpen(op);
+            planes[i] = new Handle(sources[i].engine, sources[i].storage, sources[i].view, sources[i].planes);
+        }
+        Handle handle = new Handle(planes[0].engine, planes[0].storage, view, planes);
+        handle.pin(op);
+        return handle;
+    }
+
+    /** Null unless the view is sampled. They last while this handle is open or pinned. */
+    Handle[] planes() {
+        return planes;
     }
 
     public Engine engine() {
@@ -65,23 +91,54 @@ public final class Handle implements AutoCloseable {
 
     /** Keeps the memory from being freed until {@link #unpin}, whoever closes the handle meanwhile. */
     public void pin(String op) {
-        if (storage.isBorrowed()) {
-            storage.buffer().checkAccess();
-        }
-        if (isClosed() || !storage.retain()) {
+        checkAccess();
+        if (isClosed() || !retain()) {
             throw new IllegalStateException(op + ": the tensor is closed (" + spec() + ")");
         }
     }
 
+    private void checkAccess() {
+        if (planes != null) {
+            for (Handle plane : planes) {
+                plane.checkAccess();
+            }
+        } else if (storage.isBorrowed()) {
+            storage.buffer().checkAccess();
+        }
+    }
+
+    private boolean retain() {
+        if (planes == null) {
+            return storage.retain();
+        }
+        for (int i = 0; i < planes.length; i++) {
+            if (!planes[i].retain()) {
+                unpinPlanes(i);
+                return false;
+            }
+        }
+        return true;
+    }
+
     public void unpin() {
-        storage.release();
+        if (planes == null) {
+            storage.release();
+        } else {
+            unpinPlanes(planes.length);
+        }
+    }
+
+    private void unpinPlanes(int count) {
+        for (int i = 0; i < count; i++) {
+            planes[i].unpin();
+        }
     }
 
     /** A new handle on the same storage. */
     public Handle with(String op, View other) {
         other.requireWholeBytes(op);
         pin(op);
-        return new Handle(engine, storage, other);
+        return new Handle(engine, storage, other, planes);
     }
 
     /** A dense, read-only handle on bytes of this host storage, which need not be aligned. */
@@ -112,6 +169,26 @@ public final class Handle implements AutoCloseable {
         spec().requirePlain(op);
         Optional<View> reshaped = view.reshaped(shape);
         return reshaped.isPresent() ? with(op, reshaped.get()) : copy(op, spec().withShape(shape));
+    }
+
+    /** A view of a vector. A sampled vector is stored first, since the strides could split a picture's axis. */
+    public Handle strided(String op, long offset, long[] shape, long[] strides) {
+        spec().requirePlain(op);
+        View changed = view.arranged(vector -> vector.strided(offset, shape, strides));
+        if (!view.isSampled()) {
+            return with(op, changed);
+        }
+        try (Handle stored = withPixelsStored(op)) {
+            return stored.strided(op, offset, shape, strides);
+        }
+    }
+
+    /** The same elements with their pixels in memory, and their steps still to do. The view must be sampled. */
+    Handle withPixelsStored(String op) {
+        try (Handle pixels = with(op, view.pixels());
+                Handle stored = pixels.dense(op)) {
+            return stored.with(op, view.over(stored.layout()));
+        }
     }
 
     /** A converted view by {@code Ops.cast}'s rules. */
@@ -153,7 +230,7 @@ public final class Handle implements AutoCloseable {
     @Override
     public void close() {
         if (CLOSED.compareAndSet(this, 0, 1)) {
-            storage.release();
+            unpin();
         }
     }
 }

@@ -3,6 +3,7 @@ package dev.tilework.internal.runtime;
 import dev.tilework.internal.layout.Overlap;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
+import java.util.Arrays;
 import java.util.List;
 
 /** What memory must be like to take a result. */
@@ -56,6 +57,9 @@ public final class OutputRules {
     }
 
     private static boolean overlap(Handle first, Handle second) {
+        if (first.planes() != null) {
+            return Arrays.stream(first.planes()).anyMatch(plane -> overlap(plane, second));
+        }
         Storage one = first.storage();
         Storage other = second.storage();
         if (one != other
@@ -71,7 +75,8 @@ public final class OutputRules {
     }
 
     private static boolean coincide(Handle first, Handle second) {
-        return first.storage().buffer().address() + first.byteOffset()
+        return first.planes() == null
+                && first.storage().buffer().address() + first.byteOffset()
                         == second.storage().buffer().address() + second.byteOffset()
                 && first.view().storedType().bits()
                         == second.view().storedType().bits()

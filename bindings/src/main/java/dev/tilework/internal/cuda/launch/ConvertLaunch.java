@@ -43,24 +43,30 @@ final class ConvertLaunch {
     /** {@code ndtriTables} gives the device address of a 16-bit format's table. */
     static Parameters of(GpuTiling.Converted tiling, ToLongFunction<FloatFormat> ndtriTables) {
         List<Strip> strips = tiling.strips();
-        int highestRank = 0;
-        for (Strip strip : strips) {
-            highestRank = Math.max(highestRank, strip.dims().size());
-        }
-        int recordWords = STRIP.words() + DIM.words() * highestRank;
+        int recordWords = recordWords(strips);
         Words table = ChunksLaunch.table(tiling.chunks());
         ProgramTable programs = new ProgramTable(table.size() + strips.size() * recordWords, ndtriTables);
         int[] starts = tiling.chunks().starts();
         for (int i = 0; i < strips.size(); i++) {
             Strip strip = strips.get(i);
+            int end = table.size() + recordWords;
             add(table, strip, programs.placeOf(strip.program()), starts[i], starts[i + 1]);
-            table.start(DIM.words() * (highestRank - strip.dims().size()));
+            table.start(end - table.size());
         }
         programs.appendTo(table);
         return new Parameters(tiling.routine(), ChunksLaunch.fields(tiling.chunks(), recordWords), table);
     }
 
-    private static void add(Words table, Strip strip, int program, int firstChunk, int endChunk) {
+    /** Room for any of the strips, with its dims. */
+    static int recordWords(List<Strip> strips) {
+        int highestRank = 0;
+        for (Strip strip : strips) {
+            highestRank = Math.max(highestRank, strip.dims().size());
+        }
+        return STRIP.words() + DIM.words() * highestRank;
+    }
+
+    static void add(Words table, Strip strip, int program, int firstChunk, int endChunk) {
         Region region = strip.region();
         table.start(STRIP)
                 .address(TARGET, region.target(), region.targetBytes(region.targetOffset()))

@@ -74,6 +74,7 @@ public final class Launcher {
                     case GpuTiling.Sheets sheets -> SheetsLaunch.of(sheets, this::ndtriTable);
                     case GpuTiling.DenseConvert dense -> DenseConvertLaunch.of(dense, this::ndtriTable);
                     case GpuTiling.DenseNdtri ndtri -> NdtriLaunch.of(ndtri, this::ndtriTable);
+                    case GpuTiling.Resampled resampled -> ResampleLaunch.of(resampled, this::ndtriTable);
                     case GpuTiling.Converted converted -> ConvertLaunch.of(converted, this::ndtriTable);
                 };
         return new Launch(this, plan, plan.tiling().routine(), written);

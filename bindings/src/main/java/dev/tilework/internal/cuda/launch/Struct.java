@@ -4,6 +4,7 @@ import static java.lang.Math.ceilDiv;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The layout of one C++ struct of the kernels. A test compiles each one's offsets and sizes against its source. */
 final class Struct {
@@ -51,6 +52,11 @@ final class Struct {
 
     Field field(String fieldName, Struct type) {
         return field(fieldName, Long.BYTES * type.words());
+    }
+
+    /** Declares the next fields, of 32 bits each. */
+    List<Field> numbers(String... names) {
+        return Stream.of(names).map(each -> field(each, Integer.BYTES)).toList();
     }
 
     /** The size in 64-bit words. */

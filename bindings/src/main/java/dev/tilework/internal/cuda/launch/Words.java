@@ -94,6 +94,14 @@ final class Words {
         return set(field.offset(), field.bytes(), value);
     }
 
+    /** Sets fields in turn, of a struct at an offset into the current one. */
+    Words set(int offset, List<Struct.Field> fields, int... values) {
+        for (int i = 0; i < fields.size(); i++) {
+            set(offset + fields.get(i).offset(), fields.get(i).bytes(), values[i]);
+        }
+        return this;
+    }
+
     /** Sets {@code bytes} bytes at an offset into the current struct or array. */
     Words set(int offset, int bytes, long value) {
         words[current + offset / Long.BYTES] |= (value & (-1L >>> -(8 * bytes))) << (8 * (offset % Long.BYTES));

@@ -7,7 +7,9 @@ import dev.tilework.conformance.ChildJvm;
 import dev.tilework.cuda.Fixture;
 import dev.tilework.internal.gpu.Geometry;
 import dev.tilework.internal.gpu.Instruction;
+import dev.tilework.internal.gpu.PictureTiles;
 import dev.tilework.internal.gpu.Piece;
+import dev.tilework.internal.image.YuvMatrix;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.FloatFormat;
 import java.io.IOException;
@@ -37,6 +39,7 @@ class StructTest {
                 PadLaunch.class,
                 NdtriLaunch.class,
                 ConvertLaunch.class,
+                ResampleLaunch.class,
                 ProgramTable.class
             })
     void eachLayoutIsItsStructs(Class<?> owner, @TempDir Path folder) throws Exception {
@@ -60,10 +63,11 @@ class StructTest {
 
     @Test
     void numberingsAndSizesAgree(@TempDir Path folder) throws Exception {
-        StringBuilder checks = new StringBuilder("#include \"program.cuh\"\n#include \"piece.cuh\"\n");
+        StringBuilder checks = new StringBuilder("#include \"resample.cuh\"\n#include \"piece.cuh\"\n");
         Stream.<Enum<?>[]>of(
                         Instruction.Opcode.values(),
                         Piece.Mode.values(),
+                        ResampleLaunch.PixelFormat.values(),
                         FloatFormat.values(),
                         ElementType.Kind.values())
                 .flatMap(Stream::of)
@@ -78,7 +82,13 @@ class StructTest {
                         "SHEET_BYTES",
                         Geometry.SHEET_BYTES,
                         "BATCH_BYTES",
-                        Geometry.BATCH_BYTES)
+                        Geometry.BATCH_BYTES,
+                        "FROM_PICTURE",
+                        PictureTiles.FROM_PICTURE,
+                        "PICTURE_RECORD_BYTES",
+                        PictureTiles.RECORD_BYTES,
+                        "YUV_BITS",
+                        YuvMatrix.BITS)
                 .forEach((name, value) -> checks.append("static_assert(%s == %d);\n".formatted(name, value)));
         compile(folder, checks.toString());
     }

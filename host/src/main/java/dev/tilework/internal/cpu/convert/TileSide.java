@@ -9,7 +9,7 @@ import dev.tilework.internal.number.ElementType;
 import java.lang.foreign.MemorySegment;
 
 /** Moves a tile from its source, or to its target. */
-final class TileSide {
+public final class TileSide {
     /** A loop along fewer columns spends its time starting. */
     static final int NARROW = 16;
 
@@ -26,7 +26,7 @@ final class TileSide {
     private final boolean byColumns;
 
     /** {@code down} and {@code along} are the strides outside the tile. Most tiles have {@code fullColumns} columns. */
-    TileSide(ElementType type, long down, long along, int fullRows, int fullColumns, boolean loads) {
+    public TileSide(ElementType type, long down, long along, int fullRows, int fullColumns, boolean loads) {
         this.type = type;
         this.down = down;
         this.along = along;
@@ -44,7 +44,7 @@ final class TileSide {
                 along == size || byColumns ? fullRows : fullColumns);
     }
 
-    void move(Tile tile, int rows, int columns, MemorySegment memory, long at) {
+    public void move(Tile tile, int rows, int columns, MemorySegment memory, long at) {
         MemorySegment own = tile.memory(type);
         long rowBytes = (long) columns * size;
         if (type.bits() < 8) {

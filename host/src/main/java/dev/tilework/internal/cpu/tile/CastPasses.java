@@ -11,7 +11,9 @@ final class CastPasses {
 
     static List<Tile.Pass> of(ElementType from, ElementType to) {
         List<Tile.Pass> passes = new ArrayList<>();
-        if (from.format() == null && to.format() == null) {
+        if (from.isExactInInt() && from.bits() == 32 && to.isExactInInt() && to.bits() < 32) {
+            passes.add(to.bits() == 16 ? Packing::intsToShorts : Packing::intsToBytes);
+        } else if (from.format() == null && to.format() == null) {
             passes.addAll(IntegerPasses.toLongs(from));
             passes.addAll(IntegerPasses.fromLongs(to));
         } else if (from.isExactInFloat() || (from.isExactInInt() && to.format() == FloatFormat.FLOAT32)) {

@@ -29,9 +29,9 @@ public final class Tile {
 
     public final byte[] bytes = new byte[LENGTH];
     final short[] shorts = new short[LENGTH];
-    final int[] ints = new int[LENGTH];
+    public final int[] ints = new int[LENGTH];
     final long[] longs = new long[LENGTH];
-    final float[] floats = new float[LENGTH];
+    public final float[] floats = new float[LENGTH];
     final double[] doubles = new double[LENGTH];
 
     private final MemorySegment byteMemory = MemorySegment.ofArray(bytes);

@@ -3,7 +3,10 @@ package dev.tilework.internal.cpu.walk;
 import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.number.Fill;
 import java.lang.foreign.MemorySegment;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Supplier;
 
 /** A task's working memory, on the heap. These are pooled and not thread-local, since virtual threads are too many. */
 public final class Scratch {
@@ -23,6 +26,7 @@ public final class Scratch {
     private final Fill[] fills = new Fill[PATTERNS];
     private int nextPattern;
     private Tile tile;
+    private final Map<Class<?>, Object> kept = new HashMap<>();
     private long[] longs = {};
     private MemorySegment longMemory = MemorySegment.ofArray(longs);
 
@@ -49,6 +53,11 @@ public final class Scratch {
                 return;
             }
         }
+    }
+
+    /** The one object of a class that this scratch has. */
+    public <T> T kept(Class<T> type, Supplier<T> maker) {
+        return type.cast(kept.computeIfAbsent(type, _ -> maker.get()));
     }
 
     public Tile tile() {

@@ -6,7 +6,7 @@ import java.util.stream.Stream;
  * A part of a move that threads can share. It measures its work in cost, and does any range of it: ranges that adjoin write
  * each byte once.
  */
-public sealed interface Sweep permits Run, Walk, Band {
+public interface Sweep {
     /** Bytes of the target, from its first element. */
     record Stretch(long offset, long bytes) {}
 

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
 import dev.tilework.internal.cpu.convert.TableLoop;
+import dev.tilework.internal.cpu.resample.GatherLoop;
 import dev.tilework.internal.cpu.rows.RowLoop;
 import dev.tilework.internal.cpu.shuffle.ShuffleLoop;
 import dev.tilework.internal.cpu.transpose.TransposeLoop;
@@ -59,6 +60,7 @@ class SpecialisedTest {
                 UnweaveLoop.class,
                 TransposeLoop.class,
                 TableLoop.class,
+                GatherLoop.class,
                 PrefetchLoop.class
             })
     void aLoopIsOneMethod(Class<?> loop) {

@@ -1,0 +1,124 @@
+package dev.tilework.internal.cpu.resample;
+
+import dev.tilework.internal.image.Taps;
+import dev.tilework.internal.move.Source;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Resamples a band of rows at a time, for filters with many taps. It turns the band's columns into lines, so that each pixel
+ * is gathered once, convolves those, and turns the results back into rows as they are asked for.
+ */
+final class AcrossColumns<A> implements Convolver.Input<A> {
+    /** Shorter lines spend their time starting loops, and longer ones leave the first-level cache. */
+    static final int MAX_ROWS = Integer.getInteger("R", 384);
+
+    /** The band's results stay in the second-level cache. */
+    static final int MAX_COLUMNS = Integer.getInteger("W", 128);
+
+    /** An odd number of cache lines, so that a row's elements lie in different sets. */
+    private static final int PITCH = MAX_ROWS | 16;
+
+    private final Sums<A> sums;
+    private final Pixels pixels;
+    private final Convolver<A> convolver;
+    private final Convolver.Input<A> columnReader = this::readColumn;
+    private final Convolver.Output<A> columnWriter = this::keepColumn;
+    private final A column;
+    private final List<A> band = new ArrayList<>();
+    private final int[] rows = new int[MAX_ROWS];
+
+    private Source.Resampled source;
+    private int firstColumn;
+    private int columns;
+    private int channels;
+
+    /** The output row that the next band starts in, and one past the last. */
+    private int outputRow;
+
+    private int endRow;
+
+    private int bandRows;
+    private int height;
+    private int taken;
+
+    /** The source column that the pixels' second line holds. */
+    private int secondColumn;
+
+    AcrossColumns(Sums<A> sums, Pixels pixels) {
+        this.sums = sums;
+        this.pixels = pixels;
+        convolver = new Convolver<>(sums);
+        column = sums.newLine(Sums.LENGTH);
+    }
+
+    /** For the source rows that a range of output rows reads. */
+    AcrossColumns<A> start(
+            Source.Resampled of, int fromRow, int toRow, int firstOutput, int outputs, int channelCount) {
+        source = of;
+        outputRow = fromRow;
+        endRow = toRow;
+        firstColumn = firstOutput;
+        columns = outputs;
+        channels = channelCount;
+        int needed = of.down().sourcesRead(fromRow, toRow);
+        bandRows = Math.ceilDiv(needed, Math.ceilDiv(needed, MAX_ROWS));
+        height = 0;
+        taken = 0;
+        while (band.size() < channels) {
+            band.add(sums.newLine(MAX_COLUMNS * PITCH));
+        }
+        return this;
+    }
+
+    @Override
+    public void read(int row, List<A> lines) {
+        if (taken == height) {
+            makeBand(row);
+        }
+        for (int channel = 0; channel < channels; channel++) {
+            sums.gather(band.get(channel), taken, PITCH, lines.get(channel), columns);
+        }
+        taken++;
+    }
+
+    private void makeBand(int firstRow) {
+        Taps down = source.down();
+        height = 0;
+        taken = 0;
+        for (int row = firstRow; height < bandRows && outputRow < endRow; ) {
+            row = Math.max(row, down.first(outputRow));
+            if (row < down.end(outputRow)) {
+                rows[height++] = row++;
+            } else {
+                outputRow++;
+            }
+        }
+        pixels.downColumn(rows, height);
+        secondColumn = -1;
+        convolver.run(
+                source.across(),
+                firstColumn,
+                firstColumn + columns,
+                channels,
+                height,
+                columnReader,
+                column,
+                columnWriter);
+    }
+
+    private void readColumn(int index, List<A> lines) {
+        boolean gathered = index == secondColumn;
+        if (!gathered) {
+            pixels.readColumns(index);
+            secondColumn = index + 1;
+        }
+        for (int channel = 0; channel < channels; channel++) {
+            sums.unpack(gathered ? pixels.second : pixels.first, pixels.shifts[channel], lines.get(channel), height);
+        }
+    }
+
+    private void keepColumn(int output, int channel, A values) {
+        System.arraycopy(values, 0, band.get(channel), (output - firstColumn) * PITCH, height);
+    }
+}

@@ -1,0 +1,151 @@
+package dev.tilework.internal.cpu.resample;
+
+import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.image.Picture;
+import dev.tilework.internal.image.Taps;
+import dev.tilework.internal.image.YuvMatrix;
+import dev.tilework.internal.move.Source;
+
+/** Reads two neighbouring lines of a picture as words that each hold a pixel: up to four bytes, a float, or RGB that was YUV. */
+final class Pixels {
+    private static final int Y = 0;
+    private static final int U = 1;
+    private static final int V = 2;
+    private static final long NO_ROW = Long.MIN_VALUE;
+
+    final int[] first = new int[Sums.LENGTH];
+    final int[] second = new int[Sums.LENGTH];
+
+    /** Where each channel lies in a word. */
+    final int[] shifts = new int[Integer.BYTES];
+
+    private final PlaneReader[] planes = {new PlaneReader(), new PlaneReader(), new PlaneReader()};
+
+    /** U and V for the first line, and then for the second. */
+    private final int[][] chroma = new int[4][Sums.LENGTH];
+
+    private final int[] luma = new int[Sums.LENGTH];
+    private YuvMatrix colours;
+
+    /** How many planes are read. A word of U holds V too, if they are interleaved. */
+    private int read;
+
+    private int count;
+
+    /** Which rows of U and V {@link #chroma} has, since two rows of Y share them. */
+    private long uRow;
+
+    private long vRow;
+
+    /** The offset and the stride place the channels within a pixel. */
+    void open(Task task, Source.Resampled source, long offset, long stride, int channels) {
+        Picture picture = source.picture();
+        colours = picture.colours();
+        long lowest = colours == null ? offset + Math.min(stride * (channels - 1), 0) : 0;
+        for (int channel = 0; channel < channels; channel++) {
+            shifts[channel] = (int) (offset + channel * stride - lowest) * Byte.SIZE;
+        }
+        read = picture.planes().size();
+        for (int i = 0; i < read; i++) {
+            int operand = source.operandOf(i);
+            planes[i].open(
+                    picture,
+                    i,
+                    task.memory(operand),
+                    task.offset(operand) + picture.type().bytes(lowest));
+        }
+        read -= colours != null && planes[U].isFollowedBy(planes[V]) ? 1 : 0;
+    }
+
+    void close() {
+        for (PlaneReader plane : planes) {
+            plane.close();
+        }
+    }
+
+    void alongRow(Taps across, int firstOutput, int outputs) {
+        count = outputs;
+        uRow = NO_ROW;
+        for (int i = 0; i < read; i++) {
+            planes[i].alongRow(across, firstOutput, outputs);
+        }
+    }
+
+    void downColumn(int[] rows, int length) {
+        count = length;
+        for (int i = 0; i < read; i++) {
+            planes[i].downColumn(rows, length);
+        }
+    }
+
+    void readTaps(int row, int tap) {
+        planes[Y].readTaps(row, tap, first, second);
+        if (colours == null) {
+            return;
+        }
+        if (tap > 0 || planes[U].row(row) != uRow || planes[V].row(row) != vRow) {
+            for (int i = U; i < read; i++) {
+                planes[i].readTaps(row, tap, chroma[i - U], chroma[i - U + 2]);
+            }
+            uRow = tap > 0 ? NO_ROW : planes[U].row(row);
+            vRow = planes[V].row(row);
+        }
+        toRgb();
+    }
+
+    void readColumns(int column) {
+        planes[Y].readColumns(column, first, second);
+        if (colours != null) {
+            for (int i = U; i < read; i++) {
+                planes[i].readColumns(column, chroma[i - U], chroma[i - U + 2]);
+            }
+            toRgb();
+        }
+    }
+
+    private void toRgb() {
+        int vLine = read > V ? 1 : 0;
+        int vShift = read > V ? 0 : Byte.SIZE;
+        toRgb(first, chroma[0], chroma[vLine], vShift);
+        toRgb(second, chroma[2], chroma[2 + vLine], vShift);
+    }
+
+    private void toRgb(int[] words, int[] u, int[] v, int vShift) {
+        scaleLuma(words, luma, count, colours.black(), colours.luma());
+        int half = colours.half();
+        green(
+                luma,
+                u,
+                v,
+                vShift,
+                words,
+                count,
+                half - 128 * (colours.greenU() + colours.greenV()),
+                colours.greenU(),
+                colours.greenV());
+        addColour(luma, v, vShift, words, count, half - 128 * colours.redV(), colours.redV(), 0);
+        addColour(luma, u, 0, words, count, half - 128 * colours.blueU(), colours.blueU(), 16);
+    }
+
+    private static void scaleLuma(int[] words, int[] luma, int count, int black, int factor) {
+        for (int i = 0; i < count; i++) {
+            luma[i] = Math.max((words[i] & 0xFF) - black, 0) * factor;
+        }
+    }
+
+    private static void green(
+            int[] luma, int[] u, int[] v, int vShift, int[] words, int count, int bias, int ofU, int ofV) {
+        for (int i = 0; i < count; i++) {
+            int sum = luma[i] + bias + (u[i] & 0xFF) * ofU + ((v[i] >> vShift) & 0xFF) * ofV;
+            words[i] = Math.min(Math.max(sum >> YuvMatrix.BITS, 0), 255) << Byte.SIZE;
+        }
+    }
+
+    private static void addColour(
+            int[] luma, int[] samples, int from, int[] words, int count, int bias, int factor, int to) {
+        for (int i = 0; i < count; i++) {
+            int sum = luma[i] + bias + ((samples[i] >> from) & 0xFF) * factor;
+            words[i] |= Math.min(Math.max(sum >> YuvMatrix.BITS, 0), 255) << to;
+        }
+    }
+}

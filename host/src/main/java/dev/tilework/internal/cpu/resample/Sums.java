@@ -1,0 +1,45 @@
+package dev.tilework.internal.cpu.resample;
+
+import dev.tilework.internal.cpu.tile.Tile;
+import dev.tilework.internal.image.Rounding;
+import java.util.List;
+
+/**
+ * The arithmetic of one type of image, on lines of one channel. A sum is built a few taps at a time: each call adds them to
+ * {@code prior}, which is {@link #nothing} at first, and a call that has a rounding finishes the sum.
+ *
+ * @param <A> an array of ints or of floats
+ */
+interface Sums<A> {
+    int MAX_LINE = 1024;
+
+    /** Lines of a whole number of pages would share their cache sets. */
+    int LENGTH = MAX_LINE + 44;
+
+    A newLine(int length);
+
+    A nothing();
+
+    /** The array in which a tile's passes take this type. */
+    A of(Tile tile);
+
+    /** One channel of pixel words. */
+    void unpack(int[] words, int shift, A line, int count);
+
+    /** Adds one channel of two lines of pixel words, with weights for each pixel. */
+    void addPixels(
+            A prior,
+            Pixels pixels,
+            int channel,
+            int[] firstWeights,
+            int[] secondWeights,
+            A sum,
+            int count,
+            Rounding rounding);
+
+    /** Adds the first {@code taps} of up to four lines, with one weight for each line. */
+    void addLines(A prior, List<A> lines, int[] weights, int taps, A sum, int count, Rounding rounding);
+
+    /** Copies elements that lie a stride apart. */
+    void gather(A from, int start, int stride, A line, int count);
+}
