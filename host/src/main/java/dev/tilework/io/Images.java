@@ -1,156 +1,66 @@
 package dev.tilework.io;
 
 import dev.tilework.DType;
-import dev.tilework.Device;
-import dev.tilework.Ops;
 import dev.tilework.Tensor;
-import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.file.AtomicFile;
 import dev.tilework.internal.layout.Arguments;
-import dev.tilework.internal.layout.Layout;
-import dev.tilework.internal.layout.Spec;
-import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.runtime.Handle;
-import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
-import java.awt.image.ColorModel;
-import java.awt.image.ComponentColorModel;
-import java.awt.image.ComponentSampleModel;
-import java.awt.image.DataBuffer;
-import java.awt.image.DataBufferByte;
-import java.awt.image.DataBufferInt;
-import java.awt.image.Raster;
-import java.awt.image.SinglePixelPackedSampleModel;
-import java.lang.foreign.MemorySegment;
-import java.nio.ByteOrder;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
-import java.util.stream.IntStream;
 
-/** Java's images as tensors, and back. Only this class needs the module {@code java.desktop}. */
+/** Image files and Java's images as tensors, and back. Of the API, only this class needs the module {@code java.desktop}. */
 public final class Images {
-    /**
-     * Bytes that hold an image's pixels at even steps.
-     *
-     * @param channels where each channel of the first pixel is
-     */
-    private record Pixels(MemorySegment memory, long rowStride, long pixelStride, long[] channels) {}
-
     private Images() {}
 
     /**
-     * The pixels as uint8 [height, width, channels], where the channels are grey, RGB or RGBA, whatever order the image keeps
-     * them in. Grey, BGR, ABGR and {@code TYPE_INT_RGB} images give a view, and writes to either show in both. Others give a
-     * copy, so close the result. Palettes become RGB or RGBA, grey with alpha becomes RGBA, and deeper samples are rounded
-     * to 8 bits. Alpha is never premultiplied.
+     * Decodes a JPEG, PNG, GIF, BMP or TIFF file into a new, contiguous uint8 [height, width, 3] tensor of RGB on the CPU. It
+     * is turned upright by its EXIF tag. Grey is repeated, alpha is dropped and a colour profile is not applied. The content
+     * decides the format, whatever the file's name is. Of several frames or pages, the first is read.
+     *
+     * @throws TensorFileException if the file is damaged, is no image, has no RGB form, or has more than 178,956,970 pixels
+     */
+    public static Tensor read(Path file) throws IOException {
+        try (SeekableByteChannel channel = Files.newByteChannel(AtomicFile.regular(file))) {
+            return ImageFile.read(ImageInput.of(file.toString(), channel));
+        }
+    }
+
+    /** Decodes a stream as {@link #read(Path)} decodes a file. The stream is left open, and may be read past the image. */
+    public static Tensor read(InputStream in) throws IOException {
+        return ImageFile.read(ImageInput.of("the stream", TensorFiles.given("the stream", in)));
+    }
+
+    /**
+     * What a screen would show, as uint8 [height, width, 3] in RGB order, or [height, width, 4] if the image has alpha. Grey
+     * is repeated, palettes and CMYK become RGB, deeper samples are rounded to 8 bits, and alpha is never premultiplied.
+     *
+     * <p>BGR, ABGR and {@code TYPE_INT_RGB} images give a view, and writes to either show in both. 8-bit grey gives a view whose
+     * channels share one byte, so write to it through {@link #samplesOf}. Others give a copy, so close the result.
+     *
+     * @throws IllegalArgumentException if the samples are floats or signed, or the bands are not grey, RGB or CMYK
      */
     public static Tensor viewOf(BufferedImage image) {
-        ColorModel colours = Arguments.given("viewOf", "the image", image).getColorModel();
-        Optional<Pixels> stored = stored(image);
-        if (stored.isPresent()) {
-            return tensorOf(stored.get(), image);
-        }
-        boolean grey = colours instanceof ComponentColorModel
-                && colours.getColorSpace().getType() == ColorSpace.TYPE_GRAY;
-        int channels = colours.hasAlpha() ? 4 : grey ? 1 : 3;
-        int width = image.getWidth();
-        try (Tensor pixels = Tensor.empty(Device.cpu(), DType.UINT8, image.getHeight(), width, channels)) {
-            byte[] row = new byte[Math.multiplyExact(width, channels)];
-            for (int y = 0; y < image.getHeight(); y++) {
-                int[] argb = grey ? greyRow(image, y) : image.getRGB(0, y, width, 1, null, 0, width);
-                for (int x = 0; x < width; x++) {
-                    int rgba = Integer.rotateLeft(argb[x], 8);
-                    for (int channel = 0; channel < channels; channel++) {
-                        row[x * channels + channel] = (byte) (rgba >> (24 - 8 * channel));
-                    }
-                }
-                try (Tensor target = pixels.select(0, y)) {
-                    target.copyFrom(row);
-                }
-            }
-            return pixels.contiguous();
-        }
+        ImageColours.obstacle(Arguments.given("viewOf", "the image", image).getColorModel())
+                .ifPresent(why -> {
+                    throw new IllegalArgumentException("viewOf: the image " + why);
+                });
+        return ImageColours.shown(image);
     }
 
-    /** {@code getRGB} takes grey for linear light and brightens it, so the samples are read as they are. */
-    private static int[] greyRow(BufferedImage image, int y) {
-        ColorModel colours = image.getColorModel();
-        int[] argb = new int[image.getWidth()];
-        float[] parts = new float[2];
-        Object pixel = null;
-        for (int x = 0; x < argb.length; x++) {
-            pixel = image.getRaster().getDataElements(x, y, pixel);
-            colours.getNormalizedComponents(pixel, parts, 0);
-            argb[x] = (colours.getAlpha(pixel) << 24) | (0x01_0101 * Math.clamp(Math.round(255 * parts[0]), 0, 255));
-        }
-        return argb;
-    }
-
-    /** The image's own memory, if each channel is a byte in it. */
-    private static Optional<Pixels> stored(BufferedImage image) {
-        ColorModel colours = image.getColorModel();
-        Raster raster = image.getRaster();
-        DataBuffer data = raster.getDataBuffer();
-        boolean grey =
-                colours.getNumComponents() == 1 && colours.getColorSpace().getType() == ColorSpace.TYPE_GRAY;
-        if (colours.isAlphaPremultiplied()
-                || !(grey || colours.getColorSpace().isCS_sRGB())
-                || IntStream.of(colours.getComponentSize()).anyMatch(bits -> bits != 8)
-                || raster.getNumBands() != colours.getNumComponents()
-                || data.getNumBanks() != 1) {
-            return Optional.empty();
-        }
-        // A subimage starts inside its parent's samples.
-        int x = -raster.getSampleModelTranslateX();
-        int y = -raster.getSampleModelTranslateY();
-        if (data instanceof DataBufferByte bytes && raster.getSampleModel() instanceof ComponentSampleModel samples) {
-            return Optional.of(new Pixels(
-                    MemorySegment.ofArray(bytes.getData()),
-                    samples.getScanlineStride(),
-                    samples.getPixelStride(),
-                    IntStream.range(0, samples.getNumBands())
-                            .mapToLong(band -> (long) data.getOffset() + samples.getOffset(x, y, band))
-                            .toArray()));
-        }
-        if (data instanceof DataBufferInt ints
-                && raster.getSampleModel() instanceof SinglePixelPackedSampleModel samples
-                && ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN)
-                && IntStream.of(samples.getBitOffsets()).allMatch(bit -> bit % 8 == 0)) {
-            return Optional.of(new Pixels(
-                    MemorySegment.ofArray(ints.getData()),
-                    4L * samples.getScanlineStride(),
-                    4,
-                    IntStream.of(samples.getBitOffsets())
-                            .mapToLong(bit -> 4L * (data.getOffset() + samples.getOffset(x, y)) + bit / 8)
-                            .toArray()));
-        }
-        return Optional.empty();
-    }
-
-    /** A view if one stride walks the channels, and else the channels joined. */
-    private static Tensor tensorOf(Pixels pixels, BufferedImage image) {
-        long[] at = pixels.channels();
-        long step = at.length > 1 ? at[1] - at[0] : 1;
-        if (IntStream.range(0, at.length).allMatch(channel -> at[channel] == at[0] + channel * step)) {
-            return view(pixels, image, at[0], at.length, step);
-        }
-        List<Tensor> planes = IntStream.range(0, at.length)
-                .mapToObj(channel -> view(pixels, image, at[channel], 1, 1))
-                .toList();
-        return Ops.concat(planes, 2);
-    }
-
-    private static Tensor view(Pixels pixels, BufferedImage image, long first, int channels, long step) {
-        Layout layout = new Layout(
-                new long[] {image.getHeight(), image.getWidth(), channels},
-                new long[] {pixels.rowStride(), pixels.pixelStride(), step},
-                first);
-        Handle all = Handle.borrow(
-                Internals.access().engine(Device.cpu()),
-                new HostBuffer(pixels.memory(), null),
-                new Spec(ElementType.UINT8, new long[] {pixels.memory().byteSize()}, 0));
-        return Internals.access()
-                .tensor(Device.cpu(), all.with("viewOf", all.view().arranged(_ -> layout)));
+    /**
+     * What the image stores, as [height, width, bands] in the samples' own dtype: uint8, uint16, int16, int32, float32 or
+     * float64. A palette gives its indices, and colour bands are in RGB order with alpha last. No value is converted.
+     *
+     * <p>It is a view if the samples are whole elements of one array, at even steps, and then writes to either show in both.
+     * Otherwise it is a copy, so close the result.
+     */
+    public static Tensor samplesOf(BufferedImage image) {
+        return ImageSamples.of(Arguments.given("samplesOf", "the image", image).getRaster());
     }
 
     /** A new image of a uint8 tensor on any device: [height, width], or with a last axis of 1 (grey), 3 (RGB) or 4 (RGBA). */
@@ -170,7 +80,7 @@ public final class Images {
                 ? BufferedImage.TYPE_BYTE_GRAY
                 : channels == 3 ? BufferedImage.TYPE_3BYTE_BGR : BufferedImage.TYPE_4BYTE_ABGR;
         BufferedImage image = new BufferedImage((int) shape[1], (int) shape[0], type);
-        try (Tensor target = viewOf(image);
+        try (Tensor target = samplesOf(image);
                 Tensor source = pixels.reshape(shape[0], shape[1], channels)) {
             target.copyFrom(source);
         }

@@ -79,8 +79,9 @@ class ImagesTest extends OnDevice {
         BufferedImage shorts = new BufferedImage(2, 1, BufferedImage.TYPE_USHORT_GRAY);
         shorts.getRaster().setPixels(0, 0, 2, 1, new int[] {10 * 257, 100 * 257});
         for (BufferedImage image : List.of(bytes, shorts)) {
-            assertArrayEquals(new long[] {1, 2, 1}, Images.viewOf(image).shape());
-            assertArrayEquals(new byte[] {10, 100}, Images.viewOf(image).toByteArray());
+            assertArrayEquals(new long[] {1, 2, 3}, Images.viewOf(image).shape());
+            assertArrayEquals(
+                    new byte[] {10, 10, 10, 100, 100, 100}, Images.viewOf(image).toByteArray());
         }
         ColorModel clear = new ComponentColorModel(
                 ColorSpace.getInstance(ColorSpace.CS_GRAY),
@@ -114,7 +115,7 @@ class ImagesTest extends OnDevice {
         ImageIO.write(Images.toImage(Tensor.of(values, DType.UINT8, 5, 7, channels)), "png", png);
         assertArrayEquals(
                 values,
-                Images.viewOf(ImageIO.read(new ByteArrayInputStream(png.toByteArray())))
+                Images.samplesOf(ImageIO.read(new ByteArrayInputStream(png.toByteArray())))
                         .toByteArray());
     }
 

@@ -1,0 +1,107 @@
+package dev.tilework.io;
+
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.COMPRESSION_JPEG;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.PHOTOMETRIC_INTERPRETATION_CMYK;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.PHOTOMETRIC_INTERPRETATION_PALETTE_COLOR;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.PHOTOMETRIC_INTERPRETATION_Y_CB_CR;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.SAMPLE_FORMAT_FLOATING_POINT;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.SAMPLE_FORMAT_SIGNED_INTEGER;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_COLOR_MAP;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_COMPRESSION;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_PHOTOMETRIC_INTERPRETATION;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_SAMPLE_FORMAT;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_STRIP_BYTE_COUNTS;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_STRIP_OFFSETS;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_TILE_BYTE_COUNTS;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_TILE_OFFSETS;
+
+import dev.tilework.io.ImageFile.Decoded;
+import java.awt.color.ColorSpace;
+import java.awt.image.BufferedImage;
+import java.awt.image.ColorModel;
+import java.awt.image.DataBufferByte;
+import java.awt.image.IndexColorModel;
+import java.io.IOException;
+import javax.imageio.ImageReader;
+import javax.imageio.plugins.tiff.TIFFDirectory;
+import javax.imageio.plugins.tiff.TIFFField;
+
+/** What ImageIO's TIFF reader leaves undone. It guesses colours from the number of bands, so the tags must agree. */
+final class TiffFile {
+    private TiffFile() {}
+
+    static Decoded decode(ImageInput input, ImageReader reader) throws IOException {
+        ImageFile.checkHeader(input, reader);
+        TIFFDirectory tags = TIFFDirectory.createFromMetadata(reader.getImageMetadata(0));
+        requireKnownColours(input, tags, reader.getImageTypes(0).next().getColorModel());
+        requireData(input, tags.getTIFFField(TAG_STRIP_OFFSETS), tags.getTIFFField(TAG_STRIP_BYTE_COUNTS));
+        requireData(input, tags.getTIFFField(TAG_TILE_OFFSETS), tags.getTIFFField(TAG_TILE_BYTE_COUNTS));
+        BufferedImage image = reader.read(0);
+        TIFFField colourMap = tags.getTIFFField(TAG_COLOR_MAP);
+        if (colourMap != null && image.getColorModel() instanceof IndexColorModel palette) {
+            image = new BufferedImage(highBytes(colourMap, palette), image.getRaster(), false, null);
+        }
+        if (valueOrZero(tags, TAG_COMPRESSION) == COMPRESSION_JPEG
+                && valueOrZero(tags, TAG_PHOTOMETRIC_INTERPRETATION) == PHOTOMETRIC_INTERPRETATION_CMYK) {
+            invert(((DataBufferByte) image.getRaster().getDataBuffer()).getData());
+        }
+        Orientation orientation = Orientation.ofTiff(input);
+        input.rethrowFailure();
+        return new Decoded(image, orientation);
+    }
+
+    /** The JPEG reader inverts CMYK, as a .jpg file needs. Inside a TIFF it is stored the right way up. */
+    private static void invert(byte[] samples) {
+        for (int i = 0; i < samples.length; i++) {
+            samples[i] = (byte) ~samples[i];
+        }
+    }
+
+    private static void requireKnownColours(ImageInput input, TIFFDirectory tags, ColorModel guess)
+            throws TensorFileException {
+        int format = valueOrZero(tags, TAG_SAMPLE_FORMAT);
+        if (format == SAMPLE_FORMAT_SIGNED_INTEGER || format == SAMPLE_FORMAT_FLOATING_POINT) {
+            throw input.bad("it has " + (format == SAMPLE_FORMAT_SIGNED_INTEGER ? "signed" : "float") + " samples of "
+                    + guess.getComponentSize(0) + " bits, which ImageIO would take for unsigned integers");
+        }
+        int colours = valueOrZero(tags, TAG_PHOTOMETRIC_INTERPRETATION);
+        if (colours == PHOTOMETRIC_INTERPRETATION_CMYK && guess.getColorSpace().getType() != ColorSpace.TYPE_CMYK) {
+            throw input.bad("it is CMYK, which ImageIO decodes only as four bands of 8 bits");
+        }
+        if (colours == PHOTOMETRIC_INTERPRETATION_PALETTE_COLOR && !(guess instanceof IndexColorModel)) {
+            throw input.bad(
+                    "it has a palette and " + guess.getNumComponents() + " bands, which ImageIO does not decode");
+        }
+        if (colours > PHOTOMETRIC_INTERPRETATION_Y_CB_CR) {
+            throw input.bad("its colours are Lab or a camera's raw values (photometric interpretation " + colours
+                    + "); convert it to RGB");
+        }
+    }
+
+    private static int valueOrZero(TIFFDirectory tags, int tag) {
+        return tags.containsTIFFField(tag) ? tags.getTIFFField(tag).getAsInt(0) : 0;
+    }
+
+    /** Reads the last byte of the pixels, so that a short file fails before its image is allocated. */
+    private static void requireData(ImageInput input, TIFFField offsets, TIFFField lengths) throws IOException {
+        if (offsets == null || lengths == null) {
+            return;
+        }
+        long end = 1;
+        for (int i = 0; i < offsets.getCount(); i++) {
+            end = Math.max(end, offsets.getAsLong(i) + lengths.getAsLong(i));
+        }
+        input.seek(end - 1);
+        input.readByte();
+    }
+
+    /** ImageIO scales a palette's 16-bit levels down, and so loses one from those that were written as 256 times a byte. */
+    private static IndexColorModel highBytes(TIFFField colourMap, IndexColorModel scaled) {
+        int size = scaled.getMapSize();
+        byte[] rgb = new byte[3 * size];
+        for (int i = 0; i < rgb.length; i++) {
+            rgb[i] = (byte) (colourMap.getAsInt(i % 3 * size + i / 3) >> 8);
+        }
+        return new IndexColorModel(scaled.getPixelSize(), size, rgb, 0, false);
+    }
+}
