@@ -6,6 +6,8 @@ import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Ops;
 import dev.tilework.Tensor;
+import dev.tilework.internal.bridge.Internals;
+import dev.tilework.internal.runtime.Transfers;
 import java.awt.color.ColorSpace;
 import java.awt.color.ICC_ColorSpace;
 import java.awt.image.BufferedImage;
@@ -129,7 +131,7 @@ final class ImageColours {
         palette.getRGBs(table);
         int[] row = new int[raster.getWidth()];
         return ofRows(raster, channels, y -> {
-            raster.getPixels(0, y, row.length, 1, row);
+            readRow(raster, y, row);
             for (int x = 0; x < row.length; x++) {
                 row[x] = table[row[x]];
             }
@@ -145,7 +147,7 @@ final class ImageColours {
         int[] samples = new int[Math.multiplyExact(image.getWidth(), bands)];
         int[] argb = new int[image.getWidth()];
         return ofRows(image.getRaster(), channels, y -> {
-            image.getRaster().getPixels(0, y, argb.length, 1, samples);
+            readRow(image.getRaster(), y, samples);
             for (int band = 0; band < bands; band++) {
                 narrow(samples, band, bands, depths[band], colourBands == 1);
             }
@@ -185,11 +187,23 @@ final class ImageColours {
         return rgb;
     }
 
+    /** Rasters copy bytes in bulk, but widen them to ints one pixel at a time. */
+    private static void readRow(Raster raster, int y, int[] samples) {
+        if (raster.getNumDataElements() == raster.getNumBands() && raster.getTransferType() == DataBuffer.TYPE_BYTE) {
+            byte[] bytes = (byte[]) raster.getDataElements(0, y, raster.getWidth(), 1, null);
+            for (int i = 0; i < samples.length; i++) {
+                samples[i] = bytes[i] & 0xFF;
+            }
+        } else {
+            raster.getPixels(0, y, raster.getWidth(), 1, samples);
+        }
+    }
+
     private static Tensor ofRows(Raster raster, int channels, IntFunction<int[]> argbRow) {
         int width = raster.getWidth();
         byte[] row = new byte[Math.multiplyExact(width, channels)];
         try (Tensor pixels = Tensor.empty(Device.cpu(), DType.UINT8, raster.getHeight(), width, channels)) {
-            MemorySegment memory = pixels.segment();
+            MemorySegment memory = Transfers.memory(Internals.access().handle(pixels));
             for (int y = 0; y < raster.getHeight(); y++) {
                 int[] argb = argbRow.apply(y);
                 for (int x = 0, at = 0; x < width; x++, at += channels) {

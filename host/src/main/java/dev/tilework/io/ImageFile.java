@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tilework.Tensor;
 import java.awt.image.BufferedImage;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -87,7 +86,7 @@ final class ImageFile {
                 throw outOfMemory;
             }
             TensorFileException refusal = input.bad(
-                    input.ranOut() || cause instanceof EOFException
+                    input.ranOut()
                             ? "it is truncated: the " + format(reader) + " data is cut short"
                             : "it is damaged, or is a kind of " + format(reader) + " that ImageIO cannot decode: "
                                     + TensorFileException.quoted(
@@ -108,10 +107,8 @@ final class ImageFile {
                     case "PNG" -> PngFile.decode(input, reader);
                     case "TIFF" -> TiffFile.decode(input, reader);
                     case "GIF" -> GifFile.decode(input, reader);
-                    default -> {
-                        checkHeader(input, reader);
-                        yield new Decoded(reader.read(0), Orientation.UPRIGHT);
-                    }
+                    case "BMP" -> BmpFile.decode(input, reader);
+                    default -> decodePlain(input, reader);
                 };
         for (String warning : warnings) {
             if (LOST_PIXELS.matcher(warning).lookingAt()) {
@@ -119,6 +116,11 @@ final class ImageFile {
             }
         }
         return decoded;
+    }
+
+    static Decoded decodePlain(ImageInput input, ImageReader reader) throws IOException {
+        checkHeader(input, reader);
+        return new Decoded(reader.read(0), Orientation.UPRIGHT);
     }
 
     /** Refuses what is too large or has no RGB form, before any pixel is allocated. */

@@ -95,8 +95,9 @@ final class ImageInput extends ImageInputStreamImpl {
             failure = e;
             throw e;
         }
+        // A large read may only be filling a buffer, but a small one needs all of its number.
+        ranOut |= count < length && (count == 0 || length <= Long.BYTES);
         if (count == 0 && length > 0) {
-            ranOut = true;
             return -1;
         }
         patches.subMap(streamPos, streamPos + count)
