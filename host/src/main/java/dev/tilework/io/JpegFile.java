@@ -7,12 +7,16 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.util.Arrays;
 import javax.imageio.ImageReader;
+import javax.imageio.plugins.jpeg.JPEGHuffmanTable;
+import javax.imageio.plugins.jpeg.JPEGImageReadParam;
+import javax.imageio.plugins.jpeg.JPEGQTable;
 
 /** What ImageIO's JPEG reader leaves undone. Its metadata is of no use: it refuses orders of segments that cameras write. */
 final class JpegFile {
     private static final int MARKER = 0xFF;
     private static final int BASELINE_FRAME = 0xC0;
     private static final int PROGRESSIVE_FRAME = 0xC2;
+    private static final int HUFFMAN_TABLES = 0xC4;
     private static final int END_OF_IMAGE = 0xD9;
     private static final int START_OF_SCAN = 0xDA;
     private static final int JFIF_SEGMENT = 0xE0;
@@ -23,21 +27,34 @@ final class JpegFile {
     private static final int BANDS_IN_FRAME = 5;
     private static final String EXIF = "Exif\0\0";
 
+    private record Header(Orientation orientation, boolean hasTables) {}
+
     private JpegFile() {}
 
     static Decoded decode(ImageInput input, ImageReader reader) throws IOException {
-        Orientation orientation = readSegments(input);
+        Header header = readSegments(input);
         long firstScan = input.getStreamPosition();
         input.rewind();
         ImageFile.checkHeader(input, reader);
         requireEnd(input, firstScan);
-        return new Decoded(reader.read(0), orientation);
+        return new Decoded(reader.read(0, header.hasTables() ? null : standardTables()), header.orientation());
+    }
+
+    /** A webcam's frames leave out the standard Huffman tables. */
+    private static JPEGImageReadParam standardTables() {
+        JPEGImageReadParam options = new JPEGImageReadParam();
+        options.setDecodeTables(
+                new JPEGQTable[0],
+                new JPEGHuffmanTable[] {JPEGHuffmanTable.StdDCLuminance, JPEGHuffmanTable.StdDCChrominance},
+                new JPEGHuffmanTable[] {JPEGHuffmanTable.StdACLuminance, JPEGHuffmanTable.StdACChrominance});
+        return options;
     }
 
     /** Walks the segments before the pixels, and makes comments of those that the reader must ignore. */
-    private static Orientation readSegments(ImageInput input) throws IOException {
+    private static Header readSegments(ImageInput input) throws IOException {
         Orientation orientation = null;
         boolean jfif = false;
+        boolean hasTables = false;
         int bands = 0;
         long adobeMarker = -1;
         input.seek(2);
@@ -51,6 +68,8 @@ final class JpegFile {
                 input.patch(position, COMMENT);
             } else if (marker == JFIF_SEGMENT) {
                 jfif |= startsWith(content, "JFIF\0");
+            } else if (marker == HUFFMAN_TABLES) {
+                hasTables = true;
             } else if (marker == ADOBE_SEGMENT) {
                 adobeMarker = position;
             } else if (marker >= BASELINE_FRAME && marker <= PROGRESSIVE_FRAME && content.length > BANDS_IN_FRAME) {
@@ -61,7 +80,7 @@ final class JpegFile {
         if (jfif && bands == 3 && adobeMarker >= 0) {
             input.patch(adobeMarker, COMMENT);
         }
-        return orientation == null ? Orientation.UPRIGHT : orientation;
+        return new Header(orientation == null ? Orientation.UPRIGHT : orientation, hasTables);
     }
 
     private static boolean startsWith(byte[] content, String name) {

@@ -1,14 +1,22 @@
 package dev.tilework.io;
 
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.COMPRESSION_DEFLATE;
 import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.COMPRESSION_JPEG;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.COMPRESSION_LZW;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.COMPRESSION_ZLIB;
 import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.PHOTOMETRIC_INTERPRETATION_CMYK;
 import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.PHOTOMETRIC_INTERPRETATION_PALETTE_COLOR;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.PHOTOMETRIC_INTERPRETATION_WHITE_IS_ZERO;
 import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.PHOTOMETRIC_INTERPRETATION_Y_CB_CR;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.PREDICTOR_HORIZONTAL_DIFFERENCING;
 import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.SAMPLE_FORMAT_FLOATING_POINT;
 import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.SAMPLE_FORMAT_SIGNED_INTEGER;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_BITS_PER_SAMPLE;
 import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_COLOR_MAP;
 import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_COMPRESSION;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_ICC_PROFILE;
 import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_PHOTOMETRIC_INTERPRETATION;
+import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_PREDICTOR;
 import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_SAMPLE_FORMAT;
 import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_STRIP_BYTE_COUNTS;
 import static javax.imageio.plugins.tiff.BaselineTIFFTagSet.TAG_STRIP_OFFSETS;
@@ -21,28 +29,35 @@ import java.awt.image.BufferedImage;
 import java.awt.image.ColorModel;
 import java.awt.image.DataBufferByte;
 import java.awt.image.IndexColorModel;
+import java.awt.image.WritableRaster;
 import java.io.IOException;
+import java.nio.ByteOrder;
+import java.util.Set;
 import javax.imageio.ImageReader;
 import javax.imageio.plugins.tiff.TIFFDirectory;
 import javax.imageio.plugins.tiff.TIFFField;
 
 /** What ImageIO's TIFF reader leaves undone. It guesses colours from the number of bands, so the tags must agree. */
 final class TiffFile {
+    private static final int ENTRY_BYTES = 12;
+    private static final Set<Integer> TAKE_A_PREDICTOR = Set.of(COMPRESSION_LZW, COMPRESSION_ZLIB, COMPRESSION_DEFLATE);
+
     private TiffFile() {}
 
     static Decoded decode(ImageInput input, ImageReader reader) throws IOException {
+        hide(input, reader, TAG_ICC_PROFILE);
         ImageFile.checkHeader(input, reader);
         TIFFDirectory tags = TIFFDirectory.createFromMetadata(reader.getImageMetadata(0));
         requireKnownColours(input, tags, reader.getImageTypes(0).next().getColorModel());
         requireData(input, tags.getTIFFField(TAG_STRIP_OFFSETS), tags.getTIFFField(TAG_STRIP_BYTE_COUNTS));
         requireData(input, tags.getTIFFField(TAG_TILE_OFFSETS), tags.getTIFFField(TAG_TILE_BYTE_COUNTS));
-        BufferedImage image = reader.read(0);
+        BufferedImage image = hasDeepDifferences(tags) ? readDifferences(input, reader) : reader.read(0);
         TIFFField colourMap = tags.getTIFFField(TAG_COLOR_MAP);
         if (colourMap != null && image.getColorModel() instanceof IndexColorModel palette) {
             image = new BufferedImage(highBytes(colourMap, palette), image.getRaster(), false, null);
         }
         if (valueOrZero(tags, TAG_COMPRESSION) == COMPRESSION_JPEG
-                && valueOrZero(tags, TAG_PHOTOMETRIC_INTERPRETATION) == PHOTOMETRIC_INTERPRETATION_CMYK) {
+                && image.getRaster().getNumBands() == 4) {
             invert(((DataBufferByte) image.getRaster().getDataBuffer()).getData());
         }
         Orientation orientation = Orientation.ofTiff(input);
@@ -50,7 +65,53 @@ final class TiffFile {
         return new Decoded(image, orientation);
     }
 
-    /** The JPEG reader inverts CMYK, as a .jpg file needs. Inside a TIFF it is stored the right way up. */
+    /** Gives a tag of the first page a number that the reader does not know, and starts the reader again. */
+    private static void hide(ImageInput input, ImageReader reader, int tag) throws IOException {
+        input.rewind();
+        input.setByteOrder(input.readByte() == 'I' ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
+        input.seek(4);
+        input.seek(input.readUnsignedInt());
+        for (int left = input.readUnsignedShort(); left > 0; left--) {
+            long entry = input.getStreamPosition();
+            if (input.readUnsignedShort() == tag) {
+                input.patch(entry, 0xFF);
+                input.patch(entry + 1, 0xFF);
+            }
+            input.seek(entry + ENTRY_BYTES);
+        }
+        input.rewind();
+        reader.setInput(input, false, true);
+    }
+
+    /** OpenCV and ImageMagick store each 16-bit sample as its difference from the one to its left. */
+    private static boolean hasDeepDifferences(TIFFDirectory tags) {
+        return valueOrZero(tags, TAG_PREDICTOR) == PREDICTOR_HORIZONTAL_DIFFERENCING
+                && valueOrZero(tags, TAG_BITS_PER_SAMPLE) == 16
+                && TAKE_A_PREDICTOR.contains(valueOrZero(tags, TAG_COMPRESSION))
+                && valueOrZero(tags, TAG_PHOTOMETRIC_INTERPRETATION) != PHOTOMETRIC_INTERPRETATION_WHITE_IS_ZERO;
+    }
+
+    /** The reader sums only differences of 8 bits. The sums start again in each tile, and wrap around. */
+    private static BufferedImage readDifferences(ImageInput input, ImageReader reader) throws IOException {
+        hide(input, reader, TAG_PREDICTOR);
+        BufferedImage image = reader.read(0);
+        WritableRaster raster = image.getRaster();
+        int bands = raster.getNumBands();
+        int tile = reader.getTileWidth(0) * bands;
+        short[] row = new short[image.getWidth() * bands];
+        for (int y = 0; y < image.getHeight(); y++) {
+            raster.getDataElements(0, y, image.getWidth(), 1, row);
+            for (int start = 0; start < row.length; start += tile) {
+                for (int i = start + bands; i < Math.min(start + tile, row.length); i++) {
+                    row[i] += row[i - bands];
+                }
+            }
+            raster.setDataElements(0, y, image.getWidth(), 1, row);
+        }
+        return image;
+    }
+
+    /** The JPEG reader inverts any four bands, as a CMYK .jpg file needs. Inside a TIFF they are not stored inverted. */
     private static void invert(byte[] samples) {
         for (int i = 0; i < samples.length; i++) {
             samples[i] = (byte) ~samples[i];

@@ -146,18 +146,22 @@ final class ImageBytes {
         return joined(ints(named.length - 4), named, ints((int) checksum.getValue()));
     }
 
+    static byte[] deflated(byte[] content) throws IOException {
+        ByteArrayOutputStream data = new ByteArrayOutputStream();
+        try (DeflaterOutputStream out = new DeflaterOutputStream(data)) {
+            out.write(content);
+        }
+        return data.toByteArray();
+    }
+
     /** A PNG with one row of data, whatever height it claims. */
     static byte[] png(int width, int height, int depth, int colourType, byte[] row, byte[]... chunks)
             throws IOException {
-        ByteArrayOutputStream data = new ByteArrayOutputStream();
-        try (DeflaterOutputStream out = new DeflaterOutputStream(data)) {
-            out.write(joined(bytes(0), row));
-        }
         return joined(
                 text("\u0089PNG\r\n\u001A\n"),
                 chunk("IHDR", ints(width, height), bytes(depth, colourType, 0, 0, 0)),
                 joined(chunks),
-                chunk("IDAT", data.toByteArray()),
+                chunk("IDAT", deflated(joined(bytes(0), row))),
                 chunk("IEND"));
     }
 

@@ -14,6 +14,7 @@ import static dev.tilework.io.ImageBytes.adobeSegment;
 import static dev.tilework.io.ImageBytes.bytes;
 import static dev.tilework.io.ImageBytes.chunk;
 import static dev.tilework.io.ImageBytes.decoded;
+import static dev.tilework.io.ImageBytes.deflated;
 import static dev.tilework.io.ImageBytes.exif;
 import static dev.tilework.io.ImageBytes.exifSegment;
 import static dev.tilework.io.ImageBytes.find;
@@ -200,6 +201,19 @@ class ImageFilesTest extends OnDevice {
     }
 
     @Test
+    void aWebcamFrameWithNoHuffmanTables() throws IOException {
+        byte[] file = flatJpeg();
+        byte[] scan = Arrays.copyOfRange(file, find(file, bytes(0xFF, 0xDA)), file.length);
+        assertFlat(read(joined(Arrays.copyOf(file, find(file, bytes(0xFF, 0xC4))), scan)), 200, 60, 40);
+    }
+
+    @Test
+    void aTiffOfSixteenBitDifferences() throws IOException {
+        byte[] differences = deflated(shorts(0x01FF, 0x8000, 0xFF00, 1, 0x1000, 0x0400));
+        assertRow(new Tiff(2, 1, RGB, 3, 16).with(259, 8).with(317, 2).of(differences), 1, 128, 255, 2, 144, 3);
+    }
+
+    @Test
     void cmykIsNotWashedOut() throws IOException {
         // The inks are 55, 138, 204 and 46. A .jpg file stores them inverted, and YCCK stores the first three as YCbCr.
         byte[] cmykJpeg = inserted(fourBandJpeg(200, 117, 51, 209), 2, adobeSegment(0));
@@ -222,6 +236,7 @@ class ImageFilesTest extends OnDevice {
             assertFlat(read(file), 200, 60, 40);
             assertFlat(Images.viewOf(decoded(file)), 229, 133, 110);
         }
+        assertRow(new Tiff(1, 1, CMYK, 4, 8).profile(profile).of(bytes(55, 138, 204, 46)), 164, 96, 42);
         byte[] secondOfThreeParts = segment(0xE2, text("ICC_PROFILE\0\2\3"), profile);
         assertFlat(read(inserted(flatJpeg(), AFTER_JFIF, secondOfThreeParts)), 200, 60, 40);
     }
@@ -252,6 +267,8 @@ class ImageFilesTest extends OnDevice {
         assertRow(png(2, 1, 8, PNG_RGBA, bytes(1, 2, 3, 0, 4, 5, 6, 99)), 1, 2, 3, 4, 5, 6);
         assertGreyRow(png(2, 1, 8, PNG_GREY_ALPHA, bytes(70, 0, 90, 128)), 70, 90);
         assertGreyRow(png(2, 1, 8, PNG_GREY, bytes(70, 90), chunk("tRNS", shorts(70))), 70, 90);
+        byte[] jpegInTiff = new Tiff(8, 8, RGB, 4, 8).with(259, 7).with(338, 2).of(fourBandJpeg(200, 60, 40, 99));
+        assertFlat(read(jpegInTiff), 200, 60, 40);
         byte[] premultiplied = new Tiff(2, 1, RGB, 4, 8).with(338, 1).of(bytes(10, 50, 100, 100, 0, 0, 0, 0));
         assertRow(premultiplied, 25, 127, 255, 0, 0, 0);
     }
