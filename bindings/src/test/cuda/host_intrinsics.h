@@ -10,6 +10,7 @@
 #define RARELY_CALLED inline
 #define CONSTANT_TABLE static const
 #define UNROLLED
+#define UNROLLED_BY_4
 #define ROLLED
 #define KERNEL(name, Launch, threads, blocks)                                                         \
   static void name(const Launch&);                                                                    \
@@ -42,6 +43,9 @@ template <typename T>
 T& shared(u32 offset) {
   return *static_cast<T*>(machine::shared(offset, sizeof(T), alignof(T)));
 }
+inline void warpBarrier() { shuffle(0, 0); }
+inline u64 addProduct(u64 base, i32 a, i32 b) { return base + i64(a) * b; }
+
 inline u32 sharedAddress(u32 offset) { return offset; }
 template <u32 BYTES>
 u32 readShared(u32 address) {

@@ -21,6 +21,7 @@ struct alignas(16) Vector {
 #define CONSTANT_TABLE static __constant__ const
 #define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
+#define UNROLLED_BY_4 _Pragma("unroll 4")
 #define KERNEL(name, Launch, threads, blocks) \
   static_assert(sizeof(Launch) <= 4096);      \
   extern "C" __global__ void __launch_bounds__(threads, blocks) name(const __grid_constant__ Launch launch)
@@ -31,6 +32,7 @@ DEVICE u32 threadIndex() { return threadIdx.x; }
 DEVICE u32 blockIndex() { return blockIdx.x; }
 DEVICE u32 gridBlocks() { return gridDim.x; }
 DEVICE void barrier() { __syncthreads(); }
+DEVICE void warpBarrier() { __syncwarp(); }
 DEVICE u32 shuffle(u32 value, u32 lane) { return __shfl_sync(~0u, value, lane); }
 DEVICE u32 countLanes(bool vote) { return __popc(__ballot_sync(~0u, vote)); }
 
@@ -92,6 +94,12 @@ DEVICE u32 opaque(u32 value) {
 DEVICE u64 opaque(u64 value) {
   asm volatile("" : "+l"(value));
   return value;
+}
+
+// One instruction, where the compiler would widen both factors and take four.
+DEVICE u64 addProduct(u64 base, i32 a, i32 b) {
+  asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(base) : "r"(a), "r"(b));
+  return base;
 }
 
 DEVICE u32 multiplyHigh(u32 a, u32 b) { return __umulhi(a, b); }

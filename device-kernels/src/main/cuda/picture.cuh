@@ -5,41 +5,66 @@
 // A thread works on this many rows of one column at a time.
 constexpr u32 PIXELS = 4;
 #define EACH_PIXEL(k) UNROLLED for (u32 k = 0; k < PIXELS; k++)
+#define EACH_CHANNEL(c) UNROLLED for (u32 c = 0; c < Loader::CHANNELS; c++)
 
 constexpr u32 YUV_BITS = 20;
 
-enum PixelFormat : u32 { BYTE_PIXELS, FLOAT_PIXELS, YUV_PIXELS };
+// A pixel of bytes reaches from its lowest channel to its highest.
+enum PixelFormat : u32 { FLOAT_PIXEL, ONE_BYTE, TWO_BYTES, THREE_BYTES, FOUR_BYTES, YUV_PIXEL };
+
+// `Stride` is i32 in a launch whose strides all fit one.
+template <typename Stride>
+DEVICE u64 stepped(u64 address, i32 steps, const i64& stride) {
+  if constexpr (sizeof(Stride) == 4) return addProduct(address, steps, i32(stride));
+  return address + steps * stride;
+}
+
+template <typename T>
+DEVICE const T* stepped(const T* pointer, u32 steps) {
+  return reinterpret_cast<const T*>(addProduct(reinterpret_cast<u64>(pointer), steps, sizeof(T)));
+}
+
+enum Method : u32 { PICKED, BLENDED, IN_BANDS };
 
 struct PicturePlane {
   u64 origin;
   i64 rowStride, columnStride;
   u32 rowShift, columnShift;
-
-  DEVICE u64 at(i32 row, i32 column) const {
-    return origin + u32(column >> columnShift) * columnStride + u32(row >> rowShift) * rowStride;
-  }
 };
 
 struct alignas(8) PictureAxis {
   i32 start, step, last;
   u32 count, width;
-  u32 taps;  // The word of the launch's table that has each output's first index, then their ends, then each tap's
-             // weights.
+  u32 taps;  // A word of the launch's table.
   i32 drop, half, shift, lowest, highest;
 
   DEVICE i32 pixel(i32 index) const { return start + step * least(most(index, 0), last); }
   DEVICE u32 rounded(u32 sum) const { return least(most((i32(sum) + half) >> shift, lowest), highest); }
 };
 
-struct Taps {
-  const i32* numbers;
-  u32 count;
+// An output's source indices, or the weights of two of them.
+struct alignas(8) Pair {
+  i32 first, second;
+};
 
-  DEVICE Taps(const u64* table, const PictureAxis& axis)
-      : numbers(reinterpret_cast<const i32*>(table + axis.taps)), count(axis.count) {}
-  DEVICE i32 first(u32 output) const { return numbers[output]; }
-  DEVICE i32 end(u32 output) const { return numbers[count + output]; }
-  DEVICE i32 weight(u32 output, u32 tap) const { return numbers[(2 + tap) * count + output]; }
+// The ranges of all outputs, and then their weights in pairs. A warp's lanes have neighbouring columns of one row, so
+// going across, the same pair of each output lies together, and going down, the pairs of one output.
+struct Taps {
+  const Pair* table;
+  u32 count, pairs;
+
+  DEVICE Taps(const u64* words, const PictureAxis& axis)
+      : table(stepped(reinterpret_cast<const Pair*>(words), axis.taps)),
+        count(axis.count),
+        pairs((axis.width + 1) / 2) {}
+  DEVICE Pair range(u32 output) const { return *stepped(table, output); }
+  DEVICE const Pair* ofColumn(u32 output, u32 pair = 0) const { return stepped(table, count + pair * count + output); }
+  DEVICE const Pair* ofRow(u32 output) const { return stepped(table, count + output * pairs); }
+};
+
+// The offsets of Y, U and V are folded into the biases.
+struct alignas(8) Colours {
+  i32 black, luma, redBias, redV, greenBias, greenU, greenV, blueBias, blueU;
 };
 
 struct Picture {
@@ -47,43 +72,73 @@ struct Picture {
   PictureAxis down, across;
   Divisor tilesDown;
   PixelFormat format;
-  u32 tileRows;
-  u32 bandSlots, pitch;  // The rows that a thread stages, which is 0 for none, and the words in each.
-  i32 black, luma, half, redV, greenU, greenV, blueU;
-  u32 colourOrder;  // Picks the region's channels from red, green and blue.
-
-  DEVICE u32 rgb(i32 y, i32 u, i32 v) const {
-    i32 base = most(y - black, 0) * luma + half;
-    auto level = [](i32 sum) { return u32(least(most(sum >> YUV_BITS, 0), 255)); };
-    u32 redGreen = level(base + redV * (v - 128)) | level(base + greenU * (u - 128) + greenV * (v - 128)) << 8;
-    return permuteBytes(redGreen, level(base + blueU * (u - 128)), colourOrder);
-  }
+  Method method;
+  u32 tileRows, stagedColumns;
+  u32 channelOrder;  // Four bits for each of the region's channels, which say where it lies in a pixel.
+  Colours colours;
 };
 
-// Loads pixels as words: a float, or a byte for each channel.
-template <u32 CHANNELS, bool FLOATS>
+// Loads the channels of pixels.
+template <PixelFormat FORMAT, typename Stride>
 struct PixelLoader {
+  static constexpr bool FLOATS = FORMAT == FLOAT_PIXEL;
+  static constexpr u32 PLANES = FORMAT == YUV_PIXEL ? 3 : 1;
+  static constexpr u32 CHANNELS = FLOATS ? 1 : FORMAT == YUV_PIXEL ? 3 : FORMAT;
+
+  // With more reads in flight than this, a thread would need over 64 registers.
+  static constexpr u32 READS = CHANNELS == 4 || PLANES > 1 ? 4 : 8;
+
+  struct Column {
+    u64 top[PLANES];
+  };
+
   const Picture& picture;
   u64 image;  // From the first plane's origin.
-  i32 channelStride, lastChannel;
 
-  // One column of several rows, with all loads issued before any is used.
-  DEVICE void operator()(const i32 (&rows)[PIXELS], i32 index, u32 (&words)[PIXELS]) const {
-    i32 column = picture.across.pixel(index);
-    if constexpr (FLOATS) {
-      EACH_PIXEL(k) words[k] = load<u32>(image + picture.planes[0].at(rows[k], column));
-    } else if (CHANNELS == 4 || picture.format == BYTE_PIXELS) {
-      EACH_PIXEL(k) {
-        u64 address = image + picture.planes[0].at(rows[k], column);
-        words[k] = 0;
-    UNROLLED for (i32 c = 0; c < i32(CHANNELS); c++) words[k] |= u32(load<u8>(address + least(c, lastChannel) * channelStride)) << 8 * c;
-      }
-    } else {
-      u32 samples[3][PIXELS];
-      UNROLLED for (u32 p = 0; p < 3; p++) {
-        EACH_PIXEL(k) samples[p][k] = load<u8>(picture.planes[p].at(rows[k], column));
-      }
-      EACH_PIXEL(k) words[k] = picture.rgb(samples[0][k], samples[1][k], samples[2][k]);
+  DEVICE Column column(i32 index) const {
+    i32 pixel = picture.across.pixel(index);
+    Column column;
+    UNROLLED for (u32 p = 0; p < PLANES; p++) {
+      const PicturePlane& plane = picture.planes[p];
+      column.top[p] = stepped<Stride>(plane.origin + (PLANES == 1 ? image : 0), p ? pixel >> plane.columnShift : pixel, plane.columnStride);
+    }
+    return column;
+  }
+
+  DEVICE void read(const Column& column, i32 row, u32 (&samples)[CHANNELS]) const {
+    UNROLLED for (u32 c = 0; c < CHANNELS; c++) {
+      u32 p = PLANES == 1 ? 0 : c;
+      u64 address = stepped<Stride>(column.top[p], p ? row >> picture.planes[1].rowShift : row, picture.planes[p].rowStride);
+      samples[c] = FLOATS ? load<u32>(address) : load<u8>(address + (c - p));
+    }
+  }
+
+  // Apart from `read`, so that all loads are issued before any is used.
+  DEVICE void toChannels(u32 (&samples)[CHANNELS]) const {
+    if constexpr (FORMAT == YUV_PIXEL) {
+      const Colours& by = picture.colours;
+      i32 base = most(i32(samples[0]), by.black) * by.luma, u = samples[1], v = samples[2];
+      i32 sums[] = {base + by.redBias + by.redV * v, base + by.greenBias + by.greenU * u + by.greenV * v, base + by.blueBias + by.blueU * u};
+      UNROLLED for (u32 c = 0; c < 3; c++) samples[c] = least(most(sums[c] >> YUV_BITS, 0), 255);
     }
   }
 };
+
+// A float, or a byte for each channel.
+template <u32 CHANNELS>
+DEVICE u32 pixelWord(const u32 (&channels)[CHANNELS]) {
+  u32 word = channels[CHANNELS - 1];
+  UNROLLED for (u32 c = CHANNELS - 1; c > 0; c--) word = permuteBytes(channels[c - 1], word, 0x6540);
+  return word;
+}
+
+// Adding to -0 changes no float.
+template <bool FLOATS>
+constexpr u32 EMPTY_SUM = FLOATS ? 0x80000000 : 0;
+
+// A weight of 0 is no tap, whatever lies under it.
+template <bool FLOATS>
+DEVICE u32 addTap(u32 sum, u32 value, i32 weight) {
+  if constexpr (FLOATS) return weight == 0 ? sum : bitsOf(fused(floatOf(value), floatOf(weight), floatOf(sum)));
+  return sum + value * u32(weight);
+}

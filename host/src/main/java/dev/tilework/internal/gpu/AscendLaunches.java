@@ -57,6 +57,6 @@ final class AscendLaunches {
             firsts[core + 1] = strips.size();
         }
         return ConvertPlanner.plan(
-                template, strips, programs, Chunks.inBatches(ConvertPlanner.chunks(strips, programs.batch()), firsts));
+                template, strips, programs, Chunks.inBatches(ConvertPlanner.chunks(strips, programs), firsts));
     }
 }

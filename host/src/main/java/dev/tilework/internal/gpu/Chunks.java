@@ -19,6 +19,15 @@ public record Chunks(int[] starts, int perBlock) {
         return new Chunks(starts, policy.chunksPerBlock(starts[counts.length]));
     }
 
+    /** As {@link #of}, with empty chunks after each record, so that no block has two. */
+    static Chunks apart(int[] counts, GpuPolicy policy) {
+        int perBlock = of(counts, policy).perBlock;
+        int[] whole = Arrays.stream(counts)
+                .map(count -> ceilDiv(count, perBlock) * perBlock)
+                .toArray();
+        return new Chunks(of(whole, policy).starts, perBlock);
+    }
+
     /** Block {@code b} takes the records from {@code firsts[b]} up to {@code firsts[b + 1]}. Its last gets any spare chunks, which are empty. */
     static Chunks inBatches(int[] counts, int[] firsts) {
         int most = 0;

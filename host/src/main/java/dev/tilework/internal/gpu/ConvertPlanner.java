@@ -48,7 +48,7 @@ final class ConvertPlanner {
     static Plan<GpuTiling> plan(Move move, Template template, Programs programs, GpuPolicy policy) {
         List<Strip> strips = new ArrayList<>(move.regions().size());
         add(move.regions(), move.phases(), programs, strips);
-        return plan(template, strips, programs, Chunks.of(chunks(strips, programs.batch()), policy));
+        return plan(template, strips, programs, Chunks.of(chunks(strips, programs), policy));
     }
 
     static Plan<GpuTiling> plan(Template template, List<Strip> strips, Programs programs, Chunks chunks) {
@@ -74,11 +74,10 @@ final class ConvertPlanner {
         }
     }
 
-    /** For threads that each take a batch of this many elements. */
-    static int[] chunks(List<Strip> strips, int batch) {
+    static int[] chunks(List<Strip> strips, Programs programs) {
         int[] counts = new int[strips.size()];
         for (int i = 0; i < counts.length; i++) {
-            counts[i] = ceilDiv(strips.get(i).slots(), Geometry.THREADS * batch / SLOT_ELEMENTS);
+            counts[i] = ceilDiv(strips.get(i).slots(), Geometry.THREADS * programs.batch() / SLOT_ELEMENTS);
         }
         return counts;
     }

@@ -182,8 +182,8 @@ public sealed interface GpuTiling extends Tiling
         public String toString() {
             return pictures.size() + " pictures, "
                     + pictures.stream()
-                            .filter(picture -> picture.bandSlots() > 0)
-                            .count() + " of them staged, and " + (strips.size() - pictures.size()) + " strips, "
+                            .filter(picture -> picture.method() == PictureTiles.Method.IN_BANDS)
+                            .count() + " of them in bands, and " + (strips.size() - pictures.size()) + " strips, "
                     + chunks;
         }
     }

@@ -1,7 +1,9 @@
 package dev.tilework.internal.gpu;
 
+import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.Step;
 import java.util.HashMap;
 import java.util.List;
@@ -14,6 +16,8 @@ final class Programs {
 
     Programs(Move move) {
         for (Region region : move.regions()) {
+            wide |= region.source() instanceof Source.Resampled resampled
+                    && longestStride(region, resampled.picture()) > Integer.MAX_VALUE;
             if (region.converts() && !lowered.containsKey(region.steps())) {
                 lowered.put(region.steps(), Lowering.of(region.steps()));
                 wide |= Math.max(region.sourceBits(), region.targetBits()) > Integer.SIZE;
@@ -22,6 +26,16 @@ final class Programs {
                 }
             }
         }
+    }
+
+    /** In bytes, between rows or columns on either side. */
+    private static long longestStride(Region region, Picture picture) {
+        long longest = region.targetBytes(Math.max(
+                Math.abs(region.targetStride(region.rank() - 2)), Math.abs(region.targetStride(region.rank() - 1))));
+        for (Picture.Plane plane : picture.planes()) {
+            longest = Math.max(longest, Math.max(Math.abs(plane.rowStride()), Math.abs(plane.columnStride())));
+        }
+        return longest;
     }
 
     /** Empty for a copy or a fill. */

@@ -20,11 +20,24 @@ public record Strip(
         Dim row,
         List<Dim> dims,
         int leadMask,
-        int slotsPerRow) {
+        int slotsPerRow,
+        int slots) {
+    Strip(
+            Region region,
+            int fromBits,
+            int toBits,
+            List<Instruction> program,
+            Dim row,
+            List<Dim> dims,
+            int leadMask,
+            int slotsPerRow) {
+        this(region, fromBits, toBits, program, row, dims, leadMask, slotsPerRow, slots(dims, slotsPerRow));
+    }
+
     /** The position stride is in elements along the row, in the dim that counts the parts of a row that has been cut */
     public record Dim(long extent, long sourceStride, long targetStride, long entryStride, int positionStride) {}
 
-    public int slots() {
+    private static int slots(List<Dim> dims, int slotsPerRow) {
         long slots = slotsPerRow;
         for (Dim dim : dims) {
             slots *= dim.extent();

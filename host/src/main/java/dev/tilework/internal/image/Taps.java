@@ -1,5 +1,6 @@
 package dev.tilework.internal.image;
 
+import java.util.Arrays;
 import java.util.function.IntFunction;
 
 /**
@@ -13,6 +14,7 @@ public final class Taps {
     private final int width;
     private final int[] weights;
     private final Rounding rounding;
+    private final int one;
 
     /** The outputs {@code start}, {@code start + step} and so on, of an axis that is resized from one length to another. */
     public record Key(
@@ -20,6 +22,7 @@ public final class Taps {
 
     public Taps(Key key) {
         rounding = key.filter.rounding(key.isDown);
+        one = key.isFloat ? Float.floatToRawIntBits(1) : 1 << rounding.weightBits();
         firsts = new int[key.count];
         ends = new int[key.count];
         int[] origins = new int[key.count];
@@ -99,6 +102,16 @@ public final class Taps {
     /** A fixed-point number or, for a float image, a float's bits. It is 0 past the output's last tap. */
     public int weight(int output, int tap) {
         return tap < width ? weights[output * width + tap] : 0;
+    }
+
+    /** Whether each output is one source value, unchanged. */
+    public boolean picks() {
+        return width == 1 && Arrays.stream(weights).allMatch(weight -> weight == one);
+    }
+
+    /** Whether each output lies between two source values. */
+    public boolean blends() {
+        return width <= 2 && Arrays.stream(weights).allMatch(weight -> weight >= 0);
     }
 
     /** Of a byte image. */

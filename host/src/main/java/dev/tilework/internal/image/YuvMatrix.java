@@ -1,8 +1,7 @@
 package dev.tilework.internal.image;
 
 /**
- * YUV to RGB in fixed point. With {@code base = max(y - black, 0) * luma + half}, and 128 taken from u and v, red is {@code
- * clamp((base + redV * v) >> BITS)}, and green and blue are alike.
+ * YUV to RGB in fixed point. Red is {@code clamp((max(y, black) * luma + redV * v + redBias) >> BITS)}, and green and blue are alike.
  */
 public record YuvMatrix(int black, int luma, int half, int redV, int greenU, int greenV, int blueU) {
     public static final int BITS = 20;
@@ -17,6 +16,22 @@ public record YuvMatrix(int black, int luma, int half, int redV, int greenU, int
 
     public static final YuvMatrix BT709 = of(0.2126, 0.0722, false, HALF);
     public static final YuvMatrix BT709_FULL = of(0.2126, 0.0722, true, HALF);
+
+    public int redBias() {
+        return bias(redV);
+    }
+
+    public int greenBias() {
+        return bias(greenU + greenV);
+    }
+
+    public int blueBias() {
+        return bias(blueU);
+    }
+
+    private int bias(int chroma) {
+        return half - black * luma - 128 * chroma;
+    }
 
     /** From the shares of red and of blue in luma. */
     private static YuvMatrix of(double red, double blue, boolean fullRange, int half) {

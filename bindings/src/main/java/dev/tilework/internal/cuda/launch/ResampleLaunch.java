@@ -8,6 +8,7 @@ import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.image.Rounding;
 import dev.tilework.internal.image.Taps;
 import dev.tilework.internal.image.YuvMatrix;
+import dev.tilework.internal.move.PixelChannels;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
 import dev.tilework.internal.number.FloatFormat;
@@ -29,20 +30,27 @@ final class ResampleLaunch {
     private static final List<Field> AXIS_NUMBERS = AXIS.numbers(
             "start", "step", "last", "count", "width", "taps", "drop", "half", "shift", "lowest", "highest");
 
+    private static final Struct COLOURS = new Struct("picture.cuh", "Colours");
+    private static final List<Field> COLOUR_NUMBERS =
+            COLOURS.numbers("black", "luma", "redBias", "redV", "greenBias", "greenU", "greenV", "blueBias", "blueU");
+
     private static final Struct PICTURE = new Struct("picture.cuh", "Picture");
     private static final Field PLANES = PICTURE.field("planes", 3 * Long.BYTES * PLANE.words());
     private static final Field DOWN = PICTURE.field("down", AXIS);
     private static final Field ACROSS = PICTURE.field("across", AXIS);
     private static final Field TILES_DOWN = PICTURE.field("tilesDown", Struct.DIVISOR);
-    private static final List<Field> TILES = PICTURE.numbers("format", "tileRows", "bandSlots", "pitch");
-    private static final List<Field> COLOURS =
-            PICTURE.numbers("black", "luma", "half", "redV", "greenU", "greenV", "blueU", "colourOrder");
+    private static final List<Field> TILES =
+            PICTURE.numbers("format", "method", "tileRows", "stagedColumns", "channelOrder");
+    private static final Field MATRIX = PICTURE.field("colours", COLOURS);
 
     /** The order is the numbering in picture.cuh. */
     enum PixelFormat {
-        BYTE_PIXELS,
-        FLOAT_PIXELS,
-        YUV_PIXELS
+        FLOAT_PIXEL,
+        ONE_BYTE,
+        TWO_BYTES,
+        THREE_BYTES,
+        FOUR_BYTES,
+        YUV_PIXEL
     }
 
     private ResampleLaunch() {}
@@ -55,10 +63,11 @@ final class ResampleLaunch {
         Words taps = new Words();
         Map<Taps, Integer> places = new HashMap<>();
         for (PictureTiles picture : tiling.pictures()) {
-            for (Taps axis : List.of(picture.source().down(), picture.source().across())) {
-                if (places.putIfAbsent(axis, firstTapWord + taps.size()) == null) {
-                    add(taps, axis);
-                }
+            if (places.putIfAbsent(picture.source().down(), firstTapWord + taps.size()) == null) {
+                add(taps, picture.source().down(), true);
+            }
+            if (places.putIfAbsent(picture.source().across(), firstTapWord + taps.size()) == null) {
+                add(taps, picture.source().across(), false);
             }
         }
         ProgramTable programs = new ProgramTable(firstTapWord + taps.size(), ndtriTables);
@@ -77,15 +86,16 @@ final class ResampleLaunch {
         return new Parameters(tiling.routine(), ChunksLaunch.fields(tiling.chunks(), recordWords), table);
     }
 
-    /** Neighbouring lanes have neighbouring outputs, so each tap's weights lie together. */
-    private static void add(Words table, Taps taps) {
+    private static void add(Words table, Taps taps, boolean isDown) {
         int count = taps.count();
-        int[] numbers = new int[(2 + taps.width()) * count];
+        int pairs = Math.ceilDiv(taps.width(), 2);
+        int[] numbers = new int[2 * (1 + pairs) * count];
         for (int output = 0; output < count; output++) {
-            numbers[output] = taps.first(output);
-            numbers[count + output] = taps.end(output);
+            numbers[2 * output] = taps.first(output);
+            numbers[2 * output + 1] = taps.end(output);
             for (int tap = 0; tap < taps.width(); tap++) {
-                numbers[(2 + tap) * count + output] = taps.weight(output, tap);
+                int pair = isDown ? output * pairs + tap / 2 : tap / 2 * count + output;
+                numbers[2 * (count + pair) + tap % 2] = taps.weight(output, tap);
             }
         }
         table.numbers(numbers, numbers.length);
@@ -95,18 +105,20 @@ final class ResampleLaunch {
         Source.Resampled source = tiles.source();
         Picture picture = source.picture();
         YuvMatrix colours = picture.colours();
-        PixelFormat format = colours != null
-                ? PixelFormat.YUV_PIXELS
-                : picture.isFloat() ? PixelFormat.FLOAT_PIXELS : PixelFormat.BYTE_PIXELS;
+        int format = colours != null
+                ? PixelFormat.YUV_PIXEL.ordinal()
+                : picture.isFloat() ? PixelFormat.FLOAT_PIXEL.ordinal() : tiles.channels();
+        PixelChannels channels = PixelChannels.of(region, picture, region.sourceOffset());
+        int order = 0;
+        for (int channel = 0; channel < channels.count(); channel++) {
+            order |= channels.byteOf(channel) << (4 * channel);
+        }
         table.start(PICTURE)
                 .divisor(TILES_DOWN, tiles.tilesDown())
-                .set(0, TILES, format.ordinal(), tiles.tileRows(), tiles.bandSlots(), tiles.pitch());
+                .set(0, TILES, format, tiles.method().ordinal(), tiles.tileRows(), tiles.stagedColumns(), order);
         for (int i = 0; i < picture.planes().size(); i++) {
             Picture.Plane plane = picture.planes().get(i);
-            table.address(
-                            PLANES.element(i, PLANE, ORIGIN),
-                            source.operandOf(i),
-                            colours == null ? region.sourceBytes(region.sourceOffset()) : 0)
+            table.address(PLANES.element(i, PLANE, ORIGIN), source.operandOf(i), channels.wordOffset())
                     .set(PLANES.element(i, PLANE, ROW_STRIDE), plane.rowStride())
                     .set(PLANES.element(i, PLANE, COLUMN_STRIDE), plane.columnStride())
                     .set(PLANES.element(i, PLANE, ROW_SHIFT), plane.rowShift())
@@ -116,16 +128,17 @@ final class ResampleLaunch {
         set(table, ACROSS, picture.across(), source.across(), places.get(source.across()));
         if (colours != null) {
             table.set(
-                    0,
-                    COLOURS,
+                    MATRIX.offset(),
+                    COLOUR_NUMBERS,
                     colours.black(),
                     colours.luma(),
-                    colours.half(),
+                    colours.redBias(),
                     colours.redV(),
+                    colours.greenBias(),
                     colours.greenU(),
                     colours.greenV(),
-                    colours.blueU(),
-                    colourOrder(region));
+                    colours.blueBias(),
+                    colours.blueU());
         }
     }
 
@@ -145,16 +158,5 @@ final class ResampleLaunch {
                 rounding.shift(),
                 rounding.least(),
                 rounding.most());
-    }
-
-    /** A byte permutation, of red and green in one word and blue in the next. */
-    private static int colourOrder(Region region) {
-        int channels = region.rank() - 3;
-        int order = 0;
-        for (int channel = 0; channel < region.extent(channels); channel++) {
-            int colour = (int) (region.sourceOffset() + channel * region.sourceStride(channels));
-            order |= (colour == 2 ? Integer.BYTES : colour) << (4 * channel);
-        }
-        return order;
     }
 }

@@ -67,6 +67,7 @@ class StructTest {
         Stream.<Enum<?>[]>of(
                         Instruction.Opcode.values(),
                         Piece.Mode.values(),
+                        PictureTiles.Method.values(),
                         ResampleLaunch.PixelFormat.values(),
                         FloatFormat.values(),
                         ElementType.Kind.values())

@@ -4,6 +4,7 @@ import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.image.Taps;
 import dev.tilework.internal.image.YuvMatrix;
+import dev.tilework.internal.move.PixelChannels;
 import dev.tilework.internal.move.Source;
 
 /** Reads two neighbouring lines of a picture as words that each hold a pixel: up to four bytes, a float, or RGB that was YUV. */
@@ -37,22 +38,16 @@ final class Pixels {
 
     private long vRow;
 
-    /** The offset and the stride place the channels within a pixel. */
-    void open(Task task, Source.Resampled source, long offset, long stride, int channels) {
+    void open(Task task, Source.Resampled source, PixelChannels channels) {
         Picture picture = source.picture();
         colours = picture.colours();
-        long lowest = colours == null ? offset + Math.min(stride * (channels - 1), 0) : 0;
-        for (int channel = 0; channel < channels; channel++) {
-            shifts[channel] = (int) (offset + channel * stride - lowest) * Byte.SIZE;
+        for (int channel = 0; channel < channels.count(); channel++) {
+            shifts[channel] = channels.byteOf(channel) * Byte.SIZE;
         }
         read = picture.planes().size();
         for (int i = 0; i < read; i++) {
             int operand = source.operandOf(i);
-            planes[i].open(
-                    picture,
-                    i,
-                    task.memory(operand),
-                    task.offset(operand) + picture.type().bytes(lowest));
+            planes[i].open(picture, i, task.memory(operand), task.offset(operand) + channels.wordOffset());
         }
         read -= colours != null && planes[U].isFollowedBy(planes[V]) ? 1 : 0;
     }
@@ -112,24 +107,15 @@ final class Pixels {
 
     private void toRgb(int[] words, int[] u, int[] v, int vShift) {
         scaleLuma(words, luma, count, colours.black(), colours.luma());
-        int half = colours.half();
-        green(
-                luma,
-                u,
-                v,
-                vShift,
-                words,
-                count,
-                half - 128 * (colours.greenU() + colours.greenV()),
-                colours.greenU(),
-                colours.greenV());
-        addColour(luma, v, vShift, words, count, half - 128 * colours.redV(), colours.redV(), 0);
-        addColour(luma, u, 0, words, count, half - 128 * colours.blueU(), colours.blueU(), 16);
+
+        green(luma, u, v, vShift, words, count, colours.greenBias(), colours.greenU(), colours.greenV());
+        addColour(luma, v, vShift, words, count, colours.redBias(), colours.redV(), 0);
+        addColour(luma, u, 0, words, count, colours.blueBias(), colours.blueU(), 16);
     }
 
     private static void scaleLuma(int[] words, int[] luma, int count, int black, int factor) {
         for (int i = 0; i < count; i++) {
-            luma[i] = Math.max((words[i] & 0xFF) - black, 0) * factor;
+            luma[i] = Math.max(words[i] & 0xFF, black) * factor;
         }
     }
 

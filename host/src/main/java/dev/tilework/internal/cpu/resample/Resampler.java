@@ -8,6 +8,7 @@ import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.cpu.walk.Sweep;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.move.PixelChannels;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.Step;
@@ -152,7 +153,7 @@ public final class Resampler implements Sweep {
     }
 
     private <A> void resample(Task task, Stages<A> stages, Part part) {
-        stages.pixels.open(task, source, part.source, region.sourceStride(channelDim), channels);
+        stages.pixels.open(task, source, PixelChannels.of(region, source.picture(), part.source));
         Convolver.Input<A> across = byRows
                 ? stages.rows.start(source.across(), part.firstColumn, part.columns, channels)
                 : stages.columns.start(source, part.fromRow, part.toRow, part.firstColumn, part.columns, channels);
