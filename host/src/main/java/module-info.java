@@ -23,6 +23,8 @@ module dev.tilework {
             dev.tilework.cuda;
     exports dev.tilework.internal.op to
             dev.tilework.cuda;
+    exports dev.tilework.internal.image to
+            dev.tilework.cuda;
     exports dev.tilework.internal.move to
             dev.tilework.cuda;
     exports dev.tilework.internal.runtime to
