@@ -119,6 +119,19 @@
           <scope>provided</scope>
         </dependency>
         <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>opencv</artifactId>
+          <version>4.13.0-1.5.13</version>
+          <scope>provided</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>opencv</artifactId>
+          <version>4.13.0-1.5.13</version>
+          <classifier>${native.platform}</classifier>
+          <scope>provided</scope>
+        </dependency>
+        <dependency>
           <groupId>org.nd4j</groupId>
           <artifactId>nd4j-native</artifactId>
           <version>1.0.0-M2.1</version>

@@ -24,6 +24,11 @@ public interface Contender {
         /** The result of one more call, in row-major order. */
         MemorySegment result() throws Exception;
 
+        /** How far a job's float32 results may be from the hand loop's, on average. 0 asks for the same bits. */
+        default double tolerance() {
+            return 0;
+        }
+
         @Override
         default void close() {}
     }
@@ -60,6 +65,8 @@ public interface Contender {
         all.put(OURS_WITH_FLAG, new OwnContenders.Tilework(List.of(NATIVE_ACCESS)));
         all.put("hand loop", new OwnContenders.HandLoop());
         addPeer(all, "PyTorch", "PyTorchPeer");
+        addPeer(all, "OpenCV", "OpenCvPeer");
+        addPeer(all, "Pillow", "PillowPeer");
         addPeer(all, "ONNX Runtime", "OnnxRuntimePeer");
         addPeer(all, "ND4J", "Nd4jPeer");
         all.put("Commons Math", new OwnContenders.CommonsMath());

@@ -10,9 +10,11 @@ import dev.tilework.bench.job.Job;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** The process of one contender. It answers each line of its input with one line, which starts with {@link #REPLY}. */
 public final class ContenderMain {
@@ -85,14 +87,24 @@ public final class ContenderMain {
     private Optional<Contender.Trial> checkedJob(String name, boolean intoOut) throws Exception {
         Optional<Contender.Trial> trial = contender.prepare(Job.named(name, false), threads, intoOut);
         if (trial.isPresent()
-                && trial.get()
-                                .result()
-                                .mismatch(MemorySegment.ofBuffer(
-                                        Job.named(name, false).byHand().getFirst()))
-                        >= 0) {
+                && !agrees(
+                        trial.get(),
+                        MemorySegment.ofBuffer(Job.named(name, false).byHand().getFirst()))) {
             throw new IllegalStateException(name + " differs from its hand loop");
         }
         return trial;
+    }
+
+    private static boolean agrees(Contender.Trial trial, MemorySegment expected) throws Exception {
+        if (trial.tolerance() == 0) {
+            return trial.result().mismatch(expected) < 0;
+        }
+        float[] got = trial.result().toArray(ValueLayout.JAVA_FLOAT_UNALIGNED);
+        float[] wanted = expected.toArray(ValueLayout.JAVA_FLOAT_UNALIGNED);
+        return IntStream.range(0, wanted.length)
+                        .mapToDouble(i -> Math.abs(got[i] - wanted[i]))
+                        .sum()
+                <= trial.tolerance() * wanted.length;
     }
 
     private Optional<Contender.Trial> checkedCase(String name, boolean intoOut) throws Exception {

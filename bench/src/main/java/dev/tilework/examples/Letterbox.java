@@ -4,12 +4,13 @@ import dev.tilework.Collation;
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Ops;
+import dev.tilework.Resize;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
 import java.util.List;
 
-/** Camera frames of different sizes become one normalised float32 batch of RGB planes, each centred on grey. */
+/** Camera frames of different sizes become one normalised float32 batch of RGB planes, each resized to fit and centred on grey. */
 public final class Letterbox {
     /** ImageNet's statistics for red, green and blue, on the scale of a byte. */
     private static final double[] MEAN = {123.675, 116.28, 103.53};
@@ -40,8 +41,11 @@ public final class Letterbox {
     public static Tensor batch(List<Tensor> pixels, int side) {
         try (TensorScope scope = TensorScope.open()) {
             List<Tensor> planes = pixels.stream()
-                    .map(image ->
-                            image.flip(2).permute(2, 0, 1).as(DType.FLOAT32).normalized(0, MEAN, STD))
+                    .map(image -> image.resized(Resize.within(side, side), Resize.Filter.OPENCV_LINEAR)
+                            .flip(2)
+                            .permute(2, 0, 1)
+                            .as(DType.FLOAT32)
+                            .normalized(0, MEAN, STD))
                     .toList();
             return scope.keep(Ops.padAndStack(
                     planes, Collation.toShape(3, side, side).centred().withValue(GREY)));

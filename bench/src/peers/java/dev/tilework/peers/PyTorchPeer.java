@@ -3,6 +3,7 @@ package dev.tilework.peers;
 import dev.tilework.bench.InputShape;
 import dev.tilework.bench.Inputs;
 import dev.tilework.bench.Workload;
+import dev.tilework.bench.job.CropJob;
 import dev.tilework.bench.job.ImageJob;
 import dev.tilework.bench.job.Job;
 import dev.tilework.compare.Contender;
@@ -73,6 +74,9 @@ public final class PyTorchPeer implements Contender {
     @Override
     public Optional<Trial> prepare(Job job, int threads, boolean intoOut) {
         torch.set_num_threads(threads);
+        if (intoOut && job instanceof CropJob crop) {
+            return Optional.of(new PyTorchCrop(crop));
+        }
         return intoOut && job instanceof ImageJob images ? Optional.of(new PyTorchImages(images)) : Optional.empty();
     }
 

@@ -25,14 +25,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ExamplesTest {
     @Test
-    void framesAreCentredTurnedToRgbPlanesAndNormalised() {
-        Letterbox.Frame dot = new Letterbox.Frame(new byte[] {1, 2, (byte) 200}, 1, 1);
+    void framesAreResizedCentredTurnedToRgbPlanesAndNormalised() {
+        Letterbox.Frame dot = new Letterbox.Frame(new byte[] {1, 2, (byte) 200, 1, 2, (byte) 200}, 1, 2);
         try (Tensor batch = Letterbox.batch(List.of(dot), 3, Device.best())) {
             assertArrayEquals(new long[] {1, 3, 3, 3}, batch.shape());
             float[] expected = new float[27];
-            expected[4] = 1.30705f;
-            expected[13] = -2.0007f;
-            expected[22] = -1.78701f;
+            Arrays.fill(expected, 0, 6, 1.30705f);
+            Arrays.fill(expected, 9, 15, -2.0007f);
+            Arrays.fill(expected, 18, 24, -1.78701f);
             assertArrayEquals(expected, batch.toFloatArray(), 1e-4f);
         }
     }

@@ -167,7 +167,8 @@ class ResizeTest extends OnDevice {
         assertArrayEquals(
                 new float[9], tensor.resized(Resize.to(3, 3), OPENCV_LINEAR).toFloatArray());
         for (Filter filter : Filter.values()) {
-            assertArrayEquals(image, tensor.resized(Resize.to(9, 9), filter).toFloatMatrix(), filter.name());
+            assertArrayEquals(
+                    new float[5], tensor.resized(Resize.to(9, 5), filter).toFloatMatrix()[1], 0, filter.name());
         }
     }
 
@@ -209,7 +210,9 @@ class ResizeTest extends OnDevice {
                 "overlaps input 0",
                 () -> image.slice(0, 2, 4).slice(1, 0, 2).copyFrom(image.resized(size, OPENCV_LINEAR)));
         Tensor floats = zeros(DType.FLOAT32, 2, 2);
-        refused("overlaps input 0", () -> Ops.ndtri(floats.resized(size, OPENCV_LINEAR), floats));
+        refused(
+                "overlaps input 0",
+                () -> Ops.ndtri(floats.resized(Resize.to(2, 3), OPENCV_LINEAR).slice(1, 0, 2), floats));
         refused("resized(Resize.within(", () -> Ops.padAndStack(List.of(image), Collation.toShape(2, 2, 3)));
     }
 }

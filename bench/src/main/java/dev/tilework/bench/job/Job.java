@@ -11,11 +11,27 @@ import java.util.function.Supplier;
 
 /** A user's whole job, from Java arrays to a model's input: as an example does it, and as a user would by hand. */
 public interface Job {
-    List<String> NAMES = List.of("job_images", "job_tokens", "job_features", "job_features_16");
+    List<String> NAMES = List.of(
+            "job_letterbox",
+            "job_letterbox_nv12",
+            "job_letterbox_whole",
+            "job_crop",
+            "job_images",
+            "job_tokens",
+            "job_features",
+            "job_features_16");
 
-    /** A simulator gets a small batch of images. */
+    /** A simulator gets small images. */
     static Job named(String name, boolean simulated) {
         return switch (name) {
+            // A width of 1900 keeps the scale from being a whole number, at which half of the taps vanish.
+            case "job_letterbox", "job_letterbox_nv12" ->
+                simulated
+                        ? new LetterboxJob(name.endsWith("nv12"), 108, 190, 64)
+                        : new LetterboxJob(name.endsWith("nv12"), 1080, 1900, 640);
+            case "job_letterbox_whole" ->
+                simulated ? new LetterboxJob(false, 108, 192, 64) : new LetterboxJob(false, 1080, 1920, 640);
+            case "job_crop" -> simulated ? new CropJob(108, 192, 22) : new CropJob(1080, 1920, 224);
             case "job_images" -> simulated ? new ImageJob(3, 96) : new ImageJob(8, 640);
             case "job_tokens" -> new TokenJob();
             case "job_features" -> new FeatureJob(12_000, false);

@@ -24,6 +24,9 @@ public final class Pictures {
         long[] from = source.spec().shape();
         long[] shape = Spec.checked(op, source.spec().type(), Shapes.with(Shapes.with(from, y, height), x, width), 0)
                 .shape();
+        if (height == from[y] && width == from[x]) {
+            return source.with(op, source.view().then(List.of(), -1));
+        }
         Optional<View> fused = source.view().resizedInPlace(filter, y, x, shape);
         if (fused.isPresent()) {
             return source.with(op, fused.get());

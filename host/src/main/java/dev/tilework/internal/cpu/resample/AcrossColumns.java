@@ -11,10 +11,10 @@ import java.util.List;
  */
 final class AcrossColumns<A> implements Convolver.Input<A> {
     /** Shorter lines spend their time starting loops, and longer ones leave the first-level cache. */
-    static final int MAX_ROWS = Integer.getInteger("R", 384);
+    static final int MAX_ROWS = Integer.getInteger("R", 576);
 
     /** The band's results stay in the second-level cache. */
-    static final int MAX_COLUMNS = Integer.getInteger("W", 128);
+    static final int MAX_COLUMNS = 256;
 
     /** An odd number of cache lines, so that a row's elements lie in different sets. */
     private static final int PITCH = MAX_ROWS | 16;
@@ -25,13 +25,18 @@ final class AcrossColumns<A> implements Convolver.Input<A> {
     private final Convolver.Input<A> columnReader = this::readColumn;
     private final Convolver.Output<A> columnWriter = this::keepColumn;
     private final A column;
-    private final List<A> band = new ArrayList<>();
+    private final int[] words = new int[Sums.LENGTH];
+
+    /** Column by column. A word holds as many channels as fit, since turning it is the costly part. */
+    private final List<int[]> band = new ArrayList<>();
+
     private final int[] rows = new int[MAX_ROWS];
 
     private Source.Resampled source;
     private int firstColumn;
     private int columns;
     private int channels;
+    private int channelBits;
 
     /** The output row that the next band starts in, and one past the last. */
     private int outputRow;
@@ -49,7 +54,7 @@ final class AcrossColumns<A> implements Convolver.Input<A> {
         this.sums = sums;
         this.pixels = pixels;
         convolver = new Convolver<>(sums);
-        column = sums.newLine(Sums.LENGTH);
+        column = sums.newLine();
     }
 
     /** For the source rows that a range of output rows reads. */
@@ -65,8 +70,9 @@ final class AcrossColumns<A> implements Convolver.Input<A> {
         bandRows = Math.ceilDiv(needed, Math.ceilDiv(needed, MAX_ROWS));
         height = 0;
         taken = 0;
-        while (band.size() < channels) {
-            band.add(sums.newLine(MAX_COLUMNS * PITCH));
+        channelBits = sums.bitsAfter(of.across().rounding());
+        while (band.size() * Integer.SIZE < channels * channelBits) {
+            band.add(new int[MAX_COLUMNS * PITCH]);
         }
         return this;
     }
@@ -77,9 +83,19 @@ final class AcrossColumns<A> implements Convolver.Input<A> {
             makeBand(row);
         }
         for (int channel = 0; channel < channels; channel++) {
-            sums.gather(band.get(channel), taken, PITCH, lines.get(channel), columns);
+            int bit = channel * channelBits;
+            if (bit % Integer.SIZE == 0) {
+                takeRow(band.get(bit / Integer.SIZE), taken, words, columns);
+            }
+            sums.unpack(words, bit % Integer.SIZE, channelBits, lines.get(channel), columns);
         }
         taken++;
+    }
+
+    private static void takeRow(int[] band, int row, int[] words, int count) {
+        for (int i = 0; i < count; i++) {
+            words[i] = band[row + i * PITCH];
+        }
     }
 
     private void makeBand(int firstRow) {
@@ -114,11 +130,20 @@ final class AcrossColumns<A> implements Convolver.Input<A> {
             secondColumn = index + 1;
         }
         for (int channel = 0; channel < channels; channel++) {
-            sums.unpack(gathered ? pixels.second : pixels.first, pixels.shifts[channel], lines.get(channel), height);
+            sums.unpack(
+                    gathered ? pixels.second : pixels.first,
+                    pixels.shifts[channel],
+                    Byte.SIZE,
+                    lines.get(channel),
+                    height);
         }
     }
 
     private void keepColumn(int output, int channel, A values) {
-        System.arraycopy(values, 0, band.get(channel), (output - firstColumn) * PITCH, height);
+        int bit = channel * channelBits;
+        sums.pack(values, bit % Integer.SIZE, words, height);
+        if (channel == channels - 1 || (bit + channelBits) % Integer.SIZE == 0) {
+            System.arraycopy(words, 0, band.get(bit / Integer.SIZE), (output - firstColumn) * PITCH, height);
+        }
     }
 }

@@ -9,8 +9,8 @@ final class ByteSums implements Sums<int[]> {
     private static final int[] ZEROS = new int[LENGTH];
 
     @Override
-    public int[] newLine(int length) {
-        return new int[length];
+    public int[] newLine() {
+        return new int[LENGTH];
     }
 
     @Override
@@ -24,9 +24,24 @@ final class ByteSums implements Sums<int[]> {
     }
 
     @Override
-    public void unpack(int[] words, int shift, int[] line, int count) {
+    public int bitsAfter(Rounding across) {
+        return across.most() == 255 ? Byte.SIZE : Short.SIZE;
+    }
+
+    /** No value is negative, since only filters with few taps leave their range. */
+    @Override
+    public void pack(int[] line, int shift, int[] words, int count) {
+        int[] lower = shift == 0 ? ZEROS : words;
         for (int i = 0; i < count; i++) {
-            line[i] = (words[i] >> shift) & 0xFF;
+            words[i] = lower[i] | (line[i] << shift);
+        }
+    }
+
+    @Override
+    public void unpack(int[] words, int shift, int bits, int[] line, int count) {
+        int mask = (1 << bits) - 1;
+        for (int i = 0; i < count; i++) {
+            line[i] = (words[i] >> shift) & mask;
         }
     }
 
@@ -121,13 +136,6 @@ final class ByteSums implements Sums<int[]> {
     private static void round(int[] sum, int count, int half, int shift, int least, int most) {
         for (int i = 0; i < count; i++) {
             sum[i] = Math.min(Math.max((sum[i] + half) >> shift, least), most);
-        }
-    }
-
-    @Override
-    public void gather(int[] from, int start, int stride, int[] line, int count) {
-        for (int i = 0; i < count; i++) {
-            line[i] = from[start + i * stride];
         }
     }
 }

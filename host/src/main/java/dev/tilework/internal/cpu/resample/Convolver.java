@@ -70,7 +70,7 @@ final class Convolver<A> {
                 slots.add(new ArrayList<>(CHANNELS));
             }
             while (slots.get(slot).size() < channels) {
-                slots.get(slot).add(sums.newLine(Sums.LENGTH));
+                slots.get(slot).add(sums.newLine());
             }
         }
     }

@@ -2,6 +2,8 @@ package dev.tilework.internal.cpu.resample;
 
 import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.image.Rounding;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 import java.util.List;
 
@@ -15,8 +17,8 @@ final class FloatSums implements Sums<float[]> {
     }
 
     @Override
-    public float[] newLine(int length) {
-        return new float[length];
+    public float[] newLine() {
+        return new float[LENGTH];
     }
 
     @Override
@@ -30,10 +32,18 @@ final class FloatSums implements Sums<float[]> {
     }
 
     @Override
-    public void unpack(int[] words, int shift, float[] line, int count) {
-        for (int i = 0; i < count; i++) {
-            line[i] = Float.intBitsToFloat(words[i]);
-        }
+    public int bitsAfter(Rounding across) {
+        return Float.SIZE;
+    }
+
+    @Override
+    public void pack(float[] line, int shift, int[] words, int count) {
+        MemorySegment.copy(line, 0, MemorySegment.ofArray(words), ValueLayout.JAVA_FLOAT, 0, count);
+    }
+
+    @Override
+    public void unpack(int[] words, int shift, int bits, float[] line, int count) {
+        MemorySegment.copy(MemorySegment.ofArray(words), ValueLayout.JAVA_FLOAT, 0, line, 0, count);
     }
 
     @Override
@@ -86,13 +96,6 @@ final class FloatSums implements Sums<float[]> {
             int count) {
         for (int i = 0; i < count; i++) {
             sum[i] = Math.fma(second[i], secondWeight, Math.fma(first[i], firstWeight, prior[i]));
-        }
-    }
-
-    @Override
-    public void gather(float[] from, int start, int stride, float[] line, int count) {
-        for (int i = 0; i < count; i++) {
-            line[i] = from[start + i * stride];
         }
     }
 }

@@ -14,16 +14,13 @@ public final class GatherLoop implements PlaneReader.Loop {
     private static final boolean PAIRS = CONSTANTS.integer(0) == 2;
 
     @Override
-    public void gather(
-            MemorySegment anySource, long base, long[] offsets, int count, int[] near, int[] far, int farShift) {
+    public void gather(MemorySegment anySource, long base, long[] offsets, int count, int[] words, long[] pairs) {
         MemorySegment source = SOURCE.cast(anySource);
         for (int i = 0; i < count; i++) {
             if (PAIRS) {
-                long both = source.get(JAVA_LONG_UNALIGNED, base + offsets[i]);
-                near[i] = (int) both;
-                far[i] = (int) (both >>> farShift);
+                pairs[i] = source.get(JAVA_LONG_UNALIGNED, base + offsets[i]);
             } else {
-                near[i] = source.get(JAVA_INT_UNALIGNED, base + offsets[i]);
+                words[i] = source.get(JAVA_INT_UNALIGNED, base + offsets[i]);
             }
         }
     }

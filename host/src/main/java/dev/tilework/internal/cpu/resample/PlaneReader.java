@@ -13,13 +13,14 @@ final class PlaneReader {
     private static final Specialised<Loop> PAIRS = Specialised.of(GatherLoop.class, 2);
 
     interface Loop {
-        /** Each load gives a near word and, in a loop for pairs, the word that starts {@code farShift} bits later. */
-        void gather(MemorySegment source, long base, long[] offsets, int count, int[] near, int[] far, int farShift);
+        /** A loop fills either the words or the pairs. */
+        void gather(MemorySegment source, long base, long[] offsets, int count, int[] words, long[] pairs);
     }
 
     /** Of each pixel of the line. Only a plane with shared samples needs a table for each tap. */
     private final long[][] offsets = new long[AcrossRows.MAX_TAPS][];
 
+    private final long[] pairs = new long[Sums.LENGTH];
     private Picture picture;
     private Picture.Plane plane;
     private MemorySegment memory;
@@ -99,16 +100,25 @@ final class PlaneReader {
         if (gap < 0) {
             readPair(secondBase, firstBase, second, first);
         } else if (gap <= Integer.BYTES && isInside(firstBase, offsets[0], Long.BYTES)) {
-            PAIRS.on(memory, memory).gather(memory, firstBase, offsets[0], count, first, second, (int) gap * Byte.SIZE);
+            PAIRS.on(memory, memory).gather(memory, firstBase, offsets[0], count, null, pairs);
+            split(pairs, (int) gap * Byte.SIZE, first, second, count);
         } else {
             read(firstBase, offsets[0], first);
             read(secondBase, offsets[0], second);
         }
     }
 
+    /** A gather that stored both words itself would be slower than these two loops together. */
+    private static void split(long[] pairs, int shift, int[] first, int[] second, int count) {
+        for (int i = 0; i < count; i++) {
+            first[i] = (int) pairs[i];
+            second[i] = (int) (pairs[i] >>> shift);
+        }
+    }
+
     private void read(long base, long[] table, int[] words) {
         if (isInside(base, table, Integer.BYTES)) {
-            SINGLES.on(memory, memory).gather(memory, base, table, count, words, words, 0);
+            SINGLES.on(memory, memory).gather(memory, base, table, count, words, null);
             return;
         }
         for (int i = 0; i < count; i++) {

@@ -16,15 +16,20 @@ interface Sums<A> {
     /** Lines of a whole number of pages would share their cache sets. */
     int LENGTH = MAX_LINE + 44;
 
-    A newLine(int length);
+    A newLine();
 
     A nothing();
 
     /** The array in which a tile's passes take this type. */
     A of(Tile tile);
 
-    /** One channel of pixel words. */
-    void unpack(int[] words, int shift, A line, int count);
+    /** The bits that a channel takes in a word once it has been resampled across. */
+    int bitsAfter(Rounding across);
+
+    /** Puts a line in one field of words. The field at shift 0 comes first. */
+    void pack(A line, int shift, int[] words, int count);
+
+    void unpack(int[] words, int shift, int bits, A line, int count);
 
     /** Adds one channel of two lines of pixel words, with weights for each pixel. */
     void addPixels(
@@ -39,7 +44,4 @@ interface Sums<A> {
 
     /** Adds the first {@code taps} of up to four lines, with one weight for each line. */
     void addLines(A prior, List<A> lines, int[] weights, int taps, A sum, int count, Rounding rounding);
-
-    /** Copies elements that lie a stride apart. */
-    void gather(A from, int start, int stride, A line, int count);
 }
