@@ -27,6 +27,42 @@ def images(torch: Any, case: dict[str, Any], device: str) -> Work:  # noqa: ANN4
     return letterbox, [torch.randint(256, (*frame, 3), dtype=torch.uint8) for frame in case["frames"]]
 
 
+def frame_letterbox(torch: Any, case: dict[str, Any], device: str) -> Work:  # noqa: ANN401
+    (height, width), side, rows = case["frame"], case["side"], case["rows"]
+    top = (side - rows) // 2
+    matrix = torch.tensor([[1.164, 0, 1.596], [1.164, -0.391, -0.813], [1.164, 2.018, 0]], device=device)
+
+    def resized(planes: Any) -> Any:  # noqa: ANN401
+        # On a GPU, PyTorch resizes floats only.
+        return torch.nn.functional.interpolate(planes[None].float(), (rows, side), mode="bilinear")[0]
+
+    def letterbox(frame: Any) -> Any:  # noqa: ANN401
+        if case["format"] == "bgr":
+            rgb = resized(frame.view(height, width, 3).permute(2, 0, 1)).flip(0)
+        else:
+            # Converting after the resize is the cheaper order, though its bits differ.
+            luma = resized(frame[: height * width].view(1, height, width)) - 16
+            chroma = resized(frame[height * width :].view(height // 2, width // 2, 2).permute(2, 0, 1)) - 128
+            rgb = torch.tensordot(matrix, torch.cat([luma, chroma]), 1).clamp(0, 255)
+        return torch.nn.functional.pad(rgb * (1 / 255), (0, 0, top, side - rows - top), value=114 / 255)
+
+    size = height * width * 3 // (1 if case["format"] == "bgr" else 2)
+    return letterbox, [torch.randint(256, (size,), dtype=torch.uint8)]
+
+
+def frame_crop(torch: Any, case: dict[str, Any], device: str) -> Work:  # noqa: ANN401
+    side, left = case["side"], case["left"]
+    mean = torch.tensor(case["mean"], device=device).view(3, 1, 1)
+    inverse = 1 / torch.tensor(case["std"], device=device).view(3, 1, 1)
+
+    def crop(frame: Any) -> Any:  # noqa: ANN401
+        planes = frame.permute(2, 0, 1)[None].float()
+        resized = torch.nn.functional.interpolate(planes, (side, case["columns"]), mode="bicubic", antialias=True)
+        return (resized[..., left : left + side].clamp(0, 255) - mean) * inverse
+
+    return crop, [torch.randint(256, (*case["frame"], 3), dtype=torch.uint8)]
+
+
 def features(torch: Any, case: dict[str, Any], device: str) -> Work:  # noqa: ANN401
     rows = case["rows"]
     mean = torch.tensor([500.0, 40, 7, 1200], device=device)
@@ -56,7 +92,8 @@ def torch_job(torch: Any, case: dict[str, Any], device: str, peer: str) -> Calla
         if peer != "from the host":
             raise NotImplementedError("tokens start on the host")
         return tokens(torch, case, device)
-    work, on_host = (images if "frames" in case else features)(torch, case, device)
+    by_fact = {"frames": images, "format": frame_letterbox, "columns": frame_crop}
+    work, on_host = next((job for fact, job in by_fact.items() if fact in case), features)(torch, case, device)
     if peer == "from the host":
         return lambda: work(*(x.to(device, non_blocking=True) for x in on_host))
     resident = [x.to(device) for x in on_host]

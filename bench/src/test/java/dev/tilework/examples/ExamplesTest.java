@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.tilework.Batch;
 import dev.tilework.Device;
 import dev.tilework.Tensor;
+import java.awt.image.BufferedImage;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import javax.imageio.ImageIO;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -65,7 +67,7 @@ class ExamplesTest {
         assertEquals(option.closedForm(), option.simulate(device, (1 << 16) - 1), 0.005);
     }
 
-    /** Each page's first Java block is a whole program, and the text block after it is what that prints. */
+    /** Each page's first Java block is a whole program, and the text block after it is what that prints for a folder of six photos. */
     @ParameterizedTest
     @ValueSource(strings = {"../README.md", "../docs/graphs.md"})
     void theManualsProgramsCompileAndPrintWhatItSays(String page, @TempDir Path folder) throws Exception {
@@ -78,8 +80,19 @@ class ExamplesTest {
                 0,
                 ToolProvider.getSystemJavaCompiler()
                         .run(null, null, null, "-proc:none", "-cp", classPath, source.toString()));
+        for (int i = 0; i < 6; i++) {
+            String format = i % 2 == 0 ? "jpg" : "png";
+            assertTrue(ImageIO.write(
+                    new BufferedImage(1 + 400 * i, 1080, BufferedImage.TYPE_3BYTE_BGR),
+                    format,
+                    folder.resolve(i + "." + format).toFile()));
+        }
         ProcessBuilder java = new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-cp", classPath, "Example");
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                classPath,
+                "Example",
+                folder.toString());
         java.environment().put("TILEWORK_DEVICE", "cpu");
         Process example = java.redirectErrorStream(true).start();
         assertEquals(

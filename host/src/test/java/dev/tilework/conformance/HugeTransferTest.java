@@ -25,4 +25,13 @@ class HugeTransferTest extends OnDevice {
         Tensor back = Npy.map(folder.resolve("x.npy")).to(device).to(Device.cpu());
         assertArrayEquals(new double[] {0, Math.PI}, back.slice(0, -2, count).toDoubleArray());
     }
+
+    @Test
+    void aResizeTakesStridesOver2Gib() {
+        Tensor wide = Tensor.empty(device, DType.UINT8, 2, (1L << 31) + 8);
+        wide.slice(1, 0, 2).copyFrom(new byte[] {0, 40, 80, 120});
+        wide.slice(1, 2, 3).copyFrom(wide.slice(1, 0, 2).resized(Resize.to(2, 1), Resize.Filter.OPENCV_LINEAR));
+        assertArrayEquals(
+                new byte[] {0, 40, 20, 80, 120, 100}, wide.slice(1, 0, 3).toByteArray());
+    }
 }

@@ -131,4 +131,20 @@ class PlanCacheTest extends OnDevice {
             }
         }
     }
+
+    @Test
+    void aResizesTablesCountTowardsTheLimit() {
+        Tensor line = zeros(DType.UINT8, 1, 100_000);
+        Runnable op = () -> line.slice(1, 0, 9)
+                .resized(Resize.to(1, 4), Resize.Filter.PILLOW_BICUBIC)
+                .copy();
+        Plan<?> first = planOf(op);
+        for (int width = 3000; width < 3006; width++) {
+            line.resized(Resize.to(1, width), Resize.Filter.PILLOW_BICUBIC)
+                    .copy()
+                    .close();
+        }
+        assertNotSame(first, planOf(op));
+        assertSame(planOf(op), planOf(op));
+    }
 }

@@ -117,7 +117,7 @@ class ResizeTest extends OnDevice {
                 }
             }
         });
-        assertRan("AcrossRows AcrossColumns", "resample_32 resample_64");
+        assertRan("Resampler AcrossRows AcrossColumns", "resample_32 resample_64");
     }
 
     @Test

@@ -57,7 +57,7 @@ public final class CpuPlanner {
         long end = 0;
         for (Region region : regions) {
             if (region.source() instanceof Source.Resampled resampled) {
-                sweeps.add(new Resampler(region, resampled));
+                sweeps.add(new Resampler(region, resampled, policy.threads()));
                 continue;
             }
             if (region.rank() == 0 && !region.converts()) {

@@ -10,10 +10,10 @@ import java.util.List;
  * is gathered once, convolves those, and turns the results back into rows as they are asked for.
  */
 final class AcrossColumns<A> implements Convolver.Input<A> {
-    /** Shorter lines spend their time starting loops, and longer ones leave the first-level cache. */
-    static final int MAX_ROWS = Integer.getInteger("R", 576);
+    /** Short lines spend their time starting loops: bands of 384 rows take a tenth longer. */
+    static final int MAX_ROWS = 1248;
 
-    /** The band's results stay in the second-level cache. */
+    /** With this many, a band takes about a megabyte. */
     static final int MAX_COLUMNS = 256;
 
     /** An odd number of cache lines, so that a row's elements lie in different sets. */
@@ -141,7 +141,7 @@ final class AcrossColumns<A> implements Convolver.Input<A> {
 
     private void keepColumn(int output, int channel, A values) {
         int bit = channel * channelBits;
-        sums.pack(values, bit % Integer.SIZE, words, height);
+        sums.pack(values, bit % Integer.SIZE, bit % Integer.SIZE > 0, words, height);
         if (channel == channels - 1 || (bit + channelBits) % Integer.SIZE == 0) {
             System.arraycopy(words, 0, band.get(bit / Integer.SIZE), (output - firstColumn) * PITCH, height);
         }

@@ -38,7 +38,7 @@ final class AcrossRows<A> implements Convolver.Input<A> {
     @Override
     public void read(int row, List<A> lines) {
         for (int tap = 0; tap < taps; tap += 2) {
-            pixels.readTaps(row, tap);
+            pixels.readTaps(row, tap, true);
             for (int channel = 0; channel < channels; channel++) {
                 A line = lines.get(channel);
                 sums.addPixels(

@@ -2,7 +2,6 @@ package dev.tilework.internal.cpu.resample;
 
 import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.image.Rounding;
-import java.util.List;
 
 /** Sums of bytes, in fixed point. */
 final class ByteSums implements Sums<int[]> {
@@ -30,8 +29,8 @@ final class ByteSums implements Sums<int[]> {
 
     /** No value is negative, since only filters with few taps leave their range. */
     @Override
-    public void pack(int[] line, int shift, int[] words, int count) {
-        int[] lower = shift == 0 ? ZEROS : words;
+    public void pack(int[] line, int shift, boolean keeps, int[] words, int count) {
+        int[] lower = keeps ? words : ZEROS;
         for (int i = 0; i < count; i++) {
             words[i] = lower[i] | (line[i] << shift);
         }
@@ -66,15 +65,24 @@ final class ByteSums implements Sums<int[]> {
 
     @Override
     public void addLines(
-            int[] prior, List<int[]> lines, int[] weights, int taps, int[] sum, int count, Rounding rounding) {
+            int[] prior,
+            int[] a,
+            int[] b,
+            int[] c,
+            int[] d,
+            int[] weights,
+            int taps,
+            int[] sum,
+            int count,
+            Rounding rounding) {
         if (rounding == Rounding.OPENCV_DOWN) {
-            twoLines(lines.get(0), lines.get(1), weights[0], weights[1], sum, count);
+            twoLines(a, b, weights[0], weights[1], sum, count);
             return;
         }
         if (taps <= 2) {
-            addTwo(prior, lines.get(0), lines.get(1), weights[0], weights[1], sum, count);
+            addTwo(prior, a, b, weights[0], weights[1], sum, count);
         } else {
-            addFour(prior, lines.get(0), lines.get(1), lines.get(2), lines.get(3), weights, sum, count);
+            addFour(prior, a, b, c, d, weights, sum, count);
         }
         finish(sum, count, rounding);
     }

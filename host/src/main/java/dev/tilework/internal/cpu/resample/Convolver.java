@@ -2,7 +2,6 @@ package dev.tilework.internal.cpu.resample;
 
 import dev.tilework.internal.image.Taps;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -29,7 +28,7 @@ final class Convolver<A> {
     private final Sums<A> sums;
     private final List<List<A>> lines = new ArrayList<>();
     private final List<List<A>> unfinished = new ArrayList<>();
-    private final List<A> group = new ArrayList<>(Collections.nCopies(GROUP, null));
+
     private final int[] weights = new int[GROUP];
 
     private Taps taps;
@@ -53,6 +52,7 @@ final class Convolver<A> {
         if (taps.width() <= KEPT) {
             lastSlot = Integer.highestOneBit(2 * taps.width() - 1) - 1;
             reserve(lines, lastSlot + 1);
+            reserve(unfinished, 1);
             oneByOne(from, to, input);
         } else {
             lastSlot = GROUP - 1;
@@ -81,10 +81,8 @@ final class Convolver<A> {
             for (next = Math.max(next, taps.first(at)); next < taps.end(at); next++) {
                 input.read(next, lines.get(next & lastSlot));
             }
-            for (int channel = 0; channel < channels; channel++) {
-                for (int tap = 0; tap < taps.end(at) - taps.first(at); tap += GROUP) {
-                    addGroup(at, tap, channel, result);
-                }
+            for (int tap = 0; tap < taps.end(at) - taps.first(at); tap += GROUP) {
+                addGroup(at, tap, 0);
             }
         }
     }
@@ -98,28 +96,42 @@ final class Convolver<A> {
             for (int at = oldest; at < to && taps.first(at) <= next; at++) {
                 int tap = next - taps.first(at);
                 boolean ends = next + 1 == taps.end(at);
-                for (int channel = 0; channel < channels && (ends || tap % GROUP == GROUP - 1); channel++) {
-                    addGroup(
-                            at, tap & -GROUP, channel, unfinished.get(at % KEPT).get(channel));
+                if (ends || tap % GROUP == GROUP - 1) {
+                    addGroup(at, tap & -GROUP, at % KEPT);
                 }
                 oldest += ends ? 1 : 0;
             }
         }
     }
 
-    private void addGroup(int at, int firstTap, int channel, A sum) {
+    private void addGroup(int at, int firstTap, int slot) {
         int first = taps.first(at) + firstTap;
         int left = taps.end(at) - first;
         for (int i = 0; i < GROUP; i++) {
-            group.set(i, lines.get((first + i) & lastSlot).get(channel));
             weights[i] = taps.weight(at, firstTap + i);
         }
-        A prior = firstTap == 0 ? sums.nothing() : sum;
-        if (left > GROUP) {
-            sums.addLines(prior, group, weights, GROUP, sum, length, null);
-        } else {
-            sums.addLines(prior, group, weights, left, result, length, taps.rounding());
-            output.write(at, channel, result);
+        List<A> a = lines.get(first & lastSlot);
+        List<A> b = lines.get((first + 1) & lastSlot);
+        List<A> c = lines.get((first + 2) & lastSlot);
+        List<A> d = lines.get((first + 3) & lastSlot);
+        List<A> partial = unfinished.get(slot);
+        boolean ends = left <= GROUP;
+        for (int i = 0; i < channels; i++) {
+            A prior = firstTap == 0 ? sums.nothing() : partial.get(i);
+            sums.addLines(
+                    prior,
+                    a.get(i),
+                    b.get(i),
+                    c.get(i),
+                    d.get(i),
+                    weights,
+                    left,
+                    ends ? result : partial.get(i),
+                    length,
+                    ends ? taps.rounding() : null);
+            if (ends) {
+                output.write(at, i, result);
+            }
         }
     }
 }

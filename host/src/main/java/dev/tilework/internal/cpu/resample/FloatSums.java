@@ -5,7 +5,6 @@ import dev.tilework.internal.image.Rounding;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
-import java.util.List;
 
 /** Sums of floats: one fused multiply-add for each nonzero weight, in the order of the taps, as on a GPU. */
 final class FloatSums implements Sums<float[]> {
@@ -15,6 +14,9 @@ final class FloatSums implements Sums<float[]> {
     static {
         Arrays.fill(NEGATIVE_ZEROS, -0f);
     }
+
+    private final float[] values = newLine();
+    private final float[] weights = newLine();
 
     @Override
     public float[] newLine() {
@@ -37,7 +39,7 @@ final class FloatSums implements Sums<float[]> {
     }
 
     @Override
-    public void pack(float[] line, int shift, int[] words, int count) {
+    public void pack(float[] line, int shift, boolean keeps, int[] words, int count) {
         MemorySegment.copy(line, 0, MemorySegment.ofArray(words), ValueLayout.JAVA_FLOAT, 0, count);
     }
 
@@ -56,37 +58,62 @@ final class FloatSums implements Sums<float[]> {
             float[] sum,
             int count,
             Rounding rounding) {
-        int[] first = pixels.first;
-        int[] second = pixels.second;
+        addWords(prior, pixels.first, firstWeights, sum, count);
+        addWords(sum, pixels.second, secondWeights, sum, count);
+    }
+
+    private void addWords(float[] prior, int[] words, int[] weightBits, float[] sum, int count) {
+        dropUnweighed(words, weightBits, count);
+        unpack(words, 0, Float.SIZE, values, count);
+        unpack(weightBits, 0, Float.SIZE, weights, count);
+        addProducts(prior, values, weights, sum, count);
+    }
+
+    /** Makes each word whose weight is 0 a -0. */
+    private static void dropUnweighed(int[] words, int[] weightBits, int count) {
         for (int i = 0; i < count; i++) {
-            sum[i] = add(add(prior[i], first[i], firstWeights[i]), second[i], secondWeights[i]);
+            int kept = (weightBits[i] | -weightBits[i]) >> 31;
+            words[i] = (words[i] & kept) | (Integer.MIN_VALUE & ~kept);
         }
     }
 
-    private static float add(float sum, int value, int weight) {
-        return weight == 0 ? sum : Math.fma(Float.intBitsToFloat(value), Float.intBitsToFloat(weight), sum);
+    private static void addProducts(float[] prior, float[] values, float[] weights, float[] sum, int count) {
+        for (int i = 0; i < count; i++) {
+            sum[i] = Math.fma(values[i], weights[i], prior[i]);
+        }
     }
 
     @Override
     public void addLines(
-            float[] prior, List<float[]> lines, int[] weights, int taps, float[] sum, int count, Rounding rounding) {
-        for (int tap = 0; tap < taps; tap += 2) {
-            addTwo(
-                    tap == 0 ? prior : sum,
-                    counted(lines, weights, tap),
-                    counted(lines, weights, tap + 1),
-                    Float.intBitsToFloat(weights[tap]),
-                    Float.intBitsToFloat(weights[tap + 1]),
-                    sum,
-                    count);
+            float[] prior,
+            float[] a,
+            float[] b,
+            float[] c,
+            float[] d,
+            int[] weights,
+            int taps,
+            float[] sum,
+            int count,
+            Rounding rounding) {
+        addTwo(prior, a, b, weights[0], weights[1], sum, count);
+        if (taps > 2) {
+            addTwo(sum, c, d, weights[2], weights[3], sum, count);
         }
     }
 
-    private static float[] counted(List<float[]> lines, int[] weights, int tap) {
-        return weights[tap] == 0 ? NEGATIVE_ZEROS : lines.get(tap);
+    private static void addTwo(
+            float[] prior, float[] first, float[] second, int firstBits, int secondBits, float[] sum, int count) {
+        addProducts(
+                prior,
+                firstBits == 0 ? NEGATIVE_ZEROS : first,
+                secondBits == 0 ? NEGATIVE_ZEROS : second,
+                Float.intBitsToFloat(firstBits),
+                Float.intBitsToFloat(secondBits),
+                sum,
+                count);
     }
 
-    private static void addTwo(
+    private static void addProducts(
             float[] prior,
             float[] first,
             float[] second,

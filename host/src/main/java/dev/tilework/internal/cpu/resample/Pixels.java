@@ -73,19 +73,20 @@ final class Pixels {
         }
     }
 
-    void readTaps(int row, int tap) {
-        planes[Y].readTaps(row, tap, first, second);
+    /** One tap and the next, or tap 0 alone. */
+    void readTaps(int row, int tap, boolean both) {
+        planes[Y].readTaps(row, tap, first, both ? second : null);
         if (colours == null) {
             return;
         }
         if (tap > 0 || planes[U].row(row) != uRow || planes[V].row(row) != vRow) {
             for (int i = U; i < read; i++) {
-                planes[i].readTaps(row, tap, chroma[i - U], chroma[i - U + 2]);
+                planes[i].readTaps(row, tap, chroma[i - U], both ? chroma[i - U + 2] : null);
             }
             uRow = tap > 0 ? NO_ROW : planes[U].row(row);
             vRow = planes[V].row(row);
         }
-        toRgb();
+        toRgb(both);
     }
 
     void readColumns(int column) {
@@ -94,15 +95,17 @@ final class Pixels {
             for (int i = U; i < read; i++) {
                 planes[i].readColumns(column, chroma[i - U], chroma[i - U + 2]);
             }
-            toRgb();
+            toRgb(true);
         }
     }
 
-    private void toRgb() {
+    private void toRgb(boolean both) {
         int vLine = read > V ? 1 : 0;
         int vShift = read > V ? 0 : Byte.SIZE;
         toRgb(first, chroma[0], chroma[vLine], vShift);
-        toRgb(second, chroma[2], chroma[2 + vLine], vShift);
+        if (both) {
+            toRgb(second, chroma[2], chroma[2 + vLine], vShift);
+        }
     }
 
     private void toRgb(int[] words, int[] u, int[] v, int vShift) {

@@ -63,10 +63,12 @@ final class PlaneReader {
         }
     }
 
-    /** One tap and the next, in a row. A tap that lies outside the image gives any word. */
+    /** One tap in a row and the next or, if {@code second} is null, tap 0 alone. A tap that lies outside the image gives any word. */
     void readTaps(int row, int tap, int[] first, int[] second) {
         long base = origin + row(row);
-        if (plane.columnShift() == 0) {
+        if (second == null) {
+            read(base, offsets[0], first);
+        } else if (plane.columnShift() == 0) {
             long gap = plane.columnStride() * picture.across().step();
             readPair(base + tap * gap, base + (tap + 1) * gap, first, second);
         } else {

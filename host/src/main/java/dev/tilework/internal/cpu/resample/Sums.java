@@ -2,7 +2,6 @@ package dev.tilework.internal.cpu.resample;
 
 import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.image.Rounding;
-import java.util.List;
 
 /**
  * The arithmetic of one type of image, on lines of one channel. A sum is built a few taps at a time: each call adds them to
@@ -11,7 +10,7 @@ import java.util.List;
  * @param <A> an array of ints or of floats
  */
 interface Sums<A> {
-    int MAX_LINE = 1024;
+    int MAX_LINE = 1280;
 
     /** Lines of a whole number of pages would share their cache sets. */
     int LENGTH = MAX_LINE + 44;
@@ -26,8 +25,8 @@ interface Sums<A> {
     /** The bits that a channel takes in a word once it has been resampled across. */
     int bitsAfter(Rounding across);
 
-    /** Puts a line in one field of words. The field at shift 0 comes first. */
-    void pack(A line, int shift, int[] words, int count);
+    /** Puts a line in one field of words, and keeps their other fields or clears them. */
+    void pack(A line, int shift, boolean keeps, int[] words, int count);
 
     void unpack(int[] words, int shift, int bits, A line, int count);
 
@@ -42,6 +41,6 @@ interface Sums<A> {
             int count,
             Rounding rounding);
 
-    /** Adds the first {@code taps} of up to four lines, with one weight for each line. */
-    void addLines(A prior, List<A> lines, int[] weights, int taps, A sum, int count, Rounding rounding);
+    /** Adds the first {@code taps} of four lines, with one weight for each line. */
+    void addLines(A prior, A a, A b, A c, A d, int[] weights, int taps, A sum, int count, Rounding rounding);
 }

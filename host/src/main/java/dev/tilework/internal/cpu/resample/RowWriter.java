@@ -1,0 +1,97 @@
+package dev.tilework.internal.cpu.resample;
+
+import dev.tilework.internal.cpu.convert.TileSide;
+import dev.tilework.internal.cpu.rows.RowMover;
+import dev.tilework.internal.cpu.tile.Passes;
+import dev.tilework.internal.cpu.tile.Tile;
+import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.image.Picture;
+import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Step;
+import dev.tilework.internal.number.ElementType;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+
+/** Takes finished lines from a tile, through a region's steps, to its target. */
+final class RowWriter {
+    private static final ElementType INT32 = new ElementType("int32", 32, ElementType.Kind.SIGNED, null);
+
+    private final Region region;
+    private final int channelDim;
+    private final int channels;
+    private final Passes passes;
+    private final TileSide out;
+
+    /** Moves whole pixels. Null unless the target keeps the bytes of a pixel together. */
+    private final RowMover pixels;
+
+    RowWriter(Region region, Picture picture) {
+        this.region = region;
+        channelDim = region.rank() - 3;
+        channels = (int) region.extent(channelDim);
+        passes = new Passes(picture.isFloat() ? region.steps() : fromInts(region.steps()));
+        long along = region.targetBytes(region.targetStride(channelDim + 2));
+        int columns = (int) Math.min(region.extent(channelDim + 2), widest());
+        out = new TileSide(
+                region.steps().isEmpty()
+                        ? picture.type()
+                        : region.steps().getLast().to(),
+                0,
+                along,
+                1,
+                columns,
+                false);
+        boolean interleaves =
+                region.steps().isEmpty() && channels > 1 && Math.abs(region.targetStride(channelDim)) == 1;
+        pixels = interleaves ? new RowMover(channels, Integer.BYTES, along, columns) : null;
+    }
+
+    /** Sums of bytes lie in ints, from which a cast is quicker than from bytes. */
+    private static List<Step> fromInts(List<Step> steps) {
+        ElementType to = steps.isEmpty() ? ElementType.UINT8 : steps.getFirst().to();
+        List<Step> rest = steps.isEmpty() ? steps : steps.subList(1, steps.size());
+        if (to.kind() == ElementType.Kind.FLOAT && to.bits() < Float.SIZE) {
+            return Step.chained(
+                    List.of(new Step.Cast(INT32, ElementType.FLOAT32), new Step.Cast(ElementType.FLOAT32, to)), rest);
+        }
+        return to.equals(INT32) ? rest : Step.chained(List.of(new Step.Cast(INT32, to)), rest);
+    }
+
+    /** The longest line that it takes. */
+    int widest() {
+        return Math.min(passes.elements(), Sums.MAX_LINE);
+    }
+
+    /** For the lines of one part, which must come channel by channel. {@code words} is a line to work in. */
+    <A> Convolver.Output<A> of(Task task, Part part, Sums<A> sums, int[] words) {
+        MemorySegment target = task.memory(region.target());
+        long origin = task.offset(region.target());
+        if (pixels != null) {
+            MemorySegment packed = MemorySegment.ofArray(words);
+            int lowest = region.targetStride(channelDim) > 0 ? 0 : channels - 1;
+            return (row, channel, values) -> {
+                sums.pack(values, Byte.SIZE * Math.abs(channel - lowest), channel > 0, words, part.columns());
+                if (channel == channels - 1) {
+                    pixels.copy(packed, 0, target, origin + targetOf(part, row, lowest, 0), part.columns());
+                }
+            };
+        }
+        Tile tile = task.scratch().tile();
+        tile.shape(1, part.columns());
+        return (row, channel, _) -> {
+            tile.entries(
+                    part.entry() + channel * region.entryStride(channelDim) + row * region.entryStride(channelDim + 1),
+                    0,
+                    region.entryStride(channelDim + 2));
+            passes.run(tile, task.arguments());
+            out.move(tile, 1, part.columns(), target, origin + targetOf(part, row, channel, 0));
+        };
+    }
+
+    long targetOf(Part part, int row, int channel, int column) {
+        return region.targetBytes(part.target()
+                + channel * region.targetStride(channelDim)
+                + row * region.targetStride(channelDim + 1)
+                + column * region.targetStride(channelDim + 2));
+    }
+}
