@@ -11,6 +11,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+import PIL
 from PIL import Image, ImageOps
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -49,7 +50,12 @@ def resizes(random: np.random.Generator) -> Iterator[Case]:
             Image.fromarray(plane).resize((width, height), Image.Resampling[name])
             for plane in pixels.transpose(2, 0, 1)
         ]
-        yield f"PILLOW_{name}-{height}-{width}", pixels, np.dstack(planes), FLOAT_ERROR if floats else 0
+        yield (
+            f"PILLOW_{name}-{height}-{width}",
+            pixels,
+            np.dstack([np.asarray(plane) for plane in planes]),
+            FLOAT_ERROR if floats else 0,
+        )
     for name, levels in OPENCV_LEVELS.items():
         resized = cv2.resize(pixels, (width, height), interpolation=getattr(cv2, "INTER_" + name))
         yield (
@@ -104,7 +110,7 @@ def main() -> None:
             if not error <= allowed:
                 wrong.append(f"{name} of {source.dtype} {source.shape} is off by {error}")
     assert not wrong, "\n".join(wrong)
-    print(f"{len(cases)} results agree with Pillow {Image.__version__} and OpenCV {cv2.__version__}.")
+    print(f"{len(cases)} results agree with Pillow {PIL.__version__} and OpenCV {cv2.__version__}.")
 
 
 if __name__ == "__main__":
