@@ -9,6 +9,7 @@ import dev.tilework.Collation;
 import dev.tilework.DType;
 import dev.tilework.Ops;
 import dev.tilework.Padding;
+import dev.tilework.Resize;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.graph.Graph;

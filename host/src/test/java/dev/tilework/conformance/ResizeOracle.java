@@ -123,8 +123,8 @@ final class ResizeOracle {
                 long sum = 2;
                 for (int dy = 0; dy < 2; dy++) {
                     double[] row = plane[Math.clamp((int) Math.floor(atY) + dy, 0, plane.length - 1)];
-                    long across = (long) row[(int) atX] * elevenBits(atX, 0)
-                            + (long) row[Math.min((int) atX + 1, row.length - 1)] * elevenBits(atX, 1);
+                    long across = Math.round(row[(int) atX]) * elevenBits(atX, 0)
+                            + Math.round(row[Math.min((int) atX + 1, row.length - 1)]) * elevenBits(atX, 1);
                     sum += ((across >> 4) * elevenBits(atY, dy)) >> 16;
                 }
                 result[y][x] = (double) (sum >> 2);

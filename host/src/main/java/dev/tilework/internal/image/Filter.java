@@ -19,10 +19,8 @@ public enum Filter {
     /** OpenCV's box ignores a smaller overlap. */
     private static final double LEAST_OVERLAP = 1e-3;
 
-    @SuppressWarnings("ImmutableEnumChecker") // A record of ints.
     private final Rounding across;
 
-    @SuppressWarnings("ImmutableEnumChecker")
     private final Rounding down;
 
     /** The weights of consecutive source indices. */

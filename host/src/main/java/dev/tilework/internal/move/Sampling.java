@@ -48,7 +48,8 @@ public record Sampling(Picture picture, Layout rows, Layout columns) {
                     picture.colours()));
         }
         return liesAlong(rows, x) && liesAlong(columns, y)
-                ? new Sampling(picture.transposed(), columns, rows).resized(filter, y, x, height, width)
+                ? new Sampling(picture.transposed(), /* rows= */ columns, /* columns= */ rows)
+                        .resized(filter, y, x, height, width)
                 : Optional.empty();
     }
 
