@@ -59,17 +59,13 @@ final class ArrayCopies {
     private static void requireHolds(String op, Class<?> array, DType dtype) {
         if (!holds(array, dtype)) {
             throw new IllegalArgumentException(op + ": a " + array.getSimpleName() + " does not hold " + dtype
-                    + " elements; convert with Ops.cast, or use a byte[] for the raw bytes");
+                    + " elements; convert the values with as(dtype) or Ops.cast, or use a byte[] for the raw bytes");
         }
     }
 
     static Tensor tensorOf(Object array, DType dtype, long[] shape) {
         Class<?> kind = Arguments.given("of", "the array", array).getClass();
-        // Naming the dtype says that integers of its width are meant as its bits.
-        int rawBits = kind == int[].class ? 32 : kind == long[].class ? 64 : 0;
-        if (Arguments.given("of", "the dtype", dtype).bits() != rawBits) {
-            requireHolds("of", kind, dtype);
-        }
+        requireHolds("of", kind, Arguments.given("of", "the dtype", dtype));
         MemorySegment source = segmentOf(array);
         Handle handle = Device.cpu().engine.allocate(specOf("of", array, source, dtype, shape));
         Transfers.memory(handle).copyFrom(source);

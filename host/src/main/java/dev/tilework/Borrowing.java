@@ -1,21 +1,16 @@
 package dev.tilework;
 
 import dev.tilework.internal.backend.HostBuffer;
-import dev.tilework.internal.jvm.Warnings;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.runtime.Handle;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.function.Function;
 
-/** Makes tensors of the user's buffers and segments. What {@code viewOf} refuses, {@code wrap} takes with a warning. */
+/** Makes tensors of the user's buffers and segments.  */
 final class Borrowing {
-    private static final Warnings.Once FOREIGN_ORDER = new Warnings.Once();
-    private static final Warnings.Once LONGER_MEMORY = new Warnings.Once();
-    private static final Warnings.Once OTHER_ELEMENTS = new Warnings.Once();
 
     private Borrowing() {}
 
@@ -37,34 +32,20 @@ final class Borrowing {
         return borrowed(memory, dtype, spec);
     }
 
-    static Tensor wrap(ByteBuffer buffer, DType dtype, Spec spec) {
-        Tensor tensor = wrap(MemorySegment.ofBuffer(Arguments.given("wrap", "the buffer", buffer)), dtype, spec);
-        if (isForeign(buffer.order(), dtype)) {
-            FOREIGN_ORDER.log(() -> "wrap: the buffer's byte order is " + buffer.order() + ", but its " + dtype
-                    + " elements are read as " + ByteOrder.nativeOrder() + "; Tensor.viewOf checks the order");
-        }
-        return tensor;
-    }
-
     static Tensor wrap(MemorySegment memory, DType dtype, Spec spec) {
         long size = Arguments.given("wrap", "the memory", memory).byteSize();
-        if (size < spec.bytes() || (spec.rank() == 0 && size > spec.bytes())) {
-            throw new IllegalArgumentException(sizes(size, spec) + "; check the shape");
-        }
-        if (size > spec.bytes()) {
-            LONGER_MEMORY.log(() -> sizes(size, spec) + ", and the rest is ignored; Tensor.viewOf checks the size");
+        if (size != spec.bytes()) {
+            throw new IllegalArgumentException("wrap: the memory has " + size + " bytes, but " + spec + " takes "
+                    + spec.bytes() + "; check the shape"
+                    + (size > spec.bytes() ? ", or wrap memory.asSlice(0, " + spec.bytes() + ")" : ""));
         }
         Object array = memory.heapBase().orElse(null);
         if (array != null && !ArrayCopies.holds(array.getClass(), dtype)) {
-            OTHER_ELEMENTS.log(
-                    () -> "wrap: the bits of this " + array.getClass().getSimpleName() + " are read as " + dtype
-                            + ", with no conversion; Tensor.viewOf(array).as(dtype) converts the values");
+            throw new IllegalArgumentException(
+                    "wrap: a " + array.getClass().getSimpleName() + " does not hold " + dtype
+                            + " elements; Tensor.viewOf(array).as(dtype) converts its values, and a byte[] may hold any dtype's bits");
         }
-        return borrowed(memory.asSlice(0, spec.bytes()), dtype, spec);
-    }
-
-    private static String sizes(long size, Spec spec) {
-        return "wrap: the memory has " + size + " bytes, but " + spec + " takes " + spec.bytes();
+        return borrowed(memory, dtype, spec);
     }
 
     private static boolean isForeign(ByteOrder order, DType dtype) {

@@ -158,8 +158,7 @@ public final class Collation {
 
     /**
      * Drops the excess from this side of an item that is longer than a fixed length, a shape or {@link #atMost}. With {@link
-     * #toLongest} or {@link #toMultipleOf} alone nothing is too long, so give them {@link #atMost}; the first batch without
-     * it logs a warning.
+     * #toLongest} or {@link #toMultipleOf} alone nothing is too long, so a batch without {@link #atMost} is refused.
      */
     public Collation truncateOn(Side side) {
         Draft draft = new Draft(this);

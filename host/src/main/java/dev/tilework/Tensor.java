@@ -76,7 +76,7 @@ public final class Tensor implements AutoCloseable {
         return ArrayCopies.tensorOf(values, DType.INT32, shape);
     }
 
-    /** A host copy of the values, taken as the bits of a 32-bit dtype. */
+    /** A host copy of the values, taken as int32 or uint32. */
     public static Tensor of(int[] values, DType dtype, long... shape) {
         return ArrayCopies.tensorOf(values, dtype, shape);
     }
@@ -86,7 +86,7 @@ public final class Tensor implements AutoCloseable {
         return ArrayCopies.tensorOf(values, DType.INT64, shape);
     }
 
-    /** A host copy of the values, taken as the bits of a 64-bit dtype. */
+    /** A host copy of the values, taken as int64 or uint64. */
     public static Tensor of(long[] values, DType dtype, long... shape) {
         return ArrayCopies.tensorOf(values, dtype, shape);
     }
@@ -271,23 +271,11 @@ public final class Tensor implements AutoCloseable {
     }
 
     /**
-     * Borrows the start of a segment as a row-major host tensor, which the segment must outlive. Memory that is confined
-     * to a thread is used on that thread only. With no shape it is a scalar.
-     *
-     * <p>This takes memory that is longer than the shape, and reads an array of any type as the dtype's bits. It logs a
-     * warning at the first of each. For an array or a buffer, {@code viewOf} is the safe call, since it refuses both.
+     * Borrows a segment of exactly the shape's size as a row-major host tensor. Ops throw once its arena is closed. Memory that is
+     * confined to a thread is used on that thread only. With no shape it is a scalar.
      */
     public static Tensor wrap(MemorySegment memory, DType dtype, long... shape) {
         return Borrowing.wrap(memory, dtype, specOf("wrap", dtype, shape));
-    }
-
-    /**
-     * Borrows a buffer from its position on. Elements are read in native order, whatever {@code order()} says, and the first
-     * buffer of another order logs a warning. {@link #viewOf(ByteBuffer, DType, long...)} is the safe call: it checks the
-     * order and the size.
-     */
-    public static Tensor wrap(ByteBuffer buffer, DType dtype, long... shape) {
-        return Borrowing.wrap(buffer, dtype, specOf("wrap", dtype, shape));
     }
 
     private static Spec specOf(String op, DType dtype, long[] shape) {
@@ -390,7 +378,7 @@ public final class Tensor implements AutoCloseable {
         return own(handle.scaled("scaled", Conversions.scaled(handle.spec(), axis, scale, shift), axis));
     }
 
-    /** A converted view of {@code (x - mean) * (1 / std)}, with constants for each index of an axis. No std may be 0. */
+    /** A converted view of {@code (x - mean) * (1 / std)}, with constants for each index of an axis. Each mean, each std and its reciprocal must be finite. */
     public Tensor normalized(int axis, double[] mean, double[] std) {
         return own(handle.scaled("normalized", Conversions.normalized(handle.spec(), axis, mean, std), axis));
     }

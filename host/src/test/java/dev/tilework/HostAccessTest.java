@@ -79,8 +79,8 @@ class HostAccessTest {
 
     @Test
     void aLeaseOfReadOnlyMemoryIsReadOnly() {
-        try (Tensor.Lease lease = Tensor.wrap(ByteBuffer.allocateDirect(4).asReadOnlyBuffer(), DType.INT32, 1)
-                .lease()) {
+        try (Tensor.Lease lease =
+                Tensor.viewOf(ByteBuffer.allocateDirect(4).asReadOnlyBuffer()).lease()) {
             assertTrue(lease.buffer().isReadOnly());
         }
     }

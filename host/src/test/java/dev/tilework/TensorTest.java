@@ -112,15 +112,15 @@ class TensorTest extends OnDevice {
                 .order(ByteOrder.nativeOrder())
                 .putInt(4, 3)
                 .position(4);
-        Tensor wrapped = Tensor.wrap(buffer, DType.INT32, 2);
+        Tensor wrapped = Tensor.viewOf(buffer, DType.INT32, 2);
         assertArrayEquals(new int[] {3, 0}, wrapped.toIntArray());
         refused(
                 "read-only",
-                () -> Tensor.wrap(buffer.asReadOnlyBuffer(), DType.INT32, 2).copyFrom(new int[2]));
+                () -> Tensor.viewOf(buffer.asIntBuffer().asReadOnlyBuffer()).copyFrom(new int[2]));
         refused(
                 "overlaps",
-                () -> Ops.concat(List.of(Tensor.wrap(buffer.asReadOnlyBuffer(), DType.INT32, 2)), 0, wrapped));
-        refused("8 bytes", () -> Tensor.wrap(buffer, DType.INT32, 3));
+                () -> Ops.concat(List.of(Tensor.viewOf(buffer.asIntBuffer().asReadOnlyBuffer())), 0, wrapped));
+        refused("8 bytes", () -> Tensor.viewOf(buffer, DType.INT32, 3));
         Ops.concat(List.of(ints(5, 6)), 0, wrapped).close();
         assertEquals(6, buffer.getInt(8));
     }

@@ -1,61 +1,66 @@
 package dev.tilework;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.tilework.conformance.ChildJvm;
-import dev.tilework.conformance.Logged;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.function.Executable;
 
-/** Released calls that can mislead keep their behaviour, and each warns once in a JVM's life. */
+/** Calls that would mislead are refused, with the right call in the message. */
 class TrapsTest {
-    @Test
-    void eachWarnsOnce() {
-        assertEquals("", ChildJvm.run(TrapsTest.class, "fallIntoEach", Map.of()));
+    private static void refused(String pattern, Executable call) {
+        String message = assertThrows(IllegalArgumentException.class, call).getMessage();
+        assertTrue(message.matches(".*" + pattern + ".*"), message);
     }
 
-    static void fallIntoEach() {
-        Logged logged = Logged.fromNowOn();
-        int[][] rows = {{1, 2, 3}};
-        Collation truncating = Collation.toLongest().truncateOn(Collation.Side.RIGHT);
-        Tensor.wrap(ByteBuffer.allocate(4), DType.UINT8, 4).close();
-        Tensor.wrap(ByteBuffer.allocate(4).order(ByteOrder.nativeOrder()), DType.FLOAT32, 1)
-                .close();
-        Tensor.wrap(MemorySegment.ofArray(new short[1]), DType.FLOAT16, 1).close();
-        Ops.collate(rows, truncating.atMost(2)).close();
-        Ops.collate(rows, Collation.toShape(2).truncateOn(Collation.Side.LEFT)).close();
-        assertEquals(List.of(), logged.messages());
+    @Test
+    void wrapTakesOnlyMemoryOfTheRightSizeAndType() {
+        refused("12 bytes.*asSlice\\(0, 8\\)", () -> Tensor.wrap(MemorySegment.ofArray(new int[3]), DType.INT32, 2));
+        refused("int\\[].*viewOf", () -> Tensor.wrap(MemorySegment.ofArray(new int[1]), DType.FLOAT32, 1));
+        assertArrayEquals(
+                new float[] {1},
+                Tensor.wrap(MemorySegment.ofArray(new short[] {0x3C00}), DType.FLOAT16, 1)
+                        .toFloatArray());
+    }
 
-        for (int round = 0; round < 2; round++) {
-            try (TensorScope _ = TensorScope.open()) {
-                assertArrayEquals(
-                        new float[] {4.6006e-41f},
-                        Tensor.wrap(ByteBuffer.allocate(4).putFloat(1).flip(), DType.FLOAT32, 1)
-                                .toFloatArray());
-                assertEquals(
-                        2,
-                        Tensor.wrap(MemorySegment.ofArray(new int[3]), DType.INT32, 2)
-                                .size());
-                assertArrayEquals(
-                        new float[] {Float.MIN_VALUE},
-                        Tensor.wrap(MemorySegment.ofArray(new int[] {1}), DType.FLOAT32, 1)
-                                .toFloatArray());
-                assertEquals(3, Ops.collate(rows, truncating).values().size());
-            }
+    @Test
+    void integersAreNoFloatsBits() {
+        refused("int\\[] does not hold float32.*as\\(dtype\\)", () -> Tensor.of(new int[] {1}, DType.FLOAT32));
+        refused("long\\[] does not hold float64", () -> Tensor.of(new long[] {1}, DType.FLOAT64));
+        refused("long\\[] does not hold complex64", () -> Tensor.of(new long[] {1}, DType.COMPLEX64));
+    }
+
+    @Test
+    void truncationNeedsALength() {
+        int[][] rows = {{1, 2, 3}};
+        refused(
+                "truncateOn.*atMost",
+                () -> Ops.collate(rows, Collation.toLongest().truncateOn(Collation.Side.RIGHT)));
+        refused(
+                "truncateOn.*atMost",
+                () -> Ops.collate(rows, Collation.toMultipleOf(2).truncateOn(Collation.Side.LEFT)));
+        refused(
+                "truncateOn.*toShape",
+                () -> Ops.collate(rows, Collation.toShape(-1).truncateOn(Collation.Side.LEFT)));
+    }
+
+    @Test
+    void statisticsMustBeFiniteInTheTypeThatUsesThem() {
+        Tensor floats = Tensor.viewOf(new float[] {1});
+        double[] one = {1};
+        for (double bad : new double[] {Double.NaN, Double.NEGATIVE_INFINITY, 1e39}) {
+            refused("mean\\[0].*float32", () -> floats.normalized(0, new double[] {bad}, one));
+            refused("std\\[0].*float32", () -> floats.normalized(0, one, new double[] {bad}));
+            refused("std\\[0].*reciprocal", () -> floats.normalized(0, one, new double[] {1 / bad}));
+            refused("must be finite", () -> Ops.ndtri(floats, bad, 1));
+            refused("sigma", () -> Ops.ndtri(floats, 0, bad));
         }
-        List<String> expected =
-                List.of("BIG_ENDIAN.*viewOf", "12 bytes.*viewOf", "int\\[].*viewOf", "truncateOn.*atMost");
-        assertEquals(expected.size(), logged.messages().size());
-        for (int i = 0; i < expected.size(); i++) {
-            assertTrue(
-                    logged.messages().get(i).matches(".*" + expected.get(i) + ".*"),
-                    logged.messages().get(i));
-        }
+        assertArrayEquals(
+                new double[] {0x1p200},
+                floats.as(DType.FLOAT64)
+                        .normalized(0, new double[1], new double[] {0x1p-200})
+                        .toDoubleArray());
     }
 }

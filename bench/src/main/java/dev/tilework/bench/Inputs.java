@@ -1,7 +1,5 @@
 package dev.tilework.bench;
 
-import static java.lang.Math.ceilDiv;
-
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Ops;
@@ -34,10 +32,7 @@ public final class Inputs implements AutoCloseable {
         for (InputShape input : workload.inputs()) {
             long bytes = InputShape.count(input.stored()) * size;
             Tensor tensor = onHeap
-                    ? Tensor.wrap(
-                            MemorySegment.ofArray(new long[Math.toIntExact(ceilDiv(bytes, 8))]),
-                            workload.dtype(),
-                            input.stored())
+                    ? onHeap(workload.dtype(), input.stored())
                     : Tensor.empty(Device.cpu(), workload.dtype(), input.stored());
             MemorySegment target = tensor.segment();
             for (long done = 0; done < bytes; ) {
@@ -93,5 +88,20 @@ public final class Inputs implements AutoCloseable {
     @Override
     public void close() {
         stored.forEach(Tensor::close);
+    }
+
+    /** Zeros in the kind of Java array that holds the dtype. */
+    public static Tensor onHeap(DType dtype, long... shape) {
+        int bytes = Math.toIntExact(InputShape.count(shape) * dtype.bits() / Byte.SIZE);
+        MemorySegment array =
+                switch (dtype) {
+                    case INT16, UINT16, FLOAT16, BFLOAT16 -> MemorySegment.ofArray(new short[bytes / Short.BYTES]);
+                    case INT32, UINT32 -> MemorySegment.ofArray(new int[bytes / Integer.BYTES]);
+                    case INT64, UINT64 -> MemorySegment.ofArray(new long[bytes / Long.BYTES]);
+                    case FLOAT32 -> MemorySegment.ofArray(new float[bytes / Float.BYTES]);
+                    case FLOAT64 -> MemorySegment.ofArray(new double[bytes / Double.BYTES]);
+                    default -> MemorySegment.ofArray(new byte[bytes]);
+                };
+        return Tensor.wrap(array, dtype, shape);
     }
 }

@@ -7,7 +7,7 @@ import dev.tilework.Padding;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
-import java.lang.foreign.MemorySegment;
+import dev.tilework.bench.Inputs;
 import java.util.List;
 
 /** Runs every dtype and template, on native and on heap memory, as a real program's JVM would have before it is timed. */
@@ -34,9 +34,7 @@ final class MixedUse {
     private static void exercise(DType dtype, int width, boolean onHeap) {
         try (TensorScope _ = TensorScope.open()) {
             long rows = 64_000 / width;
-            Tensor x = onHeap
-                    ? Tensor.wrap(MemorySegment.ofArray(new long[(int) rows * width * 2]), dtype, rows, width)
-                    : Tensor.zeros(Device.cpu(), dtype, rows, width);
+            Tensor x = onHeap ? Inputs.onHeap(dtype, rows, width) : Tensor.zeros(Device.cpu(), dtype, rows, width);
             Ops.concat(List.of(x, x), 0);
             Ops.concat(List.of(x, x.slice(1, 0, 2), x), 1);
             Ops.pad(x, Padding.lastAxisFirst(2, 4, 1, 0));

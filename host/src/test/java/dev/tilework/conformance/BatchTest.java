@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -35,9 +36,10 @@ class BatchTest extends OnDevice {
             long[] wanted = cases.random.longs(rank, -1, 9).toArray();
             int placement = cases.random.nextInt(3);
             boolean cutLeft = cases.oneIn(2);
-            Collation base = Collation.toShape(wanted)
-                    .truncateOn(cutLeft ? Side.LEFT : Side.RIGHT)
-                    .withValue(Scalar.of(9));
+            Collation sized = Collation.toShape(wanted).withValue(Scalar.of(9));
+            Collation base = LongStream.of(wanted).allMatch(length -> length < 0)
+                    ? sized
+                    : sized.truncateOn(cutLeft ? Side.LEFT : Side.RIGHT);
             Collation how = placement == 2 ? base.centred() : base.padOn(placement == 1 ? Side.LEFT : Side.RIGHT);
             List<Oracle> values = new ArrayList<>();
             List<Oracle> masks = new ArrayList<>();
@@ -85,7 +87,7 @@ class BatchTest extends OnDevice {
                     .toArray(long[][]::new);
             DrawnViews draw = new DrawnViews(cases);
             Collation how = (cases.oneIn(4)
-                            ? Collation.toShape(cases.pick(-1, 7))
+                            ? Collation.toShape(cases.pick(300, 7))
                             : Collation.toMultipleOf(cases.pick(1, 8)).atMost(cases.pick(0, 100, 9000)))
                     .truncateOn(cases.oneIn(2) ? Side.LEFT : Side.RIGHT)
                     .withValue(Scalar.of(1))

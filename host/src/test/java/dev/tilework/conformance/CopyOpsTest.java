@@ -298,6 +298,7 @@ class CopyOpsTest extends OnDevice {
             Collation collation = (rule == 0
                             ? Collation.toLongest()
                             : rule == 1 ? Collation.toLength(31) : Collation.toMultipleOf(8))
+                    .atMost(1 << 20)
                     .alongAxis(axis)
                     .padOn(padLeft ? Collation.Side.LEFT : Collation.Side.RIGHT)
                     .truncateOn(cutLeft ? Collation.Side.LEFT : Collation.Side.RIGHT)

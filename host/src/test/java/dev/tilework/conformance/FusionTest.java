@@ -15,6 +15,7 @@ import dev.tilework.TensorLayout;
 import dev.tilework.graph.Graph;
 import dev.tilework.graph.Node;
 import dev.tilework.graph.Program;
+import dev.tilework.internal.layout.Shapes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -138,7 +139,10 @@ class FusionTest extends OnDevice {
                         casts ? draw.dtype() : dtype,
                         cases.random.longs(rank, 0, rank == 3 ? 12 : 60).toArray()));
             }
-            Collation sized = Collation.toShape(cases.random.longs(rank, -1, 14).toArray())
+            Collation sized = Collation.toShape(Shapes.with(
+                            cases.random.longs(rank, -1, 14).toArray(),
+                            cases.random.nextInt(rank),
+                            cases.random.nextInt(14)))
                     .centred()
                     .truncateOn(Collation.Side.LEFT)
                     .withValue(Scalar.of(1));

@@ -138,7 +138,7 @@ class ViewTest extends OnDevice {
         Tensor x = zeros(DType.FLOAT32, 2, 3);
         refused("scaled: dtype int32 is not a float", () -> ints(1).scaled(2, 0));
         refused("mean has 2 entries and std 2, but axis 1 of shape [2, 3] needs 3", () -> x.normalized(1, TWO, TWO));
-        refused("std[1] is 0", () -> x.normalized(0, TWO, new double[] {1, -0.0}));
+        refused("std[1] is -0.0", () -> x.normalized(0, TWO, new double[] {1, -0.0}));
         refused("scaled: axis 2 is out of range", () -> x.scaled(2, TWO, TWO));
         refused("shift is null", () -> x.scaled(0, TWO, null));
         refused("as: the dtype is null", () -> x.as(null));

@@ -48,7 +48,7 @@ final class FeatureJob implements Job {
 
     @Override
     public Optional<Runnable> intoKeptOutput() {
-        Tensor out = Tensor.wrap(Job.direct(matrix.capacity()), DType.FLOAT32, features.rows(), Features.WIDTH);
+        Tensor out = Tensor.viewOf(Job.direct(matrix.capacity()), DType.FLOAT32, features.rows(), Features.WIDTH);
         return Optional.of(() -> Ops.concat(columns == null ? features.columns(Device.cpu()) : columns, 1, out));
     }
 

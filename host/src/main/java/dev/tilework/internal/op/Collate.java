@@ -2,7 +2,6 @@ package dev.tilework.internal.op;
 
 import static java.lang.Math.ceilDiv;
 
-import dev.tilework.internal.jvm.Warnings;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.MoveBuilder;
@@ -18,7 +17,6 @@ import java.util.Optional;
 
 /** Stacks items of different sizes into a padded batch. As {@code collate} it writes the mask in the same pass. */
 public final class Collate implements Transform {
-    private static final Warnings.Once IDLE_TRUNCATION = new Warnings.Once();
 
     private final boolean masks;
     private final Spec[] items;
@@ -69,8 +67,9 @@ public final class Collate implements Transform {
             fills[i] = options.values().get(i).fill(name(), type);
         }
         if (options.truncation() != CollateOptions.Truncation.NONE && !options.isBounded()) {
-            IDLE_TRUNCATION.log(() -> name()
-                    + ": truncateOn does nothing here, since the batch grows to its longest item; cap it with atMost");
+            throw new IllegalArgumentException(
+                    name() + ": truncateOn has nothing to truncate to, since the batch grows to its longest item; "
+                            + (axis < 0 ? "give toShape a length" : "cap it with atMost"));
         }
     }
 

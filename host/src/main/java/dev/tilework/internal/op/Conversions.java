@@ -53,14 +53,29 @@ public final class Conversions {
     public static Step.Scale normalized(Spec input, int axis, double[] mean, double[] std) {
         double[] constants = entries("normalized", input, axis, "mean", mean, "std", std);
         for (int i = 0; i < mean.length; i++) {
-            if (std[i] == 0) {
-                throw new IllegalArgumentException("normalized: std[" + i + "] is 0, which nothing can be divided by");
+            if (!isFinite(input, mean[i])) {
+                throw new IllegalArgumentException("normalized: mean[" + i + "] is " + mean[i]
+                        + ", which is not finite in " + workingType(input) + "; check how it was computed");
+            }
+            if (!isFinite(input, std[i]) || !isFinite(input, 1 / std[i])) {
+                throw new IllegalArgumentException(
+                        "normalized: std[" + i + "] is " + std[i] + ", but it and its reciprocal must be finite in "
+                                + workingType(input) + "; for a constant column use a std of 1");
             }
             constants[3 * i] = mean[i];
             constants[3 * i + 1] = 1 / std[i];
             constants[3 * i + 2] = -0.0;
         }
         return new Step.Scale(input.type(), new Scaling(constants));
+    }
+
+    /** Whether a constant is finite in the type that scales this input. */
+    static boolean isFinite(Spec input, double constant) {
+        return Double.isFinite(input.type().bits() == Double.SIZE ? constant : (float) constant);
+    }
+
+    static String workingType(Spec input) {
+        return input.type().bits() == Double.SIZE ? "float64" : "float32";
     }
 
     /** Room for the constants of each index of an axis, once the two arrays are known to have one for each. */

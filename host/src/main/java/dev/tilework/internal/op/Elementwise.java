@@ -28,6 +28,10 @@ public record Elementwise(String name, List<Step> steps, Spec result) implements
         if (!(sigma > 0)) {
             throw new IllegalArgumentException("ndtri: sigma is " + sigma + "; it must be positive");
         }
+        if (!Conversions.isFinite(input, mean) || !Conversions.isFinite(input, sigma)) {
+            throw new IllegalArgumentException("ndtri: the mean is " + mean + " and sigma " + sigma
+                    + "; both must be finite in " + Conversions.workingType(input));
+        }
         return new Elementwise("ndtri", List.of(quantile, Conversions.scaled("ndtri", input, sigma, mean)), input);
     }
 
