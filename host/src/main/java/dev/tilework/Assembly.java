@@ -28,18 +28,18 @@ public final class Assembly implements AutoCloseable {
             layouts[i] = join.part(dense, i).orElseThrow();
             layouts[i].requireWholeBytes(op, dtype.bits());
         }
-        whole = Tensor.empty(device, dtype, dense.shape());
+        whole = Tensor.zeros(device, dtype, dense.shape());
         parts = Arrays.stream(layouts)
                 .map(layout -> whole.arranged(op, _ -> layout))
                 .toList();
     }
 
-    /** Room for the concat of parts with these shapes. Its contents start unspecified. */
+    /** Room for the concat of parts with these shapes. It starts as zeros. */
     public static Assembly concat(Device device, DType dtype, List<long[]> partShapes, int axis) {
         return new Assembly(device, dtype, false, Arguments.each("concat", "shape", partShapes, new long[0][]), axis);
     }
 
-    /** Room for the stack of {@code count} parts of one shape. Its contents start unspecified. */
+    /** Room for the stack of {@code count} parts of one shape. It starts as zeros. */
     public static Assembly stack(Device device, DType dtype, int count, long[] partShape, int axis) {
         long[][] shapes = new long[Math.max(count, 0)][];
         Arrays.fill(shapes, Arguments.given("stack", "the shape", partShape));

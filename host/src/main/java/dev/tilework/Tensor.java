@@ -10,6 +10,7 @@ import dev.tilework.internal.op.FillAll;
 import dev.tilework.internal.op.Relayout;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.HostAccess;
+import dev.tilework.internal.runtime.Loan;
 import dev.tilework.internal.runtime.Transfers;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -473,29 +474,27 @@ public final class Tensor implements AutoCloseable {
 
     /** {@link #segment} as a native-order buffer, for tensors under 2 GiB. It is direct unless the tensor wraps an array. */
     public ByteBuffer asByteBuffer() {
-        return HostAccess.buffer("asByteBuffer", segment());
+        return HostAccess.buffer(handle);
     }
 
     /**
-     * Lends the memory of a contiguous, native host tensor under 2 GiB, for example to an inference engine. This is much
-     * cheaper than {@link #asByteBuffer}.
+     * Lends the memory of a contiguous, native host tensor under 2 GiB, for example to an inference engine. This is much cheaper than {@link #asByteBuffer}. Prefer {@link TensorScope#buffer}, which closes the lease for you.
      */
     public Lease lease() {
         return new Lease(HostAccess.lend(handle));
     }
 
     /**
-     * Keeps a tensor's memory from being reused until it is closed, even if the tensor is closed first. No scope closes it.
-     * After the close, Java access to the buffer may touch other tensors' data, and native access is undefined.
+     * Keeps a tensor's memory from being reused until it is closed, even if the tensor is closed first. The close empties its buffer, so that any access throws. Native code, and other buffers that were made from it, must be done by then.
      */
     public static final class Lease implements AutoCloseable {
-        private final HostAccess.Loan loan;
+        private final Loan loan;
 
-        private Lease(HostAccess.Loan loan) {
+        private Lease(Loan loan) {
             this.loan = loan;
         }
 
-        /** The elements as a direct, native-order buffer, which is read-only if the tensor is. */
+        /** The elements as a direct, native-order buffer, which is read-only if the tensor is. It waits for any transfers. */
         public ByteBuffer buffer() {
             return loan.buffer();
         }

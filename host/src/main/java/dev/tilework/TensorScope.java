@@ -1,10 +1,11 @@
 package dev.tilework;
 
 import dev.tilework.internal.layout.Arguments;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Closes every tensor that its thread makes while it is open, except those kept. Scopes nest. */
+/** Closes every tensor that its thread makes while it is open, except those kept. Views of your own memory hold nothing, so it leaves them alone. Scopes nest. */
 public final class TensorScope implements AutoCloseable {
     private static final ThreadLocal<TensorScope> INNERMOST = new ThreadLocal<>();
     private static final int FIRST_CAPACITY = 4;
@@ -15,6 +16,9 @@ public final class TensorScope implements AutoCloseable {
 
     /** A tensor that is kept leaves a null. */
     private final List<Tensor> tensors = new ArrayList<>(FIRST_CAPACITY);
+
+    /** Null until there is one. */
+    private List<Tensor.Lease> leases;
 
     private int sweepAt = FIRST_SWEEP;
     private boolean closed;
@@ -30,7 +34,7 @@ public final class TensorScope implements AutoCloseable {
 
     static void track(Tensor tensor) {
         TensorScope scope = INNERMOST.get();
-        if (scope != null) {
+        if (scope != null && !tensor.handle.holdsNothing()) {
             scope.add(tensor);
         }
     }
@@ -56,10 +60,7 @@ public final class TensorScope implements AutoCloseable {
      */
     public Tensor keep(Tensor tensor) {
         Arguments.given("keep", "the tensor", tensor);
-        requireOwner("keep");
-        if (closed) {
-            throw new IllegalStateException("keep: the scope is closed");
-        }
+        requireOpen("keep");
         for (TensorScope scope = INNERMOST.get(); scope != outer; scope = scope.outer) {
             int slot = tensor.scopeSlot;
             if (slot < scope.tensors.size() && scope.tensors.get(slot) == tensor) {
@@ -73,7 +74,16 @@ public final class TensorScope implements AutoCloseable {
         return tensor;
     }
 
-    /** Closes the scope's tensors, and any inner scope that was left open. A second call does nothing. */
+    /** The buffer of a new {@link Tensor#lease}, which this scope closes. */
+    public ByteBuffer buffer(Tensor tensor) {
+        Arguments.given("buffer", "the tensor", tensor);
+        requireOpen("buffer");
+        leases = leases == null ? new ArrayList<>(FIRST_CAPACITY) : leases;
+        leases.add(tensor.lease());
+        return leases.getLast().buffer();
+    }
+
+    /** Closes the scope's leases and tensors, and any inner scope that was left open. A second call does nothing. */
     @Override
     public void close() {
         requireOwner("close");
@@ -86,10 +96,12 @@ public final class TensorScope implements AutoCloseable {
         closed = true;
         INNERMOST.set(outer);
         RuntimeException failure = null;
-        for (int i = tensors.size() - 1; i >= 0; i--) {
+        for (int i = tensors.size() + (leases == null ? 0 : leases.size()) - 1; i >= 0; i--) {
             try {
-                if (tensors.get(i) != null) {
-                    tensors.get(i).close();
+                if (i >= tensors.size()) {
+                    leases.removeLast().close();
+                } else if (tensors.get(i) != null) {
+                    tensors.get(i).handle.closeWithScope();
                 }
             } catch (RuntimeException e) {
                 failure = failure == null ? e : failure;
@@ -98,6 +110,13 @@ public final class TensorScope implements AutoCloseable {
         tensors.clear();
         if (failure != null) {
             throw failure;
+        }
+    }
+
+    private void requireOpen(String op) {
+        requireOwner(op);
+        if (closed) {
+            throw new IllegalStateException(op + ": the scope is closed");
         }
     }
 

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.nio.BufferOverflowException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
@@ -73,8 +74,41 @@ class HostAccessTest {
         lease.close();
         assertEquals(live, Device.cpu().memory().liveBytes());
         assertSays(IllegalStateException.class, "the lease is closed", lease::buffer);
-        Device.cpu().releaseCache();
-        assertThrows(IllegalStateException.class, () -> buffer.getInt(0));
+        assertThrows(IndexOutOfBoundsException.class, () -> buffer.putInt(0, 9));
+        assertThrows(BufferOverflowException.class, () -> buffer.putInt(9));
+    }
+
+    @Test
+    void aScopeClosesTheBuffersThatItGave() {
+        long live = Device.cpu().memory().liveBytes();
+        ByteBuffer buffer;
+        Tensor borrower;
+        TensorScope scope = TensorScope.open();
+        try (scope) {
+            Tensor tensor = Tensor.of(new int[] {1, 2});
+            buffer = scope.buffer(tensor);
+            tensor.close();
+            borrower = Tensor.viewOf(buffer.asIntBuffer().position(1));
+            assertArrayEquals(new int[] {2}, borrower.toIntArray());
+        }
+        assertEquals(live, Device.cpu().memory().liveBytes());
+        assertThrows(IndexOutOfBoundsException.class, () -> buffer.getInt(0));
+        assertSays(IllegalStateException.class, "has been given back", borrower::toIntArray);
+        assertSays(IllegalStateException.class, "the scope is closed", () -> scope.buffer(borrower));
+    }
+
+    @Test
+    void aScopeLeavesViewsOfArraysAloneAndOwnsUpToTheRest() {
+        Tensor constant;
+        Tensor owned;
+        try (TensorScope _ = TensorScope.open()) {
+            constant = Tensor.viewOf(new float[] {1, 3}, 1, 2).resized(Resize.to(1, 1), Resize.Filter.OPENCV_LINEAR);
+            owned = constant.copy();
+        }
+        assertArrayEquals(new float[] {2}, constant.toFloatArray());
+        assertSays(IllegalStateException.class, "a TensorScope closed it", owned::toFloatArray);
+        assertSays(
+                IllegalStateException.class, "a TensorScope closed it", () -> Ops.concat(List.of(constant, owned), 0));
     }
 
     @Test

@@ -45,8 +45,15 @@ class ServerTest {
 
     @ParameterizedTest
     @CsvSource(textBlock = """
-            holdingMuchForcesNoCollection,      -Xmx256m
-            aLeakIsLoggedAndArmsTheCollector,   -Xmx256m -Dtilework.traceLeaks=true
+            growingForcesFewCollectionsAndSteadyUseNone, -Xmx256m
+            forgottenTensorsAreBoundedAndLogged, -Xmx256m -Dtilework.traceLeaks=true
+            forgottenLeasesAreBoundedAndLogged, -Xmx256m
+            garbageNeverCausesARefusal, -Dtilework.cpu.maxBytes=41943040
+            segmentsOfAForgottenLeaseNeverShowOtherData, -Xmx256m
+            aBufferTakenDuringALeaseDiesWithItsTensor, -Xmx256m
+            theDefaultLimitLeavesRoomForTheHeap, -XX:MaxRAM=512m -XX:MaxRAMPercentage=50
+            aSmallHeapDoesNotShrinkTheCache, -Xmx256m -XX:MaxRAM=2g
+            plansAndTheirTablesStaySmall, -Xmx32m
             theCollectorCanBeForbidden,         -Dtilework.explicitGc=false -Dtilework.cpu.maxBytes=10485760
             anInterruptIsNoShortage,            -Dtilework.cpu.maxBytes=10485760
             manyThreadsNeedNoDirectMemory,      -Xmx256m -XX:+DisableExplicitGC -XX:MaxDirectMemorySize=1m
@@ -87,33 +94,129 @@ class ServerTest {
         assertTrue(holds.call());
     }
 
-    static void holdingMuchForcesNoCollection() {
-        try (TensorScope _ = TensorScope.open()) {
-            IntStream.range(0, 20).forEach(_ -> bytes(32 * MIB));
-            assertThrows(OutOfDeviceMemoryException.class, () -> bytes(1L << 46));
+    static void growingForcesFewCollectionsAndSteadyUseNone() {
+        for (int round = 0; round < 5; round++) {
+            try (TensorScope _ = TensorScope.open()) {
+                IntStream.range(0, 20).forEach(_ -> bytes(32 * MIB));
+                assertThrows(OutOfDeviceMemoryException.class, () -> bytes(1L << 46));
+            }
+            assertEquals(2, fullCollections());
         }
-        assertEquals(0, fullCollections());
     }
 
-    static void aLeakIsLoggedAndArmsTheCollector() throws Exception {
-        Logged logged = Logged.fromNowOn();
-        bytes(100);
-        collectUntil(() -> !logged.lines.isEmpty());
-        assertTrue(logged.messages().getFirst().contains("100 bytes was never closed"));
-        assertTrue(Stream.of(logged.lines.getFirst().getThrown().getStackTrace())
-                .anyMatch(frame -> frame.getMethodName().equals("aLeakIsLoggedAndArmsTheCollector")));
-
-        IntStream.range(0, 100).forEach(_ -> bytes(16 * MIB));
+    private static void assertBoundedAndLogged(Logged logged, String what) {
         MemoryStats memory = Device.cpu().memory();
-        assertTrue(memory.peakBytes() < 512 * MIB && memory.leakedBytes() > 1024 * MIB, memory.toString());
-        assertTrue(logged.lines.size() <= 7);
+        assertTrue(memory.peakBytes() <= 256 * MIB && memory.leakedBytes() > 1024 * MIB, memory.toString());
+        assertTrue(!logged.lines.isEmpty() && logged.lines.size() <= 7);
+        assertTrue(
+                logged.messages().stream()
+                        .allMatch(line -> line.contains(what + " of 16777216 bytes was never closed")),
+                logged.messages().toString());
+    }
 
-        // Once the leak has stopped, the collections do too.
-        long before = fullCollections();
-        try (TensorScope _ = TensorScope.open()) {
-            IntStream.range(0, 40).forEach(_ -> bytes(16 * MIB));
+    static void forgottenTensorsAreBoundedAndLogged() throws Exception {
+        Logged logged = Logged.fromNowOn();
+        try (ExecutorService executor = Executors.newSingleThreadExecutor();
+                TensorScope _ = TensorScope.open()) {
+            for (int request = 0; request < 100; request++) {
+                executor.submit(() -> bytes(16 * MIB)).get();
+            }
         }
-        assertTrue(fullCollections() - before <= 3);
+        assertBoundedAndLogged(logged, "a tensor");
+        assertTrue(Stream.of(logged.lines.getFirst().getThrown().getStackTrace())
+                .anyMatch(frame -> frame.getMethodName().contains("forgottenTensors")));
+    }
+
+    static void forgottenLeasesAreBoundedAndLogged() {
+        Logged logged = Logged.fromNowOn();
+        for (int request = 0; request < 100; request++) {
+            try (TensorScope _ = TensorScope.open()) {
+                assertEquals(0, bytes(16 * MIB).lease().buffer().get(0));
+            }
+        }
+        assertBoundedAndLogged(logged, "a lease");
+    }
+
+    static void garbageNeverCausesARefusal() throws Exception {
+        Logged.fromNowOn();
+        try (ExecutorService threads = Executors.newFixedThreadPool(4)) {
+            Callable<Byte> leak = () -> bytes(8 * MIB).lease().buffer().get(0);
+            for (Future<Byte> result : threads.invokeAll(Collections.nCopies(60, leak))) {
+                assertEquals((byte) 0, result.get());
+            }
+        }
+    }
+
+    static void segmentsOfAForgottenLeaseNeverShowOtherData() throws Exception {
+        Logged.fromNowOn();
+        try (Tensor _ = bytes(8)) {
+            for (int size : new int[] {8, MIB}) {
+                long leaked = Device.cpu().memory().leakedBytes();
+                MemorySegment segment;
+                Tensor view;
+                try (TensorScope _ = TensorScope.open()) {
+                    segment = MemorySegment.ofBuffer(bytes(size).lease().buffer());
+                    view = Tensor.viewOf(bytes(size).lease().buffer());
+                }
+                collectUntil(() -> Device.cpu().memory().leakedBytes() == leaked + 2L * size);
+                try (TensorScope _ = TensorScope.open()) {
+                    IntStream.range(0, 4).forEach(_ -> Tensor.full(Device.cpu(), DType.UINT8, Scalar.of(7), size));
+                    assertTrue(!segment.scope().isAlive() || segment.get(ValueLayout.JAVA_BYTE, 0) == 0);
+                    assertThrows(IllegalStateException.class, view::toByteArray);
+                }
+            }
+        }
+    }
+
+    static void aBufferTakenDuringALeaseDiesWithItsTensor() {
+        ByteBuffer buffer;
+        try (Tensor _ = bytes(8)) {
+            try (TensorScope scope = TensorScope.open()) {
+                Tensor tensor = bytes(8);
+                scope.buffer(tensor).put(0, (byte) 5);
+                buffer = tensor.asByteBuffer();
+                assertEquals(5, buffer.get(0));
+            }
+            assertThrows(RuntimeException.class, () -> buffer.get(0));
+        }
+    }
+
+    static void theDefaultLimitLeavesRoomForTheHeap() {
+        try (TensorScope _ = TensorScope.open()) {
+            String message = assertThrows(
+                            OutOfDeviceMemoryException.class,
+                            () -> IntStream.range(0, 32).forEach(_ -> bytes(8 * MIB)))
+                    .getMessage();
+            assertTrue(message.contains("tilework.cpu.maxBytes"), message);
+            long live = Device.cpu().memory().liveBytes();
+            assertTrue(live >= 160 * MIB && live <= 192 * MIB, message);
+        }
+        bytes(150 * MIB).close();
+    }
+
+    static void plansAndTheirTablesStaySmall() {
+        for (int request = 0; request < 400; request++) {
+            try (TensorScope _ = TensorScope.open()) {
+                Tensor pixels = bytes(1100 + request).as(DType.FLOAT32);
+                double first = 100.0 * request;
+                Ops.concat(
+                        IntStream.range(0, 100)
+                                .mapToObj(i -> pixels.scaled(first + i, 0))
+                                .toList(),
+                        0);
+                Ops.cast(
+                        Tensor.zeros(Device.cpu(), DType.FLOAT16, 70_000 + request),
+                        request % 2 == 0 ? DType.INT8 : DType.FLOAT8_E5M2);
+            }
+        }
+        System.gc();
+        long heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+        assertTrue(heap < 20 * MIB, heap + " bytes");
+    }
+
+    static void aSmallHeapDoesNotShrinkTheCache() {
+        bytes(40 * MIB).close();
+        assertEquals(40 * MIB, Device.cpu().memory().cachedBytes());
     }
 
     static void theCollectorCanBeForbidden() {
@@ -271,7 +374,7 @@ class ServerTest {
     }
 
     static void theCacheFitsBesideALargeHeap() {
-        churn().forEach(Tensor::close);
+        IntStream.range(1, 16).forEach(size -> bytes((long) size * MIB).close());
         long cached = Device.cpu().memory().cachedBytes();
         assertTrue(cached > 0 && cached <= (512 - 384) / 2 * MIB, "" + cached);
     }

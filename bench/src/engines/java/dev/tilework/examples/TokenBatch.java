@@ -9,7 +9,7 @@ import ai.onnxruntime.OrtEnvironment;
 import ai.onnxruntime.OrtException;
 import ai.onnxruntime.OrtSession;
 import dev.tilework.Batch;
-import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
 import java.util.Map;
 
 /** Two engines read a batch from {@link Tokens} where it lies. */
@@ -21,10 +21,11 @@ public final class TokenBatch {
         OrtEnvironment runtime = OrtEnvironment.getEnvironment();
         long[] shape = batch.values().shape();
         try (OrtSession session = runtime.createSession(model);
-                Tensor.Lease idsMemory = batch.values().lease();
-                Tensor.Lease maskMemory = batch.mask().lease();
-                OnnxTensor ids = OnnxTensor.createTensor(runtime, idsMemory.buffer(), shape, OnnxJavaType.INT64);
-                OnnxTensor mask = OnnxTensor.createTensor(runtime, maskMemory.buffer(), shape, OnnxJavaType.INT64);
+                TensorScope scope = TensorScope.open();
+                OnnxTensor ids =
+                        OnnxTensor.createTensor(runtime, scope.buffer(batch.values()), shape, OnnxJavaType.INT64);
+                OnnxTensor mask =
+                        OnnxTensor.createTensor(runtime, scope.buffer(batch.mask()), shape, OnnxJavaType.INT64);
                 OrtSession.Result result = session.run(Map.of("ids", ids, "mask", mask))) {
             return (long[]) result.get(0).getValue();
         }
@@ -33,11 +34,10 @@ public final class TokenBatch {
     /** Zeroes the padding in place with DJL, in the same buffer, and sums each sentence. */
     public static long[] inDjl(Batch batch) {
         Shape shape = new Shape(batch.values().shape());
-        try (Tensor.Lease idsMemory = batch.values().lease();
-                Tensor.Lease maskMemory = batch.mask().lease();
+        try (TensorScope scope = TensorScope.open();
                 NDManager manager = NDManager.newBaseManager("PyTorch")) {
-            return manager.create(idsMemory.buffer(), shape, DataType.INT64)
-                    .muli(manager.create(maskMemory.buffer(), shape, DataType.INT64))
+            return manager.create(scope.buffer(batch.values()), shape, DataType.INT64)
+                    .muli(manager.create(scope.buffer(batch.mask()), shape, DataType.INT64))
                     .sum(new int[] {1})
                     .toLongArray();
         }

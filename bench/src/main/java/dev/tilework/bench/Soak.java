@@ -30,7 +30,7 @@ public final class Soak {
     /** Resident bytes are 0 on a system with no {@code /proc}. */
     public record Sample(long seconds, long jobs, long residentBytes, long heapBytes, MemoryStats memory) {}
 
-    /** {@code strandedBytes} were forgotten, or still live once every thread had ended. */
+    /** Collections count from the end of the first third, once memory has grown. {@code strandedBytes} were forgotten, or still live once every thread had ended. */
     public record Outcome(double growth, int forcedCollections, long strandedBytes) {
         public boolean passed() {
             return growth <= MAX_GROWTH && forcedCollections == 0 && strandedBytes == 0;
@@ -72,6 +72,9 @@ public final class Soak {
                     Thread.sleep(length.dividedBy(SAMPLES));
                     samples.add(sample(length.toSeconds() * i / SAMPLES));
                     progress.accept(samples.getLast());
+                    if (i == SAMPLES / 3) {
+                        forced.set(0);
+                    }
                 }
             } finally {
                 stopping = true;

@@ -88,10 +88,10 @@ final class SoakJobs implements Closeable {
         }
     }
 
-    private static void lend(Tensor result, boolean releasedWay) {
+    private static void lend(Tensor result, boolean unleased) {
         Tensor host = result.to(Device.cpu());
-        try (Tensor.Lease lease = releasedWay ? null : host.lease()) {
-            ByteBuffer buffer = releasedWay ? host.asByteBuffer() : lease.buffer();
+        try (Tensor.Lease lease = unleased ? null : host.lease()) {
+            ByteBuffer buffer = unleased ? host.asByteBuffer() : lease.buffer();
             require(buffer.getInt(buffer.limit() - 8) == -1 && buffer.getInt(buffer.limit() - 4) > 0);
         }
     }

@@ -24,7 +24,7 @@ public final class Tokens {
 
     private Tokens() {}
 
-    /** On the CPU. Each tensor's {@code lease()} is a direct buffer for an engine. */
+    /** On the CPU. {@code scope.buffer(tensor)} gives each tensor as a direct buffer for an engine. */
     public static Batch batch(int[][] sentences) {
         return Ops.collate(sentences, COLLATION);
     }

@@ -51,7 +51,7 @@ public final class Program implements AutoCloseable {
                 Buffer _ = schedules.workspaceFor(latest);
             }
         } catch (RuntimeException | Error e) {
-            cleanup.run();
+            release();
             throw e;
         }
     }
@@ -171,7 +171,13 @@ public final class Program implements AutoCloseable {
     public void close() {
         synchronized (turn) {
             closed = true;
-            cleanup.run();
+            release();
+        }
+    }
+
+    private void release() {
+        if (cleanup.cancel()) {
+            schedules.close();
         }
     }
 }

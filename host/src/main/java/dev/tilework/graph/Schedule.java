@@ -65,10 +65,7 @@ final class Schedule implements AutoCloseable {
         }
         Move move = folding.move(phases);
         Executable executable = backend.prepare(move);
-        weight += LAUNCH_WEIGHT
-                + count
-                + move.weight()
-                + (backend.isCuda() ? 0 : executable.plan().blocks());
+        weight += LAUNCH_WEIGHT + count + move.weight() + executable.weight();
         return new Stage(executable, move.outputBytes(), blocks, offsets);
     }
 

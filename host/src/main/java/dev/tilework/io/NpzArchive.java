@@ -5,7 +5,6 @@ import dev.tilework.Tensor;
 import dev.tilework.internal.backend.Settings;
 import dev.tilework.internal.file.AtomicFile;
 import dev.tilework.internal.file.Closing;
-import dev.tilework.internal.jvm.Machine;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.runtime.Allocator;
 import java.io.FileNotFoundException;
@@ -188,8 +187,7 @@ final class NpzArchive implements TensorArchive {
         }
         String growth = entry.getCompressedSize() + " bytes would inflate to " + size;
         Allocator allocator = TensorFiles.cpu().allocator();
-        if (!allocator.canEverHold(size)
-                || (limit < 0 && Machine.isShort(allocator.accounts().live() + size))) {
+        if (!allocator.canEverHold(size)) {
             throw flow.bad(growth + ", which is more than memory can hold; it may be a decompression bomb");
         }
         if (limit >= 0) {

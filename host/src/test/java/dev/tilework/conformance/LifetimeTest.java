@@ -5,12 +5,15 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tilework.Assembly;
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.MemoryStats;
 import dev.tilework.Ops;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -108,5 +111,32 @@ class LifetimeTest extends OnDevice {
     @Test
     void crowdsOfThreadsGetRightResults() throws Exception {
         MemoryScenarios.crowd(List.of(device, Device.cpu()));
+    }
+
+    @Test
+    void anAssemblyStartsAsZeros() {
+        ints(7, 7, 7, 7).close();
+        try (Assembly assembly = Assembly.stack(device, DType.INT32, 2, new long[] {2}, 0)) {
+            assembly.parts().getFirst().copyFrom(new int[] {1, 2});
+            assertArrayEquals(new int[] {1, 2, 0, 0}, assembly.whole().toIntArray());
+        }
+    }
+
+    @Test
+    void aWriteThroughAKeptBufferNeverChangesAnEarlierUpload() {
+        for (boolean leases : new boolean[] {true, false}) {
+            try (TensorScope scope = TensorScope.open()) {
+                Tensor pinned = Tensor.pinned(device, DType.INT32, 1);
+                ByteBuffer buffer = leases ? scope.buffer(pinned) : pinned.asByteBuffer();
+                buffer.putInt(0, 111);
+                Tensor first = device.isCuda() ? pinned.to(device) : pinned.copy();
+                buffer.putInt(0, 222);
+                assertArrayEquals(
+                        new int[] {111, 222},
+                        Ops.concat(List.of(first, pinned.to(device)), 0).toIntArray());
+                pinned.copyFrom(first);
+                assertEquals(111, buffer.getInt(0));
+            }
+        }
     }
 }

@@ -123,8 +123,8 @@ public final class CudaBackend implements GpuBackend {
     }
 
     @Override
-    public boolean canEverHold(long bytes) {
-        return bytes <= capacity;
+    public long capacity() {
+        return capacity;
     }
 
     @Override

@@ -4,5 +4,10 @@ package dev.tilework.internal.backend;
 public interface Executable {
     Plan<?> plan();
 
+    /** The heap that it holds beyond its work, in the units of {@link Work#weight}. */
+    default long weight() {
+        return 0;
+    }
+
     void run(Operands operands);
 }

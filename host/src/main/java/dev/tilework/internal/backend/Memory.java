@@ -7,15 +7,10 @@ public interface Memory {
     /** As errors name it. */
     String name();
 
+    /** The most that it can hold. Finding that out may be slow, and so may the next. */
+    long capacity();
+
     long defaultCacheBytes();
-
-    /** False if there would be no room for this even with nothing else held. */
-    boolean canEverHold(long bytes);
-
-    /** Whether to hold this much risks the process. Memory whose allocations fail in time is never short. */
-    default boolean isShort(long bytes) {
-        return false;
-    }
 
     /** New memory, aligned to 64 bytes, or empty if there is no room. */
     Optional<Buffer> allocate(long bytes);

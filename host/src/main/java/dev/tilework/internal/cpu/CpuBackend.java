@@ -56,20 +56,14 @@ public final class CpuBackend implements Backend {
         return policy;
     }
 
-    /** Where the heap is three quarters of a container, this is under half of the rest. */
+    @Override
+    public long capacity() {
+        return Machine.room();
+    }
+
     @Override
     public long defaultCacheBytes() {
-        return Machine.heapLimit() / 8;
-    }
-
-    @Override
-    public boolean canEverHold(long bytes) {
-        return Machine.canEverHold(bytes);
-    }
-
-    @Override
-    public boolean isShort(long bytes) {
-        return Machine.isShort(bytes);
+        return Machine.cacheBytes();
     }
 
     @Override
@@ -111,9 +105,11 @@ public final class CpuBackend implements Backend {
         private volatile Plan<Schedule> plan;
 
         private boolean stale;
+        private final int regions;
 
         Prepared(Move move, CpuPolicy planned) {
             this.planned = planned;
+            regions = move.regions().size();
             plan = CpuPlanner.plan(move, planned);
             this.move = plan.tiling().isFinal() ? null : move;
         }
@@ -125,6 +121,12 @@ public final class CpuBackend implements Backend {
                 plan = CpuPlanner.plan(move, planned);
             }
             return plan;
+        }
+
+        /** A region's walk and mover take about as much as it does. */
+        @Override
+        public long weight() {
+            return regions;
         }
 
         @Override

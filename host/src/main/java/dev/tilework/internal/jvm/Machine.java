@@ -1,6 +1,8 @@
 package dev.tilework.internal.jvm;
 
+import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.management.OperatingSystemMXBean;
+import com.sun.management.VMOption;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.management.ManagementFactory;
@@ -14,19 +16,33 @@ public final class Machine {
     /** No address space is larger. */
     private static final long UNKNOWN_BYTES = 1L << 47;
 
+    /** Classes, compiled code and stacks. The collector's tables are in proportion, and take a sixteenth more. */
+    private static final long JVM_BYTES = 64 << 20;
+
+    private static final long USEFUL_CACHE_BYTES = 256 << 20;
+
     private Machine() {}
 
     public static long heapLimit() {
         return Math.min(Runtime.getRuntime().maxMemory(), 1L << 40);
     }
 
-    public static boolean canEverHold(long bytes) {
-        return bytes <= heapLimit() || bytes <= (isManaged() ? Managed.BYTES + Managed.SWAP_BYTES : UNKNOWN_BYTES);
+    /**
+     * What tensors may take without the system ending the process: the memory, less the largest heap and the JVM's other needs.
+     * A heap limit over three quarters of the memory counts as that, since such a heap could never be filled.
+     */
+    public static long room() {
+
+        if (!isManaged()) {
+            return UNKNOWN_BYTES;
+        }
+        long total = Managed.BYTES;
+        return Math.max(total - Math.min(heapLimit(), total / 4 * 3) - JVM_BYTES - total / 16, total / 16);
     }
 
-    /** Whether this much beside the heap would leave under an eighth of the memory. */
-    public static boolean isShort(long bytes) {
-        return isManaged() && bytes + Runtime.getRuntime().totalMemory() > Managed.BYTES / 8 * 7;
+    /** An eighth of the room. A small container spares up to half, so that a batch or two still fit. */
+    public static long cacheBytes() {
+        return isManaged() ? Math.min(room() / 2, Math.max(room() / 8, USEFUL_CACHE_BYTES)) : USEFUL_CACHE_BYTES;
     }
 
     /** The C library keeps what is freed, unless it is told to return it. */
@@ -53,8 +69,17 @@ public final class Machine {
     private static final class Managed {
         private static final OperatingSystemMXBean SYSTEM =
                 ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-        static final long BYTES = SYSTEM.getTotalMemorySize();
-        static final long SWAP_BYTES = Math.max(SYSTEM.getTotalSwapSpaceSize(), 0);
+        static final long BYTES =
+                Math.min(SYSTEM.getTotalMemorySize() + Math.max(SYSTEM.getTotalSwapSpaceSize(), 0), declared());
+
+        /** What {@code -XX:MaxRAM} says that the process has. */
+        private static long declared() {
+            VMOption option = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                    .getVMOption("MaxRAM");
+            return option.getOrigin() == VMOption.Origin.DEFAULT || option.getOrigin() == VMOption.Origin.ERGONOMIC
+                    ? UNKNOWN_BYTES
+                    : Long.parseLong(option.getValue());
+        }
     }
 
     private static final class Trimming {

@@ -2,6 +2,9 @@ package dev.tilework.internal.jvm;
 
 import java.lang.ref.PhantomReference;
 import java.lang.ref.ReferenceQueue;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Acts when the collector finds an object unreachable. A {@link java.lang.ref.Cleaner} would do, but its thread holds every pending
@@ -10,6 +13,8 @@ import java.lang.ref.ReferenceQueue;
 public abstract class Watch extends PhantomReference<Object> implements Runnable {
     private static final ReferenceQueue<Object> QUEUE = new ReferenceQueue<>();
     private static final Object LIST = new Object();
+    private static final Object ACTING = new Object();
+    private static final AtomicLong ACTED = new AtomicLong();
     private static Watch newest;
 
     static {
@@ -38,12 +43,7 @@ public abstract class Watch extends PhantomReference<Object> implements Runnable
     }
 
     public static Watch of(Object watched, Runnable action) {
-        return new Watch(watched) {
-            @Override
-            protected void collected() {
-                action.run();
-            }
-        };
+        return new Action(watched, action);
     }
 
     /** Keeps one object from the collector for as long as another is reachable. */
@@ -53,6 +53,25 @@ public abstract class Watch extends PhantomReference<Object> implements Runnable
     }
 
     protected abstract void collected();
+
+    /** Forces a collection, and acts on all that it finds before it returns. It says whether it found anything. */
+    public static boolean collect() {
+        List<Watch> found = new ArrayList<>();
+        long before = ACTED.get();
+        System.gc();
+        synchronized (LIST) {
+            for (Watch watch = newest; watch != null; watch = watch.older) {
+                if (watch.refersTo(null)) {
+                    found.add(watch);
+                }
+            }
+        }
+        // The cleaner's thread may be in the middle of one.
+        synchronized (ACTING) {
+            found.forEach(Watch::run);
+        }
+        return ACTED.get() != before;
+    }
 
     /** Ends the watch, and says whether this call did. */
     public final boolean cancel() {
@@ -76,15 +95,35 @@ public abstract class Watch extends PhantomReference<Object> implements Runnable
         return true;
     }
 
-    /** Acts now, unless the watch has ended. */
+    /** Acts for the collector, unless the watch has ended. */
     @Override
     public final void run() {
-        try {
-            if (cancel()) {
-                collected();
+        synchronized (ACTING) {
+            try {
+                if (cancel()) {
+                    ACTED.incrementAndGet();
+                    collected();
+                }
+            } catch (RuntimeException | Error e) {
+                Warnings.log("Tilework could not free something that was not closed", e);
             }
-        } catch (RuntimeException | Error e) {
-            Warnings.log("Tilework could not free something that was not closed", e);
+        }
+    }
+
+    /** The queue may hold a watch for a while after it has acted, so it lets go of what it has. */
+    private static final class Action extends Watch {
+        private Runnable action;
+
+        Action(Object watched, Runnable action) {
+            super(watched);
+            this.action = action;
+        }
+
+        @Override
+        protected void collected() {
+            Runnable last = action;
+            action = null;
+            last.run();
         }
     }
 

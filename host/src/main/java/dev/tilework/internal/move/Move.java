@@ -11,8 +11,6 @@ import java.util.Set;
  * @param phases the address of each operand's first element modulo 16, which is all that planning knows of addresses
  */
 public record Move(List<Region> regions, int[] phases, Origin origin) implements Work {
-    /** About what a region takes of the heap. */
-    private static final int REGION_BYTES = 256;
 
     /**
      * What CANN's rules ask of an op that its regions do not show.
@@ -79,6 +77,6 @@ public record Move(List<Region> regions, int[] phases, Origin origin) implements
                 tapBytes += counted.add(resampled.across()) ? resampled.across().bytes() : 0;
             }
         }
-        return regions.size() + 4L * counted.size() + tapBytes / REGION_BYTES;
+        return regions.size() + 4L * counted.size() + tapBytes / WEIGHT_BYTES;
     }
 }

@@ -6,15 +6,17 @@ import dev.tilework.internal.backend.Memory;
 import dev.tilework.internal.backend.Settings;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** A device's caching allocator, with its accounts. A device runs work in order, so a freed buffer is reusable at once. */
 public final class Allocator {
-    /** Waits for the collector add up to about half a second. */
-    private static final int LONGEST_WAIT_MILLIS = 256;
+    /** Until it holds this much, an allocator does not ask how much it may hold, which would slow a small program's start. */
+    private static final long SMALL_BYTES = 16 << 20;
+
+    /** What the host's allocators that have no limit of their own hold between them, since pinned memory is the machine's too. */
+    private static final AtomicLong HOST_BYTES = new AtomicLong();
 
     /** A larger cached block serves a request of this size or more, up to {@link #MAX_OVERSIZE} times its size. */
     private static final long MIN_BEST_FIT_BYTES = 1 << 20;
@@ -23,9 +25,6 @@ public final class Allocator {
 
     /** Pinned memory is scarce, so a size that has this many busy blocks waits for the oldest and gets no more. */
     private static final int MAX_BUSY_PINNED = 2;
-
-    /** Unless memory runs out, the collector is called at most once for this much growth, or for the default cache's size. */
-    private static final long MIN_GROWTH_BYTES = 32 << 20;
 
     /** Each has its own settings. */
     enum Kind {
@@ -50,15 +49,11 @@ public final class Allocator {
     private final BlockCache cache;
     private final boolean exactSizes;
     private final long maxBytes;
-    private final boolean mayCollect;
-    private final long growth;
+    private final boolean sharesHost;
+    private final Collector collector = new Collector(() -> this.live);
     private final Leaks leaks;
-    private long watermark;
-
-    /** Whether the collector has found a leak since it was last called. */
-    private boolean leaking;
-
-    private long live;
+    private volatile boolean cacheIsSized;
+    private volatile long live;
     private long peak;
     private long leaked;
 
@@ -76,16 +71,17 @@ public final class Allocator {
         String prefix = kind.prefix;
         exactSizes = Boolean.getBoolean(prefix + "exactSizes");
         maxBytes = Settings.number(prefix + "maxBytes", Long.MAX_VALUE, 0);
-        mayCollect = Settings.choice("tilework.explicitGc", "true", "false").equals("true");
-        growth = Math.max(memory.defaultCacheBytes(), MIN_GROWTH_BYTES);
-        watermark = growth;
+        sharesHost = kind != Kind.DEVICE && maxBytes == Long.MAX_VALUE;
         leaks = new Leaks(memory.name());
-        cache = new BlockCache(Settings.number(prefix + "cacheBytes", memory.defaultCacheBytes(), 0));
+        long cacheBytes = Settings.number(prefix + "cacheBytes", -1, 0);
+        cacheIsSized = cacheBytes >= 0;
+        cache = new BlockCache(cacheIsSized ? cacheBytes : SMALL_BYTES);
     }
 
     /** False for a size that would be refused even with nothing else held. */
     public boolean canEverHold(long bytes) {
-        return bytes <= maxBytes && memory.canEverHold(bytes);
+        return bytes <= maxBytes
+                && (bytes <= SMALL_BYTES || (kind != Kind.DEVICE && !sharesHost) || bytes <= memory.capacity());
     }
 
     Leaks leaks() {
@@ -95,7 +91,10 @@ public final class Allocator {
     /** {@code idle} tells which cached blocks are worth taking, or is null if all are. */
     Buffer allocate(long bytes, Predicate<Buffer> idle) {
         long size = exactSizes ? Math.max(bytes, 1) : BlockCache.classSize(bytes);
-        long held;
+        if (!canEverHold(bytes)) {
+            throw exhausted(bytes);
+        }
+        collector.bound(bytes);
         synchronized (this) {
             Buffer cached = exactSizes ? null : fromCache(size, idle);
             if (cached != null) {
@@ -104,48 +103,26 @@ public final class Allocator {
                 peak = Math.max(peak, live);
                 return cached;
             }
-            held = live > watermark ? live + cache.bytes() : 0;
-        }
-        if (!canEverHold(bytes)) {
-            throw exhausted(bytes);
-        }
-        if (held > 0) {
-            relieve(memory.isShort(held + bytes));
+            if (!cacheIsSized && live + cache.bytes() + size > SMALL_BYTES) {
+                cacheIsSized = true;
+                List<Buffer> _ = cache.setLimit(Math.max(memory.defaultCacheBytes(), cache.bytes()));
+            }
         }
         Optional<Buffer> fresh = fromDevice(bytes, size);
         return fresh.isPresent() ? fresh.get() : afterMakingRoom(bytes);
     }
 
     private Buffer afterMakingRoom(long bytes) {
-        for (int wait = 0; wait <= LONGEST_WAIT_MILLIS; wait = Math.max(2 * wait, 1)) {
-            if (wait == 1) {
-                if (!mayCollect || accounts().live() == 0) {
-                    break;
-                }
-                System.gc();
-            }
-            pause(wait);
-            releaseCache();
-            // Rounding up must not be what fails.
-            Optional<Buffer> fresh = fromDevice(bytes, Math.max(bytes, 1));
-            if (fresh.isPresent()) {
-                return fresh.get();
-            }
-        }
-        throw exhausted(bytes);
+        return collector.collectFor(() -> withoutCache(bytes)).orElseThrow(() -> exhausted(bytes));
     }
 
-    /** An interrupt stays set, and does not shorten the wait: that would report a shortage that is about to end. */
-    private static void pause(int millis) {
-        long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
-        boolean interrupted = false;
-        while (end - System.nanoTime() > 0) {
-            interrupted |= Thread.interrupted();
-            LockSupport.parkNanos(end - System.nanoTime());
+    /** Rounding up must not be what fails. */
+    private Optional<Buffer> withoutCache(long bytes) {
+        releaseCache();
+        if (sharesHost) {
+            memory.trim();
         }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
-        }
+        return fromDevice(bytes, Math.max(bytes, 1));
     }
 
     /** Freeing a GPU's memory can stall it, so there the best fit serves, as long as all that is wasted stays within the cache's limit. */
@@ -164,9 +141,11 @@ public final class Allocator {
         }
         Optional<Buffer> fresh = Optional.empty();
         try {
-            fresh = memory.allocate(size);
+            long held = sharesHost ? HOST_BYTES.addAndGet(size) : 0;
+            fresh = held <= SMALL_BYTES || held <= memory.capacity() ? memory.allocate(size) : fresh;
             return fresh;
         } finally {
+            HOST_BYTES.addAndGet(sharesHost && fresh.isEmpty() ? -size : 0);
             synchronized (this) {
                 live -= fresh.isEmpty() ? bytes : 0;
                 peak = Math.max(peak, live);
@@ -174,36 +153,14 @@ public final class Allocator {
         }
     }
 
-    /**
-     * Tensors are small on the heap, so an idle heap would never collect forgotten ones. A collection stops the whole program, so
-     * one is forced only if the program is known to leak or is about to run out.
-     */
-    private void relieve(boolean isShort) {
-        if (isShort) {
-            releaseCache();
-        }
-        synchronized (this) {
-            if (!mayCollect || !(leaking || isShort) || live <= watermark) {
-                return;
-            }
-            leaking = false;
-            watermark = live + growth;
-        }
-        System.gc();
-        long before;
-        do {
-            before = accounts().leaked();
-            pause(10);
-        } while (accounts().leaked() != before);
-        synchronized (this) {
-            watermark = live + growth;
-        }
-    }
-
     private RuntimeException exhausted(long bytes) {
         Accounts now = accounts();
         return outOfMemory.apply(memory.name() + " is out of memory: " + bytes + " bytes requested, " + now.live()
-                + " live, " + now.cached() + " cached");
+                + " live, " + now.cached() + " cached"
+                + (sharesHost
+                        ? ". Tensors may take " + memory.capacity() + " bytes beside the heap; lower -Xmx, or set "
+                                + kind.prefix + "maxBytes"
+                        : ""));
     }
 
     void free(Buffer buffer, long bytes, boolean reusable, boolean forgotten) {
@@ -215,14 +172,24 @@ public final class Allocator {
             live -= bytes;
             slack -= Math.max(buffer.bytes() - BlockCache.classSize(bytes), 0);
             leaked += forgotten ? bytes : 0;
-            leaking |= forgotten;
+
             boolean cacheable = reusable && !exactSizes && buffer.bytes() == BlockCache.classSize(buffer.bytes());
             evicted = cacheable ? cache.put(buffer) : List.of(buffer);
         }
-        if (!reusable) {
-            memory.retire(buffer);
-        } else if (!evicted.isEmpty()) {
-            evicted.forEach(memory::free);
+        discard(evicted, reusable);
+    }
+
+    private void discard(List<Buffer> buffers, boolean reusable) {
+        for (int i = 0; i < buffers.size(); i++) {
+            try {
+                if (reusable) {
+                    memory.free(buffers.get(i));
+                } else {
+                    memory.retire(buffers.get(i));
+                }
+            } finally {
+                HOST_BYTES.addAndGet(sharesHost ? -buffers.get(i).bytes() : 0);
+            }
         }
     }
 
@@ -231,15 +198,16 @@ public final class Allocator {
         synchronized (this) {
             evicted = cache.trimTo(0);
         }
-        evicted.forEach(memory::free);
+        discard(evicted, true);
     }
 
     public void setCacheLimit(long bytes) {
         List<Buffer> evicted;
         synchronized (this) {
+            cacheIsSized = true;
             evicted = cache.setLimit(bytes);
         }
-        evicted.forEach(memory::free);
+        discard(evicted, true);
     }
 
     public synchronized Accounts accounts() {

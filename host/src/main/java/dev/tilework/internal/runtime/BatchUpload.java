@@ -29,7 +29,7 @@ public final class BatchUpload {
             for (int i = 0; i < sources.length; i++) {
                 Handle source = sources[i];
                 if (source.isClosed()) {
-                    throw new IllegalStateException(OP + ": tensor " + i + " is closed");
+                    throw new IllegalStateException(OP + ": tensor " + i + " is closed" + source.whyClosed());
                 } else if (source.engine() == device) {
                     results[i] = source.with(OP, source.view());
                 } else if (source.engine() != host || source.storage().isPinned()) {

@@ -13,6 +13,9 @@ abstract sealed class Claim extends Watch {
     /** Whether the user has a segment that lasts as long as the memory's own arena. */
     volatile boolean exposed;
 
+    /** Whether the memory has been given up, and may be another tensor's. */
+    volatile boolean freed;
+
     Claim(Storage storage) {
         super(storage);
     }
@@ -20,6 +23,7 @@ abstract sealed class Claim extends Watch {
     abstract void giveBack(boolean forgotten);
 
     final void free(boolean forgotten) {
+        freed = true;
         giveBack(forgotten);
         if (refuge != null) {
             Arenas.close(refuge);
@@ -27,7 +31,7 @@ abstract sealed class Claim extends Watch {
     }
 
     @Override
-    protected final void collected() {
+    protected void collected() {
         free(true);
     }
 
@@ -48,9 +52,12 @@ abstract sealed class Claim extends Watch {
         @Override
         void giveBack(boolean forgotten) {
             allocator.free(buffer, bytes, !exposed, forgotten);
-            if (forgotten) {
-                allocator.leaks().report(bytes, origin);
-            }
+        }
+
+        @Override
+        protected void collected() {
+            allocator.leaks().reportTensor(bytes, origin);
+            super.collected();
         }
     }
 

@@ -141,7 +141,7 @@ public final class Engine {
     /** Says why a tensor that is closed, or on another device, cannot be an operand. */
     RuntimeException refusal(String op, Handle handle, String label) {
         return handle.engine() == this
-                ? new IllegalStateException(op + ": " + label + " is closed")
+                ? new IllegalStateException(op + ": " + label + " is closed" + handle.whyClosed())
                 : new IllegalArgumentException(
                         op + ": " + label + " is on " + handle.engine().backend.name() + ", but the op runs on "
                                 + backend.name() + "; ops never move tensors, so call to(device) first");

@@ -18,6 +18,9 @@ public final class Handle implements AutoCloseable {
     private static final AtomicIntegerFieldUpdater<Handle> CLOSED =
             AtomicIntegerFieldUpdater.newUpdater(Handle.class, "closed");
 
+    private static final int BY_HAND = 1;
+    private static final int BY_SCOPE = 2;
+
     private final Engine engine;
     private final Storage storage;
     private final View view;
@@ -93,8 +96,25 @@ public final class Handle implements AutoCloseable {
     public void pin(String op) {
         checkAccess();
         if (isClosed() || !retain()) {
-            throw new IllegalStateException(op + ": the tensor is closed (" + spec() + ")");
+            throw new IllegalStateException(op + ": the tensor is closed (" + spec() + ")" + whyClosed());
         }
+    }
+
+    /** What follows "is closed" in an error. */
+    String whyClosed() {
+        return closed == BY_SCOPE
+                ? "; a TensorScope closed it, so hand it out with scope.keep, or make it outside the scope"
+                : "";
+    }
+
+    /** Whether closing it would free nothing. */
+    public boolean holdsNothing() {
+        for (int i = 1; planes != null && i < planes.length; i++) {
+            if (!planes[i].holdsNothing()) {
+                return false;
+            }
+        }
+        return planes == null ? storage.isBorrowed() : planes[0].holdsNothing();
     }
 
     private void checkAccess() {
@@ -103,7 +123,7 @@ public final class Handle implements AutoCloseable {
                 plane.checkAccess();
             }
         } else if (storage.isBorrowed()) {
-            storage.buffer().checkAccess();
+            storage.checkAccess();
         }
     }
 
@@ -229,7 +249,15 @@ public final class Handle implements AutoCloseable {
 
     @Override
     public void close() {
-        if (CLOSED.compareAndSet(this, 0, 1)) {
+        close(BY_HAND);
+    }
+
+    public void closeWithScope() {
+        close(BY_SCOPE);
+    }
+
+    private void close(int by) {
+        if (CLOSED.compareAndSet(this, 0, by)) {
             unpin();
         }
     }

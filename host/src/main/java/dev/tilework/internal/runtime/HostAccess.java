@@ -1,7 +1,6 @@
 package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.backend.Backend;
-import dev.tilework.internal.jvm.Watch;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -10,32 +9,12 @@ import java.nio.ByteOrder;
 public final class HostAccess {
     private HostAccess() {}
 
-    /** A buffer that has a reference to the memory, until it is closed. */
-    public static final class Loan implements AutoCloseable {
-        private final Handle held;
-        private final ByteBuffer buffer;
-        private final Watch tie;
-
-        private Loan(Handle held, ByteBuffer buffer) {
-            this.held = held;
-            this.buffer = buffer;
-            // If the loan is forgotten, the collector must still not free memory whose buffer is in use.
-            tie = Watch.tie(buffer, held);
-        }
-
-        public ByteBuffer buffer() {
-            if (held.isClosed()) {
-                throw new IllegalStateException("buffer: the lease is closed");
-            }
+    /** {@link #segment} as a buffer. */
+    public static ByteBuffer buffer(Handle handle) {
+        try (Handle held = hold("asByteBuffer", handle)) {
+            ByteBuffer buffer = buffer("asByteBuffer", segment(held));
+            held.storage().emptyOnRelease(buffer);
             return buffer;
-        }
-
-        @Override
-        public void close() {
-            if (tie.cancel()) {
-                held.storage().countLease(-1);
-            }
-            held.close();
         }
     }
 
@@ -48,22 +27,21 @@ public final class HostAccess {
 
     public static Loan lend(Handle handle) {
         Handle held = hold("lease", handle);
-        held.storage().countLease(1);
+        held.storage().beginLease();
         try {
             MemorySegment memory = Transfers.memory(held);
             if (!memory.isNative()) {
                 throw new IllegalStateException(
                         "lease: the tensor is a view of a Java array, which has no direct buffer; call copy() first");
             }
-            return new Loan(held, buffer("lease", memory));
+            return new Loan(held, buffer("lease", memory), memory.address());
         } catch (RuntimeException | Error e) {
-            held.storage().countLease(-1);
-            held.close();
+            held.storage().endLease(false);
             throw e;
         }
     }
 
-    public static ByteBuffer buffer(String op, MemorySegment memory) {
+    private static ByteBuffer buffer(String op, MemorySegment memory) {
         if (memory.byteSize() > Integer.MAX_VALUE - 8) {
             throw new IllegalStateException(
                     op + ": " + memory.byteSize() + " bytes do not fit a ByteBuffer; take slices, or use segment()");

@@ -68,11 +68,7 @@ final class PlanCache {
         if (executable == null) {
             Work work = operation.work(operands, run.phases(), run.arguments());
             executable = backend.prepare(work);
-            keep(
-                    key,
-                    executable,
-                    weightOf(operands, work)
-                            + (backend.isCuda() ? 0 : executable.plan().blocks()));
+            keep(key, executable, weightOf(operands, work) + executable.weight());
         }
         return executable;
     }

@@ -9,6 +9,10 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
@@ -31,6 +35,9 @@ public final class Storage {
     private static final AtomicIntegerFieldUpdater<Storage> WRITERS =
             AtomicIntegerFieldUpdater.newUpdater(Storage.class, "writers");
 
+    private static final AtomicIntegerFieldUpdater<Storage> LEASES =
+            AtomicIntegerFieldUpdater.newUpdater(Storage.class, "leases");
+
     private volatile int references = 1;
     private volatile Buffer buffer;
 
@@ -45,14 +52,22 @@ public final class Storage {
 
     private final boolean mayMove;
     private volatile int writers;
-    private Lending lending;
+    private volatile int leases;
+    private volatile Lending lending;
+
+    /** For borrowed memory that a lease lent, the claim of the tensor that owns it. */
+    private Claim lender;
 
     /** What only a storage that is shown to the user needs. */
     private static final class Lending {
-        int leases;
         Arena arena;
         MemorySegment whole;
         WeakReference<MemorySegment> lastSlice = new WeakReference<>(null);
+
+        /** Whether {@link #whole} shares a slab's arena, which outlasts this storage. */
+        boolean outlasts;
+
+        final List<WeakReference<ByteBuffer>> buffers = new ArrayList<>(0);
     }
 
     private Storage(Buffer buffer) {
@@ -73,7 +88,21 @@ public final class Storage {
     }
 
     static Storage borrow(Buffer buffer) {
-        return new Storage(buffer);
+        Storage storage = new Storage(buffer);
+        storage.lender = buffer instanceof HostBuffer host && host.isNative() ? Loan.claimAt(host.address()) : null;
+        return storage;
+    }
+
+    Claim claim() {
+        return claim == null ? lender : claim;
+    }
+
+    /** Throws if borrowed memory is gone, or is not this thread's to use. */
+    void checkAccess() {
+        if (lender != null && lender.freed) {
+            throw new IllegalStateException("the memory that this tensor wraps was leased, and has been given back");
+        }
+        buffer.checkAccess();
     }
 
     /** Takes over host memory, which is released with the last reference. */
@@ -131,18 +160,26 @@ public final class Storage {
         return false;
     }
 
-    @SuppressWarnings("ReachabilityFenceUsage")
     void release() {
+        release(false);
+    }
+
+    @SuppressWarnings("ReachabilityFenceUsage")
+    private void release(boolean forgotten) {
         if (claim == null || REFERENCES.decrementAndGet(this) > 0) {
             return;
         }
         Claim own = claim;
         own.cancel();
         Reference.reachabilityFence(this);
-        if (lending == null || lending.arena == null) {
-            own.free(false);
+        Lending lent = lending;
+        for (int i = 0; lent != null && i < lent.buffers.size(); i++) {
+            Optional.ofNullable(lent.buffers.get(i).get()).ifPresent(stale -> stale.limit(0));
+        }
+        if (lent == null || lent.arena == null) {
+            own.free(forgotten);
         } else {
-            Arenas.closeThen(lending.arena, () -> own.free(false));
+            Arenas.closeThen(lent.arena, () -> own.free(forgotten));
         }
     }
 
@@ -165,11 +202,31 @@ public final class Storage {
     }
 
     /** A lease keeps the memory where it is, for too long to wait for. */
-    void countLease(int change) {
-        if (mayMove) {
-            synchronized (this) {
-                lending().leases += change;
+    synchronized void beginLease() {
+        LEASES.incrementAndGet(this);
+    }
+
+    /** Gives up the lease's reference too. A segment of a forgotten lease's buffer may live on, so no other tensor gets that memory. */
+    void endLease(boolean forgotten) {
+        if (forgotten && claim != null) {
+            claim.exposed = true;
+        }
+        LEASES.decrementAndGet(this);
+        release(forgotten);
+    }
+
+    /** Whether the user can reach the memory with no call of ours. */
+    boolean isLent() {
+        return leases > 0 || lending != null;
+    }
+
+    /** Makes a buffer of {@link #lend}'s throw after the last reference, if its arena would not. */
+    synchronized void emptyOnRelease(ByteBuffer shown) {
+        if (lending != null && lending.outlasts) {
+            if (Integer.bitCount(lending.buffers.size()) == 1) {
+                lending.buffers.removeIf(known -> known.refersTo(null));
             }
+            lending.buffers.add(new WeakReference<>(shown));
         }
     }
 
@@ -207,9 +264,10 @@ public final class Storage {
             lending.arena = Arena.ofShared();
             return host.segment().reinterpret(lending.arena, _ -> Reference.reachabilityFence(this));
         }
-        if (mayMove && lending.leases == 0) {
+        if (mayMove && leases == 0) {
             return move(host);
         }
+        lending.outlasts = host.sharesArena();
         claim.exposed = true;
         return host.segment();
     }

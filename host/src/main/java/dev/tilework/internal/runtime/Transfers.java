@@ -109,6 +109,10 @@ public final class Transfers {
                     onDevice.byteOffset(),
                     dense.spec().bytes(),
                     uploads)) {
+                // A buffer or a segment that the user has would not wait.
+                if (onHost.storage().isLent()) {
+                    onHost.storage().awaitTransfers();
+                }
                 return;
             }
             if (uploads) {

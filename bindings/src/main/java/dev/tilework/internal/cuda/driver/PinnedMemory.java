@@ -48,15 +48,14 @@ final class PinnedMemory implements Memory {
         return "the pinned memory of " + context.name();
     }
 
-    /** Half of the CPU's, so that both fit beside a heap that is three quarters of a container. */
     @Override
-    public long defaultCacheBytes() {
-        return Machine.heapLimit() / 16;
+    public long capacity() {
+        return Machine.room();
     }
 
     @Override
-    public boolean canEverHold(long bytes) {
-        return Machine.canEverHold(bytes);
+    public long defaultCacheBytes() {
+        return Machine.cacheBytes() / 2;
     }
 
     @Override

@@ -4,11 +4,20 @@ import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.gpu.GpuTiling;
+import dev.tilework.internal.move.Work;
 
 /** A plan with its kernel's parameters written out, all but the addresses. A plan with no work has none. */
 record Launch(Launcher launcher, Plan<GpuTiling> plan, String kernel, Parameters parameters) implements Executable {
     @Override
     public void run(Operands operands) {
         launcher.launch(this, operands);
+    }
+
+    /** A table has room to grow to twice its size. */
+    @Override
+    public long weight() {
+        return parameters == null || parameters.table() == null
+                ? 0
+                : 2L * Long.BYTES * parameters.table().size() / Work.WEIGHT_BYTES;
     }
 }
