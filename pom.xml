@@ -19,7 +19,7 @@
   </modules>
 
   <properties>
-    <revision>0.1.0</revision>
+    <revision>0.2.0</revision>
     <!-- Every entry of every jar gets this time, so that equal sources give equal jars. -->
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>

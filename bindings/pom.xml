@@ -147,24 +147,6 @@
             <include>dev/tilework/internal/cuda/**/*Test</include>
           </includes>
         </configuration>
-        <executions>
-          <execution>
-            <id>ascend</id>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <includes combine.self="override">
-                <include>dev/tilework/conformance/*Test</include>
-              </includes>
-              <reportNameSuffix>ascend</reportNameSuffix>
-              <systemPropertyVariables>
-                <tilework.cuda.tiling>ascend</tilework.cuda.tiling>
-                <tilework.test.effort>0.3</tilework.test.effort>
-              </systemPropertyVariables>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>
@@ -189,6 +171,35 @@
                   <stripVersion>true</stripVersion>
                   <overWriteReleases>true</overWriteReleases>
                   <outputDirectory>${project.build.directory}/test-lib</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <!-- Runs the conformance suite again under CANN's plans. -->
+      <id>ascend</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>ascend</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes combine.self="override">
+                    <include>dev/tilework/conformance/*Test</include>
+                  </includes>
+                  <reportNameSuffix>ascend</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <tilework.cuda.tiling>ascend</tilework.cuda.tiling>
+                    <tilework.test.effort>0.3</tilework.test.effort>
+                  </systemPropertyVariables>
                 </configuration>
               </execution>
             </executions>
