@@ -27,6 +27,9 @@ public final class AtomicFile implements Closeable {
         void writeTo(OutputStream out) throws IOException;
     }
 
+    /** Linux follows no more. */
+    private static final int MAX_LINKS = 40;
+
     private final Path target;
     private final Path partial;
     private final FileChannel channel;
@@ -60,11 +63,7 @@ public final class AtomicFile implements Closeable {
     }
 
     public static AtomicFile begin(Path file) throws IOException {
-        boolean exists = Files.exists(regular(Arguments.given("write", "the path", file)));
-        Path target = exists ? file.toRealPath() : file.toAbsolutePath();
-        if (!Files.isDirectory(target.getParent())) {
-            throw new NoSuchFileException(file.toString(), null, "its folder does not exist");
-        }
+        Path target = pastLinks(regular(Arguments.given("write", "the path", file)));
         try {
             AtomicFile atomic = new AtomicFile(target);
             return Closing.onFailure(atomic, () -> {
@@ -74,6 +73,21 @@ public final class AtomicFile implements Closeable {
         } catch (AccessDeniedException e) {
             throw new AccessDeniedException(file.toString(), null, "no permission to write in its folder");
         }
+    }
+
+    /** Unlike {@code toRealPath}, this follows a link to a file that does not exist yet. */
+    private static Path pastLinks(Path file) throws IOException {
+        Path target = file.toAbsolutePath();
+        for (int links = 0; Files.isSymbolicLink(target); links++) {
+            if (links == MAX_LINKS) {
+                throw new FileSystemException(file.toString(), null, "its symbolic links form a loop");
+            }
+            target = target.resolveSibling(Files.readSymbolicLink(target));
+        }
+        if (!Files.isDirectory(target.getParent())) {
+            throw new NoSuchFileException(file.toString(), null, "its folder does not exist");
+        }
+        return target.getParent().toRealPath().resolve(target.getFileName());
     }
 
     private Path unusedSibling() {
