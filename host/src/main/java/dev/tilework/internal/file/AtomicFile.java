@@ -5,11 +5,14 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.tilework.internal.jvm.Warnings;
+import dev.tilework.internal.jvm.Watch;
 import dev.tilework.internal.layout.Arguments;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.ref.Reference;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessDeniedException;
@@ -34,16 +37,32 @@ public final class AtomicFile implements Closeable {
     private final Path partial;
     private final FileChannel channel;
     private final OutputStream out;
+    private final Leftover leftover;
+    private final Watch forgotten;
 
     private AtomicFile(Path target) throws IOException {
         this.target = target;
         partial = unusedSibling();
-        channel = FileChannel.open(partial, CREATE_NEW, WRITE);
+        leftover = new Leftover(partial);
+        channel = Closing.onFailure(leftover, () -> FileChannel.open(partial, CREATE_NEW, WRITE));
+        forgotten = Watch.of(this, discarding(target, leftover, channel));
         out = new BufferedOutputStream(Channels.newOutputStream(channel)) {
             @Override
             public void close() throws IOException {
                 flush();
             }
+        };
+    }
+
+    private static Runnable discarding(Path target, Leftover leftover, FileChannel channel) {
+        return () -> {
+            IOException failure = null;
+            try (leftover) {
+                channel.close();
+            } catch (IOException e) {
+                failure = e;
+            }
+            Warnings.log("Tilework did not write " + target + ": its writer was never committed or closed", failure);
         };
     }
 
@@ -117,20 +136,21 @@ public final class AtomicFile implements Closeable {
         }
     }
 
+    @SuppressWarnings("ReachabilityFenceUsage")
     public void commit() throws IOException {
         out.flush();
         channel.force(false);
         channel.close();
         Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
+        Reference.reachabilityFence(this);
     }
 
     /** Discards what has not been committed. */
     @Override
     public void close() throws IOException {
-        try {
+        forgotten.cancel();
+        try (leftover) {
             channel.close();
-        } finally {
-            Files.deleteIfExists(partial);
         }
     }
 }
