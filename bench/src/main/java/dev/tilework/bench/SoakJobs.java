@@ -71,7 +71,7 @@ final class SoakJobs implements Closeable {
     private Tensor reshuffle(Random random, boolean compiled) throws IOException {
         int columns = random.nextInt(1, 300);
         int rows = 1 + (int) Math.pow((double) COUNT / columns - 2, random.nextDouble());
-        Tensor indices = archive.read("indices").to(device);
+        Tensor indices = archive.map("indices").to(device);
         Tensor turned = indices.slice(0, 0, (long) rows * columns)
                 .reshape(rows, columns)
                 .permute(1, 0);

@@ -35,9 +35,6 @@ record TensorPath(Path file, Format format, String name) {
 
     private static final Pattern ARCHIVE = Pattern.compile("(?is)(.*?\\.(npz|safetensors))(?::(.*))?");
 
-    /** A small file is quicker to copy than to map. */
-    private static final long MIN_MAPPED_BYTES = 1 << 20;
-
     /** A file to write has the format of its extension. */
     static TensorPath output(String argument) {
         Matcher parts = ARCHIVE.matcher(argument);
@@ -89,7 +86,7 @@ record TensorPath(Path file, Format format, String name) {
             if (name != null) {
                 throw new IllegalArgumentException(file + " is a .npy file, whose one tensor has no name");
             }
-            return Files.size(file) < MIN_MAPPED_BYTES ? Npy.read(file, dtype) : Npy.map(file, dtype);
+            return Npy.read(file, dtype);
         }
         try (TensorArchive archive = open()) {
             return archive.read(name == null ? only(archive.names()) : name, dtype);

@@ -14,8 +14,6 @@ import dev.tilework.internal.runtime.Handle;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.ValueLayout;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.stream.IntStream;
 
@@ -30,6 +28,11 @@ public final class Npy {
 
     /** Reads a file, where {@code dtype}, unless null, names the type of raw bytes such as {@code <V2}. */
     public static Tensor read(Path file, DType dtype) throws IOException {
+        if (OpenFile.isOnDisk(file)) {
+            try (OpenFile open = OpenFile.open(file)) {
+                return open.unchanged(() -> read(open.flow(), dtype));
+            }
+        }
         try (Inflow flow = Inflow.open(file)) {
             return read(flow, dtype);
         }
@@ -51,9 +54,9 @@ public final class Npy {
     }
 
     /**
-     * Maps a file as a read-only tensor, with no copy. Nothing may shorten the file or write into it while the tensor is open.
-     * Replacing it, as {@link #write} does, is safe. Big-endian data is copied, as is a file that cannot be mapped, such as one
-     * inside a jar.
+     * Maps a file as a read-only tensor, with no copy. Nothing may shorten the file or write into it while the tensor is open:
+     * its values would change, or the JVM would crash. Replacing it, as {@link #write} does, is safe. Big-endian data is copied, as
+     * is a file that cannot be mapped, such as one inside a jar.
      */
     public static Tensor map(Path file) throws IOException {
         return map(file, null);
@@ -61,22 +64,19 @@ public final class Npy {
 
     /** Maps a file, where {@code dtype}, unless null, names the type of raw bytes. */
     public static Tensor map(Path file, DType dtype) throws IOException {
-        boolean maps = Mappings.canMap(AtomicFile.regular(file));
-        try (FileChannel channel = maps ? FileChannel.open(file) : null;
-                Inflow flow = maps
-                        ? new Inflow(file.toString(), Channels.newInputStream(channel), channel.size())
-                        : Inflow.open(file)) {
-            NpyHeader header = NpyHeader.read(flow);
-            Spec stored = header.stored(flow, dtype);
-            if (header.bigEndian()) {
-                return readData(flow, header, stored);
-            }
-            if (maps) {
-                return inOrder(Mappings.map(channel, header.length(), stored), header);
-            }
-            try (Handle copy = flow.copy(stored)) {
-                return inOrder(copy.part("map", 0, stored), header);
-            }
+        if (!OpenFile.isOnDisk(file)) {
+            return TensorFiles.readOnly(read(file, dtype));
+        }
+        try (OpenFile open = OpenFile.open(file);
+                Mappings mappings = new Mappings(open, 1)) {
+            return open.unchanged(() -> {
+                Inflow flow = open.flow();
+                NpyHeader header = NpyHeader.read(flow);
+                Spec stored = header.stored(flow, dtype);
+                return header.bigEndian() || !mappings.canMap()
+                        ? TensorFiles.readOnly(readData(flow, header, stored))
+                        : inOrder(mappings.map(header.length(), stored), header);
+            });
         }
     }
 

@@ -154,6 +154,11 @@ final class NpzArchive implements TensorArchive {
         });
     }
 
+    @Override
+    public Tensor map(String name, DType dtype) throws IOException {
+        return TensorFiles.readOnly(read(name, dtype));
+    }
+
     private <T> T reading(String name, Reading<T> reading) throws IOException {
         ZipEntry entry = TensorFiles.lookUp(source, entries, name);
         String where = source + ":" + TensorFileException.quoted(name);

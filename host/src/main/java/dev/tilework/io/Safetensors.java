@@ -11,19 +11,17 @@ public final class Safetensors {
     private Safetensors() {}
 
     /**
-     * Opens a file and checks its header. Its tensors are mapped, read-only and with no copy. Nothing may shorten the file
-     * or write into it while one is open. Replacing it, as {@link #write} does, is safe. A file that cannot be mapped, such as
-     * one inside a jar, is copied into memory.
+     * Opens a file and checks its header. A file that is not on a disk, such as one inside a jar, is copied into memory.
      *
      * <p>A path that ends in {@code .index.json} opens a sharded checkpoint as one archive.
      */
     public static TensorArchive open(Path file) throws IOException {
         return ShardedArchive.isIndex(TensorFiles.given("the path", file))
                 ? ShardedArchive.open(file)
-                : SafetensorsArchive.open(file);
+                : SafetensorsArchive.open(file).settled();
     }
 
-    /** Copies a stream into memory, up to its end, and leaves it open. The tensors are read-only. */
+    /** Copies a stream into memory, up to its end, and leaves it open. {@link TensorArchive#map} then needs no second copy. */
     public static TensorArchive open(InputStream in) throws IOException {
         return SafetensorsArchive.copy(Inflow.borrow(in));
     }

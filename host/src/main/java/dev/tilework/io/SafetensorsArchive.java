@@ -3,58 +3,57 @@ package dev.tilework.io;
 import dev.tilework.DType;
 import dev.tilework.Tensor;
 import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.file.AtomicFile;
 import dev.tilework.internal.file.Closing;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.io.SafetensorsHeader.Entry;
 import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.ClosedChannelException;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/**
- * An open safetensors file, whose tensors are parts of one mapping or one copy. While mappings are plentiful, a tensor gets its own
- * instead, which ends when the tensor is closed.
- */
+/** An open safetensors file. Its data is on a disk or, if it came from a stream or a jar, in memory. */
 final class SafetensorsArchive implements TensorArchive {
-    /** In a file of more tensors, only large ones get a mapping of their own. */
-    private static final int FEW_TENSORS = 1024;
-
-    private static final long LARGE_BYTES = 16 << 20;
-
     private final String source;
     private final SafetensorsHeader header;
+
+    /** Both are null if the data is in memory. */
+    private final OpenFile file;
+
+    private final Mappings mappings;
+
+    /** Null if the data is on a disk. */
     private final Handle data;
 
-    /** Null if the data is a copy. */
-    private final FileChannel channel;
+    private volatile boolean closed;
 
-    private SafetensorsArchive(String source, SafetensorsHeader header, Handle data, FileChannel channel) {
+    private SafetensorsArchive(String source, SafetensorsHeader header, OpenFile file, Handle data) {
         this.source = source;
         this.header = header;
+        this.file = file;
         this.data = data;
-        this.channel = channel;
+        mappings = file == null ? null : new Mappings(file, header.entries.size());
     }
 
-    static SafetensorsArchive open(Path file) throws IOException {
-        if (!Mappings.canMap(AtomicFile.regular(file))) {
-            try (Inflow flow = Inflow.open(file)) {
+    static SafetensorsArchive open(Path path) throws IOException {
+        if (!OpenFile.isOnDisk(path)) {
+            try (Inflow flow = Inflow.open(path)) {
                 return copy(flow);
             }
         }
-        FileChannel channel = FileChannel.open(file);
-        return Closing.onFailure(channel, () -> {
-            SafetensorsHeader header = new SafetensorsHeader(
-                    new Inflow(file.toString(), Channels.newInputStream(channel), channel.size()));
-            Handle data = Mappings.map(channel, header.dataStart, TensorFiles.bytes(file.toString(), header.dataBytes));
-            return new SafetensorsArchive(file.toString(), header, data, channel);
-        });
+        OpenFile file = OpenFile.open(path);
+        return Closing.onFailure(
+                file, () -> new SafetensorsArchive(file.source, new SafetensorsHeader(file.flow()), file, null));
+    }
+
+    /** The format has no checksums, so only the file's times can show a later write. */
+    SafetensorsArchive settled() {
+        if (file != null) {
+            file.settle();
+        }
+        return this;
     }
 
     static SafetensorsArchive copy(Inflow flow) throws IOException {
@@ -64,7 +63,7 @@ final class SafetensorsArchive implements TensorArchive {
             if (flow.in().read() >= 0) {
                 throw flow.bad("it has extra bytes after its tensors");
             }
-            return new SafetensorsArchive(flow.source(), header, data, null);
+            return new SafetensorsArchive(flow.source(), header, null, data);
         });
     }
 
@@ -78,7 +77,7 @@ final class SafetensorsArchive implements TensorArchive {
     }
 
     private Entry entry(String name) {
-        if (data.isClosed()) {
+        if (closed) {
             throw TensorFiles.closed(source);
         }
         return TensorFiles.lookUp(source, header.entries, name);
@@ -96,6 +95,30 @@ final class SafetensorsArchive implements TensorArchive {
 
     @Override
     public Tensor read(String name, DType given) throws IOException {
+        Spec spec = spec(name, given);
+        if (file == null) {
+            try (Handle part = data.part("read", entry(name).start(), spec)) {
+                return TensorFiles.tensor(part.copy("read", spec));
+            }
+        }
+        long start = header.dataStart + entry(name).start();
+        Inflow flow = new Inflow(source, file.range(start, start + spec.bytes()), spec.bytes());
+        return file.unchanged(() -> TensorFiles.tensor(flow.copy(spec)));
+    }
+
+    @Override
+    public Tensor map(String name, DType given) throws IOException {
+        Spec spec = spec(name, given);
+        long start = entry(name).start();
+        if (file == null) {
+            return TensorFiles.tensor(data.part("map", start, spec));
+        }
+        return mappings.canMap()
+                ? file.unchanged(() -> TensorFiles.tensor(mappings.map(header.dataStart + start, spec)))
+                : TensorFiles.readOnly(read(name, given));
+    }
+
+    private Spec spec(String name, DType given) throws TensorFileException {
         Entry entry = entry(name);
         String where = source + ":" + TensorFileException.quoted(name);
         DType dtype = dtype(name)
@@ -112,25 +135,7 @@ final class SafetensorsArchive implements TensorArchive {
                     spec + " takes " + spec.bytes() + " bytes, but its data_offsets span "
                             + (entry.end() - entry.start()));
         }
-        return TensorFiles.tensor(handle(where, entry, spec));
-    }
-
-    private Handle handle(String where, Entry entry, Spec spec) throws IOException {
-        // A channel closes when a thread that uses it is interrupted. The shared mapping outlives that.
-        if (channel != null && channel.isOpen() && !Thread.currentThread().isInterrupted()) {
-            try {
-                if (channel.size() < header.dataStart + entry.end()) {
-                    throw new TensorFileException(
-                            where, "it is truncated: the file has been shortened since it was opened");
-                }
-                if (Mappings.arePlentiful() && (header.entries.size() <= FEW_TENSORS || spec.bytes() >= LARGE_BYTES)) {
-                    return Mappings.map(channel, header.dataStart + entry.start(), spec);
-                }
-            } catch (ClosedChannelException interrupted) {
-                return data.part("read", entry.start(), spec);
-            }
-        }
-        return data.part("read", entry.start(), spec);
+        return spec;
     }
 
     @Override
@@ -140,9 +145,12 @@ final class SafetensorsArchive implements TensorArchive {
 
     @Override
     public void close() throws IOException {
-        data.close();
-        if (channel != null) {
-            channel.close();
+        closed = true;
+        try (data;
+                mappings) {
+            if (file != null) {
+                file.close();
+            }
         }
     }
 }

@@ -112,7 +112,7 @@ final class ShardedArchive implements TensorArchive {
             throw bad(shard + " is not a file inside the index's folder");
         }
         try {
-            return SafetensorsArchive.open(index.resolveSibling(file));
+            return SafetensorsArchive.open(index.resolveSibling(file)).settled();
         } catch (NoSuchFileException | InvalidPathException e) {
             throw bad(shard + " is missing from the index's folder");
         }
@@ -144,6 +144,11 @@ final class ShardedArchive implements TensorArchive {
     @Override
     public Tensor read(String name, DType dtype) throws IOException {
         return shard(name).read(name, dtype);
+    }
+
+    @Override
+    public Tensor map(String name, DType dtype) throws IOException {
+        return shard(name).map(name, dtype);
     }
 
     @Override

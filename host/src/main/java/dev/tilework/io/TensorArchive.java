@@ -10,7 +10,8 @@ import java.util.Optional;
 
 /**
  * An open file of named tensors, which are read only when asked for. They stay valid after it is closed. Many threads may read at
- * once, and it goes on reading the file that it opened if the path is replaced.
+ * once, and it goes on reading the file that it opened if the path is replaced. If something writes into that file, later reads
+ * throw {@link TensorFileException}.
  */
 public sealed interface TensorArchive extends Closeable permits NpzArchive, SafetensorsArchive, ShardedArchive {
     /** The names, in the file's order. */
@@ -23,7 +24,7 @@ public sealed interface TensorArchive extends Closeable permits NpzArchive, Safe
     Optional<DType> dtype(String name) throws IOException;
 
     /**
-     * One tensor, on the CPU.
+     * Copies one tensor into new, contiguous memory on the CPU.
      *
      * @throws IllegalArgumentException if there is no such name
      */
@@ -31,8 +32,22 @@ public sealed interface TensorArchive extends Closeable permits NpzArchive, Safe
         return read(name, null);
     }
 
-    /** One tensor, where {@code dtype}, unless null, names the type of raw bytes, and must match any other type. */
+    /** Copies one tensor, where {@code dtype}, unless null, names the type of raw bytes, and must match any other type. */
     Tensor read(String name, DType dtype) throws IOException;
+
+    /**
+     * Maps one tensor, read-only and with no copy. Nothing may shorten the file or write into it while the tensor is open: its
+     * values would change, or the JVM would crash. Replacing the file is safe. What cannot be mapped is a read-only copy: a
+     * deflated or big-endian entry, and an archive from a stream or a jar.
+     *
+     * @throws IllegalArgumentException if there is no such name
+     */
+    default Tensor map(String name) throws IOException {
+        return map(name, null);
+    }
+
+    /** Maps one tensor, where {@code dtype} is as for {@link #read(String, DType)}. */
+    Tensor map(String name, DType dtype) throws IOException;
 
     /** The text that safetensors keeps beside its tensors; empty for .npz. */
     Map<String, String> metadata();

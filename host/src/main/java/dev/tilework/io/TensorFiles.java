@@ -36,6 +36,14 @@ final class TensorFiles {
         return Internals.access().tensor(Device.cpu(), handle);
     }
 
+    /** Takes over a new, contiguous tensor, which stands in for a mapping. */
+    static Tensor readOnly(Tensor copy) {
+        try (copy) {
+            Handle handle = Internals.access().handle(copy);
+            return tensor(handle.part("map", 0, handle.spec()));
+        }
+    }
+
     static <T> T given(String what, T value) {
         return Arguments.given("read", what, value);
     }

@@ -20,6 +20,7 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -42,6 +43,7 @@ import org.junit.jupiter.api.function.Executable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Archives as servers meet them: large, shared between threads, replaced, and not always on a disk. */
 class ArchivesTest extends OnDevice {
@@ -103,6 +105,12 @@ class ArchivesTest extends OnDevice {
             for (String name : archive.names()) {
                 held.add(archive.read(name));
             }
+            assertEquals(0, mappingsOf(file));
+            assertArrayEquals(values, Ops.stack(held, 0).toFloatArray());
+            held.clear();
+            for (String name : archive.names()) {
+                held.add(archive.map(name));
+            }
         }
         assertEquals(1, mappingsOf(file));
         assertArrayEquals(values, Ops.stack(held, 0).toFloatArray());
@@ -143,6 +151,7 @@ class ArchivesTest extends OnDevice {
                 for (int i = 0; i < 300; i++) {
                     pool.execute(reader::interrupt);
                     archive.read("a").close();
+                    archive.map("a").close();
                     boolean _ = Thread.interrupted();
                 }
                 return null;
@@ -173,8 +182,52 @@ class ArchivesTest extends OnDevice {
     void aFileShortenedInPlaceIsAnError(Format format) throws IOException {
         Path file = written(format, Map.of("a", ints(new Random(1).ints(5000).toArray())));
         try (TensorArchive archive = format.open(file)) {
+            Tensor before = archive.read("a");
             Files.writeString(file, "short");
             assertThrows(TensorFileException.class, () -> archive.read("a"));
+            assertThrows(TensorFileException.class, () -> archive.map("a"));
+            assertArrayEquals(
+                    new Random(1).ints(5000).toArray(),
+                    before.flip(0).contiguous().flip(0).toIntArray());
+        }
+    }
+
+    /** The new content has the same size and header, so nothing in it is wrong by itself. */
+    @ParameterizedTest
+    @ValueSource(strings = {"at once", "keeping its time", "after a move", "before a delete"})
+    @EnabledOnOs(OS.LINUX)
+    void aFileOverwrittenInPlaceIsAnError(String how) throws IOException {
+        for (Format format : Format.values()) {
+            byte[] other = Files.readAllBytes(written(format, Map.of("a", ints(3, 4))));
+            Path file = written(format, Map.of("a", ints(1, 2)));
+            FileTime time = Files.getLastModifiedTime(file);
+            try (TensorArchive archive = format.open(file)) {
+                Tensor before = archive.read("a");
+                Files.write(how.equals("after a move") ? Files.move(file, folder.resolve(format.name())) : file, other);
+                if (how.equals("keeping its time")) {
+                    Files.setLastModifiedTime(file, time);
+                } else if (how.equals("before a delete")) {
+                    Files.delete(file);
+                }
+                assertThrows(TensorFileException.class, () -> archive.read("a"));
+                assertThrows(TensorFileException.class, () -> archive.map("a"));
+                assertArrayEquals(new int[] {1, 2}, before.toIntArray());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @EnabledOnOs(OS.LINUX)
+    void newPermissionsLinksAndNamesAreNoChange(Format format) throws IOException {
+        Path file = written(format, Map.of("a", ints(1, 2)));
+        try (TensorArchive archive = format.open(file)) {
+            assertTrue(file.toFile().setReadOnly());
+            assertArrayEquals(new int[] {1, 2}, archive.read("a").toIntArray());
+            Files.createLink(folder.resolve("link"), file);
+            assertArrayEquals(new int[] {1, 2}, archive.read("a").toIntArray());
+            Files.move(file, folder.resolve("moved"));
+            assertArrayEquals(new int[] {1, 2}, archive.map("a").toIntArray());
         }
     }
 
@@ -186,8 +239,12 @@ class ArchivesTest extends OnDevice {
         try (FileSystem jar = FileSystems.newFileSystem(folder.resolve("a.jar"), Map.of("create", true));
                 InputStream in = Files.newInputStream(file)) {
             for (TensorArchive archive : List.of(format.open(Files.write(jar.getPath("x"), bytes)), format.open(in))) {
+                archive.read("a").copyFrom(new int[2]);
                 Tensor a = archive.read("a");
+                Tensor mapped = archive.map("a");
                 archive.close();
+                assertArrayEquals(new int[] {1, 2}, mapped.toIntArray());
+                refused("read-only", () -> mapped.copyFrom(new int[2]));
                 assertArrayEquals(new int[] {1, 2}, a.toIntArray());
             }
             assertEquals(-1, in.read());

@@ -172,7 +172,8 @@ class FilesTest extends OnDevice {
                 "{\"a\":{\"dtype\":\"U8\",\"shape\":[1],\"data_offsets\":[0,1]},\"b\":{\"dtype\":\"F32\",\"shape\":[1],\"data_offsets\":[1,5]}}";
         try (TensorArchive archive = Safetensors.open(file(safetensors(header, 9, 0, 0, 0, 0x3F)))) {
             assertArrayEquals(new float[] {0}, Ops.ndtri(archive.read("b")).toFloatArray());
-            refused("read-only", () -> archive.read("a").copyFrom(new byte[1]));
+            assertArrayEquals(new float[] {0}, Ops.ndtri(archive.map("b")).toFloatArray());
+            refused("read-only", () -> archive.map("a").copyFrom(new byte[1]));
         }
         badFile("overlaps", () -> Safetensors.open(file(safetensors(header.replace("[1,5]", "[0,4]"), 9, 0, 0, 0))));
         badFile("truncated", () -> Safetensors.open(file(safetensors(header, 9, 0))));

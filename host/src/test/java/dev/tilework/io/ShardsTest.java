@@ -46,6 +46,7 @@ class ShardsTest extends OnDevice {
             assertEquals(Optional.of(DType.INT32), archive.dtype("a"));
             assertArrayEquals(new int[] {2, 2}, archive.read("b").toIntArray());
             assertArrayEquals(new int[] {3}, archive.read("c").toIntArray());
+            assertArrayEquals(new int[] {1}, archive.map("a").toIntArray());
             refused("no tensor named 'd'", () -> archive.read("d"));
         }
     }
