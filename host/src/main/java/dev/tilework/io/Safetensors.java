@@ -18,12 +18,13 @@ public final class Safetensors {
     public static TensorArchive open(Path file) throws IOException {
         return ShardedArchive.isIndex(TensorFiles.given("the path", file))
                 ? ShardedArchive.open(file)
-                : SafetensorsArchive.open(file).settled();
+                : SafetensorsArchive.open(file, new HeapBudget(file.toString())).settled();
     }
 
     /** Copies a stream into memory, up to its end, and leaves it open. {@link TensorArchive#map} then needs no second copy. */
     public static TensorArchive open(InputStream in) throws IOException {
-        return SafetensorsArchive.copy(Inflow.borrow(in));
+        Inflow flow = Inflow.borrow(in);
+        return SafetensorsArchive.copy(flow, new HeapBudget(flow.source()));
     }
 
     /** Writes tensors with no metadata. */

@@ -37,15 +37,16 @@ final class SafetensorsArchive implements TensorArchive {
         mappings = file == null ? null : new Mappings(file, header.entries.size());
     }
 
-    static SafetensorsArchive open(Path path) throws IOException {
+    static SafetensorsArchive open(Path path, HeapBudget budget) throws IOException {
         if (!OpenFile.isOnDisk(path)) {
             try (Inflow flow = Inflow.open(path)) {
-                return copy(flow);
+                return copy(flow, budget);
             }
         }
         OpenFile file = OpenFile.open(path);
         return Closing.onFailure(
-                file, () -> new SafetensorsArchive(file.source, new SafetensorsHeader(file.flow()), file, null));
+                file,
+                () -> new SafetensorsArchive(file.source, new SafetensorsHeader(file.flow(), budget), file, null));
     }
 
     /** The format has no checksums, so only the file's times can show a later write. */
@@ -56,8 +57,8 @@ final class SafetensorsArchive implements TensorArchive {
         return this;
     }
 
-    static SafetensorsArchive copy(Inflow flow) throws IOException {
-        SafetensorsHeader header = new SafetensorsHeader(flow);
+    static SafetensorsArchive copy(Inflow flow, HeapBudget budget) throws IOException {
+        SafetensorsHeader header = new SafetensorsHeader(flow, budget);
         Handle data = flow.copy(TensorFiles.bytes(flow.source(), header.dataBytes));
         return Closing.onFailure(data::close, () -> {
             if (flow.in().read() >= 0) {

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -33,7 +34,7 @@ final class SafetensorsHeader {
     private final String source;
 
     /** Reads a header, and checks it against the size of the whole where that is known. */
-    SafetensorsHeader(Inflow flow) throws IOException {
+    SafetensorsHeader(Inflow flow, HeapBudget budget) throws IOException {
         source = flow.source();
         byte[] start = flow.in().readNBytes(8);
         long length = ByteBuffer.wrap(Arrays.copyOf(start, 8))
@@ -50,8 +51,11 @@ final class SafetensorsHeader {
         if (length > HeaderJson.MAX_BYTES) {
             throw bad("its header has " + length + " bytes, and the limit is " + HeaderJson.MAX_BYTES);
         }
-        try (JsonParser json = HeaderJson.FACTORY.createParser(new InputStreamReader(flow.next(length), UTF_8))) {
-            parse(json, new HeaderJson(source));
+        try (JsonParser json = HeaderJson.FACTORY.createParser(
+                new InputStreamReader(budget.metered(flow.next(length)), UTF_8.newDecoder()))) {
+            parse(json, budget);
+        } catch (CharacterCodingException e) {
+            throw bad("not a safetensors file, or a damaged one: its header is not UTF-8");
         } catch (StreamConstraintsException e) {
             throw bad("its header is past a limit: " + TensorFileException.quoted(e.getOriginalMessage()));
         } catch (JsonProcessingException e) {
@@ -67,7 +71,7 @@ final class SafetensorsHeader {
         }
     }
 
-    private void parse(JsonParser json, HeaderJson limits) throws IOException {
+    private void parse(JsonParser json, HeapBudget budget) throws IOException {
         expect(json.nextToken() == JsonToken.START_OBJECT, "an object", null);
         for (String name = json.nextFieldName(); name != null; name = json.nextFieldName()) {
             JsonToken token = json.nextToken();
@@ -78,15 +82,17 @@ final class SafetensorsHeader {
             if (name.equals(METADATA)) {
                 for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
                     expect(json.nextToken() == JsonToken.VALUE_STRING, "text as the metadata", key);
-                    limits.put(metadata, key, json.getText());
+                    String text = json.getText();
+                    if (!budget.put(metadata, key, text, 2L * text.length())) {
+                        throw bad(HeaderJson.twice(key));
+                    }
                 }
             } else {
                 Entry entry = entry(json, name);
-                limits.put(
-                        entries,
-                        name,
-                        entry,
-                        8L * entry.shape().length + 2L * entry.dtype().length() + 32);
+                long bytes = 8L * entry.shape().length + 2L * entry.dtype().length() + 64;
+                if (!budget.put(entries, name, entry, bytes)) {
+                    throw bad(HeaderJson.twice(name));
+                }
             }
         }
         expect(json.nextToken() == null, "nothing after its object", null);

@@ -14,13 +14,16 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
+import java.io.Writer;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.zip.ZipEntry;
@@ -32,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Damaged and malicious files, under a 256 MB heap. Only the documented exception may come out. */
 class HostileFilesTest {
     @ParameterizedTest
-    @ValueSource(strings = {"mutations", "giants", "zeros", "bomb"})
+    @ValueSource(strings = {"mutations", "giants", "longNames", "spellings", "zeros", "bomb"})
     void scenario(String name, @TempDir Path folder) {
         assertEquals(
                 "", ChildJvm.run(HostileFilesTest.class, name, Map.of(), "-Xmx256m", "-Dfile=" + folder.resolve("x")));
@@ -111,7 +114,7 @@ class HostileFilesTest {
         assertRefused("truncated", 0, FilesTest.npy(1, FilesTest.dict("'<f8'", "False", "(1000000000000,)")));
         assertRefused("nesting", 3, FilesTest.safetensors("{\"a\":{\"x\":" + "[".repeat(1_000_000)));
         assertRefused("at most 32", 3, FilesTest.safetensors("{\"a\":{\"shape\":[" + "1,".repeat(5_000_000) + "1]}}"));
-        assertRefused("past a limit", 3, FilesTest.safetensors("{\"" + "x".repeat(30 << 20) + "\":{}}"));
+        assertRefused("raise -Xmx", 3, FilesTest.safetensors("{\"" + "x".repeat(30 << 20) + "\":{}}"));
         Path file = Path.of(System.getProperty("file"));
         writeHeader(file, 100_000_001, 0);
         assertRefused("the limit is 100000000", 3, file);
@@ -139,6 +142,76 @@ class HostileFilesTest {
         }
         try (RandomAccessFile sparse = new RandomAccessFile(file.toFile(), "rw")) {
             sparse.setLength(8 + length);
+        }
+    }
+
+    /** One character outside Latin-1 doubles a string's size. */
+    private static void writeNames(Path file, int count, int megabytes) throws IOException {
+        String entry = "€\":{\"dtype\":\"U8\",\"shape\":[0],\"data_offsets\":[0,0]}";
+        try (Writer out = Files.newBufferedWriter(file)) {
+            out.write("\0".repeat(8));
+            for (int name = 0; name < count; name++) {
+                out.write((name == 0 ? "{\"" : ",\"") + name);
+                for (int i = 0; i < megabytes; i++) {
+                    out.write("x".repeat(1_000_000));
+                }
+                out.write(entry);
+            }
+            out.write("}");
+        }
+        try (RandomAccessFile out = new RandomAccessFile(file.toFile(), "rw")) {
+            out.writeLong(Long.reverseBytes(out.length() - 8));
+        }
+    }
+
+    static void longNames() throws IOException {
+        Path file = Path.of(System.getProperty("file"));
+        for (int[] names : new int[][] {{3, 25}, {3, 21}, {6, 12}, {75, 1}}) {
+            writeNames(file, names[0], names[1]);
+            assertRefused("raise -Xmx", 3, file);
+        }
+        for (int[] names : new int[][] {{1, 21}, {3, 12}}) {
+            writeNames(file, names[0], names[1]);
+            try (TensorArchive archive = Safetensors.open(file)) {
+                assertEquals(names[0], archive.names().size());
+                assertEquals(names[1] * 1_000_000 + 2, archive.names().getLast().length());
+            }
+        }
+        Path index = file.resolveSibling("x.index.json");
+        Files.writeString(index, "{\"weight_map\":{\"a\":\"" + "x/".repeat(8_000_000) + "\"}}");
+        assertRefused("not a file inside", 3, index);
+    }
+
+    /** One shard's header takes a twentieth of the heap. */
+    static void spellings() throws IOException {
+        Path shard = Path.of(System.getProperty("file"));
+        Path index = shard.resolveSibling("x.index.json");
+        try (Tensor seven = Tensor.of(new int[] {7})) {
+            Map<String, Tensor> tensors = new TreeMap<>();
+            IntStream.range(0, 60_000).forEach(i -> tensors.put("t" + i, seven));
+            Safetensors.write(shard, tensors);
+        }
+        for (String way : List.of("dots", "symbolic", "hard", "copy")) {
+            StringJoiner json = new StringJoiner(",", "{\"weight_map\":{", "}}");
+            for (int i = 0; i < 30; i++) {
+                Path other = shard.resolveSibling(way + i);
+                switch (way) {
+                    case "symbolic" -> Files.createSymbolicLink(other, shard);
+                    case "hard" -> Files.createLink(other, shard);
+                    case "copy" -> Files.copy(shard, other);
+                    default -> {}
+                }
+                json.add("\"t" + i + "\":\"" + (way.equals("dots") ? "./".repeat(i) + "x" : way + i) + "\"");
+            }
+            Files.writeString(index, json.toString());
+            if (way.equals("copy")) {
+                assertRefused("raise -Xmx", 3, index);
+                continue;
+            }
+            try (TensorArchive archive = Safetensors.open(index);
+                    Tensor last = archive.read("t29")) {
+                assertArrayEquals(new int[] {7}, last.toIntArray());
+            }
         }
     }
 

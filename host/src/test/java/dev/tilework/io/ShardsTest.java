@@ -10,6 +10,7 @@ import dev.tilework.conformance.OnDevice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ShardsTest extends OnDevice {
     @TempDir
@@ -67,6 +69,11 @@ class ShardsTest extends OnDevice {
             {"weight_map": {"b": "FOLDER/blob"}}        | not a file inside
             {"weight_map": {"b": "C:blob"}}             | not a file inside
             {"weight_map": {"a": "one", "b": "three"}}  | 'three' is missing
+            {"weight_map": {"a": "."}}                  | not a regular file
+            {"weight_map": {"a": "one/x"}}              | its shard 'one/x'
+            {"weight_map": {"a": "loop"}}               | 'loop' cannot be opened
+            {"weight_map": {"a": "LONG"}}               | cannot be opened
+            {"weight_map": {"a": "one"}} {}             | with a weight_map
             {"weight_map": {"b": "one"}}                | no such tensor
             {"weight_map": {"a": "one", "a": "one"}}    | twice
             {"weight_map": {"a": 1}}                    | a file name for 'a'
@@ -75,9 +82,27 @@ class ShardsTest extends OnDevice {
             <html>                                      | starts '<html>'
             """)
     void aBadIndexIsRefused(String json, String reason) throws IOException {
-        Files.writeString(index, json.replace("FOLDER", folder.toString()));
+        Files.createSymbolicLink(index.resolveSibling("loop"), Path.of("loop"));
+        Files.writeString(index, json.replace("FOLDER", folder.toString()).replace("LONG", "x".repeat(300)));
         String message = assertThrows(TensorFileException.class, () -> Safetensors.open(index))
                 .getMessage();
         assertTrue(message.contains(reason), message);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "0000007bffffffffffffffff",
+                "0000007b01010101",
+                "00007b0001010101",
+                "fffe0000ffffffff",
+                "fffe7b",
+                "ff"
+            })
+    void anIndexThatIsNotTextIsRefused(String hex) throws IOException {
+        Files.write(index, HexFormat.of().parseHex(hex));
+        String message = assertThrows(TensorFileException.class, () -> Safetensors.open(index))
+                .getMessage();
+        assertTrue(message.contains("not a checkpoint's index"), message);
     }
 }
