@@ -41,9 +41,9 @@ final class Mappings implements AutoCloseable {
         this.tensors = tensors;
     }
 
-    /** False if the process has too many mappings. */
+    /** False for a stream's copy, and if the process has too many mappings. */
     synchronized boolean canMap() {
-        return shared != null || OPEN.get() < MOST;
+        return !file.isSpool() && (shared != null || OPEN.get() < MOST);
     }
 
     /** A read-only handle. */

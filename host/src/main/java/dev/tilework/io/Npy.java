@@ -96,7 +96,7 @@ public final class Npy {
     }
 
     /** Takes over the handle. */
-    private static Tensor inOrder(Handle handle, NpyHeader header) {
+    static Tensor inOrder(Handle handle, NpyHeader header) {
         try (Tensor stored = TensorFiles.tensor(handle)) {
             int rank = stored.rank();
             return stored.permute(IntStream.range(0, rank)

@@ -14,7 +14,7 @@ import java.util.zip.ZipEntry;
 public final class Npz {
     private Npz() {}
 
-    /** Opens an archive, which may be inside a jar. Each read copies one tensor into memory and checks its checksum. */
+    /** Opens an archive, which may be inside a jar. Each read or map checks its tensor's checksum. */
     public static TensorArchive open(Path file) throws IOException {
         return NpzArchive.open(file);
     }

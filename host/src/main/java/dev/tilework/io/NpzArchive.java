@@ -1,29 +1,25 @@
 package dev.tilework.io;
 
 import dev.tilework.DType;
+import dev.tilework.OutOfDeviceMemoryException;
 import dev.tilework.Tensor;
 import dev.tilework.internal.backend.Settings;
-import dev.tilework.internal.file.AtomicFile;
 import dev.tilework.internal.file.Closing;
 import dev.tilework.internal.layout.Spec;
-import dev.tilework.internal.runtime.Allocator;
-import java.io.FileNotFoundException;
+import dev.tilework.io.ZipDirectory.Entry;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
-import java.nio.file.FileSystemException;
-import java.nio.file.FileSystems;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
+import java.util.zip.Inflater;
+import java.util.zip.InflaterInputStream;
+import java.util.zip.ZipException;
 
 /** An open .npz file. Names are only keys here, never paths. */
 final class NpzArchive implements TensorArchive {
@@ -32,55 +28,68 @@ final class NpzArchive implements TensorArchive {
     /** If it is set, no entry may inflate past this size at more than {@link #USUAL_RATIO}. */
     private static final String LIMIT_PROPERTY = "tilework.npz.maxInflatedBytes";
 
-    /** An entry past both of these may be a bomb, so it is inflated only into memory that is free. */
-    private static final long USUAL_BYTES = 256 << 20;
-
+    /** An entry that inflates further may be a bomb. */
     private static final long USUAL_RATIO = 100;
 
-    /** Deflate's best: 258 bytes from 2 bits. */
-    private static final long MAX_RATIO = 1032;
+    private static final int BUFFER_BYTES = 64 << 10;
 
     private interface Reading<T> {
-        T from(ZipEntry entry, Inflow flow, CRC32 sum) throws IOException;
+        T from(Content content) throws IOException;
     }
 
-    private final String source;
-    private final long fileBytes;
-    private final ZipFile zip;
-    private final Map<String, ZipEntry> entries = new LinkedHashMap<>();
-    private volatile boolean closed;
+    /** An entry's bytes, and the checksum of those that have been read. */
+    private record Content(Entry entry, Inflow flow, CRC32 sum) {
+        /** Reads the rest, and checks the whole. */
+        void verify(long done) throws IOException {
+            long left = entry.size() - done;
+            byte[] buffer = new byte[Math.clamp(left, 0, BUFFER_BYTES)];
+            for (int count = 1; left > 0 && count > 0; left -= count) {
+                count = flow.in().readNBytes(buffer, 0, (int) Math.min(left, buffer.length));
+            }
+            if (left != 0 || flow.in().read() >= 0 || (int) sum.getValue() != entry.crc()) {
+                throw flow.bad("it is damaged: its size or checksum is wrong");
+            }
+        }
+    }
 
-    private NpzArchive(String source, long fileBytes, ZipFile zip) throws IOException {
-        this.source = source;
-        this.fileBytes = fileBytes;
-        this.zip = zip;
-        for (ZipEntry entry : Collections.list(zip.entries())) {
-            String name = entry.getName();
-            if (entry.isDirectory() || isMacMetadata(entry)) {
+    private final OpenFile file;
+    private final Map<String, Entry> entries = new LinkedHashMap<>();
+    private final Mappings mappings;
+
+    private NpzArchive(OpenFile file) throws IOException {
+        this.file = file;
+        for (Entry entry : ZipDirectory.of(file)) {
+            String name = entry.name();
+            if (name.endsWith("/") || isMacMetadata(entry)) {
                 continue;
             }
             if (entries.put(name.endsWith(SUFFIX) ? name.substring(0, name.length() - SUFFIX.length()) : name, entry)
                     != null) {
-                throw new TensorFileException(source, "it has two entries named " + TensorFileException.quoted(name));
+                throw new TensorFileException(
+                        file.source, "it has two entries named " + TensorFileException.quoted(name));
             }
         }
+        mappings = new Mappings(file, entries.size());
     }
 
-    /** The macOS archiver adds a folder of its own, but a tensor may have such a name too. */
-    private boolean isMacMetadata(ZipEntry entry) throws IOException {
-        if (!entry.getName().startsWith("__MACOSX/")) {
-            return false;
-        }
-        try (InputStream in = zip.getInputStream(entry)) {
-            return !NpyHeader.startsWithMagic(in.readNBytes(8));
-        }
+    /** The macOS archiver adds a folder of its own, but a tensor may have such a name too, and may be damaged. */
+    private boolean isMacMetadata(Entry entry) throws IOException {
+        return entry.name().startsWith("__MACOSX/")
+                && reading(entry, entry.name(), content -> {
+                    byte[] start = content.flow().in().readNBytes(8);
+                    if (NpyHeader.startsWithMagic(start)) {
+                        return false;
+                    }
+                    content.verify(start.length);
+                    return true;
+                });
     }
 
-    static NpzArchive open(Path file) throws IOException {
-        if (AtomicFile.regular(file).getFileSystem().equals(FileSystems.getDefault())) {
-            return open(file.toString(), file, ZipFile.OPEN_READ);
+    static NpzArchive open(Path path) throws IOException {
+        if (OpenFile.isOnDisk(path)) {
+            return open(OpenFile.open(path));
         }
-        try (Inflow flow = Inflow.open(file)) {
+        try (Inflow flow = Inflow.open(path)) {
             return copy(flow);
         }
     }
@@ -90,36 +99,11 @@ final class NpzArchive implements TensorArchive {
         if (!Impostors.isZip(start)) {
             throw flow.bad("not a .npz file" + Impostors.describe(start, flow.in()));
         }
-        Path spool = Files.createTempFile("tilework-", ".npz");
-        return Closing.onFailure(() -> Files.deleteIfExists(spool), () -> {
-            try (OutputStream out = Files.newOutputStream(spool)) {
-                out.write(start);
-                flow.in().transferTo(out);
-            }
-            return open(flow.source(), spool, ZipFile.OPEN_READ | ZipFile.OPEN_DELETE);
-        });
+        return open(OpenFile.spool(start, flow));
     }
 
-    private static NpzArchive open(String source, Path file, int mode) throws IOException {
-        long bytes = Files.size(file);
-        try {
-            ZipFile zip = new ZipFile(file.toFile(), mode);
-            return Closing.onFailure(zip, () -> new NpzArchive(source, bytes, zip));
-        } catch (TensorFileException | FileSystemException | FileNotFoundException named) {
-            throw named;
-        } catch (IOException | IllegalArgumentException e) {
-            String other = Files.exists(file) ? impostor(file) : "";
-            throw new TensorFileException(
-                    source,
-                    "not a .npz file" + (other.isEmpty() ? ", or a damaged one (" + e.getMessage() + ")" : other));
-        }
-    }
-
-    private static String impostor(Path file) throws IOException {
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] start = in.readNBytes(2);
-            return Impostors.isZip(start) ? "" : Impostors.describe(start, in);
-        }
+    private static NpzArchive open(OpenFile file) throws IOException {
+        return Closing.onFailure(file, () -> new NpzArchive(file));
     }
 
     @Override
@@ -129,77 +113,102 @@ final class NpzArchive implements TensorArchive {
 
     @Override
     public long[] shape(String name) throws IOException {
-        return reading(name, (_, flow, _) -> NpyHeader.read(flow).shape());
+        return header(name).shape();
     }
 
     @Override
     public Optional<DType> dtype(String name) throws IOException {
-        return reading(name, (_, flow, _) -> NpyTypes.named(NpyHeader.read(flow).descr()));
+        return NpyTypes.named(header(name).descr());
     }
 
-    @Override
-    public Tensor read(String name, DType dtype) throws IOException {
-        return reading(name, (entry, flow, sum) -> {
-            NpyHeader header = NpyHeader.read(flow);
-            Spec stored = header.stored(flow, dtype);
-            boolean unusual = checkInflation(flow, entry);
-            Inflow data = unusual ? new Inflow(flow.source(), flow.in(), Inflow.UNKNOWN) : flow;
-            try (Tensor tensor = Npy.readData(data, header, stored)) {
-                flow.in().skipNBytes(entry.getSize() - header.length() - stored.bytes());
-                if (flow.in().read() >= 0 || sum.getValue() != entry.getCrc()) {
-                    throw flow.bad("it is damaged: its size or checksum is wrong");
-                }
-                return tensor.contiguous();
+    /** The checksum needs all of the data, so a large entry's header is checked only if it does not account for the entry's size. */
+    private NpyHeader header(String name) throws IOException {
+        return reading(name, content -> {
+            NpyHeader header = NpyHeader.read(content.flow());
+            long dataBytes = content.entry().size() - header.length();
+            if (dataBytes <= BUFFER_BYTES
+                    || (NpyTypes.named(header.descr()).isPresent()
+                            && header.stored(content.flow(), null).bytes() != dataBytes)) {
+                content.verify(header.length());
             }
+            file.requireUnchanged();
+            return header;
         });
     }
 
     @Override
+    public Tensor read(String name, DType dtype) throws IOException {
+        return file.unchanged(() -> reading(name, content -> {
+            NpyHeader header = NpyHeader.read(content.flow());
+            Spec stored = header.stored(content.flow(), dtype);
+            Tensor tensor = readData(content, header, stored);
+            return Closing.onFailure(tensor::close, () -> {
+                content.verify(header.length() + stored.bytes());
+                return tensor;
+            });
+        }));
+    }
+
+    private static Tensor readData(Content content, NpyHeader header, Spec stored) throws IOException {
+        Entry entry = content.entry();
+        if (entry.size() <= USUAL_RATIO * entry.packed()) {
+            return Npy.readData(content.flow(), header, stored);
+        }
+        String growth = entry.packed() + " bytes would inflate to " + entry.size();
+        if (entry.size() > Settings.number(LIMIT_PROPERTY, Long.MAX_VALUE, 0)
+                && TensorFiles.cpu().allocator().canEverHold(stored.bytes())) {
+            throw content.flow()
+                    .bad(growth + ", like a decompression bomb; if you trust the file, raise the limit to -D"
+                            + LIMIT_PROPERTY + "=" + entry.size());
+        }
+        try {
+            return Npy.readData(content.flow(), header, stored);
+        } catch (OutOfDeviceMemoryException noRoom) {
+            TensorFileException refusal = content.flow()
+                    .bad(growth + ", which is more than memory can hold; it may be a decompression bomb ("
+                            + noRoom.getMessage() + ")");
+            refusal.initCause(noRoom);
+            throw refusal;
+        }
+    }
+
+    @Override
     public Tensor map(String name, DType dtype) throws IOException {
-        return TensorFiles.readOnly(read(name, dtype));
+        if (entry(name).deflated() || !mappings.canMap() || header(name).bigEndian()) {
+            return TensorFiles.readOnly(read(name, dtype));
+        }
+        return file.unchanged(() -> reading(name, content -> {
+            NpyHeader header = NpyHeader.read(content.flow());
+            Spec stored = header.stored(content.flow(), dtype);
+            content.verify(header.length());
+            return Npy.inOrder(mappings.map(content.entry().start() + header.length(), stored), header);
+        }));
+    }
+
+    private Entry entry(String name) {
+        return TensorFiles.lookUp(file.source, entries, name);
     }
 
     private <T> T reading(String name, Reading<T> reading) throws IOException {
-        ZipEntry entry = TensorFiles.lookUp(source, entries, name);
-        String where = source + ":" + TensorFileException.quoted(name);
-        long packed = entry.getCompressedSize();
-        if (packed < 0
-                || packed > fileBytes
-                || entry.getSize() < 0
-                || entry.getSize() / MAX_RATIO > packed
-                || (entry.getMethod() == ZipEntry.STORED && entry.getSize() != packed)) {
-            throw new TensorFileException(where, "it is damaged: its sizes do not fit the file");
-        }
-        CRC32 sum = new CRC32();
-        try (InputStream in = new CheckedInputStream(zip.getInputStream(entry), sum)) {
-            return reading.from(entry, new Inflow(where, in, entry.getSize()), sum);
-        } catch (TensorFileException e) {
-            throw e;
-        } catch (IOException | IllegalStateException e) {
-            if (closed) {
-                throw TensorFiles.closed(source);
-            }
-            throw new TensorFileException(where, "it is damaged (" + e.getMessage() + ")");
-        }
+        return reading(entry(name), name, reading);
     }
 
-    /** Whether an entry inflates so far that its size should not be taken on trust. */
-    private static boolean checkInflation(Inflow flow, ZipEntry entry) throws IOException {
-        long size = entry.getSize();
-        long limit = Settings.number(LIMIT_PROPERTY, -1, 0);
-        if (size <= Math.max(limit < 0 ? USUAL_BYTES : limit, USUAL_RATIO * entry.getCompressedSize())) {
-            return false;
+    private <T> T reading(Entry entry, String name, Reading<T> reading) throws IOException {
+        String where = file.source + ":" + TensorFileException.quoted(name);
+        // An inflater with no zlib header may ask for one byte past its data.
+        long bytes = entry.packed() + (entry.deflated() ? 1 : 0);
+        InputStream packed = file.range(entry.start(), entry.start() + bytes);
+        CRC32 sum = new CRC32();
+        try (Inflater inflater = entry.deflated() ? new Inflater(true) : null;
+                InputStream in = new CheckedInputStream(
+                        inflater == null
+                                ? packed
+                                : new InflaterInputStream(packed, inflater, (int) Math.min(bytes, BUFFER_BYTES)),
+                        sum)) {
+            return reading.from(new Content(entry, new Inflow(where, in, entry.size()), sum));
+        } catch (ZipException | EOFException e) {
+            throw new TensorFileException(where, "it is damaged (" + e.getMessage() + ")");
         }
-        String growth = entry.getCompressedSize() + " bytes would inflate to " + size;
-        Allocator allocator = TensorFiles.cpu().allocator();
-        if (!allocator.canEverHold(size)) {
-            throw flow.bad(growth + ", which is more than memory can hold; it may be a decompression bomb");
-        }
-        if (limit >= 0) {
-            throw flow.bad(growth + ", like a decompression bomb; if you trust the file, raise the limit to -D"
-                    + LIMIT_PROPERTY + "=" + size);
-        }
-        return true;
     }
 
     @Override
@@ -209,7 +218,8 @@ final class NpzArchive implements TensorArchive {
 
     @Override
     public void close() throws IOException {
-        closed = true;
-        zip.close();
+        try (mappings) {
+            file.close();
+        }
     }
 }

@@ -12,6 +12,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessMode;
 import java.nio.file.FileSystems;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -19,14 +20,22 @@ import java.util.concurrent.CompletionException;
 /** A file on a disk that many threads read. It is no {@link FileChannel}, which one thread's interrupt would close for all. */
 final class OpenFile implements Closeable {
     private static final int OPEN_ATTEMPTS = 10;
+    private static final int SPOOL_CHUNK_BYTES = 64 << 10;
 
     final String source;
     final long size;
     private final RandomAccessFile file;
+
+    /** Null for a spool, which nothing else can write to. */
     private final FileVersion version;
+
+    /** A spool that the system would not delete while it is open, or null. */
+    private final Path spool;
+
     private volatile boolean closed;
 
-    private OpenFile(String source, RandomAccessFile file, FileVersion version) throws IOException {
+    private OpenFile(String source, RandomAccessFile file, FileVersion version, Path spool) throws IOException {
+        this.spool = spool;
         this.source = source;
         this.file = file;
         this.version = version;
@@ -46,11 +55,34 @@ final class OpenFile implements Closeable {
             RandomAccessFile file = new RandomAccessFile(path.toFile(), "r");
             // If the path has just been replaced, the version may be another file's.
             if (Closing.onFailure(file, version::isAtPath)) {
-                return Closing.onFailure(file, () -> new OpenFile(path.toString(), file, version));
+                return Closing.onFailure(file, () -> new OpenFile(path.toString(), file, version, null));
             }
             file.close();
         }
         throw new TensorFileException(path.toString(), "something is still writing into it");
+    }
+
+    /** Copies a stream, of which {@code start} has been read, to a temporary file. That loses its name at once, so no exit leaves it. */
+    static OpenFile spool(byte[] start, Inflow rest) throws IOException {
+        Path path = Files.createTempFile("tilework-", ".npz");
+        return Closing.onFailure(() -> Files.deleteIfExists(path), () -> {
+            RandomAccessFile file = new RandomAccessFile(path.toFile(), "rw");
+            boolean deleted = path.toFile().delete();
+            return Closing.onFailure(file, () -> {
+                file.write(start);
+                byte[] chunk = new byte[SPOOL_CHUNK_BYTES];
+                for (int count = rest.in().read(chunk);
+                        count >= 0;
+                        count = rest.in().read(chunk)) {
+                    file.write(chunk, 0, count);
+                }
+                return new OpenFile(rest.source(), file, null, deleted ? null : path);
+            });
+        });
+    }
+
+    boolean isSpool() {
+        return version == null;
     }
 
     /** The bytes from {@code start} up to {@code end}, or fewer if the file has been shortened. */
@@ -118,7 +150,7 @@ final class OpenFile implements Closeable {
     }
 
     void requireUnchanged() throws TensorFileException {
-        boolean changed = version.hasChanged();
+        boolean changed = !isSpool() && version.hasChanged();
         requireOpen();
         if (changed) {
             throw new TensorFileException(source, "it has been changed since it was opened; open it again");
@@ -144,5 +176,8 @@ final class OpenFile implements Closeable {
     public synchronized void close() throws IOException {
         closed = true;
         file.close();
+        if (spool != null) {
+            Files.deleteIfExists(spool);
+        }
     }
 }

@@ -118,6 +118,24 @@ class ArchivesTest extends OnDevice {
         assertEquals(0, mappingsOf(file));
     }
 
+    @ParameterizedTest
+    @EnumSource
+    @EnabledOnOs(OS.LINUX)
+    void onlyMapMaps(Format format) throws IOException {
+        Path file = written(format, Map.of("a", ints(1, 2)));
+        Tensor mapped;
+        try (TensorArchive archive = format.open(file)) {
+            archive.read("a").copyFrom(new int[2]);
+            assertEquals(0, mappingsOf(file));
+            mapped = archive.map("a");
+        }
+        assertEquals(format == Format.DEFLATED ? 0 : 1, mappingsOf(file));
+        assertArrayEquals(new int[] {1, 2}, mapped.toIntArray());
+        refused("read-only", () -> mapped.copyFrom(new int[2]));
+        mapped.close();
+        assertEquals(0, mappingsOf(file));
+    }
+
     @Test
     @EnabledOnOs(OS.LINUX)
     void pastALimitOfMappingsFilesAreCopied() throws IOException {

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
@@ -16,6 +17,7 @@ import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.io.Writer;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,7 +37,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Damaged and malicious files, under a 256 MB heap. Only the documented exception may come out. */
 class HostileFilesTest {
     @ParameterizedTest
-    @ValueSource(strings = {"mutations", "giants", "longNames", "spellings", "zeros", "bomb"})
+    @ValueSource(
+            strings = {"mutations", "giants", "longNames", "spellings", "manyEntries", "falseSizes", "zeros", "bomb"})
     void scenario(String name, @TempDir Path folder) {
         assertEquals(
                 "", ChildJvm.run(HostileFilesTest.class, name, Map.of(), "-Xmx256m", "-Dfile=" + folder.resolve("x")));
@@ -215,6 +218,58 @@ class HostileFilesTest {
         }
     }
 
+    /** Empty entries, which {@link ZipOutputStream} would hold on the heap. */
+    private static void writeEntries(Path file, int count) throws IOException {
+        ByteBuffer zip = ByteBuffer.allocate(count * (38 + 54) + 98).order(ByteOrder.LITTLE_ENDIAN);
+        int directory = count * 38;
+        for (int i = 0; i < count; i++) {
+            byte[] name = Integer.toString(10_000_000 + i).getBytes(StandardCharsets.UTF_8);
+            zip.putInt(38 * i, 0x04034B50).putShort(38 * i + 26, (short) 8).put(38 * i + 30, name);
+            int at = directory + 54 * i;
+            zip.putInt(at, 0x02014B50)
+                    .putShort(at + 28, (short) 8)
+                    .putInt(at + 42, 38 * i)
+                    .put(at + 46, name);
+        }
+        int end = directory + 54 * count;
+        zip.putInt(end, 0x06064B50)
+                .putLong(end + 32, count)
+                .putLong(end + 40, 54L * count)
+                .putLong(end + 48, directory);
+        zip.putInt(end + 56, 0x07064B50).putLong(end + 64, end).putInt(end + 76, 0x06054B50);
+        Files.write(file, zip.array());
+    }
+
+    static void manyEntries() throws IOException {
+        Path file = Path.of(System.getProperty("file"));
+        writeEntries(file, 1_000_000);
+        assertRefused("raise -Xmx", 1, file);
+        writeEntries(file, 500_000);
+        try (TensorArchive archive = Npz.open(file)) {
+            assertEquals(500_000, archive.names().size());
+        }
+    }
+
+    static void falseSizes() throws IOException {
+        Path file = Path.of(System.getProperty("file"));
+        try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(file))) {
+            for (String name : List.of("a.npy", "b.npy")) {
+                zip.putNextEntry(new ZipEntry(name));
+                zip.write(FilesTest.npy(1, FilesTest.dict("'|u1'", "False", "(1000000000,)")));
+            }
+        }
+        byte[] good = Files.readAllBytes(file);
+        int directory = ByteBuffer.wrap(good).order(ByteOrder.LITTLE_ENDIAN).getInt(good.length - 6);
+        ByteBuffer zip = ByteBuffer.wrap(good.clone()).order(ByteOrder.LITTLE_ENDIAN);
+        assertRefused(
+                "sizes that do not fit",
+                1,
+                zip.putInt(directory + 24, 1_000_000_200).array());
+        zip.put(0, good).putInt(directory + 20, zip.getInt(directory + 20) + 50);
+        assertRefused("overlaps", 1, zip.array());
+        assertEquals(0, Device.cpu().memory().peakBytes());
+    }
+
     /** The tensor is a little larger than the heap, and deflates a thousandfold. */
     private static Path mostlyZeros() throws IOException {
         Path file = Path.of(System.getProperty("file"));
@@ -244,11 +299,14 @@ class HostileFilesTest {
             }
             System.clearProperty("tilework.npz.maxInflatedBytes");
         }
+        assertTrue(Device.cpu().memory().peakBytes() < 301 << 20);
     }
 
     static void bomb() throws IOException {
-        System.setProperty("tilework.cpu.maxBytes", "100000000");
-        assertRefused("more than memory can hold", 1, mostlyZeros());
-        assertEquals(0, Device.cpu().memory().peakBytes());
+        System.setProperty("tilework.cpu.maxBytes", "350000000");
+        try (Tensor _ = Tensor.empty(Device.cpu(), DType.UINT8, 50_000_000)) {
+            assertRefused("more than memory can hold", 1, mostlyZeros());
+        }
+        assertEquals(50_000_000, Device.cpu().memory().peakBytes());
     }
 }
