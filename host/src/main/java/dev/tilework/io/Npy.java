@@ -19,6 +19,9 @@ import java.util.stream.IntStream;
 
 /** NumPy's .npy files, versions 1 to 3, in either element order and byte order, and of any size. */
 public final class Npy {
+    /** Data in Fortran order is turned in slabs of this size, or of an eighth of the whole if that is more. */
+    private static final long SLAB_BYTES = 4 << 20;
+
     private Npy() {}
 
     /** Reads a file into a new, contiguous tensor. */
@@ -90,19 +93,52 @@ public final class Npy {
                     case 8 -> JAVA_LONG_UNALIGNED;
                     default -> JAVA_BYTE;
                 };
+        // A stream's size is only a claim, so there the result is not allocated before the data has come.
+        if (header.fortranOrder()
+                && stored.rank() > 1
+                && stored.bytes() > SLAB_BYTES
+                && flow.size() != Inflow.UNKNOWN) {
+            try (Tensor result = TensorFiles.tensor(TensorFiles.cpu().allocate(stored.withShape(header.shape())));
+                    Tensor asStored = result.permute(axes(header))) {
+                fill(asStored, flow, word, Math.max(SLAB_BYTES, stored.bytes() / 8));
+                return result.contiguous();
+            }
+        }
         try (Tensor ordered = inOrder(flow.copy(stored, word), header)) {
             return ordered.contiguous();
+        }
+    }
+
+    /** Reads the elements of a strided view a slab at a time, so that the data is never in memory twice. */
+    private static void fill(Tensor view, Inflow flow, ValueLayout word, long slabBytes) throws IOException {
+        long length = view.shape()[0];
+        long rows = slabBytes / (view.size() / length * view.dtype().bits() / 8);
+        for (long from = 0; from < length; from += Math.max(rows, 1)) {
+            try (Tensor part = rows == 0 ? view.select(0, from) : view.slice(0, from, Math.min(from + rows, length))) {
+                if (rows == 0) {
+                    fill(part, flow, word, slabBytes);
+                } else {
+                    try (Tensor slab = TensorFiles.tensor(flow.copy(TensorFiles.writable(part), word))) {
+                        part.copyFrom(slab);
+                    }
+                }
+            }
         }
     }
 
     /** Takes over the handle. */
     static Tensor inOrder(Handle handle, NpyHeader header) {
         try (Tensor stored = TensorFiles.tensor(handle)) {
-            int rank = stored.rank();
-            return stored.permute(IntStream.range(0, rank)
-                    .map(axis -> header.fortranOrder() ? rank - 1 - axis : axis)
-                    .toArray());
+            return stored.permute(axes(header));
         }
+    }
+
+    /** From the file's order of axes to the tensor's, and back. */
+    private static int[] axes(NpyHeader header) {
+        int rank = header.shape().length;
+        return IntStream.range(0, rank)
+                .map(axis -> header.fortranOrder() ? rank - 1 - axis : axis)
+                .toArray();
     }
 
     /**

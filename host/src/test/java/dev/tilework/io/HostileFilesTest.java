@@ -38,7 +38,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 class HostileFilesTest {
     @ParameterizedTest
     @ValueSource(
-            strings = {"mutations", "giants", "longNames", "spellings", "manyEntries", "falseSizes", "zeros", "bomb"})
+            strings = {
+                "mutations",
+                "giants",
+                "longNames",
+                "spellings",
+                "manyEntries",
+                "falseSizes",
+                "zeros",
+                "fortranOrder",
+                "bomb"
+            })
     void scenario(String name, @TempDir Path folder) {
         assertEquals(
                 "", ChildJvm.run(HostileFilesTest.class, name, Map.of(), "-Xmx256m", "-Dfile=" + folder.resolve("x")));
@@ -300,6 +310,30 @@ class HostileFilesTest {
             System.clearProperty("tilework.npz.maxInflatedBytes");
         }
         assertTrue(Device.cpu().memory().peakBytes() < 301 << 20);
+    }
+
+    /** There is room for the tensor once, but not twice. */
+    static void fortranOrder() throws IOException {
+        System.setProperty("tilework.cpu.maxBytes", "32000000");
+        Path file = Path.of(System.getProperty("file"));
+        int count = 6_000_000;
+        for (int columns : new int[] {2, 3000}) {
+            int rows = count / columns;
+            ByteBuffer data = ByteBuffer.allocate(4 * count);
+            IntStream.range(0, count).forEach(i -> data.putInt(i % rows * columns + i / rows));
+            try (ZipOutputStream zip = new ZipOutputStream(Files.newOutputStream(file))) {
+                zip.setLevel(1);
+                zip.putNextEntry(new ZipEntry("x.npy"));
+                zip.write(FilesTest.npy(1, FilesTest.dict("'>i4'", "True", "(" + rows + ", " + columns + ")")));
+                zip.write(data.array());
+            }
+            try (TensorArchive archive = Npz.open(file);
+                    Tensor tensor = archive.read("x")) {
+                assertTrue(tensor.isContiguous());
+                assertArrayEquals(new long[] {rows, columns}, tensor.shape());
+                assertArrayEquals(IntStream.range(0, count).toArray(), tensor.toIntArray());
+            }
+        }
     }
 
     static void bomb() throws IOException {
