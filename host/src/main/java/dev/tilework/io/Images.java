@@ -19,7 +19,7 @@ public final class Images {
 
     /**
      * Decodes a JPEG, PNG, GIF, BMP or TIFF file into a new, contiguous uint8 [height, width, 3] tensor of RGB on the CPU. It
-     * is turned upright by its EXIF tag. Grey is repeated, alpha is dropped and a colour profile is not applied. The content
+     * is turned upright by its EXIF or XMP tag. Grey is repeated, alpha is dropped and a colour profile is not applied. The content
      * decides the format, whatever the file's name is. Of several frames or pages, the first is read.
      *
      * @throws TensorFileException if the file is damaged, is no image, has no RGB form, or has more than 178,956,970 pixels

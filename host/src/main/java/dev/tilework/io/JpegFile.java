@@ -6,6 +6,7 @@ import dev.tilework.io.ImageFile.Decoded;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Optional;
 import javax.imageio.ImageReader;
 import javax.imageio.plugins.jpeg.JPEGHuffmanTable;
 import javax.imageio.plugins.jpeg.JPEGImageReadParam;
@@ -26,6 +27,7 @@ final class JpegFile {
     private static final int COMMENT = 0xFE;
     private static final int BANDS_IN_FRAME = 5;
     private static final String EXIF = "Exif\0\0";
+    private static final String XMP = "http://ns.adobe.com/xap/1.0/\0";
 
     private record Header(Orientation orientation, boolean hasTables) {}
 
@@ -52,7 +54,8 @@ final class JpegFile {
 
     /** Walks the segments before the pixels, and makes comments of those that the reader must ignore. */
     private static Header readSegments(ImageInput input) throws IOException {
-        Orientation orientation = null;
+        byte[] exif = null;
+        Optional<Orientation> ofXmp = Optional.empty();
         boolean jfif = false;
         boolean hasTables = false;
         int bands = 0;
@@ -62,8 +65,10 @@ final class JpegFile {
             long position = input.getStreamPosition() - 1;
             byte[] content = new byte[Math.max(input.readUnsignedShort() - 2, 0)];
             input.readFully(content);
-            if (marker == EXIF_SEGMENT && orientation == null && startsWith(content, EXIF)) {
-                orientation = Orientation.ofExif(Arrays.copyOfRange(content, EXIF.length(), content.length));
+            if (marker == EXIF_SEGMENT && exif == null && startsWith(content, EXIF)) {
+                exif = Arrays.copyOfRange(content, EXIF.length(), content.length);
+            } else if (marker == EXIF_SEGMENT && startsWith(content, XMP)) {
+                ofXmp = Orientation.ofXmp(content);
             } else if (marker == PROFILE_SEGMENT) {
                 input.patch(position, COMMENT);
             } else if (marker == JFIF_SEGMENT) {
@@ -80,7 +85,8 @@ final class JpegFile {
         if (jfif && bands == 3 && adobeMarker >= 0) {
             input.patch(adobeMarker, COMMENT);
         }
-        return new Header(orientation == null ? Orientation.UPRIGHT : orientation, hasTables);
+        Optional<Orientation> ofExif = Optional.ofNullable(exif).flatMap(Orientation::ofExif);
+        return new Header(ofExif.orElse(ofXmp.orElse(Orientation.UPRIGHT)), hasTables);
     }
 
     private static boolean startsWith(byte[] content, String name) {

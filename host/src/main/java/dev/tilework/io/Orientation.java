@@ -1,9 +1,14 @@
 package dev.tilework.io;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.tilework.Tensor;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.imageio.ImageIO;
 import javax.imageio.ImageReader;
 import javax.imageio.plugins.tiff.BaselineTIFFTagSet;
@@ -25,6 +30,8 @@ enum Orientation {
     /** A JPEG segment can hold no more. */
     static final int MAX_EXIF_BYTES = 1 << 16;
 
+    private static final Pattern XMP_TAG = Pattern.compile("tiff:Orientation(?:=\"|>)([1-8])");
+
     private final boolean swapsAxes;
     private final boolean reversesRows;
     private final boolean reversesColumns;
@@ -45,7 +52,7 @@ enum Orientation {
     }
 
     /** An EXIF block is a TIFF file with no pixels. */
-    static Orientation ofExif(byte[] block) {
+    static Optional<Orientation> ofExif(byte[] block) {
         // Of the tags that it knows, the reader refuses a sloppy one, such as a short date. Unknown tags go unchecked.
         TIFFImageReadParam anyTag = new TIFFImageReadParam();
         List.copyOf(anyTag.getAllowedTagSets()).forEach(anyTag::removeAllowedTagSet);
@@ -63,12 +70,18 @@ enum Orientation {
         return read(input, anyTag);
     }
 
-    static Orientation ofTiff(ImageInput file) throws IOException {
+    /** It counts only where EXIF has no orientation, as in Pillow. */
+    static Optional<Orientation> ofXmp(byte[] packet) {
+        Matcher tag = XMP_TAG.matcher(new String(packet, ISO_8859_1));
+        return tag.find() ? Optional.of(values()[Integer.parseInt(tag.group(1)) - 1]) : Optional.empty();
+    }
+
+    static Optional<Orientation> ofTiff(ImageInput file) throws IOException {
         file.rewind();
         return read(file, new TIFFImageReadParam());
     }
 
-    private static Orientation read(ImageInput tiff, TIFFImageReadParam tagsToRead) {
+    private static Optional<Orientation> read(ImageInput tiff, TIFFImageReadParam tagsToRead) {
         ImageReader reader =
                 ImageFile.preferred(ImageIO.getImageReadersByFormatName("tiff")).orElseThrow();
         try {
@@ -77,11 +90,12 @@ enum Orientation {
             reader.readAsRenderedImage(0, tagsToRead);
             TIFFField tag = TIFFDirectory.createFromMetadata(reader.getImageMetadata(0))
                     .getTIFFField(BaselineTIFFTagSet.TAG_ORIENTATION);
-            int value = tag == null ? 1 : tag.getAsInt(0);
-            return value >= 1 && value <= 8 ? values()[value - 1] : UPRIGHT;
+            return Optional.ofNullable(tag)
+                    .map(field -> field.getAsInt(0))
+                    .map(value -> value >= 1 && value <= 8 ? values()[value - 1] : UPRIGHT);
         } catch (IOException | RuntimeException damagedTags) {
             // The pixels are still good, and viewers show them as they are stored.
-            return UPRIGHT;
+            return Optional.empty();
         } finally {
             reader.dispose();
         }

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tilework.io.ImageFile.Decoded;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.Set;
 import java.util.zip.CRC32;
 import javax.imageio.ImageReader;
@@ -26,7 +25,7 @@ final class PngFile {
 
     /** Walks every chunk, since EXIF may come after the pixels. */
     private static Orientation checkChunks(ImageInput input) throws IOException {
-        Orientation orientation = Orientation.UPRIGHT;
+        PngTags tags = new PngTags();
         byte[] name = new byte[4];
         byte[] buffer = new byte[Orientation.MAX_EXIF_BYTES];
         input.seek(SIGNATURE_BYTES);
@@ -35,7 +34,7 @@ final class PngFile {
             input.readFully(name);
             String type = new String(name, ISO_8859_1);
             if (type.equals("IEND")) {
-                return orientation;
+                return tags.orientation();
             }
             CRC32 checksum = new CRC32();
             checksum.update(name);
@@ -43,8 +42,8 @@ final class PngFile {
                 int count = (int) Math.min(length - done, buffer.length);
                 input.readFully(buffer, 0, count);
                 checksum.update(buffer, 0, count);
-                if (type.equals("eXIf") && done == 0) {
-                    orientation = Orientation.ofExif(Arrays.copyOf(buffer, count));
+                if (done == 0) {
+                    tags.note(type, buffer, count);
                 }
             }
             if (input.readUnsignedInt() != checksum.getValue() && PIXEL_CHUNKS.contains(type)) {

@@ -32,6 +32,10 @@ import java.awt.image.IndexColorModel;
 import java.awt.image.WritableRaster;
 import java.io.IOException;
 import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import javax.imageio.ImageReader;
 import javax.imageio.plugins.tiff.TIFFDirectory;
@@ -40,6 +44,7 @@ import javax.imageio.plugins.tiff.TIFFField;
 /** What ImageIO's TIFF reader leaves undone. It guesses colours from the number of bands, so the tags must agree. */
 final class TiffFile {
     private static final int ENTRY_BYTES = 12;
+    private static final int TAG_XMP = 700;
     private static final Set<Integer> TAKE_A_PREDICTOR = Set.of(COMPRESSION_LZW, COMPRESSION_ZLIB, COMPRESSION_DEFLATE);
 
     private TiffFile() {}
@@ -60,13 +65,17 @@ final class TiffFile {
                 && image.getRaster().getNumBands() == 4) {
             invert(((DataBufferByte) image.getRaster().getDataBuffer()).getData());
         }
-        Orientation orientation = Orientation.ofTiff(input);
+        Optional<Orientation> tagged = Orientation.ofTiff(input);
+        Orientation orientation = tagged.isPresent()
+                ? tagged.get()
+                : Orientation.ofXmp(xmp(input)).orElse(Orientation.UPRIGHT);
         input.rethrowFailure();
         return new Decoded(image, orientation);
     }
 
-    /** Gives a tag of the first page a number that the reader does not know, and starts the reader again. */
-    private static void hide(ImageInput input, ImageReader reader, int tag) throws IOException {
+    /** Where the first page's entries for a tag are. */
+    private static List<Long> entries(ImageInput input, int tag) throws IOException {
+        List<Long> found = new ArrayList<>();
         input.rewind();
         input.setByteOrder(input.readByte() == 'I' ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN);
         input.seek(4);
@@ -74,10 +83,30 @@ final class TiffFile {
         for (int left = input.readUnsignedShort(); left > 0; left--) {
             long entry = input.getStreamPosition();
             if (input.readUnsignedShort() == tag) {
-                input.patch(entry, 0xFF);
-                input.patch(entry + 1, 0xFF);
+                found.add(entry);
             }
             input.seek(entry + ENTRY_BYTES);
+        }
+        return found;
+    }
+
+    /** The start of the XMP packet, or nothing. */
+    private static byte[] xmp(ImageInput input) throws IOException {
+        List<Long> entries = entries(input, TAG_XMP);
+        if (entries.isEmpty()) {
+            return new byte[0];
+        }
+        input.seek(entries.getFirst() + 4);
+        byte[] packet = new byte[(int) Math.min(input.readUnsignedInt(), Orientation.MAX_EXIF_BYTES)];
+        input.seek(input.readUnsignedInt());
+        return Arrays.copyOf(packet, Math.max(input.read(packet), 0));
+    }
+
+    /** Gives a tag of the first page a number that the reader does not know, and starts the reader again. */
+    private static void hide(ImageInput input, ImageReader reader, int tag) throws IOException {
+        for (long entry : entries(input, tag)) {
+            input.patch(entry, 0xFF);
+            input.patch(entry + 1, 0xFF);
         }
         input.rewind();
         reader.setInput(input, false, true);

@@ -189,6 +189,11 @@ final class ImageBytes {
             return with(339, 3);
         }
 
+        Tiff xmp(byte[] packet) {
+            fields.put(700, new Field(1, packet.length, packet));
+            return this;
+        }
+
         Tiff profile(byte[] profile) {
             fields.put(34675, new Field(7, profile.length, profile));
             return this;

@@ -52,6 +52,7 @@ import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -146,12 +147,25 @@ class ImageFilesTest extends OnDevice {
         BufferedImage image = Images.toImage(Tensor.of(levels, DType.UINT8, 16, 24));
         byte[] png = written(image, "png");
         byte[] littleEndian = exif(ByteOrder.LITTLE_ENDIAN, orientationEntry(tag));
+        byte[] jpeg = jpeg(new IIOImage(image, null, null), false);
+        byte[] xmp = text("<rdf:Description tiff:Orientation=\"" + tag + "\"/>");
+        byte[] staleXmp = text("<tiff:Orientation>" + (tag == 3 ? 6 : 3) + "</tiff:Orientation>");
+        byte[] xmpName = text("http://ns.adobe.com/xap/1.0/\0");
+        byte[] hex = text("\nexif\n      32\n457869660000\n" + HexFormat.of().formatHex(exifOf(tag)) + "\n");
+        int end = png.length - 12;
         String[] rows = upright.split(" ", -1);
         int width = 8 * rows[0].length();
         for (byte[] file : List.of(
                 inserted(jpeg(new IIOImage(image, null, null), false), AFTER_JFIF, exifSegment(exifOf(tag))),
                 inserted(png, find(png, text("IDAT")) - 4, chunk("eXIf", littleEndian)),
                 inserted(png, png.length - 12, chunk("eXIf", exifOf(tag))),
+                inserted(jpeg, AFTER_JFIF, exifSegment(exif(ByteOrder.BIG_ENDIAN)), segment(0xE1, xmpName, xmp)),
+                inserted(jpeg, AFTER_JFIF, exifSegment(exifOf(tag)), segment(0xE1, xmpName, staleXmp)),
+                inserted(png, end, chunk("iTXt", text("XML:com.adobe.xmp\0\0\0\0\0"), xmp)),
+                inserted(png, end, chunk("iTXt", text("XML:com.adobe.xmp\0\1\0en\0\0"), deflated(xmp))),
+                inserted(png, end, chunk("tEXt", text("Raw profile type exif\0"), hex)),
+                inserted(png, end, chunk("zTXt", text("Raw profile type exif\0\0"), deflated(hex))),
+                new Tiff(24, 16, BLACK_IS_ZERO, 1, 8).xmp(xmp).of(levels),
                 new Tiff(24, 16, BLACK_IS_ZERO, 1, 8).with(274, tag).of(levels))) {
             Tensor pixels = read(file);
             assertArrayEquals(new long[] {8L * rows.length, width, 3}, pixels.shape());
