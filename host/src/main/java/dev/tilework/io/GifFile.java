@@ -25,6 +25,7 @@ final class GifFile {
         int width = Math.max(number(screen, "logicalScreenWidth"), left + reader.getWidth(0));
         int height = Math.max(number(screen, "logicalScreenHeight"), top + reader.getHeight(0));
         ImageFile.requireWithinLimit(input, width, height);
+        ImageFile.requireHeap(input, (long) width * height);
         boolean lowAndInterlaced =
                 reader.getHeight(0) <= 4 && Boolean.parseBoolean(place.getAttribute("interlaceFlag"));
         BufferedImage frame = lowAndInterlaced ? readLowFrame(input, reader) : reader.read(0);

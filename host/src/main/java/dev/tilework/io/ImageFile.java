@@ -3,7 +3,9 @@ package dev.tilework.io;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.tilework.Tensor;
+import dev.tilework.internal.jvm.Machine;
 import java.awt.image.BufferedImage;
+import java.awt.image.ColorModel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -126,13 +128,24 @@ final class ImageFile {
     /** Refuses what is too large or has no RGB form, before any pixel is allocated. */
     static void checkHeader(ImageInput input, ImageReader reader) throws IOException {
         requireWithinLimit(input, reader.getWidth(0), reader.getHeight(0));
+        long pixels = (long) reader.getWidth(0) * reader.getHeight(0);
         if (reader.isImageTiled(0)) {
             requireWithinLimit(input, reader.getTileWidth(0), reader.getTileHeight(0));
+            pixels += (long) reader.getTileWidth(0) * reader.getTileHeight(0);
         }
-        Optional<String> obstacle =
-                ImageColours.obstacle(reader.getImageTypes(0).next().getColorModel());
+        ColorModel colours = reader.getImageTypes(0).next().getColorModel();
+        requireHeap(input, pixels * colours.getPixelSize() / 8);
+        Optional<String> obstacle = ImageColours.obstacle(colours);
         if (obstacle.isPresent()) {
             throw input.bad("it " + obstacle.get());
+        }
+    }
+
+    /** ImageIO decodes into one array, and the serial collector has room for none over two thirds of the heap. */
+    static void requireHeap(ImageInput input, long bytes) throws TensorFileException {
+        if (bytes > Machine.heapLimit() / 3 * 2) {
+            throw input.bad("decoding it would take " + bytes
+                    + " bytes, which is over two thirds of the Java heap; raise -Xmx");
         }
     }
 

@@ -22,7 +22,8 @@ public final class Images {
      * is turned upright by its EXIF or XMP tag. Grey is repeated, alpha is dropped and a colour profile is not applied. The content
      * decides the format, whatever the file's name is. Of several frames or pages, the first is read.
      *
-     * @throws TensorFileException if the file is damaged, is no image, has no RGB form, or has more than 178,956,970 pixels
+     * @throws TensorFileException if the file is damaged, is no image, has no RGB form, has more than 178,956,970 pixels, or
+     *     is too large for the Java heap
      */
     public static Tensor read(Path file) throws IOException {
         try (SeekableByteChannel channel = Files.newByteChannel(AtomicFile.regular(file))) {

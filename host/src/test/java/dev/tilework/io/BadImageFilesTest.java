@@ -20,6 +20,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tilework.DType;
 import dev.tilework.Tensor;
+import dev.tilework.conformance.ChildJvm;
 import dev.tilework.conformance.OnDevice;
 import dev.tilework.io.ImageBytes.Tiff;
 import java.io.ByteArrayInputStream;
@@ -31,6 +32,8 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -115,6 +118,24 @@ class BadImageFilesTest extends OnDevice {
                 new Tiff(1, 1, RGB, 3, 8).with(322, 32_000).with(323, 32_000).of(bytes(1)));
         assertRefusedCheaply(cause, overwritten(noise("gif"), 6, bytes(0, 0x7D, 0, 0x7D)));
         assertRefusedCheaply(cause, overwritten(noise("bmp"), 18, bytes(0, 0x7D, 0, 0, 0, 0x7D, 0, 0)));
+    }
+
+    @Test
+    void aPictureTooLargeForTheHeap() {
+        assertEquals(
+                "", ChildJvm.run(BadImageFilesTest.class, "underASmallHeap", Map.of(), "-Xmx128m", ChildJvm.SCOPED));
+    }
+
+    static void underASmallHeap() throws IOException {
+        for (byte[] file : List.of(
+                jpegClaiming(13_000),
+                png(13_000, 13_000, 8, PNG_RGB, bytes(1)),
+                new Tiff(13_000, 13_000, RGB, 3, 8).of(bytes(1)),
+                overwritten(noise("gif"), 6, bytes(0, 0x32, 0, 0x32)))) {
+            String message = assertThrows(TensorFileException.class, () -> Images.read(new ByteArrayInputStream(file)))
+                    .getMessage();
+            assertTrue(message.contains("raise -Xmx"), message);
+        }
     }
 
     @Test
