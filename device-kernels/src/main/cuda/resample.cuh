@@ -40,9 +40,14 @@ DEVICE void storeTile(const u64* table, const Strip& strip, const Picture& pictu
 i32 entry = start.entry + tile.column() * strip.entryStep;
   u32 order = picture.channelOrder, otherBytes = picture.format == FLOAT_PIXEL ? 0x3210 : 0x4440;
   u32 program = strip.program, bytes = strip.toBits / 8;
+  // Most programs start with this cast, which costs less than looking it up for each channel.
+  Instruction first = program == NO_PROGRAM ? Instruction{} : *reinterpret_cast<const Instruction*>(table + program);
+  bool toFloat = first.opcode == UNSIGNED_TO_FLOAT;
+  if (toFloat) program = first.last ? NO_PROGRAM : program + 1;
   ROLLED for (u32 c = 0; c < channels.extent.value; c++, order >>= 4) {
     Word values[PIXELS];
     EACH_PIXEL(k) values[k] = permuteBytes(words[k], 0, otherBytes | (order & 3));
+    if (toFloat) map(values, [](u32 x) { return bitsOf(float(x)); });
     runProgram<true>(table, program, values, rows.entryStride == 0, [&](u32 k) { return entry + i32(tile.row(k)) * rows.entryStride; });
     bySize<Word>(bytes, [&](auto unit) {
       EACH_PIXEL(k) if (tile.unclampedRow(k) <= tile.lastRow) store<decltype(unit)>(stepped<Stride>(top, tile.unclampedRow(k), rows.targetStride), values[k]);
