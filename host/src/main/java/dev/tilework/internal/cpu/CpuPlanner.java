@@ -56,12 +56,14 @@ public final class CpuPlanner {
         long start = 0;
         long end = 0;
         for (Region region : regions) {
-            if (region.source() instanceof Source.Resampled resampled) {
-                sweeps.add(new Resampler(region, resampled, policy.threads()));
-                continue;
-            }
-            if (region.rank() == 0 && !region.converts()) {
-                sweeps.add(new Run(region));
+            Sweep alone =
+                    switch (region.source()) {
+                        case Source.Resampled resampled -> new Resampler(region, resampled, policy.threads());
+                        case Source.Strided _, Source.Filled _ ->
+                            region.rank() == 0 && !region.converts() ? new Run(region) : null;
+                    };
+            if (alone != null) {
+                sweeps.add(alone);
                 continue;
             }
             long own = region.targetBytes(region.targetOffset());

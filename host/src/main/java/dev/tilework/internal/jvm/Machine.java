@@ -74,11 +74,15 @@ public final class Machine {
 
         /** What {@code -XX:MaxRAM} says that the process has. */
         private static long declared() {
-            VMOption option = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
-                    .getVMOption("MaxRAM");
-            return option.getOrigin() == VMOption.Origin.DEFAULT || option.getOrigin() == VMOption.Origin.ERGONOMIC
-                    ? UNKNOWN_BYTES
-                    : Long.parseLong(option.getValue());
+            try {
+                VMOption option = ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class)
+                        .getVMOption("MaxRAM");
+                return option.getOrigin() == VMOption.Origin.DEFAULT || option.getOrigin() == VMOption.Origin.ERGONOMIC
+                        ? UNKNOWN_BYTES
+                        : Long.parseLong(option.getValue());
+            } catch (RuntimeException noSuchOption) {
+                return UNKNOWN_BYTES;
+            }
         }
     }
 
