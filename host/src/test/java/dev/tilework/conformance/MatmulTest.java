@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tilework.DType;
+import dev.tilework.Device;
 import dev.tilework.DeviceException;
 import dev.tilework.Ops;
 import dev.tilework.Padding;
@@ -64,5 +65,34 @@ class MatmulTest extends OnDevice {
         refused("do not multiply", () -> Ops.matmul(square, zeros(DType.FLOAT32, 3, 2)));
         refused("not supported", () -> Ops.matmul(zeros(DType.INT32, 2, 2), zeros(DType.INT32, 2, 2)));
         refused("overlaps", () -> Ops.matmul(square, square, square));
+    }
+
+    @Test
+    void theCpuSumsInFloat64InOrder() {
+        Cases.forSeeds(Device.cpu(), device.isCuda() ? 1 : 30, cases -> {
+            DType dtype = cases.oneIn(2) ? DType.FLOAT32 : DType.FLOAT64;
+            int rows = cases.pick(1, 5, 67, 600);
+            int depth = cases.pick(3, 38, 70);
+            int columns = cases.pick(1, 6, rows > 100 ? 130 : 530);
+            Tensor left = Ops.cast(
+                    Tensor.viewOf(
+                            cases.random.doubles((long) rows * depth, -1, 1).toArray(), rows, depth),
+                    dtype);
+            Tensor right = Ops.cast(
+                    Tensor.viewOf(
+                            cases.random.doubles((long) columns * depth, -1, 1).toArray(), columns, depth),
+                    dtype);
+            double[][] a = left.toDoubleMatrix();
+            double[][] b = right.toDoubleMatrix();
+            double[] expected = new double[rows * columns];
+            for (int i = 0; i < expected.length; i++) {
+                for (int k = 0; k < depth; k++) {
+                    expected[i] += a[i / columns][k] * b[i % columns][k];
+                }
+            }
+            assertArrayEquals(
+                    Tensor.viewOf(expected).as(dtype).toByteArray(),
+                    Ops.matmul(left, right.permute(1, 0)).toByteArray());
+        });
     }
 }

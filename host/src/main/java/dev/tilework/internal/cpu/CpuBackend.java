@@ -90,7 +90,10 @@ public final class CpuBackend implements Backend {
     public Executable prepare(Work work) {
         return switch (work) {
             case Move move -> new Prepared(move, policy);
-            case Product product -> new Multiplication(product, "MatmulLoop", MatmulLoop::run);
+            case Product product -> {
+                MatmulLoop loop = new MatmulLoop(product);
+                yield new Multiplication(product, "MatmulLoop", (_, operands) -> loop.run(operands));
+            }
             case Ragged rows -> new RaggedWriter(rows);
         };
     }

@@ -1,80 +1,166 @@
 package dev.tilework.internal.cpu;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT_UNALIGNED;
-
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.cpu.convert.TileSide;
+import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Product;
+import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.FloatFormat;
+import java.util.Arrays;
 
-/** A plain matrix product. It sums in float64 arrays, in a loop that the JIT vectorises, one panel of the right at a time. */
+/**
+ * A matrix product that sums in float64, in the order of the inner dim. Its loops run along the longer side of the result, so
+ * a tall one is made as its transpose.  A pass adds four lines of one factor at once.
+ */
 final class MatmulLoop {
-    private static final int PANEL = 256;
+    private static final int LINE = 512;
 
-    private final Product product;
-    private final Task task;
-    private final boolean single;
+    /** The lines of sums and of the panel stay in the second-level cache between them. */
+    private static final int SUMS = 64;
 
-    private MatmulLoop(Product product, Task task) {
-        this.product = product;
-        this.task = task;
-        single = product.format() == FloatFormat.FLOAT32;
+    private static final int PANEL = 32;
+
+    private static final ElementType FLOAT64 =
+            new ElementType("float64", 64, ElementType.Kind.FLOAT, FloatFormat.FLOAT64);
+
+    /** Lines of a whole number of pages would share their cache sets. */
+    private static final class Lines {
+        final double[][] sums = new double[SUMS][LINE + 6];
+        final double[][] panel = new double[PANEL][LINE + 6];
+        final double[][] factors = new double[SUMS][PANEL];
     }
 
-    static void run(Product product, Operands operands) {
-        MatmulLoop loop = new MatmulLoop(product, new Task(operands));
-        int width = Math.min(PANEL, product.columns());
-        double[][] panel = new double[Math.min(PANEL, product.depth())][width];
-        double[][] sums = new double[Math.min(PANEL, product.rows())][width];
-        for (long row = 0; row < product.rows(); row += PANEL) {
-            for (long column = 0; column < product.columns(); column += PANEL) {
-                loop.tile(row, column, panel, sums);
+    /** An operand as a matrix, with strides in bytes. */
+    private record Side(int operand, long down, long along) {
+        Side transposed() {
+            return new Side(operand, along, down);
+        }
+    }
+
+    private final ElementType type;
+    private final Side left;
+    private final Side right;
+    private final Side out;
+    private final int rows;
+    private final int columns;
+    private final int depth;
+    private final TileSide leftLines;
+    private final TileSide rightLines;
+    private final TileSide outLines;
+
+    MatmulLoop(Product product) {
+        type = product.format() == FloatFormat.FLOAT32 ? ElementType.FLOAT32 : FLOAT64;
+        Side first = side(0, product.left());
+        Side second = side(1, product.right());
+        Side result = side(2, new Product.Factor(false, product.outStride()));
+        boolean tall = product.rows() > product.columns() && product.columns() < 2 * SUMS;
+        left = tall ? second.transposed() : first;
+        right = tall ? first.transposed() : second;
+        out = tall ? result.transposed() : result;
+        rows = tall ? product.columns() : product.rows();
+        columns = tall ? product.rows() : product.columns();
+        depth = product.depth();
+        leftLines = new TileSide(type, 0, left.along, 1, Math.min(depth, PANEL), true);
+        rightLines = new TileSide(type, 0, right.along, 1, Math.min(columns, LINE), true);
+        outLines = new TileSide(type, 0, out.along, 1, Math.min(columns, LINE), false);
+    }
+
+    private Side side(int operand, Product.Factor factor) {
+        return new Side(operand, type.bytes(factor.offset(1, 0)), type.bytes(factor.offset(0, 1)));
+    }
+
+    void run(Operands operands) {
+        try (Task task = new Task(operands)) {
+            Lines lines = task.scratch().kept(Lines.class, Lines::new);
+            int longest = Math.ceilDiv(columns, Math.ceilDiv(columns, LINE));
+            for (long column = 0; column < columns; column += longest) {
+                for (long row = 0; row < rows; row += SUMS) {
+                    block(task, lines, row, column, (int) Math.min(SUMS, rows - row), (int)
+                            Math.min(longest, columns - column));
+                }
             }
         }
     }
 
-    private void tile(long row, long column, double[][] panel, double[][] sums) {
-        int height = (int) Math.min(PANEL, product.rows() - row);
-        int width = (int) Math.min(PANEL, product.columns() - column);
-        for (long inner = 0; inner < product.depth(); inner += PANEL) {
-            int depth = (int) Math.min(PANEL, product.depth() - inner);
-            for (int k = 0; k < depth; k++) {
-                for (int j = 0; j < width; j++) {
-                    panel[k][j] = read(1, product.right().offset(inner + k, column + j));
-                }
+    private void block(Task task, Lines lines, long row, long column, int height, int width) {
+        for (int i = 0; i < height; i++) {
+            Arrays.fill(lines.sums[i], 0, width, 0);
+        }
+        for (long inner = 0; inner < depth; inner += PANEL) {
+            int count = (int) Math.min(PANEL, depth - inner);
+            for (int k = 0; k < count; k++) {
+                read(task, right, rightLines, inner + k, column, lines.panel[k], width);
             }
             for (int i = 0; i < height; i++) {
-                for (int k = 0; k < depth; k++) {
-                    addScaled(sums[i], panel[k], read(0, product.left().offset(row + i, inner + k)), width);
+                read(task, left, leftLines, row + i, inner, lines.factors[i], count);
+            }
+            for (int i = 0; i < height; i++) {
+                int k = 0;
+                for (; k + 4 <= count; k += 4) {
+                    addFour(lines.sums[i], lines.panel, lines.factors[i], k, width);
+                }
+                for (; k < count; k++) {
+                    addOne(lines.sums[i], lines.panel[k], lines.factors[i][k], width);
                 }
             }
         }
         for (int i = 0; i < height; i++) {
-            for (int j = 0; j < width; j++) {
-                write((row + i) * product.outStride() + column + j, sums[i][j]);
-                sums[i][j] = 0;
+            write(task, row + i, column, lines.sums[i], width);
+        }
+    }
+
+    private static void addFour(double[] sums, double[][] panel, double[] factors, int k, int width) {
+        double[] a = panel[k];
+        double[] b = panel[k + 1];
+        double[] c = panel[k + 2];
+        double[] d = panel[k + 3];
+        double ofA = factors[k];
+        double ofB = factors[k + 1];
+        double ofC = factors[k + 2];
+        double ofD = factors[k + 3];
+        for (int j = 0; j < width; j++) {
+            sums[j] = sums[j] + ofA * a[j] + ofB * b[j] + ofC * c[j] + ofD * d[j];
+        }
+    }
+
+    private static void addOne(double[] sums, double[] line, double factor, int width) {
+        for (int j = 0; j < width; j++) {
+            sums[j] += factor * line[j];
+        }
+    }
+
+    private void read(Task task, Side side, TileSide mover, long row, long column, double[] line, int count) {
+        Tile tile = task.scratch().tile();
+        mover.move(
+                tile,
+                1,
+                count,
+                task.memory(side.operand),
+                task.offset(side.operand) + row * side.down + column * side.along);
+        if (type.bits() == Double.SIZE) {
+            System.arraycopy(tile.doubles, 0, line, 0, count);
+            return;
+        }
+        for (int j = 0; j < count; j++) {
+            line[j] = tile.floats[j];
+        }
+    }
+
+    private void write(Task task, long row, long column, double[] line, int count) {
+        Tile tile = task.scratch().tile();
+        if (type.bits() == Double.SIZE) {
+            System.arraycopy(line, 0, tile.doubles, 0, count);
+        } else {
+            for (int j = 0; j < count; j++) {
+                tile.floats[j] = (float) line[j];
             }
         }
-    }
-
-    private static void addScaled(double[] sums, double[] line, double scale, int width) {
-        for (int j = 0; j < width; j++) {
-            sums[j] += scale * line[j];
-        }
-    }
-
-    private double read(int operand, long index) {
-        return single
-                ? task.memory(operand).get(JAVA_FLOAT_UNALIGNED, task.offset(operand) + 4 * index)
-                : task.memory(operand).get(JAVA_DOUBLE_UNALIGNED, task.offset(operand) + 8 * index);
-    }
-
-    private void write(long index, double value) {
-        if (single) {
-            task.memory(2).set(JAVA_FLOAT_UNALIGNED, task.offset(2) + 4 * index, (float) value);
-        } else {
-            task.memory(2).set(JAVA_DOUBLE_UNALIGNED, task.offset(2) + 8 * index, value);
-        }
+        outLines.move(
+                tile,
+                1,
+                count,
+                task.memory(out.operand),
+                task.offset(out.operand) + row * out.down + column * out.along);
     }
 }

@@ -32,7 +32,7 @@ public final class Tile {
     public final int[] ints = new int[LENGTH];
     final long[] longs = new long[LENGTH];
     public final float[] floats = new float[LENGTH];
-    final double[] doubles = new double[LENGTH];
+    public final double[] doubles = new double[LENGTH];
 
     private final MemorySegment byteMemory = MemorySegment.ofArray(bytes);
     private final MemorySegment shortMemory = MemorySegment.ofArray(shorts);
