@@ -48,7 +48,11 @@ public final class TileSide {
         MemorySegment own = tile.memory(type);
         long rowBytes = (long) columns * size;
         if (type.bits() < 8) {
-            moveHalves(tile.bytes, rows, columns, memory, at);
+            if (loads) {
+                loadHalves(tile.bytes, rows, columns, memory, at);
+            } else {
+                storeHalves(tile.bytes, own, rows, columns, memory, at);
+            }
         } else if (along == size && (rows == 1 || down == rowBytes)) {
             run(own, 0, memory, at, rows * rowBytes);
         } else if (along == size && columns == fullColumns) {
@@ -84,17 +88,22 @@ public final class TileSide {
         }
     }
 
-    /** A target of 4-bit elements has contiguous rows of whole bytes. */
-    private void moveHalves(byte[] codes, int rows, int columns, MemorySegment memory, long at) {
+    private void loadHalves(byte[] codes, int rows, int columns, MemorySegment memory, long at) {
         for (int row = 0, i = 0; row < rows; row++) {
             for (int column = 0; column < columns; column++, i++) {
                 long half = at + row * down + column * along;
-                if (loads) {
-                    codes[i] = (byte) ((memory.get(JAVA_BYTE, half >> 1) >> (4 * (half & 1))) & 0xF);
-                } else if ((column & 1) == 0) {
-                    memory.set(JAVA_BYTE, half >> 1, (byte) (codes[i] | (codes[i + 1] << 4)));
-                }
+                codes[i] = (byte) ((memory.get(JAVA_BYTE, half >> 1) >> (4 * (half & 1))) & 0xF);
             }
+        }
+    }
+
+    /** A target of 4-bit elements has contiguous rows of whole bytes. */
+    private void storeHalves(byte[] codes, MemorySegment tile, int rows, int columns, MemorySegment memory, long at) {
+        for (int i = 0; i < rows * columns / 2; i++) {
+            codes[i] = (byte) (codes[2 * i] | (codes[2 * i + 1] << 4));
+        }
+        for (long row = 0; row < rows; row++) {
+            Copier.copy(tile, row * columns / 2, memory, (at + row * down) >> 1, columns / 2);
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.tilework.internal.cpu.tile;
 
 import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.FloatFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +30,9 @@ final class DoublePasses {
                 passes.add((tile, count) -> clamp(to.mask(), tile, count));
             }
             passes.addAll(IntegerPasses.fromLongs(to));
-        } else if (fromFloats.isPresent()) {
+        } else if (fromFloats.isPresent() && to.format() != FloatFormat.E8M0) {
+            // E8M0 reaches as low as float32 does, so rounding through that would show.
+
             passes.addAll(List.of(
                     Tile::doublesToBits, DoublePasses::roundToOdd, Tile::bitsToDoubles, DoublePasses::toFloats));
             passes.addAll(fromFloats.get());

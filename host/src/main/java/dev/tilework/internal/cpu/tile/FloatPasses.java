@@ -1,7 +1,6 @@
 package dev.tilework.internal.cpu.tile;
 
 import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.number.FloatFormat;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +12,11 @@ final class FloatPasses {
     private static final int MAGNITUDE = 0x7FFF_FFFF;
     private static final int INFINITY = 0x7F80_0000;
     private static final Map<ElementType, float[]> TABLES = new ConcurrentHashMap<>();
+
+    private static final Map<ElementType, byte[]> CODES = new ConcurrentHashMap<>();
+
+    /** A float of 8 bits or fewer depends on the sign, the exponent, four bits of the mantissa, and whether any later bit is set. */
+    private static final int DROPPED_BITS = 18;
 
     private FloatPasses() {}
 
@@ -46,12 +50,12 @@ final class FloatPasses {
             case FLOAT16 -> Optional.of(List.of(FloatPasses::toHalves));
             case BFLOAT16 ->
                 Optional.of(List.of(Tile::floatsToBits, FloatPasses::roundToBfloats, Packing::intsToShorts));
-            case E4M3FN, E5M2, E2M1, E1M2 ->
-                Optional.of(List.of(
-                        Tile::floatsToBits,
-                        (tile, count) -> roundToSmall(to.format(), tile, count),
-                        Packing::intsToBytes));
-            case FLOAT64, E8M0, HIFLOAT8 -> Optional.empty();
+            case E4M3FN, E5M2, E2M1, E1M2, E8M0, HIFLOAT8 -> {
+                byte[] codes = CODES.computeIfAbsent(to, FloatPasses::codesOf);
+                yield Optional.of(List.of(
+                        Tile::floatsToBits, FloatPasses::keepLeadingBits, (tile, count) -> lookUp(codes, tile, count)));
+            }
+            case FLOAT64 -> Optional.empty();
         };
     }
 
@@ -130,28 +134,25 @@ final class FloatPasses {
         }
     }
 
-    private static void roundToSmall(FloatFormat format, Tile tile, int count) {
-        int[] magnitudes = tile.floatWork().ints;
-        roundMagnitudes(127 + format.minExponent(), 23 - format.mantissaBits(), tile.ints, magnitudes, count);
-        int most = (int) Math.max(format.maxCode(), format.infinityCode());
-        addSigns(most, 1 << (format.bits() - 1), (int) format.nanCode(), magnitudes, tile.ints, count);
+    private static byte[] codesOf(ElementType to) {
+        byte[] codes = new byte[1 << (Float.SIZE - DROPPED_BITS)];
+        for (int i = 0; i < codes.length; i++) {
+            codes[i] = (byte) to.encode(Float.intBitsToFloat(i << DROPPED_BITS));
+        }
+        return codes;
     }
 
-    /** Below the format's least exponent, each step down drops one more bit. */
-    private static void roundMagnitudes(int leastExponent, int dropped, int[] floats, int[] codes, int count) {
+    /** What is dropped sets the last bit that is kept. */
+    private static void keepLeadingBits(Tile tile, int count) {
+        int dropped = (1 << DROPPED_BITS) - 1;
         for (int i = 0; i < count; i++) {
-            int magnitude = floats[i] & MAGNITUDE;
-            int exponent = Math.min(magnitude >> 23, leastExponent);
-            int steps = magnitude - ((exponent - 1) << 23);
-            int shift = Math.min(dropped + leastExponent - exponent, 30);
-            codes[i] = (steps + ((1 << (shift - 1)) - 1) + ((steps >>> shift) & 1)) >>> shift;
+            tile.ints[i] = (tile.ints[i] | ((tile.ints[i] & dropped) + dropped)) >>> DROPPED_BITS;
         }
     }
 
-    private static void addSigns(int most, int sign, int nanCode, int[] magnitudes, int[] floats, int count) {
+    private static void lookUp(byte[] codes, Tile tile, int count) {
         for (int i = 0; i < count; i++) {
-            int nan = (INFINITY - (floats[i] & MAGNITUDE)) >> 31;
-            floats[i] = ((Math.min(magnitudes[i], most) | ((floats[i] >> 31) & sign)) & ~nan) | (nanCode & nan);
+            tile.bytes[i] = codes[tile.ints[i] & (codes.length - 1)];
         }
     }
 }

@@ -149,7 +149,6 @@ public final class Tile {
     /** More arrays, for the passes that need them. */
     static final class FloatWork {
         final float[] floats = new float[LENGTH];
-        final int[] ints = new int[LENGTH];
         final TileScale<float[]> scale = TileScale.ofFloats();
     }
 
