@@ -56,7 +56,7 @@
               <goal>test</goal>
             </goals>
             <configuration>
-              <argLine>-Dtilework.test.effort=0.3</argLine>
+              <argLine combine.self="override"/>
               <groups>loops | lifetimes</groups>
               <reportNameSuffix>no-jvm-flags</reportNameSuffix>
             </configuration>

@@ -64,7 +64,7 @@ public final class Cases {
                     usual.ascend());
             under(gpu::setPolicy, tiny, usual, body);
         } else if (backend instanceof CpuBackend cpu) {
-            under(cpu::setPolicy, new CpuPolicy(3, 16 << 10, 2, 0), cpu.policy(), body);
+            under(cpu::setPolicy, new CpuPolicy(3, 16 << 10, 2, true), cpu.policy(), body);
         }
     }
 

@@ -73,7 +73,7 @@ class FusionTest extends OnDevice {
             DrawnViews.assertSameValues(Ops.flatten(input.stepwise(), 0), Ops.flatten(input.view(), 0, flat));
         });
         assertRan(
-                "TileMover TableMover",
+                "Passes RowLoop",
                 "convert_32 convert_64 dense_convert_32 dense_convert_64 sheet_convert_32 sheet_convert_64");
     }
 
@@ -100,7 +100,7 @@ class FusionTest extends OnDevice {
                             ? out == null ? Ops.stack(in, axis) : Ops.stack(in, axis, out)
                             : out == null ? Ops.concat(in, axis) : Ops.concat(in, axis, out));
         });
-        assertRan("Band TileMover", "convert_32 convert_64 sheet_convert_32 sheet_convert_64");
+        assertRan("Band Passes RowLoop", "convert_32 convert_64 sheet_convert_32 sheet_convert_64");
     }
 
     @Test

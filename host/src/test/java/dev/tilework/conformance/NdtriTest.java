@@ -157,7 +157,7 @@ class NdtriTest extends OnDevice {
             assertArrayEquals(expected.bytes(), Ops.ndtri(x, x).toByteArray());
         });
         assertRan(
-                "TileMover",
+                "Passes",
                 "ndtri_aligned_16 ndtri_aligned_32 ndtri_aligned_64 ndtri_unaligned_16 ndtri_unaligned_32 ndtri_unaligned_64 convert_32 convert_64");
     }
 

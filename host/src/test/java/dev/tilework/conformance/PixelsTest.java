@@ -53,7 +53,7 @@ class PixelsTest extends OnDevice {
             });
             checkCopy(cases, expected, view);
         });
-        assertRan("ShuffleMover UnweaveMover", "sheet_copy");
+        assertRan("RowLoop Copier", "sheet_copy");
     }
 
     @Test
@@ -83,7 +83,7 @@ class PixelsTest extends OnDevice {
                     dtype,
                     out -> out == null ? Ops.stack(inputs, 2) : Ops.stack(inputs, 2, out));
         });
-        assertRan("WeaveMover TransposeMover", "sheet_copy");
+        assertRan("RowLoop Transposer", "sheet_copy");
     }
 
     @Test
@@ -105,7 +105,7 @@ class PixelsTest extends OnDevice {
                                     : image.values().at(at[1], shape[1] - 1 - at[0])),
                     view);
         });
-        assertRan("TransposeMover", "sheet_copy");
+        assertRan("Transposer", "sheet_copy");
     }
 
     /** The scale's axis may be the channels, the rows or the columns, before or after a transpose. */
@@ -134,7 +134,7 @@ class PixelsTest extends OnDevice {
                     }),
                     view);
         });
-        assertRan("TableMover TileMover TransposeMover", "sheet_convert_32");
+        assertRan("RowLoop Passes Transposer", "sheet_convert_32");
     }
 
     /** A tile has lines at one stride only, so here it would hold a few hundred elements. */
@@ -145,7 +145,7 @@ class PixelsTest extends OnDevice {
                 .permute(1, 3, 2, 0);
         Padding border = Padding.lastAxisFirst(1, 2, 1, 1).withMode(Padding.Mode.EDGE);
         Tensor padded = Ops.pad(reversed.as(DType.FLOAT32), border);
-        assertRan("TileMover", "convert_32");
+        assertRan("Passes", "convert_32");
         assertArrayEquals(Ops.pad(Ops.cast(reversed, DType.FLOAT32), border).toByteArray(), padded.toByteArray());
     }
 
@@ -159,7 +159,9 @@ class PixelsTest extends OnDevice {
         List<Tensor> halves = Ops.split(all, 0, 1 << 15, 1 << 15).stream()
                 .map(half -> Ops.cast(half, to))
                 .toList();
-        assertArrayEquals(Ops.concat(halves, 0).toByteArray(), Ops.cast(all, to).toByteArray());
-        assertRan("TableMover TileMover", "dense_convert_32");
+        byte[] expected = Ops.concat(halves, 0).toByteArray();
+        Cases.onTinyDevice(
+                device, () -> assertArrayEquals(expected, Ops.cast(all, to).toByteArray()));
+        assertRan("RowLoop Passes", "dense_convert_32");
     }
 }

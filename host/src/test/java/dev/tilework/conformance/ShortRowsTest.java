@@ -29,6 +29,7 @@ class ShortRowsTest extends OnDevice {
             DType.UINT32,
             DType.INT64,
             DType.FLOAT16,
+            DType.BFLOAT16,
             DType.FLOAT32,
             DType.FLOAT64);
 
@@ -59,7 +60,7 @@ class ShortRowsTest extends OnDevice {
                     maps.view(),
                     cases.random.longs(4, 0, 3).toArray());
         });
-        assertRan("FusedMover", "sheet_copy");
+        assertRan("RowLoop", "sheet_copy");
     }
 
     @Test
@@ -72,7 +73,7 @@ class ShortRowsTest extends OnDevice {
                     view.shape(), maps.values().size(), at -> maps.values().at(at[0], at[2], at[3], at[1]));
             checkPad(cases, values, view, cases.random.longs(4, 1, 3).toArray());
         });
-        assertRan("TransposeMover", "sheet_copy");
+        assertRan("Transposer", "sheet_copy");
     }
 
     @Test
@@ -90,7 +91,7 @@ class ShortRowsTest extends OnDevice {
                     dtype,
                     out -> out == null ? Ops.concat(views, 1) : Ops.concat(views, 1, out));
         });
-        assertRan("FusedMover", "scatter");
+        assertRan("RowLoop", "scatter");
     }
 
     /** The inputs are random bits, so they have NaNs, infinities and values that overflow. */
@@ -102,7 +103,7 @@ class ShortRowsTest extends OnDevice {
             List<Tensor> columns = new ArrayList<>();
             for (int i = cases.random.nextInt(2, 5); i > 0; i--) {
                 int width = cases.random.nextInt(1, 5);
-                DType stored = JAVAS.get(cases.random.nextInt(JAVAS.indexOf(dtype) + 1));
+                DType stored = JAVAS.get(cases.random.nextInt(JAVAS.size()));
                 Tensor column = cases.sample(stored, new long[] {rows, width}, false)
                         .view()
                         .as(dtype);
@@ -118,7 +119,7 @@ class ShortRowsTest extends OnDevice {
             DrawnViews.assertSameValues(
                     Ops.concat(columns.stream().map(Tensor::copy).toList(), 1), Ops.concat(columns, 1));
         });
-        assertRan("FusedMover", "convert_32 convert_64");
+        assertRan("RowLoop", "convert_32 convert_64");
     }
 
     @Test
@@ -127,12 +128,13 @@ class ShortRowsTest extends OnDevice {
         List<Tensor> columns = List.of(
                 Tensor.of(new int[] {1, 2, 3}, 3, 1).as(DType.FLOAT32).scaled(2, 0.25),
                 Tensor.of(new float[] {7, 8, 9}, 3, 1));
-        for (int i = 0; i < 4000; i++) {
+        // The code takes over when the JIT has compiled it, which no test can wait for a fixed time to see.
+        for (int i = 0; i < 5_000_000 && (ran.isEmpty() || !ran.getLast().equals("RowLoop")); i++) {
             try (Tensor joined = Ops.concat(columns, 1)) {
                 assertArrayEquals(new float[] {2.25f, 7, 4.25f, 8, 6.25f, 9}, joined.toFloatArray());
             }
         }
-        int first = ran.indexOf("FusedMover");
+        int first = ran.indexOf("RowLoop");
         assertTrue(first > 1000, "first at " + first);
     }
 }

@@ -99,30 +99,16 @@ public final class CpuBackend implements Backend {
     }
 
     private final class Prepared implements Executable {
-        private final CpuPolicy planned;
-
-        /** Null if the first plan is the last. */
-        private final Move move;
-
-        /** Threads may race to replace it, with plans that do the same. */
-        private volatile Plan<Schedule> plan;
-
-        private boolean stale;
+        private final Plan<Schedule> plan;
         private final int regions;
 
         Prepared(Move move, CpuPolicy planned) {
-            this.planned = planned;
             regions = move.regions().size();
             plan = CpuPlanner.plan(move, planned);
-            this.move = plan.tiling().isFinal() ? null : move;
         }
 
         @Override
         public Plan<Schedule> plan() {
-            if (stale) {
-                stale = false;
-                plan = CpuPlanner.plan(move, planned);
-            }
             return plan;
         }
 
@@ -134,16 +120,13 @@ public final class CpuBackend implements Backend {
 
         @Override
         public void run(Operands operands) {
-            Schedule schedule = plan().tiling();
+            Schedule schedule = plan.tiling();
             int tasks = schedule.tasks();
             if (tasks == 1) {
                 schedule.run(0, operands);
             } else if (tasks > 1) {
                 int threads = Workers.mayShare(operands) ? policy.threads() : 1;
                 workers.run(tasks, threads, index -> schedule.run(index, operands));
-            }
-            if (schedule.countRun(planned)) {
-                stale = true;
             }
         }
     }

@@ -5,17 +5,17 @@ package dev.tilework.internal.cpu;
  *
  * @param shareBytes the least output that is worth a task
  * @param tasksPerThread the most tasks for each thread; several even out threads that start late
- * @param fusingBytes the output that a pattern of rows must have had before code is generated for it
+ * @param eager whether rows get their code before they have earned it, as tests need
  */
-public record CpuPolicy(int threads, long shareBytes, int tasksPerThread, long fusingBytes) {
+public record CpuPolicy(int threads, long shareBytes, int tasksPerThread, boolean eager) {
     /** From here on, rows count as a pure copy or a wide pad. */
     static final int LONG_RUN_BYTES = 1024;
 
     static final int ALIGNMENT = 16;
 
     public static CpuPolicy forThreads(int threads) {
-        // Waking a thread costs as much as copying 512 KiB, and generating code as much as it saves on 48 MiB.
-        return new CpuPolicy(threads, 512 << 10, 16, 48 << 20);
+        // Waking a thread costs as much as copying 512 KiB.
+        return new CpuPolicy(threads, 512 << 10, 16, false);
     }
 
     /** How many tasks work of this size is cut into. */

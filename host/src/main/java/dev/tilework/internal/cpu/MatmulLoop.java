@@ -1,8 +1,9 @@
 package dev.tilework.internal.cpu;
 
 import dev.tilework.internal.backend.Operands;
-import dev.tilework.internal.cpu.convert.TileSide;
 import dev.tilework.internal.cpu.tile.Tile;
+import dev.tilework.internal.cpu.walk.Copier;
+import dev.tilework.internal.cpu.walk.Dim;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Product;
 import dev.tilework.internal.number.ElementType;
@@ -45,9 +46,6 @@ final class MatmulLoop {
     private final int rows;
     private final int columns;
     private final int depth;
-    private final TileSide leftLines;
-    private final TileSide rightLines;
-    private final TileSide outLines;
 
     MatmulLoop(Product product) {
         type = product.format() == FloatFormat.FLOAT32 ? ElementType.FLOAT32 : FLOAT64;
@@ -61,9 +59,6 @@ final class MatmulLoop {
         rows = tall ? product.columns() : product.rows();
         columns = tall ? product.rows() : product.columns();
         depth = product.depth();
-        leftLines = new TileSide(type, 0, left.along, 1, Math.min(depth, PANEL), true);
-        rightLines = new TileSide(type, 0, right.along, 1, Math.min(columns, LINE), true);
-        outLines = new TileSide(type, 0, out.along, 1, Math.min(columns, LINE), false);
     }
 
     private Side side(int operand, Product.Factor factor) {
@@ -90,10 +85,10 @@ final class MatmulLoop {
         for (long inner = 0; inner < depth; inner += PANEL) {
             int count = (int) Math.min(PANEL, depth - inner);
             for (int k = 0; k < count; k++) {
-                read(task, right, rightLines, inner + k, column, lines.panel[k], width);
+                read(task, right, inner + k, column, lines.panel[k], width);
             }
             for (int i = 0; i < height; i++) {
-                read(task, left, leftLines, row + i, inner, lines.factors[i], count);
+                read(task, left, row + i, inner, lines.factors[i], count);
             }
             for (int i = 0; i < height; i++) {
                 int k = 0;
@@ -130,14 +125,11 @@ final class MatmulLoop {
         }
     }
 
-    private void read(Task task, Side side, TileSide mover, long row, long column, double[] line, int count) {
+    private void read(Task task, Side side, long row, long column, double[] line, int count) {
         Tile tile = task.scratch().tile();
-        mover.move(
-                tile,
-                1,
-                count,
-                task.memory(side.operand),
-                task.offset(side.operand) + row * side.down + column * side.along);
+        long at = task.offset(side.operand) + row * side.down + column * side.along;
+        int size = type.wholeBytes();
+        Copier.copy(task.memory(side.operand), at, tile.memory(type), 0, size, new Dim(count, side.along, size));
         if (type.bits() == Double.SIZE) {
             System.arraycopy(tile.doubles, 0, line, 0, count);
             return;
@@ -156,11 +148,8 @@ final class MatmulLoop {
                 tile.floats[j] = (float) line[j];
             }
         }
-        outLines.move(
-                tile,
-                1,
-                count,
-                task.memory(out.operand),
-                task.offset(out.operand) + row * out.down + column * out.along);
+        long at = task.offset(out.operand) + row * out.down + column * out.along;
+        int size = type.wholeBytes();
+        Copier.copy(tile.memory(type), 0, task.memory(out.operand), at, size, new Dim(count, size, out.along));
     }
 }

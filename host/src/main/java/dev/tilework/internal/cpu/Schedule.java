@@ -2,7 +2,6 @@ package dev.tilework.internal.cpu;
 
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Tiling;
-import dev.tilework.internal.cpu.fused.RowProgram;
 import dev.tilework.internal.cpu.walk.Run;
 import dev.tilework.internal.cpu.walk.Sweep;
 import dev.tilework.internal.cpu.walk.Task;
@@ -14,22 +13,16 @@ import java.util.stream.Stream;
 
 /** The CPU's tiling: sweeps one after another, dealt to tasks in ranges of equal cost. */
 public final class Schedule implements Tiling {
-    /** The fixed cost of writing a few rows region by region is that of this many bytes. */
-    private static final int BYTES_PER_RUN = 16 << 10;
-
-    /** Rows that are written region by region, until their program has earned its code. */
-    record Unfused(RowProgram program, long bytes) {}
 
     private final Sweep[] sweeps;
-    private final Unfused[] unfused;
 
     /** The cost before each sweep, and then of them all. */
     private final long[] starts;
 
     private final int tasks;
 
-    Schedule(List<Sweep> sweeps, List<Unfused> unfused, CpuPolicy policy) {
-        this.unfused = unfused.toArray(new Unfused[0]);
+    Schedule(List<Sweep> sweeps, CpuPolicy policy) {
+
         this.sweeps = sweeps.toArray(new Sweep[0]);
         starts = new long[this.sweeps.length + 1];
         boolean onlyRuns = true;
@@ -43,20 +36,6 @@ public final class Schedule implements Tiling {
 
     int tasks() {
         return tasks;
-    }
-
-    boolean isFinal() {
-        return unfused.length == 0;
-    }
-
-    /** Counts a run, and says whether planning again would now give generated code. */
-    boolean countRun(CpuPolicy policy) {
-        boolean earned = false;
-        for (Unfused rows : unfused) {
-            rows.program.addWork(rows.bytes + BYTES_PER_RUN);
-            earned |= rows.program.work() >= policy.fusingBytes();
-        }
-        return earned;
     }
 
     private long start(int task) {

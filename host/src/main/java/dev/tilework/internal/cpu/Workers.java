@@ -3,6 +3,7 @@ package dev.tilework.internal.cpu;
 import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.cpu.jit.LoopCode;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -11,7 +12,6 @@ import java.util.function.IntConsumer;
 
 /** Shares an op's tasks between its caller and daemon threads. The caller never waits for a helper that has not begun. */
 final class Workers {
-    private static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
 
     /** The last task ends within about this long, and parking would cost as much again. */
     private static final long SPIN_NANOS = 200_000;
@@ -27,7 +27,7 @@ final class Workers {
     static boolean mayShare(Operands operands) {
         for (Buffer buffer : operands.buffers()) {
             HostBuffer host = (HostBuffer) buffer;
-            if (host.arena() == null && !host.segment().isAccessibleBy(STRANGER)) {
+            if (host.arena() == null && !host.segment().isAccessibleBy(LoopCode.STRANGER)) {
                 return false;
             }
         }

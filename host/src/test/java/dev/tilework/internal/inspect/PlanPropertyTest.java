@@ -78,10 +78,7 @@ class PlanPropertyTest {
         Plan<?> plan =
                 switch (device) {
                     case 0 -> new AscendPlanner(move).plan(cores);
-                    case 1 ->
-                        CpuPlanner.plan(
-                                move,
-                                new CpuPolicy(cores, cases.pick(4096, 1 << 19), 4, cases.pick(0, Integer.MAX_VALUE)));
+                    case 1 -> CpuPlanner.plan(move, new CpuPolicy(cores, cases.pick(4096, 1 << 19), 4, false));
                     default -> GpuPlanner.plan(move, policy);
                 };
 

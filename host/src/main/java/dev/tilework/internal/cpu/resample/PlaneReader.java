@@ -2,20 +2,12 @@ package dev.tilework.internal.cpu.resample;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import dev.tilework.internal.cpu.jit.Specialised;
 import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.image.Taps;
 import java.lang.foreign.MemorySegment;
 
 /** Gathers the 32-bit words that start at a line's worth of pixels of one plane. The line runs along a row or down a column. */
 final class PlaneReader {
-    private static final Specialised<Loop> SINGLES = Specialised.of(GatherLoop.class, 1);
-    private static final Specialised<Loop> PAIRS = Specialised.of(GatherLoop.class, 2);
-
-    interface Loop {
-        /** A loop fills either the words or the pairs. */
-        void gather(MemorySegment source, long base, long[] offsets, int count, int[] words, long[] pairs);
-    }
 
     /** Of each pixel of the line. Only a plane with shared samples needs a table for each tap. */
     private final long[][] offsets = new long[AcrossRows.MAX_TAPS][];
@@ -102,7 +94,7 @@ final class PlaneReader {
         if (gap < 0) {
             readPair(secondBase, firstBase, second, first);
         } else if (gap <= Integer.BYTES && isInside(firstBase, offsets[0], Long.BYTES)) {
-            PAIRS.on(memory, memory).gather(memory, firstBase, offsets[0], count, null, pairs);
+            Gathers.on(memory, true).gather(memory, firstBase, offsets[0], count, null, pairs);
             split(pairs, (int) gap * Byte.SIZE, first, second, count);
         } else {
             read(firstBase, offsets[0], first);
@@ -120,7 +112,7 @@ final class PlaneReader {
 
     private void read(long base, long[] table, int[] words) {
         if (isInside(base, table, Integer.BYTES)) {
-            SINGLES.on(memory, memory).gather(memory, base, table, count, words, null);
+            Gathers.on(memory, false).gather(memory, base, table, count, words, null);
             return;
         }
         for (int i = 0; i < count; i++) {

@@ -1,9 +1,9 @@
 package dev.tilework.internal.cpu.resample;
 
-import dev.tilework.internal.cpu.convert.TileSide;
-import dev.tilework.internal.cpu.rows.RowMover;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
+import dev.tilework.internal.cpu.walk.Copier;
+import dev.tilework.internal.cpu.walk.Dim;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.move.Region;
@@ -20,30 +20,23 @@ final class RowWriter {
     private final int channelDim;
     private final int channels;
     private final Passes passes;
-    private final TileSide out;
+    private final ElementType type;
+    private final long along;
 
-    /** Moves whole pixels. Null unless the target keeps the bytes of a pixel together. */
-    private final RowMover pixels;
+    /** Whether the target keeps the bytes of a pixel together, so that pixels move whole. */
+    private final boolean interleaves;
 
     RowWriter(Region region, Picture picture) {
         this.region = region;
         channelDim = region.rank() - 3;
         channels = (int) region.extent(channelDim);
         passes = new Passes(picture.isFloat() ? region.steps() : fromInts(region.steps()));
-        long along = region.targetBytes(region.targetStride(channelDim + 2));
-        int columns = (int) Math.min(region.extent(channelDim + 2), widest());
-        out = new TileSide(
-                region.steps().isEmpty()
-                        ? picture.type()
-                        : region.steps().getLast().to(),
-                0,
-                along,
-                1,
-                columns,
-                false);
-        boolean interleaves =
-                region.steps().isEmpty() && channels > 1 && Math.abs(region.targetStride(channelDim)) == 1;
-        pixels = interleaves ? new RowMover(channels, Integer.BYTES, along, columns) : null;
+        along = region.targetBytes(region.targetStride(channelDim + 2));
+
+        type = region.steps().isEmpty()
+                ? picture.type()
+                : region.steps().getLast().to();
+        interleaves = region.steps().isEmpty() && channels > 1 && Math.abs(region.targetStride(channelDim)) == 1;
     }
 
     /** Sums of bytes lie in ints, from which a cast is quicker than from bytes. */
@@ -66,25 +59,33 @@ final class RowWriter {
     <A> Convolver.Output<A> of(Task task, Part part, Sums<A> sums, int[] words) {
         MemorySegment target = task.memory(region.target());
         long origin = task.offset(region.target());
-        if (pixels != null) {
+        if (interleaves) {
             MemorySegment packed = MemorySegment.ofArray(words);
+            Dim pixels = new Dim(part.columns(), Integer.BYTES, along);
             int lowest = region.targetStride(channelDim) > 0 ? 0 : channels - 1;
             return (row, channel, values) -> {
                 sums.pack(values, Byte.SIZE * Math.abs(channel - lowest), channel > 0, words, part.columns());
                 if (channel == channels - 1) {
-                    pixels.copy(packed, 0, target, origin + targetOf(part, row, lowest, 0), part.columns());
+                    Copier.copy(packed, 0, target, origin + targetOf(part, row, lowest, 0), channels, pixels);
                 }
             };
         }
         Tile tile = task.scratch().tile();
         tile.shape(1, part.columns());
+        Dim elements = new Dim(part.columns(), type.wholeBytes(), along);
         return (row, channel, _) -> {
             tile.entries(
                     part.entry() + channel * region.entryStride(channelDim) + row * region.entryStride(channelDim + 1),
                     0,
                     region.entryStride(channelDim + 2));
             passes.run(tile, task.arguments());
-            out.move(tile, 1, part.columns(), target, origin + targetOf(part, row, channel, 0));
+            Copier.copy(
+                    tile.memory(type),
+                    0,
+                    target,
+                    origin + targetOf(part, row, channel, 0),
+                    type.wholeBytes(),
+                    elements);
         };
     }
 

@@ -9,8 +9,10 @@ import java.util.List;
 public final class Passes {
     private final Tile.Pass[] passes;
     private final int elements;
+    private final List<Step> steps;
 
     public Passes(List<Step> steps) {
+        this.steps = steps;
         List<Tile.Pass> all = new ArrayList<>();
         int fewest = Tile.ELEMENTS;
         for (Step step : steps) {
@@ -26,6 +28,10 @@ public final class Passes {
         }
         passes = all.toArray(new Tile.Pass[0]);
         elements = fewest;
+    }
+
+    public List<Step> steps() {
+        return steps;
     }
 
     /** How many elements a tile should have, so that the arrays of these passes fit the first-level cache. */

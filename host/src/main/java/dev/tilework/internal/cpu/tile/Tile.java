@@ -2,7 +2,6 @@ package dev.tilework.internal.cpu.tile;
 
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 
 import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.number.ElementType;
@@ -41,8 +40,8 @@ public final class Tile {
     private final MemorySegment floatMemory = MemorySegment.ofArray(floats);
     private final MemorySegment doubleMemory = MemorySegment.ofArray(doubles);
 
-    int rows;
-    int columns;
+    public int rows;
+    public int columns;
 
     /** Those of the run whose passes have the tile. */
     RunArguments arguments;
@@ -83,25 +82,6 @@ public final class Tile {
             System.arraycopy(narrow, from, ints, at, count);
         } else {
             System.arraycopy((long[]) array, from, longs, at, count);
-        }
-    }
-
-    /** Makes the elements count up from a code, for a type of 8 or 16 bits. */
-    public void setCodes(int first) {
-        for (int i = 0; i < columns; i++) {
-            bytes[i] = (byte) (first + i);
-            shorts[i] = (short) (first + i);
-        }
-    }
-
-    /** Copies out the codes of a type of up to 32 bits. */
-    public void getCodes(ElementType type, int[] codes, int first) {
-        if (type.bits() == 32) {
-            MemorySegment.copy(memory(type), JAVA_INT, 0, codes, first, columns);
-            return;
-        }
-        for (int i = 0; i < columns; i++) {
-            codes[first + i] = type.bits() == 8 ? bytes[i] : shorts[i];
         }
     }
 

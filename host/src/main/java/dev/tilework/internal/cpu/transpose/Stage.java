@@ -1,8 +1,5 @@
 package dev.tilework.internal.cpu.transpose;
 
-import dev.tilework.internal.cpu.walk.Task;
-import java.lang.foreign.MemorySegment;
-
 /**
  * A tile on its way through a transpose. Lines come in groups, of as many as a long has pieces, and line {@code k} of every
  * group lies in plane {@code k}. Butterflies between whole planes, which the JIT vectorises, then leave in each long some
@@ -27,10 +24,6 @@ final class Stage {
     static final int LONGS = PLANES_LONGS + ROWS * ROW_PITCH;
 
     private Stage() {}
-
-    static MemorySegment memory(Task task) {
-        return task.scratch().memory(LONGS);
-    }
 
     /** The first long of a plane. */
     static int plane(int index, int piece) {
@@ -75,8 +68,9 @@ final class Stage {
         for (int i = start; i < start + count; i++) {
             long first = stage[i];
             long second = stage[i + PLANE];
-            stage[i] = Butterfly.evens(first, second, 8, Butterfly.BYTES);
-            stage[i + PLANE] = Butterfly.odds(first, second, 8, Butterfly.BYTES);
+            long traded = ((first >>> 8) ^ second) & 0x00FF_00FF_00FF_00FFL;
+            stage[i] = first ^ (traded << 8);
+            stage[i + PLANE] = second ^ traded;
         }
     }
 
@@ -84,8 +78,9 @@ final class Stage {
         for (int i = start; i < start + count; i++) {
             long first = stage[i];
             long second = stage[i + 2 * PLANE];
-            stage[i] = Butterfly.evens(first, second, 16, Butterfly.SHORTS);
-            stage[i + 2 * PLANE] = Butterfly.odds(first, second, 16, Butterfly.SHORTS);
+            long traded = ((first >>> 16) ^ second) & 0x0000_FFFF_0000_FFFFL;
+            stage[i] = first ^ (traded << 16);
+            stage[i + 2 * PLANE] = second ^ traded;
         }
     }
 
@@ -93,8 +88,9 @@ final class Stage {
         for (int i = start; i < start + count; i++) {
             long first = stage[i];
             long second = stage[i + 4 * PLANE];
-            stage[i] = Butterfly.evens(first, second, 32, Butterfly.INTS);
-            stage[i + 4 * PLANE] = Butterfly.odds(first, second, 32, Butterfly.INTS);
+            long traded = ((first >>> 32) ^ second) & 0xFFFF_FFFFL;
+            stage[i] = first ^ (traded << 32);
+            stage[i + 4 * PLANE] = second ^ traded;
         }
     }
 }

@@ -2,64 +2,76 @@ package dev.tilework.internal.cpu.walk;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import dev.tilework.internal.cpu.jit.Specialised;
+import dev.tilework.internal.cpu.jit.LoopCode;
+import dev.tilework.internal.cpu.jit.Row;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.TypeKind;
 import java.lang.foreign.MemorySegment;
 
-/**
- * The JVM's own copy. In a program that has several kinds of segment, a plain call of it spends longer on virtual calls than on
- * a kilobyte of data, so each pair of kinds gets its own call site.
- */
-public abstract class Copier {
-    /** A program that makes fewer copies is done before it could define a class for them. */
-    private static final int WORTHWHILE_COPIES = 1024;
+/** Copies pieces of any width at any strides. Those are arguments of its loops, so a program needs few, whatever its shapes. */
+public final class Copier {
+    /** A shorter loop spends its time starting. */
+    public static final int LONG_LOOP = 12;
 
-    private static final Class<?> NATIVE = MemorySegment.NULL.getClass();
-    private static final Class<?> LONGS = MemorySegment.ofArray(new long[0]).getClass();
-    private static final Class<?> FLOATS = MemorySegment.ofArray(new float[0]).getClass();
-    private static final Class<?> INTS = MemorySegment.ofArray(new int[0]).getClass();
-    private static final Class<?> BYTES = MemorySegment.ofArray(new byte[0]).getClass();
-    private static final Class<?> SHORTS = MemorySegment.ofArray(new short[0]).getClass();
-    private static final Class<?> DOUBLES = MemorySegment.ofArray(new double[0]).getClass();
-    private static final int OTHER = 7;
+    /** A program that copies fewer pieces is done before it could define a loop for them. */
+    private static final int WORTHWHILE_PIECES = 1024;
 
-    /** Threads may race on these two, and lose a count or define a class twice. */
-    private static final Copier[] BY_KINDS = new Copier[64];
+    /** With a constant stride the JIT checks the bounds before the loop, which costs as much as checking this many pieces. */
+    private static final int DENSE_LOOP = 32;
 
-    private static final int[] COPIES = new int[64];
+    // How a loop moves a piece: as a word, as a word that follows the last one on one side, as two halves that may
+    // overlap, or by the JVM's copy. The logarithm of the word's or the half's size is added.
+    private static final int WORD = 0;
+    private static final int FROM_DENSE = 8;
+    private static final int TO_DENSE = 16;
+    private static final int HALVES = 24;
+    private static final int LIBRARY = 32;
 
-    abstract void between(MemorySegment source, long from, MemorySegment target, long to, long bytes);
+    /** By form and kinds of memory. Threads may race on these two, and lose a count or define a loop twice. */
+    private static final CopyLoop[] LOOPS = new CopyLoop[(LIBRARY + 1) * LoopCode.KINDS * LoopCode.KINDS];
+
+    private static final int[] PIECES = new int[LOOPS.length];
+
+    /** Public for the generated classes. */
+    public interface CopyLoop {
+        void copy(
+                MemorySegment in, long from, long inStep, MemorySegment out, long to, long outStep, long bytes, int n);
+    }
+
+    private Copier() {}
 
     public static void copy(MemorySegment source, long from, MemorySegment target, long to, long bytes) {
-        int kinds = kindOf(source) * 8 + kindOf(target);
-        Copier copier = BY_KINDS[kinds];
-        if (copier == null) {
-            copyUnspecialised(kinds, source, from, target, to, bytes);
-        } else {
-            copier.between(source, from, target, to, bytes);
+        if (bytes > 0) {
+            loop(LIBRARY, source, target, 1).copy(source, from, 0, target, to, 0, bytes, 1);
         }
     }
 
-    private static int kindOf(MemorySegment memory) {
-        Class<?> kind = memory.getClass();
-        return kind == NATIVE
-                ? 0
-                : kind == LONGS
-                        ? 1
-                        : kind == FLOATS
-                                ? 2
-                                : kind == INTS
-                                        ? 3
-                                        : kind == BYTES ? 4 : kind == SHORTS ? 5 : kind == DOUBLES ? 6 : OTHER;
+    /** A piece for each index of a dim. */
+    public static void copy(MemorySegment source, long from, MemorySegment target, long to, long piece, Dim dim) {
+        int count = (int) dim.extent();
+        if (dim.source() == piece && dim.target() == piece) {
+            copy(source, from, target, to, piece * count);
+            return;
+        }
+        int dense = count < DENSE_LOOP
+                ? WORD
+                : dim.source() == piece ? FROM_DENSE : dim.target() == piece ? TO_DENSE : WORD;
+        int form = Long.BYTES % (int) Math.min(piece, 9) == 0
+                ? dense + log2(piece)
+                : piece <= Row.MAX_WORD_BYTES ? HALVES + log2(piece - 1) : LIBRARY;
+        loop(form, source, target, count).copy(source, from, dim.source(), target, to, dim.target(), piece, count);
     }
 
-    private static void copyUnspecialised(
-            int kinds, MemorySegment source, long from, MemorySegment target, long to, long bytes) {
-        MemorySegment.copy(source, JAVA_BYTE, from, target, JAVA_BYTE, to, bytes);
-        if (++COPIES[kinds] >= WORTHWHILE_COPIES) {
-            BY_KINDS[kinds] = Specialised.<Copier>of(CopyLoop.class)
-                    .on(
-                            kinds / 8 == OTHER ? MemorySegment.class : source.getClass(),
-                            kinds % 8 == OTHER ? MemorySegment.class : target.getClass());
+    /** A piece for each index of two dims. */
+    public static void copy(MemorySegment in, long from, MemorySegment out, long to, long piece, Dim down, Dim along) {
+        if (along.extent() == 1 || (along.source() == piece && along.target() == piece)) {
+            copy(in, from, out, to, along.extent() * piece, down);
+        } else if (along.extent() < Math.min(LONG_LOOP, down.extent()) && piece <= Row.MAX_WORD_BYTES) {
+            copy(in, from, out, to, piece, along, down);
+        } else {
+            for (long i = 0; i < down.extent(); i++) {
+                copy(in, from + i * down.source(), out, to + i * down.target(), piece, along);
+            }
         }
     }
 
@@ -67,6 +79,87 @@ public abstract class Copier {
     public static void fill(MemorySegment pattern, MemorySegment target, long to, long bytes) {
         for (long done = 0; done < bytes; done += Scratch.PATTERN_BYTES) {
             copy(pattern, 0, target, to + done, Math.min(Scratch.PATTERN_BYTES, bytes - done));
+        }
+    }
+
+    private static int log2(long size) {
+        return Long.SIZE - 1 - Long.numberOfLeadingZeros(size);
+    }
+
+    private static CopyLoop loop(int form, MemorySegment source, MemorySegment target, int count) {
+        int sourceKind = LoopCode.kindOf(source);
+        int targetKind = LoopCode.kindOf(target);
+        int key = (form * LoopCode.KINDS + sourceKind) * LoopCode.KINDS + targetKind;
+        CopyLoop loop = LOOPS[key];
+        if (loop == null && (PIECES[key] += count) < WORTHWHILE_PIECES) {
+            return (in, from, inStep, out, to, outStep, bytes, n) -> {
+                for (int i = 0; i < n; i++) {
+                    MemorySegment.copy(in, JAVA_BYTE, from + i * inStep, out, JAVA_BYTE, to + i * outStep, bytes);
+                }
+            };
+        } else if (loop == null) {
+            loop = LoopCode.define(
+                    CopyLoop.class, code -> write(code, form & -8, 1 << form % 8, sourceKind, targetKind));
+            LOOPS[key] = loop;
+        }
+        return loop;
+    }
+
+    private static void write(CodeBuilder code, int form, int size, int sourceKind, int targetKind) {
+        Side in = new Side(code, 0, sourceKind, form == FROM_DENSE ? size : 0);
+        Side out = new Side(code, 3, targetKind, form == TO_DENSE ? size : 0);
+        int bytes = code.parameterSlot(6);
+        // The sign of the width is a step of 1 that the JIT cannot see, so it gives the loop no costly set-up.
+        Runnable step = in.dense + out.dense > 0
+                ? code::iconst_1
+                : () -> code.lload(bytes).lconst_0().lcmp();
+        LoopCode.repeat(code, code.parameterSlot(7), step, turn -> {
+            if (form == LIBRARY) {
+                LoopCode.copy(code, in.segment, in.at(turn, 0), out.segment, out.at(turn, 0), () -> code.lload(bytes));
+            }
+            TypeKind word = LoopCode.word(Math.min(size, Long.BYTES));
+            for (int at = form == HALVES ? -size : 0; form != LIBRARY && at < size; at += Math.min(size, Long.BYTES)) {
+                Runnable from = in.at(turn, at);
+                LoopCode.store(
+                        code, out.segment, word, out.at(turn, at), () -> LoopCode.load(code, in.segment, word, from));
+            }
+            in.advance();
+            out.advance();
+        });
+    }
+
+    /** The locals of one side of a loop. {@code dense} is its constant stride, or 0 if its position advances instead. */
+    private record Side(CodeBuilder code, int segment, int position, int stride, long dense) {
+        Side(CodeBuilder code, int first, int kind, long dense) {
+            this(
+                    code,
+                    LoopCode.keepSegment(code.aload(code.parameterSlot(first)), kind),
+                    code.parameterSlot(first + 1),
+                    code.parameterSlot(first + 2),
+                    dense);
+        }
+
+        /** A negative offset counts from the piece's end. */
+        Runnable at(int turn, long offset) {
+            return () -> {
+                (offset < 0 ? code.lload(code.parameterSlot(6)) : code.lconst_0())
+                        .loadConstant(offset)
+                        .ladd();
+                code.lload(position)
+                        .ladd()
+                        .iload(turn)
+                        .i2l()
+                        .loadConstant(dense)
+                        .lmul()
+                        .ladd();
+            };
+        }
+
+        void advance() {
+            (dense == 0 ? code.lload(stride) : code.lconst_0())
+                    .lload(position)
+                    .ladd()
+                    .lstore(position);
         }
     }
 }

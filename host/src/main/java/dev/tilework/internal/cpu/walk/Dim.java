@@ -3,4 +3,13 @@ package dev.tilework.internal.cpu.walk;
 /** One dim of a {@link Nest}: its extent, and its strides in the source, in the target and among a scale's entries. */
 public record Dim(long extent, long source, long target, long entry) {
     public static final Dim ONE = new Dim(1, 0, 0, 0);
+
+    /** Strides for a copy, which has no entries. */
+    public Dim(long extent, long source, long target) {
+        this(extent, source, target, 0);
+    }
+
+    public Dim withExtent(long other) {
+        return new Dim(other, source, target, entry);
+    }
 }

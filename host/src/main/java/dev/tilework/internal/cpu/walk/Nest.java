@@ -1,35 +1,34 @@
 package dev.tilework.internal.cpu.walk;
 
 import dev.tilework.internal.move.Region;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
- * A region as nested loops around a piece. A copy's piece is its run, and a conversion's is one element. Positions and strides
- * count bytes, or half bytes on a side whose elements have 4 bits.
+ * A region as nested loops around a piece. A copy's piece is its run, and a conversion's is one element. Positions and
+ * strides count bytes, or half bytes on a side whose elements have 4 bits.
  *
+ * @param from where it starts, from the first element of the source; likewise {@code to} and {@code entry}
  * @param piece the size of a piece in the target
  */
-public record Nest(Region region, Dim[] dims, long piece) {
+public record Nest(Region region, long from, long to, long entry, Dim[] dims, long piece) {
     public static Nest of(Region region) {
-        boolean converts = region.converts();
-        Dim[] dims = new Dim[converts ? region.innermost() + 1 : region.rank()];
+        long in = region.isFill() ? 0 : size(region.sourceBits());
+        long out = size(region.targetBits());
+        Dim[] dims = new Dim[region.converts() ? region.innermost() + 1 : region.rank()];
         for (int dim = 0; dim < dims.length; dim++) {
-            dims[dim] = new Dim(
-                    region.extent(dim),
-                    region.isFill() ? 0 : region.sourceStride(dim) * size(region.sourceBits()),
-                    region.targetStride(dim) * size(region.targetBits()),
-                    region.entryStride(dim));
+            long source = in == 0 ? 0 : region.sourceStride(dim) * in;
+            dims[dim] = new Dim(region.extent(dim), source, region.targetStride(dim) * out, region.entryStride(dim));
         }
-        return new Nest(region, dims, converts ? size(region.targetBits()) : region.run());
+        long piece = region.converts() ? out : region.run();
+        return new Nest(
+                region, region.sourceOffset() * in, region.targetOffset() * out, region.firstEntry(), dims, piece);
     }
 
     private static int size(int bits) {
         return Math.max(bits / 8, 1);
-    }
-
-    /** Whether a long holds a whole number of pieces. */
-    public boolean hasWordPieces() {
-        return Long.BYTES % piece == 0;
     }
 
     /** The size of a piece in the source. */
@@ -37,24 +36,37 @@ public record Nest(Region region, Dim[] dims, long piece) {
         return region.converts() ? size(region.sourceBits()) : piece;
     }
 
-    /** Where the region starts in the memory of its source. */
-    public long sourceStart(Task task) {
-        return region.isFill()
-                ? 0
-                : position(task.offset(region.operand()), region.sourceOffset(), region.sourceBits());
+    public MemorySegment source(Task task) {
+        return region.isFill() ? task.pattern(region.fill()) : task.memory(region.operand());
     }
 
-    public long targetStart(Task task) {
-        return position(task.offset(region.target()), region.targetOffset(), region.targetBits());
+    public MemorySegment target(Task task) {
+        return task.memory(region.target());
     }
 
-    /** Where the region starts, from the target's first element. */
-    public long targetOffset() {
-        return position(0, region.targetOffset(), region.targetBits());
+    /** Where an index of the outer dims lies in the memory of the source. */
+    public long from(Task task, long[] index) {
+        long at = region.isFill() ? 0 : from + task.offset(region.operand()) * (region.sourceBits() < 8 ? 2 : 1);
+        for (int dim = 0; dim < index.length; dim++) {
+            at += index[dim] * dims[dim].source();
+        }
+        return at;
     }
 
-    private static long position(long bytes, long elements, int bits) {
-        return bits < 8 ? 2 * bytes + elements : bytes + elements * (bits >> 3);
+    public long to(Task task, long[] index) {
+        long at = to + task.offset(region.target()) * (region.targetBits() < 8 ? 2 : 1);
+        for (int dim = 0; dim < index.length; dim++) {
+            at += index[dim] * dims[dim].target();
+        }
+        return at;
+    }
+
+    public long entry(long[] index) {
+        long at = entry;
+        for (int dim = 0; dim < index.length; dim++) {
+            at += index[dim] * dims[dim].entry();
+        }
+        return at;
     }
 
     public int last() {
@@ -74,13 +86,18 @@ public record Nest(Region region, Dim[] dims, long piece) {
         return size;
     }
 
-    /** The distance from the first position that it writes to the end of the last. */
-    public long span() {
-        long span = piece;
+    /** The bytes of a plain copy that would take about as long: 8 for each converted element. */
+    public long cost() {
+        return region.converts() ? sizeUnder(-1) / piece * 8 : sizeUnder(-1);
+    }
+
+    /** One past the last position that it writes. */
+    public long end() {
+        long end = to + piece;
         for (Dim dim : dims) {
-            span += (dim.extent() - 1) * dim.target();
+            end += (dim.extent() - 1) * dim.target();
         }
-        return span;
+        return end;
     }
 
     /** The dim whose neighbours lie closest in the source, if that is not the last; else -1. */
@@ -93,23 +110,41 @@ public record Nest(Region region, Dim[] dims, long piece) {
         return closest == last() ? -1 : closest;
     }
 
+    public Nest with(Dim[] others, long size) {
+        return new Nest(region, from, to, entry, others, size);
+    }
+
     /** The same loops, with one moved inwards to a later place. */
     public Nest moved(int dim, int place) {
         Dim[] order = dims.clone();
         System.arraycopy(dims, dim + 1, order, dim, place - dim);
         order[place] = dims[dim];
-        return new Nest(region, order, piece);
+        return with(order, piece);
     }
 
-    /** The same loops, with a new one inside them all. */
+    /** The same loops, with one more inside them all. */
     public Nest around(Dim inner) {
         Dim[] more = Arrays.copyOf(dims, dims.length + 1);
         more[dims.length] = inner;
-        return new Nest(region, more, piece);
+        return with(more, piece);
+    }
+
+    /** Some indices of one dim. */
+    public Nest narrowed(int index, long first, long count) {
+        Dim dim = dims[index];
+        Dim[] fewer = dims.clone();
+        fewer[index] = dim.withExtent(count);
+        long start = from + first * dim.source();
+        return new Nest(region, start, to + first * dim.target(), entry + first * dim.entry(), fewer, piece);
+    }
+
+    /** The outer loops, around a piece as large as all of the last dim. */
+    public Nest aroundLastDim() {
+        return with(Arrays.copyOf(dims, last()), sizeUnder(last() - 1));
     }
 
     /** With a conversion's runs as the pieces, as a copy has them. */
-    Nest ofRuns() {
+    public Nest ofRuns() {
         boolean inRuns = region.converts()
                 && dims.length > 1
                 && dim(last()).source() == sourcePiece()
@@ -117,8 +152,15 @@ public record Nest(Region region, Dim[] dims, long piece) {
         return inRuns ? aroundLastDim() : this;
     }
 
-    /** The outer loops, around a piece that is all of the last dim. That dim must be contiguous in the target. */
-    public Nest aroundLastDim() {
-        return new Nest(region, Arrays.copyOf(dims, last()), sizeUnder(last() - 1));
+    /** What some pieces write, counted in the order of the loops. */
+    public Stream<Sweep.Stretch> written(long first, long end) {
+        return LongStream.range(first, end).mapToObj(index -> {
+            long offset = to;
+            long rest = index;
+            for (int dim = last(); dim >= 0; rest /= dims[dim--].extent()) {
+                offset += rest % dims[dim].extent() * dims[dim].target();
+            }
+            return new Sweep.Stretch(offset, piece);
+        });
     }
 }

@@ -1,7 +1,5 @@
 package dev.tilework.internal.cpu.walk;
 
-import static java.lang.Math.ceilDiv;
-
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.move.RunArguments;
@@ -14,9 +12,6 @@ public final class Task implements AutoCloseable {
     private Scratch scratch;
     private Object noteKey;
     private Object note;
-
-    @SuppressWarnings("unused") // Storing the sum keeps the JIT from dropping the reads.
-    private int prefetched;
 
     public Task(Operands operands) {
         this.operands = operands;
@@ -48,11 +43,6 @@ public final class Task implements AutoCloseable {
 
     public long offset(int operand) {
         return operands.offsets()[operand];
-    }
-
-    /** Brings memory into the cache as one stream, before it is used in an order that the processor cannot follow. */
-    public void prefetch(MemorySegment memory, long at, long bytes) {
-        prefetched = Prefetcher.LOOPS.on(memory, memory).touch(memory, at, (int) ceilDiv(bytes, 64));
     }
 
     public Scratch scratch() {

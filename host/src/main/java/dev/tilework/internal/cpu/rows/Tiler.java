@@ -1,15 +1,18 @@
-package dev.tilework.internal.cpu.walk;
+package dev.tilework.internal.cpu.rows;
 
 import static java.lang.Math.ceilDiv;
+
+import dev.tilework.internal.cpu.walk.Copier;
+import dev.tilework.internal.cpu.walk.Nest;
 
 /**
  * Cuts a nest into tiles that stay in the cache, for a mover that can loop over any of its dims.
  *
  * @param step the slabs in a tile
  */
-public record Tiler(Nest nest, int split, long step) {
+record Tiler(Nest nest, int split, long step) {
     /** A tile and its inputs fit the first-level cache. */
-    public static final int TILE_BYTES = 16 << 10;
+    static final int TILE_BYTES = 16 << 10;
 
     /** The processor reads and writes stretches of this length at about full speed. */
     private static final int STREAM_BYTES = 2048;
@@ -20,11 +23,8 @@ public record Tiler(Nest nest, int split, long step) {
     /** A conversion that reads its runs from this many places in turn still finds them in the cache. */
     private static final int FEW_STREAMS = 128;
 
-    /** A shorter loop spends its time starting. */
-    private static final int LONG_LOOP = 12;
-
     /** Whether walking the nest in target order would read each line of the source several times from memory. */
-    public static boolean scatters(Nest nest) {
+    static boolean scatters(Nest nest) {
         Nest runs = nest.ofRuns();
         int closer = runs.closerInSource();
         return closer >= 0
@@ -33,9 +33,9 @@ public record Tiler(Nest nest, int split, long step) {
                 && (runs.last() == nest.last() || runs.sizeUnder(closer) > FEW_STREAMS * runs.piece());
     }
 
-    /** Tiles of about this size in the target. The dims keep their order, unless the nest {@link #scatters}. */
-    public static Tiler of(Nest nest, long tileBytes) {
-        if (scatters(nest)) {
+    /** Tiles of about this size in the target. The dims keep their order, unless the nest {@link #scatters} and is {@code alone}. */
+    static Tiler of(Nest nest, long tileBytes, boolean alone) {
+        if (alone && scatters(nest)) {
             Nest runs = nest.ofRuns();
             int closer = runs.closerInSource();
             long copies = nest.dim(closer).extent();
@@ -60,7 +60,11 @@ public record Tiler(Nest nest, int split, long step) {
         return new Tiler(
                 nest,
                 split,
-                even(Math.max(tileBytes / Math.min(nest.dim(split).target(), 4 * nest.sizeUnder(split)), 1)));
+                even(Math.max(
+                        tileBytes
+                                / Math.clamp(
+                                        nest.dim(split).target(), nest.sizeUnder(split), 4 * nest.sizeUnder(split)),
+                        1)));
     }
 
     /** So that a tile of 4-bit elements has whole bytes. */
@@ -69,10 +73,11 @@ public record Tiler(Nest nest, int split, long step) {
     }
 
     /** The dim for a mover's loop, other than the one given: the innermost if that is long enough, else the longest; or -1. */
-    public int loopDim(int taken) {
+    int loopDim(int taken) {
         int longest = -1;
         for (int dim = nest.last(); dim >= split; dim--) {
-            if (dim != taken && (longest < 0 || (extent(longest) < LONG_LOOP && extent(dim) > extent(longest)))) {
+            if (dim != taken
+                    && (longest < 0 || (extent(longest) < Copier.LONG_LOOP && extent(dim) > extent(longest)))) {
                 longest = dim;
             }
         }
@@ -80,13 +85,9 @@ public record Tiler(Nest nest, int split, long step) {
     }
 
     /** Within one tile. */
-    public long extent(int dim) {
+    long extent(int dim) {
         return dim == split
                 ? Math.min(step, nest.dim(dim).extent())
                 : nest.dim(dim).extent();
-    }
-
-    public Walk walk(int down, int along, Mover mover) {
-        return new Walk(nest, split, step, down, along, mover);
     }
 }

@@ -1,12 +1,14 @@
-package dev.tilework.internal.cpu.convert;
+package dev.tilework.internal.cpu.rows;
 
-import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.cpu.tile.Passes;
-import dev.tilework.internal.cpu.tile.Tile;
+import dev.tilework.internal.cpu.walk.Dim;
+import dev.tilework.internal.cpu.walk.Nest;
+import dev.tilework.internal.cpu.walk.Plane;
 import dev.tilework.internal.cpu.walk.Task;
-import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,36 +50,28 @@ final class Tables {
         return entries;
     }
 
-    /** One table for each entry of the scale. */
-    static int[][] of(List<Step> steps, Passes passes, RunArguments arguments) {
-        Map<List<Step>, int[][]> kept = steps.getFirst().from().bits() == Byte.SIZE ? OF_BYTES : OF_SHORTS;
-        List<Step> key = arguments.fixed(steps);
-        int[][] tables = kept.get(key);
+    /** The table for one entry of the scale. */
+    static int[] of(Task task, Nest nest, Passes passes, int entry) {
+        int[][] tables = (int[][]) task.noted(passes);
         if (tables == null) {
-            tables = make(steps, passes, arguments);
-            if (kept.size() >= MAX_KEPT) {
+            Map<List<Step>, int[][]> kept = nest.sourcePiece() == 1 ? OF_BYTES : OF_SHORTS;
+            if (kept.size() > MAX_KEPT) {
                 kept.clear();
             }
-            kept.put(key, tables);
+            tables = kept.computeIfAbsent(task.arguments().fixed(passes.steps()), _ -> make(task, nest, passes));
+            task.note(passes, tables);
         }
-        return tables;
+        return tables[tables.length == 1 ? 0 : entry];
     }
 
-    private static int[][] make(List<Step> steps, Passes passes, RunArguments arguments) {
-        int[][] tables = new int[Math.max(entries(steps), 1)]
-                [1 << steps.getFirst().from().bits()];
-        try (Task task = new Task(new Operands(0, arguments))) {
-            Tile tile = task.scratch().tile();
-            for (int entry = 0; entry < tables.length; entry++) {
-                int count = Math.min(tables[entry].length, Tile.ELEMENTS);
-                for (int first = 0; first < tables[entry].length; first += count) {
-                    tile.shape(1, count);
-                    tile.entries(entry, 0, 0);
-                    tile.setCodes(first);
-                    passes.run(tile, arguments);
-                    tile.getCodes(steps.getLast().to(), tables[entry], first);
-                }
-            }
+    private static int[][] make(Task task, Nest nest, Passes passes) {
+        int[][] tables =
+                new int[Math.max(entries(passes.steps()), 1)][1 << nest.region().sourceBits()];
+        for (int entry = 0; entry < tables.length; entry++) {
+            Arrays.setAll(tables[entry], code -> code);
+            MemorySegment codes = MemorySegment.ofArray(tables[entry]);
+            Dim each = new Dim(tables[entry].length, Integer.BYTES, Integer.BYTES);
+            new Plane(task, nest, passes, codes, codes).move(0, 0, entry, Dim.ONE, each);
         }
         return tables;
     }

@@ -1,0 +1,121 @@
+package dev.tilework.internal.cpu.jit;
+
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * A row on some kinds of memory, and the rule for when it has earned its code: when it has had as much work as the price.
+ * New code is a hundred times slower than the loops that it replaces until the JIT has compiled it, so it gets only small
+ * samples of the work until one of them is quick. Threads may lose each other's counts, or define a class twice.
+ */
+public final class Pattern {
+    /** What a call counts for, on top of its bytes. */
+    private static final long CALL_BYTES = 16 << 10;
+
+    /** The first price: enough to show that a pattern keeps coming. */
+    private static final long PRICE_BYTES = 24 << 20;
+
+    /** The price rises by as much again with so many classes, so that shapes which keep changing let the JIT rest. */
+    private static final int CLASSES_PER_RISE = 64;
+
+    /** When there are more, the table starts afresh, and the JVM unloads the code that no plan holds. */
+    private static final int MAX_KEPT = 512;
+
+    /** The JIT compiles a loop after some hundreds of calls of this many turns. */
+    private static final int SAMPLE_TURNS = 32;
+
+    /** Fully compiled code takes under 1 ns for a load or a store, and the tier before it over 20. */
+    private static final int QUICK_NANOS = 4;
+
+    /** Starting a loop costs about as much as so many turns. */
+    private static final int START_TURNS = 6;
+
+    private static final Map<Key, Pattern> KEPT = new ConcurrentHashMap<>();
+    private static int classes;
+
+    private record Key(Row row, long kinds) {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Key key && kinds == key.kinds && row.equals(key.row);
+        }
+
+        @Override
+        public int hashCode() {
+            return row.hashCode() + Long.hashCode(kinds);
+        }
+    }
+
+    /** A turn of the loop takes {@code rows} rows, and as long as {@code accesses} loads and stores. */
+    public record Code(RowLoop loop, int rows, int accesses) {}
+
+    private final Key key;
+    private long work;
+    private Code code;
+    private boolean quick;
+    private int samples;
+    private long nextSample;
+
+    private Pattern(Key key) {
+        this.key = key;
+    }
+
+    public static Pattern of(Row row, long kinds) {
+        if (KEPT.size() >= MAX_KEPT) {
+            KEPT.clear();
+        }
+        return KEPT.computeIfAbsent(new Key(row, kinds), Pattern::new);
+    }
+
+    /** What a call that writes so many bytes counts for. No one call pays the price, since its shape may never come again. */
+    public static long worth(long bytes) {
+        return Math.min(bytes + CALL_BYTES, PRICE_BYTES / 2);
+    }
+
+    /** A digit for each stream's kind of memory, the first stream's lowest. */
+    public static long kindsOf(MemorySegment[] memory) {
+        long kinds = 0;
+        for (int i = memory.length - 1; i >= 0; i--) {
+            kinds = kinds * LoopCode.KINDS + LoopCode.kindOf(memory[i]);
+        }
+        return kinds;
+    }
+
+    public long kinds() {
+        return key.kinds;
+    }
+
+    public boolean isQuick() {
+        return quick;
+    }
+
+    public Code code() {
+        Code known = code;
+        if (known == null) {
+            Words words = Words.of(key.row);
+            known = new Code(RowCode.define(key.row, words, key.kinds), words.rows, words.accesses);
+            code = known;
+            classes++;
+        }
+        return known;
+    }
+
+    /** Counts work on some rows, and says how many of them the code should take as a sample. */
+    public int sample(long worth, long rows) {
+        work += worth;
+        if ((code == null && work < PRICE_BYTES + PRICE_BYTES / CLASSES_PER_RISE * classes)
+                || (samples > 0 && System.nanoTime() - nextSample < 0)) {
+            return 0;
+        }
+        return (int) Math.min(rows / code().rows, SAMPLE_TURNS) * code().rows;
+    }
+
+    /** Samples take half of the time at most, and ever less where the JIT never makes them quick. */
+    public void sampled(int rows, long start) {
+        long end = System.nanoTime();
+        nextSample = end + (end - start) * (1 + samples++ / 4096);
+        if (end - start < (long) QUICK_NANOS * code().accesses * (rows / code().rows + START_TURNS) + 100) {
+            quick = true;
+        }
+    }
+}

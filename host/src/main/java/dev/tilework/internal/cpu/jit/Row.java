@@ -1,0 +1,55 @@
+package dev.tilework.internal.cpu.jit;
+
+import dev.tilework.internal.move.Step;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * What one turn of a loop moves: all that generated code knows. Operands, positions, counts and constants are its
+ * arguments, so batches of every size share a row.
+ *
+ *  @param strides the bytes by which each stream advances at a turn. A stream is a position in a source or a target
+ */
+public record Row(long[] strides, List<Piece> pieces) {
+    /** The JVM's copy takes longer runs. Its vectors then make up for its start. */
+    public static final int MAX_WORD_BYTES = 32;
+
+    /** The JIT stops inlining a method's loads and stores at about twice this many. */
+    public static final int MAX_ACCESSES = 32;
+
+    /**
+     * A run of bytes, or one converted element. A fill is a copy from a stream that stands still.
+     *
+     * @param from its offset from the position of stream {@code source}
+     * @param looksUp whether a table has the result of its steps
+     */
+    public record Piece(int source, int from, int target, int to, int bytes, List<Step> steps, boolean looksUp) {
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Piece piece
+                    && source == piece.source
+                    && from == piece.from
+                    && target == piece.target
+                    && to == piece.to
+                    && bytes == piece.bytes
+                    && looksUp == piece.looksUp
+                    && Step.planAlike(steps, piece.steps);
+        }
+
+        @Override
+        public int hashCode() {
+            return (from * 31 + to) * 31 + bytes;
+        }
+    }
+
+    @Override
+    public boolean equals(Object other) {
+        return other instanceof Row row && Arrays.equals(strides, row.strides) && pieces.equals(row.pieces);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * Arrays.hashCode(strides) + pieces.hashCode();
+    }
+}

@@ -1,0 +1,79 @@
+package dev.tilework.internal.cpu.rows;
+
+import dev.tilework.internal.cpu.jit.ElementCode;
+import dev.tilework.internal.cpu.jit.Row;
+import dev.tilework.internal.cpu.tile.Passes;
+import dev.tilework.internal.cpu.walk.Dim;
+import dev.tilework.internal.cpu.walk.Nest;
+import dev.tilework.internal.cpu.walk.Plane;
+import dev.tilework.internal.cpu.walk.Task;
+
+/**
+ * What one region gives a row: a piece for each index of its nest's last dim, its columns.
+ *
+ * @param passes null for a copy or a fill
+ * @param compiles whether generated code would be faster than the passes, or than a plain loop
+ */
+record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
+    /** A transposed dim of up to so many bytes becomes a row's columns. */
+    static final int MAX_TRANSPOSED_BYTES = 64;
+
+    /** More of a row's elements are converted faster by the passes, which are vectorised. */
+    private static final int MAX_CONVERTED = 16;
+
+    /** Picks the columns: the short side of a transpose, a short last dim, or else none. */
+    static Part of(Nest nest, Passes passes) {
+        Dim last = nest.dim(nest.last());
+        boolean looksUp =
+                passes != null && Tables.pay(passes.steps(), nest.region().size());
+        boolean inlines = looksUp || nest.region().steps().stream().allMatch(ElementCode::takes);
+        int closer = nest.piece() <= Long.BYTES ? nest.closerInSource() : -1;
+        long narrow = Math.min(nest.dim(closer).extent(), last.extent());
+        if (inlines && closer >= 0 && narrow * nest.piece() <= MAX_TRANSPOSED_BYTES) {
+            return new Part(narrow < last.extent() ? nest.moved(closer, nest.last()) : nest, passes, true, looksUp);
+        }
+        long most = passes != null ? MAX_CONVERTED : Math.min(Long.BYTES, Row.MAX_WORD_BYTES / nest.piece());
+        if (inlines && nest.last() > 0 && last.extent() <= most) {
+            return new Part(nest, passes, true, looksUp);
+        }
+        boolean dense = last.source() == nest.sourcePiece() && last.target() == nest.piece();
+        boolean compiles = passes == null || (inlines && last.entry() == 0 && (looksUp || !dense));
+        return new Part(nest.around(Dim.ONE), passes, compiles, looksUp);
+    }
+
+    Dim columns() {
+        return nest.dim(nest.last());
+    }
+
+    Part with(Nest other) {
+        return new Part(other, passes, compiles, looksUp);
+    }
+
+    /** The loads and stores that code makes for one column, or as many as would keep the JIT as busy. */
+    int accesses(int along) {
+        // Narrow stores to several planes in turn take twice as long as to one, so each plane gets a loop.
+        if (passes != null && columns().target() > nest.dim(along).target()) {
+            return Row.MAX_ACCESSES;
+        }
+        return nest.piece() > Row.MAX_WORD_BYTES ? 4 : 2 * (int) Math.ceilDiv(nest.piece(), Long.BYTES);
+    }
+
+    /** Moves some rounds of some rows with no generated code, after skipping so many of each. */
+    void move(Task task, long[] index, Dim rounds, long firstRound, Dim rows, long firstRow) {
+        long from = nest.from(task, index) + firstRound * rounds.source() + firstRow * rows.source();
+        long to = nest.to(task, index) + firstRound * rounds.target() + firstRow * rows.target();
+        long entry = nest.entry(index) + firstRound * rounds.entry() + firstRow * rows.entry();
+        Plane plane = new Plane(task, nest, passes, nest.source(task), nest.target(task));
+        boolean across = passes != null && columns().extent() > 1 && columns().target() < rows.target();
+        Dim outer = across ? rounds : columns();
+        for (long i = 0; i < outer.extent(); i++) {
+            long scale = entry + i * outer.entry();
+            plane.move(
+                    from + i * outer.source(),
+                    to + i * outer.target(),
+                    scale,
+                    across ? rows : rounds,
+                    across ? columns() : rows);
+        }
+    }
+}

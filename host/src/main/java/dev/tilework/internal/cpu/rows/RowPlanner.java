@@ -1,0 +1,130 @@
+package dev.tilework.internal.cpu.rows;
+
+import dev.tilework.internal.cpu.jit.Row;
+import dev.tilework.internal.cpu.tile.Passes;
+import dev.tilework.internal.cpu.transpose.Transposer;
+import dev.tilework.internal.cpu.walk.Nest;
+import dev.tilework.internal.cpu.walk.Sweep;
+import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Step;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Plans regions that interleave in one target. Those with the same outer dims are written together, row by row. */
+public final class RowPlanner {
+    /** Each stream needs this much of a tile, for the processor's prefetcher to get going. */
+    private static final int BYTES_PER_STREAM = 8 << 10;
+
+    /** A tile should fit the second-level cache, unless that leaves a stream less than its least. */
+    private static final int MAX_TILE_BYTES = 512 << 10;
+
+    private static final int MIN_BYTES_PER_STREAM = 1 << 10;
+
+    /** A narrow column needs hundreds of rows to pay for starting its passes, as if it were so many streams. */
+    private static final int STREAMS_OF_PASSES = 8;
+
+    /** Columns of single bytes then fill a long. */
+    private static final int MAX_PIECES = 8;
+
+    private final Map<List<Step>, Passes> passes = new HashMap<>();
+    private final boolean eager;
+
+    /** If {@code eager}, rows get their code before they have earned it. */
+    public RowPlanner(boolean eager) {
+        this.eager = eager;
+    }
+
+    public void addSweeps(List<Region> group, List<Sweep> sweeps) {
+        Map<List<Long>, List<Part>> byRows = new LinkedHashMap<>();
+        long streams = group.size();
+        for (Region region : group) {
+            Nest nest = Nest.of(region);
+            Part part = Part.of(nest, region.converts() ? passes.computeIfAbsent(region.steps(), Passes::new) : null);
+            Optional<Transposer> transposer =
+                    Transposer.of(nest, part.passes(), part.columns().extent() > 1);
+            boolean alone = Tiler.scatters(part.nest().aroundLastDim())
+                    || nest.piece() >= Tiler.TILE_BYTES
+                    || region.targetBits() < 8;
+            if (transposer.isPresent() || alone) {
+                sweeps.add(transposer.isPresent() ? transposer.get() : walk(List.of(part), Tiler.TILE_BYTES, true));
+            } else {
+                streams = Math.max(
+                        streams,
+                        Math.max(
+                                nest.closerInSource() < 0 ? 0 : part.columns().extent(),
+                                region.converts() ? STREAMS_OF_PASSES : 2));
+                byRows.computeIfAbsent(rowsOf(part, byRows.size()), _ -> new ArrayList<>())
+                        .add(part);
+            }
+        }
+        long tileBytes = Math.max(Math.min(streams * BYTES_PER_STREAM, MAX_TILE_BYTES), streams * MIN_BYTES_PER_STREAM);
+        List<Walk> band = new ArrayList<>();
+        for (List<Part> parts : byRows.values()) {
+            parts.sort(Comparator.comparingLong(part -> part.nest().to()));
+            band.add(walk(parts, tileBytes, false));
+        }
+        sweeps.addAll(Band.of(band, tileBytes));
+    }
+
+    /** The extents and target strides of all dims but the columns. A part that is left to its passes shares no row. */
+    private static List<Long> rowsOf(Part part, long unique) {
+        List<Long> rows = new ArrayList<>(List.of(part.compiles() ? -1 : unique));
+        for (int dim = 0; dim < part.nest().last(); dim++) {
+            rows.add(part.nest().dim(dim).extent());
+            rows.add(part.nest().dim(dim).target());
+        }
+        return rows;
+    }
+
+    private Walk walk(List<Part> parts, long tileBytes, boolean alone) {
+        Part first = parts.getFirst();
+        long rowBytes = 0;
+        for (Part part : parts) {
+            rowBytes += part.columns().extent() * part.nest().piece();
+        }
+        Nest outer = first.nest().aroundLastDim();
+        Tiler tiles = Tiler.of(outer.with(outer.dims(), rowBytes), tileBytes, alone);
+        Nest order = tiles.nest();
+        int along = first.compiles() ? tiles.loopDim(-1) : order.last();
+        // The rows of the passes' tile follow the dim that is closest in the target, wherever the tiler has put it.
+        for (int dim = tiles.split(); !first.compiles() && dim < order.last(); dim++) {
+            along = order.dim(dim).target() < order.dim(along).target() ? dim : along;
+        }
+        List<Part> ordered = alone
+                ? List.of(first.with(first.nest()
+                        .with(order.around(first.columns()).dims(), first.nest().piece())))
+                : parts;
+        int down = tiles.loopDim(along);
+        return new Walk(tiles, ordered.stream().map(Part::nest).toList(), down, along, sections(ordered, down, along));
+    }
+
+    /** Cuts a row into as few sections as the JIT can compile. */
+    private List<Section> sections(List<Part> row, int down, int along) {
+        List<Section> sections = new ArrayList<>();
+        List<Part> parts = new ArrayList<>();
+        long accesses = 0;
+        long pieces = 0;
+        for (Part part : row) {
+            for (long done = 0, count; done < part.columns().extent(); done += count) {
+                if (pieces == MAX_PIECES || accesses + part.accesses(along) > Row.MAX_ACCESSES) {
+                    sections.add(new Section(parts, down, along, eager));
+                    parts = new ArrayList<>();
+                    accesses = 0;
+                    pieces = 0;
+                }
+                long room = Math.min(MAX_PIECES - pieces, (Row.MAX_ACCESSES - accesses) / part.accesses(along));
+                count = Math.min(part.columns().extent() - done, room);
+                parts.add(part.with(part.nest().narrowed(part.nest().last(), done, count)));
+                accesses += count * part.accesses(along);
+                pieces += count;
+            }
+        }
+        sections.add(new Section(parts, down, along, eager));
+        return sections;
+    }
+}

@@ -1,0 +1,78 @@
+package dev.tilework.internal.cpu.walk;
+
+import dev.tilework.internal.cpu.tile.Passes;
+import dev.tilework.internal.cpu.tile.Tile;
+import dev.tilework.internal.number.ElementType;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+
+/**
+ * Moves a region's pieces along two dims, by loops that take any shape. A conversion goes a tile at a time: it is loaded
+ * into arrays, taken through the passes, and stored.
+ *
+ * @param passes null for a copy or a fill
+ */
+public record Plane(Task task, Nest nest, Passes passes, MemorySegment source, MemorySegment target) {
+    /** Rows this long pay for their own tile, in which a scale then has one entry. */
+    private static final int LONG_ROW = 128;
+
+    /** {@code entry} is the scale's entry for the first piece. */
+    public void move(long from, long to, long entry, Dim down, Dim along) {
+        if (passes != null) {
+            convert(from, to, entry, down, along);
+        } else if (nest.region().isFill() && nest.piece() > Scratch.PATTERN_BYTES) {
+            for (long i = 0; i < down.extent() * along.extent(); i++) {
+                long at = to + i / along.extent() * down.target() + i % along.extent() * along.target();
+                Copier.fill(source, target, at, nest.piece());
+            }
+        } else {
+            Copier.copy(source, from, target, to, nest.piece(), down, along);
+        }
+    }
+
+    private void convert(long from, long to, long entry, Dim down, Dim along) {
+        Tile tile = task.scratch().tile();
+        int width = (int) Math.min(along.extent(), passes.elements());
+        int height = width >= LONG_ROW && down.entry() != 0 ? 1 : passes.elements() / width;
+        for (long row = 0; row < down.extent(); row += height) {
+            for (long column = 0; column < along.extent(); column += width) {
+                tile.shape((int) Math.min(height, down.extent() - row), (int) Math.min(width, along.extent() - column));
+                tile.entries(entry + row * down.entry() + column * along.entry(), down.entry(), along.entry());
+                load(tile, from + row * down.source() + column * along.source(), down.source(), along.source());
+                passes.run(tile, task.arguments());
+                store(tile, to + row * down.target() + column * along.target(), down.target(), along.target());
+            }
+        }
+    }
+
+    private void load(Tile tile, long at, long down, long along) {
+        ElementType type = passes.steps().getFirst().from();
+        long size = type.wholeBytes();
+        if (type.bits() >= 8) {
+            Dim rows = new Dim(tile.rows, down, tile.columns * size);
+            Copier.copy(source, at, tile.memory(type), 0, size, rows, new Dim(tile.columns, along, size));
+            return;
+        }
+        for (int row = 0, i = 0; row < tile.rows; row++) {
+            for (long half = at + row * down, end = i + tile.columns; i < end; half += along) {
+                tile.bytes[i++] = (byte) ((source.get(ValueLayout.JAVA_BYTE, half >> 1) >> (4 * (half & 1))) & 0xF);
+            }
+        }
+    }
+
+    private void store(Tile tile, long at, long down, long along) {
+        ElementType type = passes.steps().getLast().to();
+        long size = type.wholeBytes();
+        if (type.bits() >= 8) {
+            Dim rows = new Dim(tile.rows, tile.columns * size, down);
+            Copier.copy(tile.memory(type), 0, target, at, size, rows, new Dim(tile.columns, size, along));
+            return;
+        }
+        // A target of 4-bit elements has contiguous rows of whole bytes.
+        for (int i = 0; i < tile.rows * tile.columns / 2; i++) {
+            tile.bytes[i] = (byte) (tile.bytes[2 * i] | (tile.bytes[2 * i + 1] << 4));
+        }
+        int rowBytes = tile.columns / 2;
+        Copier.copy(tile.memory(type), 0, target, at >> 1, rowBytes, new Dim(tile.rows, rowBytes, down >> 1));
+    }
+}
