@@ -98,7 +98,7 @@ def main() -> None:
         for name, value in scalars.items():
             java.append(f"    public static final {kind} {prefix}_{name} = {precision.literal(value)};")
             cuda.append(f"constexpr {kind} {prefix}_{name} = {precision.literal(value)};")
-        java.append(f"    static final int {prefix}_TAIL_DEGREE = {precision.tail_degree};")
+        java.append(f"    public static final int {prefix}_TAIL_DEGREE = {precision.tail_degree};")
         cuda.append(f"constexpr int {prefix}_TAIL_DEGREE = {precision.tail_degree};")
         for name, values in fitted.items():
             literals = [precision.literal(value) for value in values]

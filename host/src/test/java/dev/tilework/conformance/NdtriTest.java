@@ -161,6 +161,31 @@ class NdtriTest extends OnDevice {
                 "ndtri_aligned_16 ndtri_aligned_32 ndtri_aligned_64 ndtri_unaligned_16 ndtri_unaligned_32 ndtri_unaligned_64 convert_32 convert_64");
     }
 
+    /** A tile with many tails takes other loops, which skip the pieces of the tail that it does not reach. */
+    @Test
+    void crowdedTailsGiveTheScalarCodesBits() {
+        Cases.forSeeds(device, 60, cases -> {
+            double deepest = cases.random.nextDouble(8, cases.pick(20, 149, 1074));
+            double shallowest = deepest * cases.random.nextDouble();
+            int central = cases.pick(2, 1000, Integer.MAX_VALUE);
+            double[] wide = cases.random
+                    .doubles(3000, shallowest, deepest)
+                    .map(power -> Math.pow(2, -power))
+                    .map(p -> cases.oneIn(central)
+                            ? cases.random.nextInt(1, 8) / 8.0
+                            : p > 1e-7 && cases.oneIn(2) ? 1 - p : p)
+                    .toArray();
+            wide[cases.random.nextInt(wide.length)] =
+                    new double[] {0.5, 0, 1, -1, 2, Double.NaN}[cases.random.nextInt(6)];
+            float[] narrow = new float[wide.length];
+            IntStream.range(0, wide.length).forEach(i -> narrow[i] = Ndtri.of((float) wide[i]));
+            assertArrayEquals(narrow, ndtri(DType.FLOAT32, wide).toFloatArray());
+            assertArrayEquals(
+                    Arrays.stream(wide).map(Ndtri::of).toArray(),
+                    ndtri(DType.FLOAT64, wide).toDoubleArray());
+        });
+    }
+
     private static byte[] bytes(FloatFormat format, double value) {
         return ByteBuffer.allocate(8)
                 .order(ByteOrder.LITTLE_ENDIAN)

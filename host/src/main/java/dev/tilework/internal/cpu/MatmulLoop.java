@@ -22,9 +22,6 @@ final class MatmulLoop {
 
     private static final int PANEL = 32;
 
-    private static final ElementType FLOAT64 =
-            new ElementType("float64", 64, ElementType.Kind.FLOAT, FloatFormat.FLOAT64);
-
     /** Lines of a whole number of pages would share their cache sets. */
     private static final class Lines {
         final double[][] sums = new double[SUMS][LINE + 6];
@@ -48,7 +45,7 @@ final class MatmulLoop {
     private final int depth;
 
     MatmulLoop(Product product) {
-        type = product.format() == FloatFormat.FLOAT32 ? ElementType.FLOAT32 : FLOAT64;
+        type = product.format() == FloatFormat.FLOAT32 ? ElementType.FLOAT32 : ElementType.FLOAT64;
         Side first = side(0, product.left());
         Side second = side(1, product.right());
         Side result = side(2, new Product.Factor(false, product.outStride()));

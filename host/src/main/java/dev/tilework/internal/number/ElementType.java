@@ -9,6 +9,10 @@ public record ElementType(String name, int bits, Kind kind, FloatFormat format) 
     /** The type that narrower floats are converted and scaled in. */
     public static final ElementType FLOAT32 = new ElementType("float32", 32, Kind.FLOAT, FloatFormat.FLOAT32);
 
+    public static final ElementType FLOAT64 = new ElementType("float64", 64, Kind.FLOAT, FloatFormat.FLOAT64);
+    public static final ElementType INT32 = new ElementType("int32", 32, Kind.SIGNED, null);
+    public static final ElementType INT64 = new ElementType("int64", 64, Kind.SIGNED, null);
+
     /** The type of raw memory. */
     public static final ElementType UINT8 = new ElementType("uint8", 8, Kind.UNSIGNED, null);
 

@@ -6,7 +6,7 @@ package dev.tilework.internal.number;
 public final class NdtriCoefficients {
     public static final float FLOAT_CENTRE_END = 0x1p+3f;
     public static final float FLOAT_CENTRE_ORIGIN = 0x1p+1f;
-    static final int FLOAT_TAIL_DEGREE = 7;
+    public static final int FLOAT_TAIL_DEGREE = 7;
     public static final float[] FLOAT_LOG = {
         -0x1.715476p+0f, 0x1.715456p-1f, -0x1.ec7104p-2f, 0x1.71727ep-2f,
         -0x1.277d42p-2f, 0x1.e4fc98p-3f, -0x1.a149bap-3f, 0x1.c6db96p-3f,
@@ -32,7 +32,7 @@ public final class NdtriCoefficients {
 
     public static final double DOUBLE_CENTRE_END = 0x1.2p+3;
     public static final double DOUBLE_CENTRE_ORIGIN = 0x1.2p+2;
-    static final int DOUBLE_TAIL_DEGREE = 17;
+    public static final int DOUBLE_TAIL_DEGREE = 17;
     public static final double[] DOUBLE_LOG = {
         -0x1.71547652b82fep+1, -0x1.ec709dc3a062ap-1, -0x1.2776c50ebd11fp-1, -0x1.a617630762c08p-2,
         -0x1.484aeb9e601ffp-2, -0x1.0ca422c23e582p-2, -0x1.c3f0ebd4a807p-3, -0x1.ba022232efa59p-3,

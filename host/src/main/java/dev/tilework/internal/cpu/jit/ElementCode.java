@@ -71,7 +71,7 @@ public final class ElementCode {
             }
             case Step.Ndtri _ -> throw new IllegalArgumentException("Java has no instruction for ndtri");
         }
-        encode(code, step.to());
+        encode(code, step.to(), step.from().format() == null || step.to().bits() == 32);
     }
 
     private static void decode(CodeBuilder code, ElementType type) {
@@ -86,7 +86,8 @@ public final class ElementCode {
         }
     }
 
-    private static void encode(CodeBuilder code, ElementType type) {
+    /** An integer that was clamped needs no {@code narrows}, which would keep its loop from being vectorised. */
+    private static void encode(CodeBuilder code, ElementType type, boolean narrows) {
         if (type.format() == FloatFormat.FLOAT16) {
             call(code, Float.class, "floatToFloat16", SHORT, FLOAT);
         } else if (type.format() == FloatFormat.BFLOAT16) {
@@ -94,7 +95,7 @@ public final class ElementCode {
             call(code, Float.class, "floatToIntBits", INT, FLOAT);
             code.dup().loadConstant(16).ishr().iconst_1().iand().iadd();
             code.loadConstant(0x7FFF).iadd().loadConstant(16).ishr();
-        } else {
+        } else if (narrows) {
             code.conversion(computed(type), stored(type));
         }
     }

@@ -37,7 +37,8 @@ public final class RaggedWriter implements Executable, Tiling {
             for (int first = 0, end = 0; first < rows.length; first = end) {
                 int count = 0;
                 for (; end < rows.length && count + batch.kept()[end] <= Tile.ELEMENTS; count += batch.kept()[end++]) {
-                    tile.put(rows[end], batch.skipped()[end], count, batch.kept()[end]);
+                    System.arraycopy(
+                            rows[end], batch.skipped()[end], tile.array(batch.rowType()), count, batch.kept()[end]);
                 }
                 tile.shape(1, count);
                 passes.run(tile, task.arguments());

@@ -1,5 +1,7 @@
 package dev.tilework.internal.cpu.resample;
 
+import static dev.tilework.internal.number.ElementType.INT32;
+
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.cpu.walk.Copier;
@@ -14,7 +16,6 @@ import java.util.List;
 
 /** Takes finished lines from a tile, through a region's steps, to its target. */
 final class RowWriter {
-    private static final ElementType INT32 = new ElementType("int32", 32, ElementType.Kind.SIGNED, null);
 
     private final Region region;
     private final int channelDim;

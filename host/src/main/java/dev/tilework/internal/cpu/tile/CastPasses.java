@@ -1,71 +1,167 @@
 package dev.tilework.internal.cpu.tile;
 
+import static dev.tilework.internal.number.ElementType.FLOAT32;
+import static dev.tilework.internal.number.ElementType.FLOAT64;
+import static dev.tilework.internal.number.ElementType.INT32;
+import static dev.tilework.internal.number.ElementType.INT64;
+
+import dev.tilework.internal.cpu.jit.CastLoops;
+import dev.tilework.internal.cpu.jit.ElementCode;
+import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.FloatFormat;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** The passes of a cast. Most go through float32, where that is exact; integers go through longs, and the rest through doubles. */
+/** The passes of a cast. What Java has no instruction for goes through float32 where that is exact, and else through float64. */
 final class CastPasses {
+    private static final int MAGNITUDE = 0x7FFF_FFFF;
+    private static final int INFINITY = 0x7F80_0000;
+
+    /** A float of 8 bits or fewer depends on the sign, the exponent, four bits of the mantissa, and whether any later bit is set. */
+    private static final int DROPPED_OF_FLOAT = 18;
+
+    /** All but the 13 leading bits of a double's mantissa, which are two more than float16 has. */
+    private static final long DROPPED_OF_DOUBLE = (1L << 40) - 1;
+
+    private static final Map<ElementType, float[]> VALUES = new ConcurrentHashMap<>();
+    private static final Map<ElementType, byte[]> CODES = new ConcurrentHashMap<>();
+
     private CastPasses() {}
 
-    static List<Tile.Pass> of(ElementType from, ElementType to) {
-        List<Tile.Pass> passes = new ArrayList<>();
-        if (from.isExactInInt() && from.bits() == 32 && to.isExactInInt() && to.bits() < 32) {
-            passes.add(to.bits() == 16 ? Packing::intsToShorts : Packing::intsToBytes);
-        } else if (from.format() == null && to.format() == null) {
-            passes.addAll(IntegerPasses.toLongs(from));
-            passes.addAll(IntegerPasses.fromLongs(to));
-        } else if (from.isExactInFloat() || (from.isExactInInt() && to.format() == FloatFormat.FLOAT32)) {
-            passes.addAll(FloatPasses.toFloats(from));
-            passes.addAll(fromFloats(to));
-        } else if (from.format() != null) {
-            passes.addAll(DoublePasses.fromDoubles(to));
+    static void add(List<Tile.Pass> passes, ElementType from, ElementType to) {
+        boolean integers = from.format() == null
+                && to.format() == null
+                && from.kind() != ElementType.Kind.BOOL
+                && to.kind() != ElementType.Kind.BOOL;
+        if (from.equals(to)) {
+            return;
+        } else if (integers) {
+            addJavas(passes, from.isExactInLong() ? from : INT64, to.isExactInLong() ? to : INT64);
+        } else if (from.bits() <= 8) {
+            float[] values = VALUES.computeIfAbsent(from, ElementType::floatValues);
+            passes.add((tile, count) -> lookUp(values, tile, count));
+            add(passes, FLOAT32, to);
+        } else if (from.format() == FloatFormat.BFLOAT16) {
+            passes.add(Packing::bfloatsToFloats);
+            add(passes, FLOAT32, to);
+        } else if (from.format() == FloatFormat.FLOAT32) {
+            addFromFloats(passes, to);
+        } else if (from.isExactInFloat() || (from.format() == null && to.kind() == ElementType.Kind.BOOL)) {
+            addJavas(passes, from.isExactInLong() || from.format() != null ? from : INT64, FLOAT32);
+            add(passes, FLOAT32, to);
+        } else if (ElementCode.takes(new Step.Cast(from, to))) {
+            addJavas(passes, from, to);
+        } else if (from.format() == null) {
+            add(passes, from, INT64);
+            passes.add((tile, count) -> standIns(from, to, tile, count));
+            add(passes, FLOAT64, to);
+        } else if (to.format() != null && to.format() != FloatFormat.E8M0) {
+            // E8M0 reaches as low as float32 does, so rounding through that would show.
+            passes.add(CastPasses::roundToOdd);
+            addJavas(passes, FLOAT64, FLOAT32);
+            add(passes, FLOAT32, to);
         } else {
-            passes.addAll(IntegerPasses.toLongs(from));
-            if (from.isExactInLong() && to.bits() >= 32) {
-                passes.add(to.bits() == 32 ? CastPasses::longsToFloats : CastPasses::longsToDoubles);
-            } else {
-                passes.add(
-                        from.bits() <= 32
-                                ? CastPasses::longsToDoubles
-                                : (tile, count) -> standIns(from, to, tile, count));
-                passes.addAll(DoublePasses.fromDoubles(to));
-            }
+            passes.add((tile, count) -> encode(to, tile, count));
         }
-        return passes;
     }
 
-    static List<Tile.Pass> fromFloats(ElementType to) {
-        return FloatPasses.fromFloats(to).orElseGet(() -> {
-            List<Tile.Pass> passes = new ArrayList<>();
-            passes.add(CastPasses::floatsToDoubles);
-            passes.addAll(DoublePasses.fromDoubles(to));
-            return passes;
-        });
+    private static void addFromFloats(List<Tile.Pass> passes, ElementType to) {
+        if (to.kind() == ElementType.Kind.BOOL) {
+            passes.addAll(List.of(CastPasses::nonzero, Packing::intsToBytes));
+        } else if (to.format() == FloatFormat.BFLOAT16) {
+            passes.addAll(List.of(CastPasses::roundToBfloats, Packing::intsToShorts));
+        } else if (to.format() != null && to.bits() <= 8) {
+            byte[] codes = CODES.computeIfAbsent(to, CastPasses::codesOf);
+            passes.addAll(List.of(CastPasses::keepLeadingBits, (tile, count) -> lookUp(codes, tile, count)));
+        } else if (to.format() != null || to.isExactInLong()) {
+            addJavas(passes, FLOAT32, to);
+        } else {
+            addJavas(passes, FLOAT32, FLOAT64);
+            add(passes, FLOAT64, to);
+        }
     }
 
-    private static void longsToFloats(Tile tile, int count) {
+    private static void addJavas(List<Tile.Pass> passes, ElementType from, ElementType to) {
+        boolean packs = to.format() == null && to.bits() < 32 && from.bits() >= 32;
+        ElementType kept = packs ? INT32 : to;
+        if (from.format() != null || kept.format() != null || from.bits() != kept.bits()) {
+            CastLoops.CastLoop loop = CastLoops.of(new Step.Cast(from, from.format() == null ? kept : to), kept);
+            passes.add((tile, count) -> loop.run(tile.array(from), tile.array(kept), count));
+        }
+        if (packs) {
+            passes.add(to.bits() == 16 ? Packing::intsToShorts : Packing::intsToBytes);
+        }
+    }
+
+    /** Masking with the length lets the JIT drop the bounds check. */
+    private static void lookUp(float[] values, Tile tile, int count) {
         for (int i = 0; i < count; i++) {
-            tile.floats[i] = (float) tile.longs[i];
+            tile.floats[i] = values[tile.bytes[i] & (values.length - 1)];
         }
     }
 
-    private static void longsToDoubles(Tile tile, int count) {
+    private static void lookUp(byte[] codes, Tile tile, int count) {
         for (int i = 0; i < count; i++) {
-            tile.doubles[i] = (double) tile.longs[i];
+            tile.bytes[i] = codes[tile.ints[i] & (codes.length - 1)];
         }
     }
 
-    private static void floatsToDoubles(Tile tile, int count) {
-        for (int i = 0; i < count; i++) {
-            tile.doubles[i] = tile.floats[i];
+    private static byte[] codesOf(ElementType to) {
+        byte[] codes = new byte[1 << (Float.SIZE - DROPPED_OF_FLOAT)];
+        for (int i = 0; i < codes.length; i++) {
+            codes[i] = (byte) to.encode(Float.intBitsToFloat(i << DROPPED_OF_FLOAT));
         }
+        return codes;
+    }
+
+    private static void nonzero(Tile tile, int count) {
+        tile.toBits(tile.floats, count);
+        for (int i = 0; i < count; i++) {
+            tile.ints[i] = -(tile.ints[i] & MAGNITUDE) >>> 31;
+        }
+    }
+
+    private static void roundToBfloats(Tile tile, int count) {
+        tile.toBits(tile.floats, count);
+        for (int i = 0; i < count; i++) {
+            int bits = tile.ints[i];
+            int nan = (INFINITY - (bits & MAGNITUDE)) >> 31;
+            tile.ints[i] = (((bits + 0x7FFF + ((bits >> 16) & 1)) >> 16) & ~nan) | (0x7FC0 & nan);
+        }
+    }
+
+    /** What is dropped sets the last bit that is kept. */
+    private static void keepLeadingBits(Tile tile, int count) {
+        tile.toBits(tile.floats, count);
+        int dropped = (1 << DROPPED_OF_FLOAT) - 1;
+        for (int i = 0; i < count; i++) {
+            tile.ints[i] = (tile.ints[i] | ((tile.ints[i] & dropped) + dropped)) >>> DROPPED_OF_FLOAT;
+        }
+    }
+
+    /** Likewise. Float32 then holds the value, and only the rounding after it counts. */
+    private static void roundToOdd(Tile tile, int count) {
+        tile.toBits(tile.doubles, count);
+        for (int i = 0; i < count; i++) {
+            long sticky = (tile.longs[i] & DROPPED_OF_DOUBLE) + DROPPED_OF_DOUBLE;
+            tile.longs[i] = (tile.longs[i] | sticky) & ~DROPPED_OF_DOUBLE;
+        }
+        tile.fromBits(tile.doubles, count);
     }
 
     private static void standIns(ElementType from, ElementType to, Tile tile, int count) {
         for (int i = 0; i < count; i++) {
             tile.doubles[i] = to.standIn(tile.longs[i], from.kind() == ElementType.Kind.UNSIGNED);
+        }
+    }
+
+    /** For a type of 8 bits or of 64. */
+    private static void encode(ElementType to, Tile tile, int count) {
+        for (int i = 0; i < count; i++) {
+            tile.longs[i] = to.encode(tile.doubles[i]);
+            tile.bytes[i] = (byte) tile.longs[i];
         }
     }
 }

@@ -3,137 +3,137 @@ package dev.tilework.internal.cpu.tile;
 import static dev.tilework.internal.number.NdtriCoefficients.DOUBLE_CENTRE;
 import static dev.tilework.internal.number.NdtriCoefficients.DOUBLE_CENTRE_ORIGIN;
 import static dev.tilework.internal.number.NdtriCoefficients.DOUBLE_LOG;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static dev.tilework.internal.number.NdtriCoefficients.DOUBLE_TAIL;
+import static dev.tilework.internal.number.NdtriCoefficients.DOUBLE_TAIL_DEGREE;
 
 import dev.tilework.internal.number.Ndtri;
-import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /** {@link Ndtri#of(double)} on a tile, in the way of {@link FloatNdtri}. */
 final class DoubleNdtri {
     private static final long LEAST_CENTRAL = Double.doubleToRawLongBits(Ndtri.DOUBLE_LEAST_CENTRAL);
     private static final long MOST_CENTRAL = Double.doubleToRawLongBits(0.25);
-
-    /** An integer in this double's mantissa converts by a subtraction, which needs no AVX-512. */
-    private static final double TWO_TO_52 = 0x1p52;
-
-    private static final long TWO_TO_52_BITS = Double.doubleToRawLongBits(TWO_TO_52);
     private static final long BIAS = 1023;
+    private static final Terms LOG = Terms.of(i -> DOUBLE_LOG[i]);
+    private static final Terms LOW = Terms.of(i -> DOUBLE_CENTRE[i]);
+    private static final Terms MIDDLE = Terms.of(i -> DOUBLE_CENTRE[8 + i]);
+    private static final Terms HIGH = Terms.of(i -> DOUBLE_CENTRE[16 + i]);
 
-    /** The centre's polynomial takes this many terms in each pass. */
-    private static final int TERMS = 12;
-
-    private DoubleNdtri() {}
+    private final double[] results = new double[Tile.LENGTH];
+    private final double[] logarithms = new double[Tile.LENGTH];
+    private final double[] roots = new double[Tile.LENGTH];
+    private final double[] offsets = new double[Tile.LENGTH];
+    private final double[] sums = new double[Tile.LENGTH];
 
     static void apply(Tile tile, int count) {
-        Tile.DoubleWork work = tile.doubleWork();
+        tile.doubleNdtri = tile.doubleNdtri == null ? new DoubleNdtri() : tile.doubleNdtri;
+        tile.doubleNdtri.run(tile, count);
+    }
+
+    private void run(Tile tile, int count) {
         double[] values = tile.doubles;
-        products(values, work.first, count);
-        MemorySegment.copy(work.first, 0, tile.longMemory, JAVA_DOUBLE, 0, count);
-        markTails(tile.longs, tile.ints, count);
-        split(tile.longs, work.bits, count);
-        MemorySegment.copy(tile.longMemory, JAVA_DOUBLE, 0, work.first, 0, count);
-        MemorySegment.copy(work.bitMemory, JAVA_DOUBLE, 0, work.second, 0, count);
-        logarithms(work.first, work.second, count);
-        Arrays.fill(work.first, 0, count, 0);
-        for (int first = DOUBLE_CENTRE.length - TERMS; first >= 0; first -= TERMS) {
-            addTerms(first, work.second, work.first, count);
+        products(tile, 1, count);
+        int tails = markTails(tile.longs, tile.marks, count);
+        if (tails < count) {
+            logarithms(tile, -2 - DOUBLE_CENTRE_ORIGIN, count);
+            centres(values, count);
+        } else {
+            Arrays.fill(results, 0, count, 0);
         }
-        int tails = tile.listMarked(count);
-        for (int i = 0; i < tails; i++) {
-            work.second[i] = Ndtri.of(values[tile.ints[i]]);
+        boolean done = (tails - FloatNdtri.MANY_TAILS) * FloatNdtri.MANY_TAILS > count && tails(tile, count);
+        for (int i = done || tails == 0 ? 0 : tile.listMarked(count); --i >= 0; ) {
+            results[tile.marks[i]] = Ndtri.of(values[tile.marks[i]]);
         }
-        centres(work.first, values, count);
-        for (int i = 0; i < tails; i++) {
-            values[tile.ints[i]] = work.second[i];
-        }
+        System.arraycopy(results, 0, values, 0, count);
     }
 
-    private static void products(double[] values, double[] products, int count) {
+    private void products(Tile tile, double scale, int count) {
         for (int i = 0; i < count; i++) {
-            products[i] = Math.fma(-values[i], values[i], values[i]);
+            logarithms[i] = Math.fma(-tile.doubles[i], tile.doubles[i], tile.doubles[i]) * scale;
         }
+        tile.toBits(logarithms, count);
     }
 
-    private static void markTails(long[] products, int[] marks, int count) {
+    private static int markTails(long[] products, int[] marks, int count) {
+        int tails = 0;
         for (int i = 0; i < count; i++) {
             marks[i] = (int) ((products[i] | (products[i] - LEAST_CENTRAL) | (MOST_CENTRAL - products[i])) >>> 63);
+            tails += marks[i];
+        }
+        return tails;
+    }
+
+    /** From the products' bits. It leaves their exponents in the tile's ints. */
+    private void logarithms(Tile tile, double plus, int count) {
+        split(tile.longs, tile.ints, count);
+        tile.fromBits(logarithms, count);
+        for (int i = 0; i < count; i++) {
+            double s = (logarithms[i] - 1) / (logarithms[i] + 1);
+            logarithms[i] = Math.fma(s, LOG.after(0, s * s), plus - tile.ints[i]);
         }
     }
 
     /** Leaves the mantissas in place. */
-    private static void split(long[] products, long[] exponents, int count) {
+    private static void split(long[] products, int[] exponents, int count) {
         for (int i = 0; i < count; i++) {
             long shifted = products[i] + ((BIAS << 52) - Ndtri.DOUBLE_MANTISSA_START);
-            exponents[i] = (shifted >>> 52) | TWO_TO_52_BITS;
+            exponents[i] = (int) ((shifted >>> 52) - BIAS);
             products[i] = (shifted & ((1L << 52) - 1)) + Ndtri.DOUBLE_MANTISSA_START;
         }
     }
 
-    /** Replaces the exponents. */
-    private static void logarithms(double[] mantissas, double[] exponents, int count) {
-        double k0 = DOUBLE_LOG[0];
-        double k1 = DOUBLE_LOG[1];
-        double k2 = DOUBLE_LOG[2];
-        double k3 = DOUBLE_LOG[3];
-        double k4 = DOUBLE_LOG[4];
-        double k5 = DOUBLE_LOG[5];
-        double k6 = DOUBLE_LOG[6];
-        double k7 = DOUBLE_LOG[7];
-
+    private void centres(double[] values, int count) {
         for (int i = 0; i < count; i++) {
-            double s = (mantissas[i] - 1) / (mantissas[i] + 1);
-            double square = s * s;
-            double sum = k7;
-            sum = Math.fma(sum, square, k6);
-            sum = Math.fma(sum, square, k5);
-            sum = Math.fma(sum, square, k4);
-            sum = Math.fma(sum, square, k3);
-            sum = Math.fma(sum, square, k2);
-            sum = Math.fma(sum, square, k1);
-            sum = Math.fma(sum, square, k0);
-
-            exponents[i] = Math.fma(s, sum, -2 - DOUBLE_CENTRE_ORIGIN - (exponents[i] - (TWO_TO_52 + BIAS)));
+            sums[i] = MIDDLE.after(HIGH.after(0, logarithms[i]), logarithms[i]);
+        }
+        for (int i = 0; i < count; i++) {
+            double factor = LOW.after(sums[i], logarithms[i]);
+            results[i] = Math.fma(values[i], factor, -0.5 * factor);
         }
     }
 
-    private static void addTerms(int first, double[] logarithms, double[] sums, int count) {
-        double k0 = DOUBLE_CENTRE[first];
-        double k1 = DOUBLE_CENTRE[first + 1];
-        double k2 = DOUBLE_CENTRE[first + 2];
-        double k3 = DOUBLE_CENTRE[first + 3];
-        double k4 = DOUBLE_CENTRE[first + 4];
-        double k5 = DOUBLE_CENTRE[first + 5];
-        double k6 = DOUBLE_CENTRE[first + 6];
-        double k7 = DOUBLE_CENTRE[first + 7];
-        double k8 = DOUBLE_CENTRE[first + 8];
-        double k9 = DOUBLE_CENTRE[first + 9];
-        double k10 = DOUBLE_CENTRE[first + 10];
-        double k11 = DOUBLE_CENTRE[first + 11];
-
+    private boolean tails(Tile tile, int count) {
+        products(tile, 0x1p54, count);
+        logarithms(tile, 52, count);
+        int least = tile.least(1, count);
+        int most = -tile.least(-1, count);
+        if (least <= -BIAS || most > 52) {
+            return false;
+        }
         for (int i = 0; i < count; i++) {
-            double x = logarithms[i];
-            double sum = sums[i];
-            sum = Math.fma(sum, x, k11);
-            sum = Math.fma(sum, x, k10);
-            sum = Math.fma(sum, x, k9);
-            sum = Math.fma(sum, x, k8);
-            sum = Math.fma(sum, x, k7);
-            sum = Math.fma(sum, x, k6);
-            sum = Math.fma(sum, x, k5);
-            sum = Math.fma(sum, x, k4);
-            sum = Math.fma(sum, x, k3);
-            sum = Math.fma(sum, x, k2);
-            sum = Math.fma(sum, x, k1);
-            sum = Math.fma(sum, x, k0);
+            roots[i] = Math.sqrt(logarithms[i]) * tile.marks[i];
+        }
+        double start = 0;
+        for (int piece = 0; piece < DOUBLE_TAIL.length; start = DOUBLE_TAIL[piece], piece += DOUBLE_TAIL_DEGREE + 3) {
+            // A logarithm is within 1 of 52 less the product's exponent.
+            if (start * start <= 53 - least && DOUBLE_TAIL[piece] * DOUBLE_TAIL[piece] >= 51 - most) {
+                highTerms(piece, count);
+                take(piece, start, tile.doubles, count);
+            }
+        }
+        return true;
+    }
 
-            sums[i] = sum;
+    private void highTerms(int piece, int count) {
+        Terms terms = Terms.of(i -> DOUBLE_TAIL[piece + 10 + i]);
+        double origin = DOUBLE_TAIL[piece + 1];
+        double k16 = DOUBLE_TAIL[piece + 18];
+        double k17 = DOUBLE_TAIL[piece + 19];
+        for (int i = 0; i < count; i++) {
+            double root = roots[i];
+            double x = Math.fma(Math.fma(-root, root, logarithms[i]), 0.5 / origin, root - origin);
+            sums[i] = terms.after(Math.fma(k17, x, k16), x);
+            offsets[i] = x;
         }
     }
 
-    private static void centres(double[] factors, double[] values, int count) {
+    private void take(int piece, double start, double[] values, int count) {
+        Terms terms = Terms.of(i -> DOUBLE_TAIL[piece + 2 + i]);
         for (int i = 0; i < count; i++) {
-            values[i] = Math.fma(values[i], factors[i], -0.5 * factors[i]);
+            double factor = terms.after(sums[i], offsets[i]);
+            double sign = Math.signum(roots[i] - start);
+            double taken = 0.5 * sign * (sign + 1);
+            results[i] = Math.fma(taken, Math.fma(values[i], factor, -0.5 * factor), (1 - taken) * results[i]);
         }
     }
 }

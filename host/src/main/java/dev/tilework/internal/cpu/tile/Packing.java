@@ -13,29 +13,17 @@ import java.lang.foreign.MemorySegment;
  * one between ints and longs. So these see two elements as one of twice the size.
  */
 final class Packing {
-    /** On fewer elements, the copies that reinterpret them cost more than a plain loop. */
-    private static final int MIN_PAIRED = 256;
 
     private Packing() {}
 
     static void intsToShorts(Tile tile, int count) {
-        if (count < MIN_PAIRED) {
-            for (int i = 0; i < count; i++) {
-                tile.shorts[i] = (short) tile.ints[i];
-            }
-            return;
-        }
+
         pairUp(tile, ceilDiv(count, 2));
         MemorySegment.copy(tile.intMemory, JAVA_SHORT, 0, tile.shorts, 0, count);
     }
 
     static void intsToBytes(Tile tile, int count) {
-        if (count < MIN_PAIRED) {
-            for (int i = 0; i < count; i++) {
-                tile.bytes[i] = (byte) tile.ints[i];
-            }
-            return;
-        }
+
         pairUp(tile, ceilDiv(count, 2));
         MemorySegment.copy(tile.intMemory, JAVA_LONG_UNALIGNED, 0, tile.longs, 0, ceilDiv(count, 4));
         packBytes(tile.longs, tile.ints, ceilDiv(count, 4));

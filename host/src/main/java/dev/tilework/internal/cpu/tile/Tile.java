@@ -17,7 +17,7 @@ public final class Tile {
     public static final int ELEMENTS = 2048;
 
     /** Arrays that were a whole number of pages long would lie in the same cache sets, and their loads would wait for each other's stores. */
-    private static final int LENGTH = ELEMENTS + 172;
+    static final int LENGTH = ELEMENTS + 172;
 
     private static final int[] UNMARKED = new int[256];
 
@@ -30,24 +30,35 @@ public final class Tile {
     final short[] shorts = new short[LENGTH];
     public final int[] ints = new int[LENGTH];
     final long[] longs = new long[LENGTH];
+    final int[] marks = new int[LENGTH];
     public final float[] floats = new float[LENGTH];
     public final double[] doubles = new double[LENGTH];
 
-    private final MemorySegment byteMemory = MemorySegment.ofArray(bytes);
-    private final MemorySegment shortMemory = MemorySegment.ofArray(shorts);
     final MemorySegment intMemory = MemorySegment.ofArray(ints);
     final MemorySegment longMemory = MemorySegment.ofArray(longs);
-    private final MemorySegment floatMemory = MemorySegment.ofArray(floats);
-    private final MemorySegment doubleMemory = MemorySegment.ofArray(doubles);
+
+    // These have more arrays, so ndtri makes them when it first needs them.
+    FloatNdtri floatNdtri;
+    DoubleNdtri doubleNdtri;
+
+    final TileScale<float[]> floatScale = new TileScale<>();
+    final TileScale<double[]> doubleScale = new TileScale<>();
+
+    private final Object[] arrays = {bytes, shorts, ints, longs, floats, doubles};
+    private final MemorySegment[] memories = {
+        MemorySegment.ofArray(bytes),
+        MemorySegment.ofArray(shorts),
+        intMemory,
+        longMemory,
+        MemorySegment.ofArray(floats),
+        MemorySegment.ofArray(doubles)
+    };
 
     public int rows;
     public int columns;
 
     /** Those of the run whose passes have the tile. */
     RunArguments arguments;
-
-    private FloatWork floatWork;
-    private DoubleWork doubleWork;
 
     /** Element (row, column) takes a scale's entry {@code firstEntry + row * entryDown + column * entryAlong}. */
     int firstEntry;
@@ -67,76 +78,51 @@ public final class Tile {
     }
 
     /** 4-bit elements take a byte each, and 16-bit floats are their bits. */
-    public MemorySegment memory(ElementType type) {
-        return switch (type.bits()) {
-            case 64 -> type.format() == null ? longMemory : doubleMemory;
-            case 32 -> type.format() == null ? intMemory : floatMemory;
-            case 16 -> shortMemory;
-            default -> byteMemory;
-        };
+    private static int indexOf(ElementType type) {
+        return Integer.numberOfTrailingZeros(type.wholeBytes()) + (type.format() != null && type.bits() >= 32 ? 2 : 0);
     }
 
-    /** Copies part of an {@code int[]} or a {@code long[]} to element {@code at}. */
-    public void put(Object array, int from, int at, int count) {
-        if (array instanceof int[] narrow) {
-            System.arraycopy(narrow, from, ints, at, count);
-        } else {
-            System.arraycopy((long[]) array, from, longs, at, count);
-        }
+    public MemorySegment memory(ElementType type) {
+        return memories[indexOf(type)];
+    }
+
+    public Object array(ElementType type) {
+        return arrays[indexOf(type)];
     }
 
     /** A bulk copy reinterprets at the cache's speed, where a loop with {@code floatToRawIntBits} is not vectorised. */
-    void floatsToBits(int count) {
-        MemorySegment.copy(floats, 0, intMemory, JAVA_FLOAT, 0, count);
+    void toBits(float[] values, int count) {
+        MemorySegment.copy(values, 0, intMemory, JAVA_FLOAT, 0, count);
     }
 
-    void doublesToBits(int count) {
-        MemorySegment.copy(doubles, 0, longMemory, JAVA_DOUBLE, 0, count);
+    void toBits(double[] values, int count) {
+        MemorySegment.copy(values, 0, longMemory, JAVA_DOUBLE, 0, count);
     }
 
-    void bitsToDoubles(int count) {
-        MemorySegment.copy(longMemory, JAVA_DOUBLE, 0, doubles, 0, count);
+    void fromBits(double[] values, int count) {
+        MemorySegment.copy(longMemory, JAVA_DOUBLE, 0, values, 0, count);
     }
 
-    /** Replaces marks in {@link #ints} by the indices of those that are set, and returns their count. */
+    /** The least of the ints times a sign. */
+    int least(int sign, int count) {
+        int least = Integer.MAX_VALUE;
+        for (int i = 0; i < count; i++) {
+            least = Math.min(least, sign * ints[i]);
+        }
+        return least;
+    }
+
+    /** Replaces the {@link #marks} by the indices of those that are 1, and returns their count. */
     int listMarked(int count) {
         int listed = 0;
         for (int i = 0; i < count; ) {
             int length = Math.min(UNMARKED.length, count - i);
-            int unmarked = Arrays.mismatch(ints, i, i + length, UNMARKED, 0, length);
+            int unmarked = Arrays.mismatch(marks, i, i + length, UNMARKED, 0, length);
+            i += unmarked < 0 ? length : unmarked;
             if (unmarked >= 0) {
-                ints[listed++] = i + unmarked;
+                marks[listed++] = i++;
             }
-            i += unmarked < 0 ? length : unmarked + 1;
         }
         return listed;
-    }
-
-    FloatWork floatWork() {
-        if (floatWork == null) {
-            floatWork = new FloatWork();
-        }
-        return floatWork;
-    }
-
-    DoubleWork doubleWork() {
-        if (doubleWork == null) {
-            doubleWork = new DoubleWork();
-        }
-        return doubleWork;
-    }
-
-    /** More arrays, for the passes that need them. */
-    static final class FloatWork {
-        final float[] floats = new float[LENGTH];
-        final TileScale<float[]> scale = TileScale.ofFloats();
-    }
-
-    static final class DoubleWork {
-        final double[] first = new double[LENGTH];
-        final double[] second = new double[LENGTH];
-        final long[] bits = new long[LENGTH];
-        final MemorySegment bitMemory = MemorySegment.ofArray(bits);
-        final TileScale<double[]> scale = TileScale.ofDoubles();
     }
 }

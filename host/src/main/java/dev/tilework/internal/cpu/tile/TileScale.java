@@ -1,94 +1,87 @@
 package dev.tilework.internal.cpu.tile;
 
+import java.lang.reflect.Array;
 import java.util.Arrays;
+import java.util.function.Supplier;
 
 /**
- * A scale's mean, factor and shift for each element of a tile, so that its loop needs no index arithmetic. Tiles in a row
- * mostly need the same ones, which are then kept.
+ * The pass of a scale. Where the elements of a tile have different entries, it first spreads their means, factors and
+ * shifts, so that its loop needs no index arithmetic. Tiles in a row mostly need the same ones, which are then kept.
  *
  * @param <A> an array of floats or of doubles
  */
 final class TileScale<A> {
-    private interface Gather<A> {
-        void gather(A entries, int first, int stride, A elements, int at, int count);
-    }
-
-    private final A[] arrays;
-    private final Gather<A> gather;
     private A[] constants;
-    private int firstEntry;
-    private int entryDown;
-    private int entryAlong;
-    private int columns;
-    private int rows;
+    private A[] spread;
+    private int[] layout;
 
-    private TileScale(A[] arrays, Gather<A> gather) {
-        this.arrays = arrays;
-        this.gather = gather;
-    }
-
-    static TileScale<float[]> ofFloats() {
-        return new TileScale<>(new float[3][Tile.ELEMENTS], TileScale::floats);
-    }
-
-    static TileScale<double[]> ofDoubles() {
-        return new TileScale<>(new double[3][Tile.ELEMENTS], TileScale::doubles);
-    }
-
-    /** From the means, the factors and the shifts of the entries, those of the tile's elements. */
-    A[] of(A[] ofEntries, Tile tile) {
-        boolean kept = tile.rows <= rows
-                && tile.columns == columns
-                && tile.firstEntry == firstEntry
-                && tile.entryDown == entryDown
-                && tile.entryAlong == entryAlong
-                && ofEntries == constants;
-        if (!kept) {
-            constants = ofEntries;
-            firstEntry = tile.firstEntry;
-            entryDown = tile.entryDown;
-            entryAlong = tile.entryAlong;
-            columns = tile.columns;
-            rows = tile.rows;
-            for (int part = 0; part < arrays.length; part++) {
-                spread(constants[part], arrays[part]);
-            }
-        }
-        return arrays;
-    }
-
-    private void spread(A entries, A elements) {
-        int done = 0;
-        for (int row = 0; row < (entryDown == 0 ? 1 : rows); row++, done += columns) {
-            int first = firstEntry + row * entryDown;
-            if (entryAlong == 1) {
-                System.arraycopy(entries, first, elements, done, columns);
-            } else {
-                gather.gather(entries, first, entryAlong, elements, done, columns);
-            }
-        }
-        for (; done < rows * columns; done *= 2) {
-            System.arraycopy(elements, 0, elements, done, Math.min(done, rows * columns - done));
-        }
-    }
-
-    private static void floats(float[] entries, int first, int stride, float[] elements, int at, int count) {
-        if (stride == 0) {
-            Arrays.fill(elements, at, at + count, entries[first]);
+    static void floats(float[][] parts, Tile tile, int count) {
+        float[] values = tile.floats;
+        if (parts[0].length == 1 || (tile.entryDown | tile.entryAlong) == 0) {
+            int entry = parts[0].length == 1 ? 0 : tile.firstEntry;
+            uniform(values, count, parts[0][entry], parts[1][entry], parts[2][entry]);
             return;
         }
+        float[][] each = tile.floatScale.spread(parts, tile, () -> new float[3][Tile.LENGTH]);
+        varied(values, count, each[0], each[1], each[2]);
+    }
+
+    static void doubles(double[][] parts, Tile tile, int count) {
+        double[][] each = tile.doubleScale.spread(parts, tile, () -> new double[3][Tile.LENGTH]);
+        varied(tile.doubles, count, each[0], each[1], each[2]);
+    }
+
+    private static void uniform(float[] values, int count, float mean, float scale, float shift) {
         for (int i = 0; i < count; i++) {
-            elements[at + i] = entries[first + i * stride];
+            values[i] = Math.fma(values[i] - mean, scale, shift);
         }
     }
 
-    private static void doubles(double[] entries, int first, int stride, double[] elements, int at, int count) {
-        if (stride == 0) {
-            Arrays.fill(elements, at, at + count, entries[first]);
-            return;
-        }
+    private static void varied(float[] values, int count, float[] means, float[] scales, float[] shifts) {
         for (int i = 0; i < count; i++) {
-            elements[at + i] = entries[first + i * stride];
+            values[i] = Math.fma(values[i] - means[i], scales[i], shifts[i]);
+        }
+    }
+
+    private static void varied(double[] values, int count, double[] means, double[] scales, double[] shifts) {
+        for (int i = 0; i < count; i++) {
+            values[i] = Math.fma(values[i] - means[i], scales[i], shifts[i]);
+        }
+    }
+
+    private A[] spread(A[] parts, Tile tile, Supplier<A[]> maker) {
+        int varies = Array.getLength(parts[0]) == 1 ? 0 : 1;
+        int[] wanted = {
+            tile.rows, tile.columns, varies * tile.firstEntry, varies * tile.entryDown, varies * tile.entryAlong
+        };
+        spread = spread == null ? maker.get() : spread;
+        if (parts != constants || !Arrays.equals(layout, wanted)) {
+            constants = parts;
+            layout = wanted;
+            for (int part = 0; part < parts.length; part++) {
+                int done = 0;
+                for (int row = 0; row < (wanted[3] == 0 ? 1 : tile.rows); row++, done += tile.columns) {
+                    gather(parts[part], wanted[2] + row * wanted[3], wanted[4], spread[part], done, tile.columns);
+                }
+                for (int count = tile.rows * tile.columns; done < count; done *= 2) {
+                    System.arraycopy(spread[part], 0, spread[part], done, Math.min(done, count - done));
+                }
+            }
+        }
+        return spread;
+    }
+
+    private static void gather(Object entries, int first, int stride, Object elements, int at, int count) {
+        if (stride == 1) {
+            System.arraycopy(entries, first, elements, at, count);
+        } else if (entries instanceof float[] floats && elements instanceof float[] each) {
+            for (int i = 0; i < count; i++) {
+                each[at + i] = floats[first + i * stride];
+            }
+        } else {
+            for (int i = 0; i < count; i++) {
+                ((double[]) elements)[at + i] = ((double[]) entries)[first + i * stride];
+            }
         }
     }
 }
