@@ -14,6 +14,7 @@ import dev.tilework.internal.jvm.Machine;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Product;
 import dev.tilework.internal.move.Ragged;
+import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Work;
 import java.util.Optional;
 
@@ -100,11 +101,15 @@ public final class CpuBackend implements Backend {
 
     private final class Prepared implements Executable {
         private final Plan<Schedule> plan;
-        private final int regions;
+        private long weight;
 
         Prepared(Move move, CpuPolicy planned) {
-            regions = move.regions().size();
+
             plan = CpuPlanner.plan(move, planned);
+            for (Region region : move.regions()) {
+                // A run takes less than its region, which the move's weight counts. Rows take several times as much.
+                weight += region.rank() == 0 && !region.converts() ? 0 : 4;
+            }
         }
 
         @Override
@@ -112,10 +117,9 @@ public final class CpuBackend implements Backend {
             return plan;
         }
 
-        /** A region's walk and mover take about as much as it does. */
         @Override
         public long weight() {
-            return regions;
+            return weight;
         }
 
         @Override

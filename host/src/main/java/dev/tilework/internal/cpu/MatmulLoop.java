@@ -1,9 +1,9 @@
 package dev.tilework.internal.cpu;
 
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.tile.Tile;
-import dev.tilework.internal.cpu.walk.Copier;
-import dev.tilework.internal.cpu.walk.Dim;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Product;
 import dev.tilework.internal.number.ElementType;

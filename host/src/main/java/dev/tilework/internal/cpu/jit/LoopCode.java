@@ -130,6 +130,14 @@ public final class LoopCode {
         code.iload(index).iadd().istore(index).goto_(start).labelBinding(end);
     }
 
+    /** Replaces a segment by a slice of it. */
+    static void slice(CodeBuilder code, int segment, Runnable start, long bytes) {
+        code.aload(segment);
+        start.run();
+        code.loadConstant(bytes).invokeinterface(SEGMENT, "asSlice", MethodTypeDesc.of(SEGMENT, CD_long, CD_long));
+        code.astore(segment);
+    }
+
     public static void load(CodeBuilder code, int segment, TypeKind kind, Runnable position) {
         ClassDesc layout = pushPlace(code, segment, kind, position);
         code.invokeinterface(SEGMENT, "get", MethodTypeDesc.of(kind.upperBound(), layout, CD_long));

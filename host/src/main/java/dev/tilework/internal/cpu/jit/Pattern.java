@@ -23,7 +23,7 @@ public final class Pattern {
     private static final int MAX_KEPT = 512;
 
     /** The JIT compiles a loop after some hundreds of calls of this many turns. */
-    private static final int SAMPLE_TURNS = 32;
+    public static final int SAMPLE_TURNS = 32;
 
     /** Fully compiled code takes under 1 ns for a load or a store, and the tier before it over 20. */
     private static final int QUICK_NANOS = 4;

@@ -8,9 +8,10 @@ import java.util.List;
  * What one turn of a loop moves: all that generated code knows. Operands, positions, counts and constants are its
  * arguments, so batches of every size share a row.
  *
- *  @param strides the bytes by which each stream advances at a turn. A stream is a position in a source or a target
+ *  @param count the rows of every call if they are few and always as many, and otherwise 0
+ * @param strides the bytes by which each stream advances at a turn. A stream is a position in a source or a target
  */
-public record Row(long[] strides, List<Piece> pieces) {
+public record Row(int count, long[] strides, List<Piece> pieces) {
     /** The JVM's copy takes longer runs. Its vectors then make up for its start. */
     public static final int MAX_WORD_BYTES = 32;
 
@@ -45,7 +46,10 @@ public record Row(long[] strides, List<Piece> pieces) {
 
     @Override
     public boolean equals(Object other) {
-        return other instanceof Row row && Arrays.equals(strides, row.strides) && pieces.equals(row.pieces);
+        return other instanceof Row row
+                && count == row.count
+                && Arrays.equals(strides, row.strides)
+                && pieces.equals(row.pieces);
     }
 
     @Override

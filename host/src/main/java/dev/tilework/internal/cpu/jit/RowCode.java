@@ -8,6 +8,8 @@ import java.lang.classfile.TypeKind;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.stream.IntStream;
 
 /** Writes a row's {@link RowLoop}: one counted loop with constant strides, whose bounds the JIT checks before it starts. */
 final class RowCode {
@@ -27,7 +29,12 @@ final class RowCode {
     static RowLoop define(Row row, Words words, long kinds) {
         return LoopCode.define(RowLoop.class, code -> {
             RowCode writer = new RowCode(code, row, words, kinds);
-            LoopCode.repeat(code, code.parameterSlot(4), code::iconst_1, writer::writeTurn);
+            int turns = code.parameterSlot(4);
+            if (row.count() > 0) {
+                IntStream.range(0, row.strides().length).forEach(writer::slice);
+                code.loadConstant(row.count() / words.rows).istore(turns);
+            }
+            LoopCode.repeat(code, turns, code::iconst_1, writer::writeTurn);
         });
     }
 
@@ -57,6 +64,25 @@ final class RowCode {
                 }
             }
         }
+    }
+
+    /** In a slice of a constant length, a loop of a constant length needs no bounds check at all. */
+    private void slice(int stream) {
+        LongSummaryStatistics touched = new LongSummaryStatistics();
+        for (Row.Piece piece : row.pieces()) {
+            int read = piece.steps().isEmpty()
+                    ? piece.bytes()
+                    : piece.steps().getFirst().from().wholeBytes();
+            if (piece.source() == stream || piece.target() == stream) {
+                touched.accept(piece.source() == stream ? piece.from() : piece.to());
+                touched.accept(piece.source() == stream ? piece.from() + read : piece.to() + piece.bytes());
+            }
+        }
+        long reach = (row.count() - 1) * row.strides()[stream];
+        long low = touched.getMin() + Math.min(reach, 0);
+        Runnable start = () -> code.lload(positions[stream]).loadConstant(low).ladd();
+        LoopCode.slice(code, segments[stream], start, touched.getMax() + Math.max(reach, 0) - low);
+        code.loadConstant(-low).lstore(positions[stream]);
     }
 
     private CodeBuilder element(int parameter, int index) {

@@ -7,9 +7,9 @@ import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Template;
 import dev.tilework.internal.backend.Tiling;
+import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
-import dev.tilework.internal.cpu.walk.Copier;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Ragged;
 import dev.tilework.internal.number.Fill;
@@ -41,8 +41,7 @@ public final class RaggedWriter implements Executable, Tiling {
                             rows[end], batch.skipped()[end], tile.array(batch.rowType()), count, batch.kept()[end]);
                 }
                 tile.shape(1, count);
-                passes.run(tile, task.arguments());
-                writeValues(task, tile.memory(batch.valueType()), first, end);
+                writeValues(task, passes.run(tile, task.arguments(), false, batch.valueType()), first, end);
             }
             writeMask(task);
         }

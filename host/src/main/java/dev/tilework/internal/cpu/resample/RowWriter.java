@@ -2,10 +2,10 @@ package dev.tilework.internal.cpu.resample;
 
 import static dev.tilework.internal.number.ElementType.INT32;
 
+import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
-import dev.tilework.internal.cpu.walk.Copier;
-import dev.tilework.internal.cpu.walk.Dim;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.move.Region;
@@ -79,14 +79,8 @@ final class RowWriter {
                     part.entry() + channel * region.entryStride(channelDim) + row * region.entryStride(channelDim + 1),
                     0,
                     region.entryStride(channelDim + 2));
-            passes.run(tile, task.arguments());
-            Copier.copy(
-                    tile.memory(type),
-                    0,
-                    target,
-                    origin + targetOf(part, row, channel, 0),
-                    type.wholeBytes(),
-                    elements);
+            MemorySegment results = passes.run(tile, task.arguments(), false, type);
+            Copier.copy(results, 0, target, origin + targetOf(part, row, channel, 0), type.wholeBytes(), elements);
         };
     }
 

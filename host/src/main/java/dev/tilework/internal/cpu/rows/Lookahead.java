@@ -1,7 +1,7 @@
 package dev.tilework.internal.cpu.rows;
 
-import dev.tilework.internal.cpu.walk.Copier;
-import dev.tilework.internal.cpu.walk.Dim;
+import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Task;
 import java.lang.foreign.MemorySegment;

@@ -1,5 +1,6 @@
 package dev.tilework.internal.cpu.rows;
 
+import dev.tilework.internal.cpu.jit.Pattern;
 import dev.tilework.internal.cpu.jit.Row;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.transpose.Transposer;
@@ -42,6 +43,8 @@ public final class RowPlanner {
     public void addSweeps(List<Region> group, List<Sweep> sweeps) {
         Map<List<Long>, List<Part>> byRows = new LinkedHashMap<>();
         long streams = group.size();
+        List<Sweep> band = new ArrayList<>();
+        long bytes = 0;
         for (Region region : group) {
             Nest nest = Nest.of(region);
             Part part = Part.of(nest, region.converts() ? passes.computeIfAbsent(region.steps(), Passes::new) : null);
@@ -50,8 +53,9 @@ public final class RowPlanner {
             boolean alone = Tiler.scatters(part.nest().aroundLastDim())
                     || nest.piece() >= Tiler.TILE_BYTES
                     || region.targetBits() < 8;
+            bytes += nest.sizeUnder(-1);
             if (transposer.isPresent() || alone) {
-                sweeps.add(transposer.isPresent() ? transposer.get() : walk(List.of(part), Tiler.TILE_BYTES, true));
+                band.add(transposer.isPresent() ? transposer.get() : walk(List.of(part), Tiler.TILE_BYTES, true));
             } else {
                 streams = Math.max(
                         streams,
@@ -63,12 +67,17 @@ public final class RowPlanner {
             }
         }
         long tileBytes = Math.max(Math.min(streams * BYTES_PER_STREAM, MAX_TILE_BYTES), streams * MIN_BYTES_PER_STREAM);
-        List<Walk> band = new ArrayList<>();
+
         for (List<Part> parts : byRows.values()) {
             parts.sort(Comparator.comparingLong(part -> part.nest().to()));
             band.add(walk(parts, tileBytes, false));
         }
-        sweeps.addAll(Band.of(band, tileBytes));
+        if (band.size() < 2 || bytes <= tileBytes) {
+            sweeps.addAll(band);
+        } else {
+            long cost = band.stream().mapToLong(Sweep::cost).sum();
+            sweeps.add(new Band(band, cost, Math.ceilDiv(cost, Math.ceilDiv(bytes, tileBytes))));
+        }
     }
 
     /** The extents and target strides of all dims but the columns. A part that is left to its passes shares no row. */
@@ -100,11 +109,13 @@ public final class RowPlanner {
                         .with(order.around(first.columns()).dims(), first.nest().piece())))
                 : parts;
         int down = tiles.loopDim(along);
-        return new Walk(tiles, ordered.stream().map(Part::nest).toList(), down, along, sections(ordered, down, along));
+        int few = along != tiles.split() && tiles.extent(along) <= Pattern.SAMPLE_TURNS ? (int) tiles.extent(along) : 0;
+        return new Walk(
+                tiles, ordered.stream().map(Part::nest).toList(), down, along, sections(ordered, down, along, few));
     }
 
     /** Cuts a row into as few sections as the JIT can compile. */
-    private List<Section> sections(List<Part> row, int down, int along) {
+    private List<Section> sections(List<Part> row, int down, int along, int few) {
         List<Section> sections = new ArrayList<>();
         List<Part> parts = new ArrayList<>();
         long accesses = 0;
@@ -112,7 +123,7 @@ public final class RowPlanner {
         for (Part part : row) {
             for (long done = 0, count; done < part.columns().extent(); done += count) {
                 if (pieces == MAX_PIECES || accesses + part.accesses(along) > Row.MAX_ACCESSES) {
-                    sections.add(new Section(parts, down, along, eager));
+                    sections.add(new Section(parts, down, along, few, eager));
                     parts = new ArrayList<>();
                     accesses = 0;
                     pieces = 0;
@@ -124,7 +135,7 @@ public final class RowPlanner {
                 pieces += count;
             }
         }
-        sections.add(new Section(parts, down, along, eager));
+        sections.add(new Section(parts, down, along, few, eager));
         return sections;
     }
 }

@@ -1,10 +1,10 @@
 package dev.tilework.internal.cpu.rows;
 
+import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.jit.Pattern;
 import dev.tilework.internal.cpu.jit.Row;
-import dev.tilework.internal.cpu.walk.Dim;
 import dev.tilework.internal.cpu.walk.Nest;
-import dev.tilework.internal.cpu.walk.Scratch;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Step;
@@ -18,6 +18,8 @@ import java.util.List;
  * moved by itself. The last dim of a part is its columns, and the others are the same for all.
  */
 final class Section {
+    private static final int MAX_RUN_BYTES = 512;
+
     /** A position in the source of a piece, or in its target. */
     private record Stream(Nest nest, boolean writes) {
         long origin() {
@@ -59,7 +61,7 @@ final class Section {
     /** That of the latest call. Threads may race to replace it. */
     private Pattern pattern;
 
-    Section(List<Part> parts, int down, int along, boolean eager) {
+    Section(List<Part> parts, int down, int along, int count, boolean eager) {
         this.parts = parts;
         this.down = down;
         this.along = along;
@@ -71,8 +73,9 @@ final class Section {
         for (Part part : parts) {
             Nest nest = part.nest();
             bytes += nest.sizeUnder(-1) / nest.piece() * Math.max(nest.piece(), Row.MAX_WORD_BYTES);
-            gains |= nest.piece() <= Row.MAX_WORD_BYTES || parts.size() > 1;
-            possible &= part.compiles() && nest.dim(along).entry() == 0 && nest.piece() <= Scratch.PATTERN_BYTES;
+            // Longer runs gain only where many are read side by side.
+            gains |= nest.piece() <= (parts.size() > 2 ? MAX_RUN_BYTES : Row.MAX_WORD_BYTES);
+            possible &= part.compiles() && nest.dim(along).entry() == 0 && nest.piece() <= Copier.PATTERN_BYTES;
         }
         for (int i = 0; gains && possible && i < parts.size(); i++) {
             Part part = parts.get(i);
@@ -82,7 +85,7 @@ final class Section {
         }
         long[] strides = new long[streams.size()];
         Arrays.setAll(strides, stream -> streams.get(stream).stride(along));
-        row = pieces.isEmpty() ? null : new Row(strides, pieces);
+        row = pieces.isEmpty() ? null : new Row(count, strides, pieces);
         Nest first = parts.getFirst().nest();
         worthOfRow = (double) Pattern.worth(bytes) * first.sizeUnder(first.last() - 1) / first.sizeUnder(-1);
     }

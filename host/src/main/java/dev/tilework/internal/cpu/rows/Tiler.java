@@ -2,7 +2,7 @@ package dev.tilework.internal.cpu.rows;
 
 import static java.lang.Math.ceilDiv;
 
-import dev.tilework.internal.cpu.walk.Copier;
+import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.walk.Nest;
 
 /**

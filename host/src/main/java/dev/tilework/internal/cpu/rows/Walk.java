@@ -1,6 +1,5 @@
 package dev.tilework.internal.cpu.rows;
 
-import dev.tilework.internal.cpu.walk.Dim;
 import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Sweep;
 import dev.tilework.internal.cpu.walk.Task;
@@ -12,11 +11,11 @@ import java.util.stream.Stream;
  * adjacent slabs.
  */
 final class Walk implements Sweep {
-    final Nest nest;
-    final int split;
+    private final Nest nest;
+    private final int split;
 
     /** What the sections write. Their outer dims are the nest's. */
-    final List<Nest> parts;
+    private final List<Nest> parts;
 
     private final long step;
     private final int down;
@@ -55,96 +54,48 @@ final class Walk implements Sweep {
 
     @Override
     public void run(Task task, long from, long to) {
-        new Cursor(task, cut(from), cut(to)).advanceTo(Long.MAX_VALUE);
+        long[] index = new long[nest.dims().length];
+        for (long slab = cut(from), end = cut(to), count; slab < end; slab += count) {
+            nest.place(index, 0, split + 1, slab);
+            count = Math.min(
+                    end - slab < 2 * step ? end - slab : step, nest.dim(split).extent() - index[split]);
+            if (lookahead != null) {
+                lookahead.read(task, index, count);
+            }
+            tile(task, index, split, count);
+        }
     }
 
-    /** Slabs of single elements are cut at multiples of 64, which splits no byte. */
+    /** Short slabs are cut at multiples of 64, which splits no byte and no turn of a loop. */
     private long cut(long cost) {
         return cost == cost() ? slabs : (cost / slabCost) & (split == nest.last() && slabCost < 64 ? -64 : -1);
     }
 
-    /** How many slabs start before a position, counted from the target's first element. The dims must be in target order. */
-    long slabsBefore(long position) {
-        long rest = position - nest.to() - 1;
-        if (rest < 0) {
-            return 0;
+    /** Calls the sections for each index of the dims that they do not take, from {@code dim} on. */
+    private void tile(Task task, long[] index, int dim, long count) {
+        if (dim == index.length) {
+            for (int i = 0; i < sections.size(); i++) {
+                sections.get(i).move(task, index, extent(down, count), extent(along, count));
+            }
+            return;
         }
-        long index = 0;
-        for (int i = 0; i <= split; i++) {
-            Dim dim = nest.dim(i);
-            long at = Math.min(rest / dim.target(), dim.extent() - 1);
-            index = index * dim.extent() + at;
-            rest -= at * dim.target();
+        long first = index[dim];
+        long end = first + (dim == down || dim == along ? 1 : extent(dim, count));
+        for (; index[dim] < end; index[dim]++) {
+            tile(task, index, dim + 1, count);
         }
-        return index + 1;
+        index[dim] = first;
     }
 
-    /** One task's place in a range of the slabs. */
-    final class Cursor {
-        private final Task task;
-        private final long[] index = new long[nest.dims().length];
-        private long left;
-
-        Cursor(Task task, long first, long end) {
-            this.task = task;
-            left = end - first;
-            index[split] = first;
-            carry();
-        }
-
-        private void carry() {
-            for (int dim = split; dim > 0 && index[dim] >= nest.dim(dim).extent(); dim--) {
-                index[dim - 1] += index[dim] / nest.dim(dim).extent();
-                index[dim] %= nest.dim(dim).extent();
-            }
-        }
-
-        /** Writes the slabs that start before a position in the target's memory. */
-        void advanceTo(long position) {
-            Dim dim = nest.dim(split);
-            for (long to = nest.to(task, index); left > 0 && to < position; to = nest.to(task, index)) {
-                long most = position == Long.MAX_VALUE ? step : (position - to - 1) / dim.target() + 1;
-                long count = Math.min(Math.min(left, dim.extent() - index[split]), most);
-                if (lookahead != null) {
-                    lookahead.read(task, index, count);
-                }
-                tile(split, count);
-                left -= count;
-                index[split] += count;
-                carry();
-            }
-        }
-
-        /** Calls the sections for each index of the dims that they do not take, from {@code dim} on. */
-        private void tile(int dim, long count) {
-            if (dim == index.length) {
-                for (int i = 0; i < sections.size(); i++) {
-                    sections.get(i).move(task, index, extent(down, count), extent(along, count));
-                }
-                return;
-            }
-            long first = index[dim];
-            long end = first + (dim == down || dim == along ? 1 : extent(dim, count));
-            for (; index[dim] < end; index[dim]++) {
-                tile(dim + 1, count);
-            }
-            index[dim] = first;
-        }
-
-        private long extent(int dim, long count) {
-            return dim == split ? count : nest.dim(dim).extent();
-        }
+    private long extent(int dim, long count) {
+        return dim == split ? count : nest.dim(dim).extent();
     }
 
     @Override
     public Stream<Stretch> written(long from, long to) {
-        return slabsWritten(cut(from), cut(to));
-    }
-
-    Stream<Stretch> slabsWritten(long first, long end) {
         return parts.stream().flatMap(part -> {
             long pieces = part.sizeUnder(split) / part.piece();
-            return part.written(first * pieces, end * pieces);
+            return part.written(cut(from) * pieces, cut(to) * pieces);
         });
     }
 

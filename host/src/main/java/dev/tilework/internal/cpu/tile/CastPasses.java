@@ -16,8 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The passes of a cast. What Java has no instruction for goes through float32 where that is exact, and else through float64. */
 final class CastPasses {
-    private static final int MAGNITUDE = 0x7FFF_FFFF;
-    private static final int INFINITY = 0x7F80_0000;
+    private static final Tile.Pass TO_BITS = new Tile.Reinterpret(Tile.FLOATS, Tile.INTS, Float.BYTES);
 
     /** A float of 8 bits or fewer depends on the sign, the exponent, four bits of the mantissa, and whether any later bit is set. */
     private static final int DROPPED_OF_FLOAT = 18;
@@ -44,7 +43,7 @@ final class CastPasses {
             passes.add((tile, count) -> lookUp(values, tile, count));
             add(passes, FLOAT32, to);
         } else if (from.format() == FloatFormat.BFLOAT16) {
-            passes.add(Packing::bfloatsToFloats);
+            passes.addAll(Packing.BFLOATS_TO_FLOATS);
             add(passes, FLOAT32, to);
         } else if (from.format() == FloatFormat.FLOAT32) {
             addFromFloats(passes, to);
@@ -69,12 +68,13 @@ final class CastPasses {
 
     private static void addFromFloats(List<Tile.Pass> passes, ElementType to) {
         if (to.kind() == ElementType.Kind.BOOL) {
-            passes.addAll(List.of(CastPasses::nonzero, Packing::intsToBytes));
+            passes.addAll(List.of(TO_BITS, CastPasses::nonzero));
+            passes.addAll(Packing.INTS_TO_BYTES);
         } else if (to.format() == FloatFormat.BFLOAT16) {
-            passes.addAll(List.of(CastPasses::roundToBfloats, Packing::intsToShorts));
+            passes.addAll(Packing.FLOATS_TO_BFLOATS);
         } else if (to.format() != null && to.bits() <= 8) {
             byte[] codes = CODES.computeIfAbsent(to, CastPasses::codesOf);
-            passes.addAll(List.of(CastPasses::keepLeadingBits, (tile, count) -> lookUp(codes, tile, count)));
+            passes.addAll(List.of(TO_BITS, CastPasses::keepLeadingBits, (tile, count) -> lookUp(codes, tile, count)));
         } else if (to.format() != null || to.isExactInLong()) {
             addJavas(passes, FLOAT32, to);
         } else {
@@ -91,7 +91,7 @@ final class CastPasses {
             passes.add((tile, count) -> loop.run(tile.array(from), tile.array(kept), count));
         }
         if (packs) {
-            passes.add(to.bits() == 16 ? Packing::intsToShorts : Packing::intsToBytes);
+            passes.addAll(to.bits() == 16 ? Packing.INTS_TO_SHORTS : Packing.INTS_TO_BYTES);
         }
     }
 
@@ -117,24 +117,15 @@ final class CastPasses {
     }
 
     private static void nonzero(Tile tile, int count) {
-        tile.toBits(tile.floats, count);
-        for (int i = 0; i < count; i++) {
-            tile.ints[i] = -(tile.ints[i] & MAGNITUDE) >>> 31;
-        }
-    }
 
-    private static void roundToBfloats(Tile tile, int count) {
-        tile.toBits(tile.floats, count);
         for (int i = 0; i < count; i++) {
-            int bits = tile.ints[i];
-            int nan = (INFINITY - (bits & MAGNITUDE)) >> 31;
-            tile.ints[i] = (((bits + 0x7FFF + ((bits >> 16) & 1)) >> 16) & ~nan) | (0x7FC0 & nan);
+            tile.ints[i] = -(tile.ints[i] & Integer.MAX_VALUE) >>> 31;
         }
     }
 
     /** What is dropped sets the last bit that is kept. */
     private static void keepLeadingBits(Tile tile, int count) {
-        tile.toBits(tile.floats, count);
+
         int dropped = (1 << DROPPED_OF_FLOAT) - 1;
         for (int i = 0; i < count; i++) {
             tile.ints[i] = (tile.ints[i] | ((tile.ints[i] & dropped) + dropped)) >>> DROPPED_OF_FLOAT;

@@ -1,67 +1,68 @@
 package dev.tilework.internal.cpu.tile;
 
-import static java.lang.Math.ceilDiv;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+import static dev.tilework.internal.cpu.tile.Tile.FLOATS;
+import static dev.tilework.internal.cpu.tile.Tile.INTS;
+import static dev.tilework.internal.cpu.tile.Tile.LONGS;
 
-import java.lang.foreign.MemorySegment;
+import dev.tilework.internal.cpu.tile.Tile.Reinterpret;
+import java.util.List;
 
 /**
- * Passes between ints and the narrower integers. The JIT does not vectorise a loop that narrows or widens those, but it does
- * one between ints and longs. So these see two elements as one of twice the size.
+ * Passes between 32 bits and fewer. The JIT does not vectorise a loop that narrows ints or widens to them, but it does one
+ * between ints and longs. So these see two elements as one of twice the size.
  */
 final class Packing {
+    static final List<Tile.Pass> INTS_TO_SHORTS =
+            List.of(new Reinterpret(INTS, LONGS, 4), Packing::packShorts, new Reinterpret(INTS, Tile.SHORTS, 2));
+
+    static final List<Tile.Pass> INTS_TO_BYTES = List.of(
+            new Reinterpret(INTS, LONGS, 4),
+            Packing::packShorts,
+            new Reinterpret(INTS, LONGS, 2),
+            Packing::packBytes,
+            new Reinterpret(INTS, Tile.BYTES, 1));
+
+    static final List<Tile.Pass> FLOATS_TO_BFLOATS =
+            List.of(new Reinterpret(FLOATS, LONGS, 4), Packing::round, new Reinterpret(INTS, Tile.SHORTS, 2));
+
+    static final List<Tile.Pass> BFLOATS_TO_FLOATS =
+            List.of(new Reinterpret(Tile.SHORTS, INTS, 2), Packing::spread, new Reinterpret(LONGS, FLOATS, 4));
+
+    /** Multiplies an int into both halves of a long. */
+    private static final long BOTH = 0x1_0000_0001L;
 
     private Packing() {}
 
-    static void intsToShorts(Tile tile, int count) {
-
-        pairUp(tile, ceilDiv(count, 2));
-        MemorySegment.copy(tile.intMemory, JAVA_SHORT, 0, tile.shorts, 0, count);
-    }
-
-    static void intsToBytes(Tile tile, int count) {
-
-        pairUp(tile, ceilDiv(count, 2));
-        MemorySegment.copy(tile.intMemory, JAVA_LONG_UNALIGNED, 0, tile.longs, 0, ceilDiv(count, 4));
-        packBytes(tile.longs, tile.ints, ceilDiv(count, 4));
-        MemorySegment.copy(tile.intMemory, JAVA_BYTE, 0, tile.bytes, 0, count);
-    }
-
-    /** Leaves the low halves of two ints in each int. */
-    private static void pairUp(Tile tile, int pairs) {
-        MemorySegment.copy(tile.intMemory, JAVA_LONG_UNALIGNED, 0, tile.longs, 0, pairs);
-        packShorts(tile.longs, tile.ints, pairs);
-    }
-
-    private static void packShorts(long[] pairs, int[] packed, int count) {
-        for (int i = 0; i < count; i++) {
-            long halves = pairs[i] & 0x0000_FFFF_0000_FFFFL;
-            packed[i] = (int) (halves | (halves >>> 16));
+    private static void packShorts(Tile tile, int count) {
+        for (int i = 0; i < (count + 1) >> 1; i++) {
+            long halves = tile.longs[i] & 0xFFFF * BOTH;
+            tile.ints[i] = (int) (halves | (halves >>> 16));
         }
     }
 
-    private static void packBytes(long[] fours, int[] packed, int count) {
-        for (int i = 0; i < count; i++) {
-            long bytes = fours[i] & 0x00FF_00FF_00FF_00FFL;
-            long halves = (bytes | (bytes >>> 8)) & 0x0000_FFFF_0000_FFFFL;
-            packed[i] = (int) (halves | (halves >>> 16));
+    private static void packBytes(Tile tile, int count) {
+        for (int i = 0; i < (count + 3) >> 2; i++) {
+            long bytes = tile.longs[i] & 0x00FF_00FF * BOTH;
+            long halves = (bytes | (bytes >>> 8)) & 0xFFFF * BOTH;
+            tile.ints[i] = (int) (halves | (halves >>> 16));
         }
     }
 
-    /** Makes each short the high half of a float. */
-    static void bfloatsToFloats(Tile tile, int count) {
-        MemorySegment.copy(tile.shorts, 0, tile.intMemory, JAVA_SHORT, 0, count);
-        spreadShorts(tile.ints, tile.longs, ceilDiv(count, 2));
-        MemorySegment.copy(tile.longMemory, JAVA_FLOAT, 0, tile.floats, 0, count);
+    /** A NaN first becomes the usual one, so that no sum carries into the other half. */
+    private static void round(Tile tile, int count) {
+        for (int i = 0; i < (count + 1) >> 1; i++) {
+            long signs = ((tile.longs[i] & 0x7FFF_FFFF * BOTH) + 0x007F_FFFF * BOTH) & 0x8000_0000L * BOTH;
+            long nans = (signs << 1) - (signs >>> 31);
+            long bits = tile.longs[i] ^ ((tile.longs[i] ^ 0x7FC0_0000 * BOTH) & nans);
+            long rounded = bits + 0x7FFF * BOTH + ((bits >>> 16) & BOTH);
+            tile.ints[i] = (int) (((rounded >>> 16) & 0xFFFF) | ((rounded >>> 32) & 0xFFFF_0000L));
+        }
     }
 
-    private static void spreadShorts(int[] packed, long[] pairs, int count) {
-        for (int i = 0; i < count; i++) {
-            long both = packed[i];
-            pairs[i] = ((both << 16) & 0xFFFF_0000L) | ((both << 32) & 0xFFFF_0000_0000_0000L);
+    private static void spread(Tile tile, int count) {
+        for (int i = 0; i < (count + 1) >> 1; i++) {
+            long both = tile.ints[i];
+            tile.longs[i] = ((both << 16) & 0xFFFF_0000L) | ((both << 32) & 0xFFFF_0000_0000_0000L);
         }
     }
 }

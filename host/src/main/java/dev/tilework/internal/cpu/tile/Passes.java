@@ -4,6 +4,7 @@ import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.NdtriTables;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -11,6 +12,12 @@ import java.util.List;
 public final class Passes {
     private final Tile.Pass[] passes;
     private final int elements;
+
+    /** A first or last pass that only reinterprets, and is left to the load or the store; or null. */
+    private final Tile.Reinterpret input;
+
+    private final Tile.Reinterpret output;
+
     private final List<Step> steps;
 
     public Passes(List<Step> steps) {
@@ -41,7 +48,10 @@ public final class Passes {
                     all.add(type.bits() == 32 ? FloatNdtri::apply : DoubleNdtri::apply);
             }
         }
-        passes = all.toArray(new Tile.Pass[0]);
+        input = !all.isEmpty() && all.getFirst() instanceof Tile.Reinterpret first ? first : null;
+        output = !all.isEmpty() && all.getLast() instanceof Tile.Reinterpret last ? last : null;
+        passes = all.subList(input == null ? 0 : 1, all.size() - (output == null ? 0 : 1))
+                .toArray(new Tile.Pass[0]);
         elements = fewest;
     }
 
@@ -60,10 +70,20 @@ public final class Passes {
         return elements;
     }
 
-    public void run(Tile tile, RunArguments arguments) {
+    /** Where to load the elements, which have this type. */
+    public MemorySegment input(Tile tile, ElementType type) {
+        return input == null ? tile.memory(type) : tile.memories[input.to()];
+    }
+
+    /** Takes elements that are {@code loaded} to {@link #input}, or else lie in their type's array. It returns the results' memory. */
+    public MemorySegment run(Tile tile, RunArguments arguments, boolean loaded, ElementType result) {
         tile.arguments = arguments;
+        if (input != null && !loaded) {
+            input.run(tile, tile.rows * tile.columns);
+        }
         for (Tile.Pass pass : passes) {
             pass.run(tile, tile.rows * tile.columns);
         }
+        return output == null ? tile.memory(result) : tile.memories[output.from()];
     }
 }

@@ -3,6 +3,7 @@ package dev.tilework.internal.cpu.tile;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 
+import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.number.ElementType;
 import java.lang.foreign.MemorySegment;
@@ -34,8 +35,8 @@ public final class Tile {
     public final float[] floats = new float[LENGTH];
     public final double[] doubles = new double[LENGTH];
 
-    final MemorySegment intMemory = MemorySegment.ofArray(ints);
-    final MemorySegment longMemory = MemorySegment.ofArray(longs);
+    private final MemorySegment intMemory = MemorySegment.ofArray(ints);
+    private final MemorySegment longMemory = MemorySegment.ofArray(longs);
 
     // These have more arrays, so ndtri makes them when it first needs them.
     FloatNdtri floatNdtri;
@@ -44,8 +45,15 @@ public final class Tile {
     final TileScale<float[]> floatScale = new TileScale<>();
     final TileScale<double[]> doubleScale = new TileScale<>();
 
+    // The arrays' numbers.
+    static final int BYTES = 0;
+    static final int SHORTS = 1;
+    static final int INTS = 2;
+    static final int LONGS = 3;
+    static final int FLOATS = 4;
+
     private final Object[] arrays = {bytes, shorts, ints, longs, floats, doubles};
-    private final MemorySegment[] memories = {
+    final MemorySegment[] memories = {
         MemorySegment.ofArray(bytes),
         MemorySegment.ofArray(shorts),
         intMemory,
@@ -78,7 +86,7 @@ public final class Tile {
     }
 
     /** 4-bit elements take a byte each, and 16-bit floats are their bits. */
-    private static int indexOf(ElementType type) {
+    static int indexOf(ElementType type) {
         return Integer.numberOfTrailingZeros(type.wholeBytes()) + (type.format() != null && type.bits() >= 32 ? 2 : 0);
     }
 
@@ -88,6 +96,14 @@ public final class Tile {
 
     public Object array(ElementType type) {
         return arrays[indexOf(type)];
+    }
+
+    /** Moves the elements' bits to another array. Before the first pass and after the last, the load or the store does so. */
+    record Reinterpret(int from, int to, int size) implements Pass {
+        @Override
+        public void run(Tile tile, int count) {
+            Copier.copy(tile.memories[from], 0, tile.memories[to], 0, (long) count * size);
+        }
     }
 
     /** A bulk copy reinterprets at the cache's speed, where a loop with {@code floatToRawIntBits} is not vectorised. */

@@ -2,9 +2,9 @@ package dev.tilework.internal.cpu.transpose;
 
 import static java.lang.Math.ceilDiv;
 
+import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.tile.Passes;
-import dev.tilework.internal.cpu.walk.Copier;
-import dev.tilework.internal.cpu.walk.Dim;
 import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Plane;
 import dev.tilework.internal.cpu.walk.Sweep;
@@ -148,14 +148,6 @@ public final class Transposer implements Sweep {
         return new Corner(tile / across / down, tile / across % down * tileLines, tile % across * tileRows);
     }
 
-    /** Spreads a number over the indices of some dims. */
-    private void place(long[] index, int firstDim, int endDim, long number) {
-        for (int dim = endDim - 1; dim >= firstDim; dim--) {
-            index[dim] = dim == firstDim ? number : number % nest.dim(dim).extent();
-            number = dim == firstDim ? 0 : number / nest.dim(dim).extent();
-        }
-    }
-
     @Override
     public void run(Task task, long from, long to) {
         long[] index = new long[nest.dims().length];
@@ -163,10 +155,10 @@ public final class Transposer implements Sweep {
             Corner corner = corner(tile);
             int height = (int) Math.min(tileLines, lines - corner.line);
             int length = (int) Math.min(tileRows, rows - corner.row);
-            place(index, 0, firstRowDim, corner.outer);
-            place(index, firstRowDim, firstLineDim, corner.row);
+            nest.place(index, 0, firstRowDim, corner.outer);
+            nest.place(index, firstRowDim, firstLineDim, corner.row);
             read(task, index, corner.line, height, length);
-            place(index, firstLineDim, index.length, corner.line);
+            nest.place(index, firstLineDim, index.length, corner.line);
             write(task, index, corner.row, height, length);
         }
     }
@@ -180,7 +172,7 @@ public final class Transposer implements Sweep {
         Plane stager = new Plane(task, nest, passes, nest.source(task), memory);
         int batch = side * Math.max(BATCH_BYTES / (Long.BYTES * length), 1);
         for (int next = 0, count; next < height; next += count) {
-            place(index, firstLineDim, index.length, firstLine + next);
+            nest.place(index, firstLineDim, index.length, firstLine + next);
             count = (int) Math.min(Math.min(height - next, batch), line.extent() - index[nest.last()]);
             long from = nest.from(task, index);
             long entry = nest.entry(index);
@@ -206,7 +198,7 @@ public final class Transposer implements Sweep {
                 Stage.gatherRows(stage, Stage.plane(plane, piece) + column, pitch, ceilDiv(height, side));
                 int present = Math.min(Stage.ROWS, ceilDiv(length - plane, side) - column);
                 for (int next = 0, count; next < present; next += count) {
-                    place(index, firstRowDim, firstLineDim, firstRow + (long) (column + next) * side + plane);
+                    nest.place(index, firstRowDim, firstLineDim, firstRow + (long) (column + next) * side + plane);
                     count = (int) Math.min(present - next, ceilDiv(row.extent() - index[firstLineDim - 1], side));
                     Dim down = new Dim(count, Stage.gathered(1) - Stage.gathered(0), side * row.target());
                     Copier.copy(

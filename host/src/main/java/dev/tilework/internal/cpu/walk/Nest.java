@@ -1,5 +1,6 @@
 package dev.tilework.internal.cpu.walk;
 
+import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.move.Region;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -69,6 +70,15 @@ public record Nest(Region region, long from, long to, long entry, Dim[] dims, lo
         return at;
     }
 
+    /** Spreads a number over the indices of some dims, as its digits. */
+    public void place(long[] index, int firstDim, int endDim, long number) {
+        for (int dim = endDim - 1; dim >= firstDim; dim--) {
+            long above = dim == firstDim ? 0 : number / dims[dim].extent();
+            index[dim] = number - above * dims[dim].extent();
+            number = above;
+        }
+    }
+
     public int last() {
         return dims.length - 1;
     }
@@ -89,15 +99,6 @@ public record Nest(Region region, long from, long to, long entry, Dim[] dims, lo
     /** The bytes of a plain copy that would take about as long: 8 for each converted element. */
     public long cost() {
         return region.converts() ? sizeUnder(-1) / piece * 8 : sizeUnder(-1);
-    }
-
-    /** One past the last position that it writes. */
-    public long end() {
-        long end = to + piece;
-        for (Dim dim : dims) {
-            end += (dim.extent() - 1) * dim.target();
-        }
-        return end;
     }
 
     /** The dim whose neighbours lie closest in the source, if that is not the last; else -1. */

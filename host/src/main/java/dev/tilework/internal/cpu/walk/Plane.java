@@ -1,5 +1,7 @@
 package dev.tilework.internal.cpu.walk;
 
+import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.number.ElementType;
@@ -20,7 +22,7 @@ public record Plane(Task task, Nest nest, Passes passes, MemorySegment source, M
     public void move(long from, long to, long entry, Dim down, Dim along) {
         if (passes != null) {
             convert(from, to, entry, down, along);
-        } else if (nest.region().isFill() && nest.piece() > Scratch.PATTERN_BYTES) {
+        } else if (nest.region().isFill() && nest.piece() > Copier.PATTERN_BYTES) {
             for (long i = 0; i < down.extent() * along.extent(); i++) {
                 long at = to + i / along.extent() * down.target() + i % along.extent() * along.target();
                 Copier.fill(source, target, at, nest.piece());
@@ -39,8 +41,9 @@ public record Plane(Task task, Nest nest, Passes passes, MemorySegment source, M
                 tile.shape((int) Math.min(height, down.extent() - row), (int) Math.min(width, along.extent() - column));
                 tile.entries(entry + row * down.entry() + column * along.entry(), down.entry(), along.entry());
                 load(tile, from + row * down.source() + column * along.source(), down.source(), along.source());
-                passes.run(tile, task.arguments());
-                store(tile, to + row * down.target() + column * along.target(), down.target(), along.target());
+                MemorySegment results = passes.run(
+                        tile, task.arguments(), true, passes.steps().getLast().to());
+                store(tile, results, to + row * down.target() + column * along.target(), down.target(), along.target());
             }
         }
     }
@@ -50,7 +53,7 @@ public record Plane(Task task, Nest nest, Passes passes, MemorySegment source, M
         long size = type.wholeBytes();
         if (type.bits() >= 8) {
             Dim rows = new Dim(tile.rows, down, tile.columns * size);
-            Copier.copy(source, at, tile.memory(type), 0, size, rows, new Dim(tile.columns, along, size));
+            Copier.copy(source, at, passes.input(tile, type), 0, size, rows, new Dim(tile.columns, along, size));
             return;
         }
         for (int row = 0, i = 0; row < tile.rows; row++) {
@@ -60,12 +63,12 @@ public record Plane(Task task, Nest nest, Passes passes, MemorySegment source, M
         }
     }
 
-    private void store(Tile tile, long at, long down, long along) {
+    private void store(Tile tile, MemorySegment results, long at, long down, long along) {
         ElementType type = passes.steps().getLast().to();
         long size = type.wholeBytes();
         if (type.bits() >= 8) {
             Dim rows = new Dim(tile.rows, tile.columns * size, down);
-            Copier.copy(tile.memory(type), 0, target, at, size, rows, new Dim(tile.columns, size, along));
+            Copier.copy(results, 0, target, at, size, rows, new Dim(tile.columns, size, along));
             return;
         }
         // A target of 4-bit elements has contiguous rows of whole bytes.
@@ -73,6 +76,6 @@ public record Plane(Task task, Nest nest, Passes passes, MemorySegment source, M
             tile.bytes[i] = (byte) (tile.bytes[2 * i] | (tile.bytes[2 * i + 1] << 4));
         }
         int rowBytes = tile.columns / 2;
-        Copier.copy(tile.memory(type), 0, target, at >> 1, rowBytes, new Dim(tile.rows, rowBytes, down >> 1));
+        Copier.copy(results, 0, target, at >> 1, rowBytes, new Dim(tile.rows, rowBytes, down >> 1));
     }
 }

@@ -1,5 +1,6 @@
 package dev.tilework.internal.cpu.walk;
 
+import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
 import java.util.stream.Stream;

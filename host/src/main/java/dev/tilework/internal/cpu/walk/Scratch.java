@@ -1,5 +1,6 @@
 package dev.tilework.internal.cpu.walk;
 
+import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.number.Fill;
 import java.lang.foreign.MemorySegment;
@@ -10,8 +11,6 @@ import java.util.function.Supplier;
 
 /** A task's working memory, on the heap. These are pooled and not thread-local, since virtual threads are too many. */
 public final class Scratch {
-    /** A fill is copied from this many bytes of its pattern, which is a multiple of every element's size. */
-    public static final int PATTERN_BYTES = 4096;
 
     private static final int PATTERNS = 4;
 
@@ -88,7 +87,7 @@ public final class Scratch {
                 return patterns[i];
             }
         }
-        long[] words = new long[PATTERN_BYTES / Long.BYTES];
+        long[] words = new long[Copier.PATTERN_BYTES / Long.BYTES];
         for (int i = 0; i < words.length; i += 2) {
             words[i] = fill.low();
             words[i + 1] = fill.high();

@@ -1,4 +1,4 @@
-package dev.tilework.internal.cpu.walk;
+package dev.tilework.internal.cpu.jit;
 
 /** One dim of a {@link Nest}: its extent, and its strides in the source, in the target and among a scale's entries. */
 public record Dim(long extent, long source, long target, long entry) {

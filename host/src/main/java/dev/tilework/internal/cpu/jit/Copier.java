@@ -1,15 +1,16 @@
-package dev.tilework.internal.cpu.walk;
+package dev.tilework.internal.cpu.jit;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
-import dev.tilework.internal.cpu.jit.LoopCode;
-import dev.tilework.internal.cpu.jit.Row;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.TypeKind;
 import java.lang.foreign.MemorySegment;
 
 /** Copies pieces of any width at any strides. Those are arguments of its loops, so a program needs few, whatever its shapes. */
 public final class Copier {
+    /** A fill is copied from this many bytes of its pattern, which is a multiple of every element's size. */
+    public static final int PATTERN_BYTES = 4096;
+
     /** A shorter loop spends its time starting. */
     public static final int LONG_LOOP = 12;
 
@@ -75,10 +76,10 @@ public final class Copier {
         }
     }
 
-    /** Repeats a pattern from {@link Scratch#pattern}. */
+    /** Repeats a pattern of {@link #PATTERN_BYTES}. */
     public static void fill(MemorySegment pattern, MemorySegment target, long to, long bytes) {
-        for (long done = 0; done < bytes; done += Scratch.PATTERN_BYTES) {
-            copy(pattern, 0, target, to + done, Math.min(Scratch.PATTERN_BYTES, bytes - done));
+        for (long done = 0; done < bytes; done += PATTERN_BYTES) {
+            copy(pattern, 0, target, to + done, Math.min(PATTERN_BYTES, bytes - done));
         }
     }
 
