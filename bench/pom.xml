@@ -80,6 +80,24 @@
       <id>peers</id>
       <dependencies>
         <dependency>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-statistics-distribution</artifactId>
+          <version>1.1</version>
+          <scope>provided</scope>
+        </dependency>
+        <dependency>
+          <groupId>net.finmath</groupId>
+          <artifactId>finmath-lib</artifactId>
+          <version>6.0.19</version>
+          <scope>provided</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
           <groupId>com.microsoft.onnxruntime</groupId>
           <artifactId>onnxruntime</artifactId>
           <version>1.22.0</version>

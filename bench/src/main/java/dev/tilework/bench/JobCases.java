@@ -39,14 +39,18 @@ public final class JobCases {
             resident.ifPresent(op -> verify(name, expected.getFirst(), op.get()));
             if (!Harness.isSimulated(device)) {
                 Stopwatch stopwatch = new Stopwatch(device, quick);
-                List<Stopwatch.Timing> timings =
-                        stopwatch.time(true, List.of(() -> Job.handOver(job.run(device)), job::byHand));
+                List<Runnable> calls = new ArrayList<>(List.of(() -> Job.handOver(job.run(device)), job::byHand));
+                job.intoKeptOutput().filter(_ -> !device.isCuda()).ifPresent(calls::add);
+                List<Stopwatch.Timing> timings = stopwatch.time(true, calls);
+                if (calls.size() > 2) {
+                    report.put("keptMillis", timings.getLast().millis());
+                }
                 report.put("millis", timings.getFirst().millis());
                 report.put("spread", timings.getFirst().spread());
                 if (device.isCuda()) {
                     report.put("hostMillis", timings.getFirst().hostMillis());
                 }
-                report.put("handMillis", timings.getLast().millis());
+                report.put("handMillis", timings.get(1).millis());
                 resident.ifPresent(op -> report.put(
                         "residentMillis",
                         stopwatch

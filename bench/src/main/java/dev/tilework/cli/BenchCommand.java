@@ -1,6 +1,7 @@
 package dev.tilework.cli;
 
 import dev.tilework.Device;
+import dev.tilework.bench.CliffCases;
 import dev.tilework.bench.GraphCases;
 import dev.tilework.bench.GraphPlanning;
 import dev.tilework.bench.Harness;
@@ -111,6 +112,8 @@ final class BenchCommand extends Printing {
                 name -> all.add(new Case(name, false, Predicate.not(Device::isCuda), () -> Startup.run(name))));
         ServerCases.NAMES.forEach(name ->
                 all.add(new Case(name, false, Predicate.not(Device::isCuda), () -> ServerCases.run(name, quick))));
+        CliffCases.NAMES.forEach(name ->
+                all.add(new Case(name, false, Predicate.not(Device::isCuda), () -> CliffCases.run(name, quick))));
         all.sort(Comparator.comparing(each -> !each.main()));
         return all;
     }
@@ -138,6 +141,21 @@ final class BenchCommand extends Printing {
     private void show(Map<String, Object> report) {
         String note = report.containsKey("checked") ? "checked" : "";
         note += beside(report, "handMillis", "the hand loop takes");
+        if (report.get("keptMillis") instanceof Double kept && report.get("handMillis") instanceof Double hand) {
+            note += String.format(
+                    Locale.ROOT,
+                    "; into a kept output the job takes %.4g ms, and the hand loop %.2f times as long",
+                    kept,
+                    hand / kept);
+        }
+        if (report.get("cliff") instanceof Double cliff) {
+            note += String.format(
+                    Locale.ROOT,
+                    "%.2f times %s; the target is at most %s",
+                    cliff,
+                    report.get("beside"),
+                    report.get("target"));
+        }
         note += beside(report, "eagerMillis", "eager calls take")
                 + beside(report, "separateMillis", "with fusion off it takes");
         if (report.get("meanShareOfSeparate") instanceof Double mean) {

@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "compare",
         description =
-                "Time the CPU backend beside ND4J, PyTorch, OpenCV, Pillow, ONNX Runtime, Commons Math and hand loops.")
+                "Time the CPU backend beside ND4J, PyTorch, OpenCV, Pillow, ONNX Runtime, three Java ndtris and hand loops.")
 final class CompareCommand extends Printing {
     @Option(names = "--only", split = ",", paramLabel = "NAME", description = "Run only these cases.")
     List<String> only = new ArrayList<>();

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.math3.distribution.NormalDistribution;
 
 /** A library in the comparison. */
 public interface Contender {
@@ -69,7 +70,9 @@ public interface Contender {
         addPeer(all, "Pillow", "PillowPeer");
         addPeer(all, "ONNX Runtime", "OnnxRuntimePeer");
         addPeer(all, "ND4J", "Nd4jPeer");
-        all.put("Commons Math", new OwnContenders.CommonsMath());
+        addPeer(all, "Commons Statistics", "CommonsStatisticsPeer");
+        addPeer(all, "finmath", "FinmathPeer");
+        all.put("Commons Math", new ScalarNdtri(new NormalDistribution()::inverseCumulativeProbability));
         return all;
     }
 

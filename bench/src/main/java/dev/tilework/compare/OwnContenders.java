@@ -1,8 +1,5 @@
 package dev.tilework.compare;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Tensor;
@@ -15,8 +12,6 @@ import dev.tilework.bench.job.Job;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import org.apache.commons.math3.distribution.NormalDistribution;
 
 /** The contenders that the default build has. */
 final class OwnContenders {
@@ -157,40 +152,6 @@ final class OwnContenders {
                             return MemorySegment.ofBuffer(job.byHand().getFirst());
                         }
                     });
-        }
-    }
-
-    static final class CommonsMath implements Contender {
-        @Override
-        public boolean supports(Workload workload, boolean intoOut) {
-            return workload.op().equals("ndtri") && workload.dtype().bits() >= 32 && !intoOut;
-        }
-
-        @Override
-        public Trial prepare(Inputs inputs, int threads, boolean intoOut) {
-            NormalDistribution normal = new NormalDistribution();
-            boolean single = inputs.workload().dtype() == DType.FLOAT32;
-            float[] floats = single ? inputs.memory(0).toArray(JAVA_FLOAT) : new float[0];
-            double[] doubles = single ? new double[0] : inputs.memory(0).toArray(JAVA_DOUBLE);
-            return new Trial() {
-                @Override
-                public void run() {
-                    result();
-                }
-
-                @Override
-                public MemorySegment result() {
-                    float[] floatsOut = new float[floats.length];
-                    double[] doublesOut = new double[doubles.length];
-                    IntStream indices = IntStream.range(0, floats.length + doubles.length);
-                    (threads > 1 ? indices.parallel() : indices)
-                            .forEach(
-                                    single
-                                            ? i -> floatsOut[i] = (float) normal.inverseCumulativeProbability(floats[i])
-                                            : i -> doublesOut[i] = normal.inverseCumulativeProbability(doubles[i]));
-                    return single ? MemorySegment.ofArray(floatsOut) : MemorySegment.ofArray(doublesOut);
-                }
-            };
         }
     }
 }

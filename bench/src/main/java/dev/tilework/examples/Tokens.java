@@ -15,7 +15,7 @@ public final class Tokens {
     public static final int MAX_LENGTH = 128;
     public static final long PAD_TOKEN = 1;
 
-    private static final Collation COLLATION = Collation.toLongest()
+    public static final Collation COLLATION = Collation.toLongest()
             .atMost(MAX_LENGTH)
             .truncateOn(Collation.Side.RIGHT)
             .as(DType.INT64)

@@ -46,7 +46,7 @@ public interface Job {
     /** The hand loop's results for its next batch. It writes into direct buffers that it made in advance. */
     List<ByteBuffer> byHand();
 
-    /** A CPU call into an output that is made once, as the hand loop's is, for a job whose output never changes shape. */
+    /** A CPU call into an output that is made once, as the hand loop's is. */
     default Optional<Runnable> intoKeptOutput() {
         return Optional.empty();
     }

@@ -1,14 +1,18 @@
 package dev.tilework.bench.job;
 
 import dev.tilework.Batch;
+import dev.tilework.DType;
 import dev.tilework.Device;
+import dev.tilework.Ops;
 import dev.tilework.Tensor;
 import dev.tilework.examples.Tokens;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.LongBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 
@@ -37,13 +41,43 @@ final class TokenJob implements Job {
         return List.of(batch.values(), batch.mask());
     }
 
+    /** A batch's length is known before the call, so there is a view of the same two buffers for each. */
+    @Override
+    public Optional<Runnable> intoKeptOutput() {
+        List<ByteBuffer> buffers = List.of(Job.direct(ids.capacity()), Job.direct(ids.capacity()));
+        Batch[] outs = new Batch[Tokens.MAX_LENGTH + 1];
+        for (int length = 0; length < outs.length; length++) {
+            int bytes = SENTENCES * length * Long.BYTES;
+            outs[length] = new Batch(
+                    Tensor.viewOf(
+                            buffers.getFirst().slice(0, bytes).order(ByteOrder.nativeOrder()),
+                            DType.INT64,
+                            SENTENCES,
+                            length),
+                    Tensor.viewOf(
+                            buffers.getLast().slice(0, bytes).order(ByteOrder.nativeOrder()),
+                            DType.INT64,
+                            SENTENCES,
+                            length));
+        }
+        return Optional.of(() -> {
+            next = (next + 1) % batches.length;
+            Ops.collate(batches[next], Tokens.COLLATION, outs[lengthOf(batches[next])]);
+        });
+    }
+
+    private static int lengthOf(int[][] sentences) {
+        int length = 0;
+        for (int[] sentence : sentences) {
+            length = Math.max(length, Math.min(sentence.length, Tokens.MAX_LENGTH));
+        }
+        return length;
+    }
+
     @Override
     public List<ByteBuffer> byHand() {
         nextByHand = (nextByHand + 1) % batches.length;
-        int length = 0;
-        for (int[] sentence : batches[nextByHand]) {
-            length = Math.max(length, Math.min(sentence.length, Tokens.MAX_LENGTH));
-        }
+        int length = lengthOf(batches[nextByHand]);
         LongBuffer toIds = ids.clear().asLongBuffer();
         LongBuffer toMask = mask.clear().asLongBuffer();
         long[] row = new long[length];

@@ -44,6 +44,15 @@ public record Row(int count, long[] strides, List<Piece> pieces) {
         }
     }
 
+    /** The longest run that is copied long by long. That may be twice as long if the row has few. */
+    int wordBytes() {
+        int longs = 0;
+        for (Piece piece : pieces) {
+            longs += piece.bytes > 2 * MAX_WORD_BYTES ? 2 : Math.ceilDiv(piece.bytes, Long.BYTES);
+        }
+        return 2 * longs <= MAX_ACCESSES ? 2 * MAX_WORD_BYTES : MAX_WORD_BYTES;
+    }
+
     @Override
     public boolean equals(Object other) {
         return other instanceof Row row

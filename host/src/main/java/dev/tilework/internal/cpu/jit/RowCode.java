@@ -128,7 +128,7 @@ final class RowCode {
     private void copy(Row.Piece run) {
         int source = segments[run.source()];
         int target = segments[run.target()];
-        if (run.bytes() > Row.MAX_WORD_BYTES) {
+        if (run.bytes() > row.wordBytes()) {
             Runnable bytes = () -> code.loadConstant((long) run.bytes());
             LoopCode.copy(code, source, at(run.source(), run.from()), target, at(run.target(), run.to()), bytes);
             return;

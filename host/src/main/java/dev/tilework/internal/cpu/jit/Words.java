@@ -80,7 +80,7 @@ final class Words {
             Row.Piece piece = row.pieces().get(i / rows);
             accesses += isShort(piece)
                     ? 0
-                    : piece.bytes() > Row.MAX_WORD_BYTES
+                    : piece.bytes() > row.wordBytes()
                             ? 4 + piece.bytes() / 32
                             : 2 * Math.ceilDiv(piece.bytes(), Long.BYTES);
             long from = piece.from() + i % rows * row.strides()[piece.source()];

@@ -74,7 +74,7 @@ final class Section {
             Nest nest = part.nest();
             bytes += nest.sizeUnder(-1) / nest.piece() * Math.max(nest.piece(), Row.MAX_WORD_BYTES);
             // Longer runs gain only where many are read side by side.
-            gains |= nest.piece() <= (parts.size() > 2 ? MAX_RUN_BYTES : Row.MAX_WORD_BYTES);
+            gains |= nest.piece() <= (parts.size() > 2 ? MAX_RUN_BYTES : 2 * Row.MAX_WORD_BYTES);
             possible &= part.compiles() && nest.dim(along).entry() == 0 && nest.piece() <= Copier.PATTERN_BYTES;
         }
         for (int i = 0; gains && possible && i < parts.size(); i++) {
