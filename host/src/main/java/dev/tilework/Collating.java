@@ -28,23 +28,28 @@ final class Collating {
         Object[] rows = Arguments.given("collate", "the array", given).clone();
         // In a loop of their own, the cache misses on the rows overlap.
         int[] lengths = new int[rows.length];
+        int longest = 0;
         for (int i = 0; i < rows.length; i++) {
             if (rows[i] == null) {
                 throw new IllegalArgumentException("collate: row " + i + " is null");
             }
             lengths[i] = rows[i] instanceof int[] ints ? ints.length : ((long[]) rows[i]).length;
+            longest = lengths[i] > lengths[longest] ? i : longest;
         }
+        // The checks and the batch's length depend on the longest row alone, so the others share one spec.
         Spec[] specs = new Spec[rows.length];
-        for (int i = 0; i < specs.length; i++) {
-            specs[i] = new Spec(dtype.type, new long[] {lengths[i]}, 0);
+        Arrays.fill(specs, new Spec(dtype.type, new long[] {0}, 0));
+        if (rows.length > 0) {
+            specs[longest] = new Spec(dtype.type, new long[] {lengths[longest]}, 0);
         }
-        Collate collate = checked(specs, collation);
         Optional<Operation> direct = out == null || (isPlainNative(out.values()) && isPlainNative(out.mask()))
-                ? collate.ofRows(rows, RaggedWriter.MAX_LENGTH)
+                ? checked(specs, collation).ofRows(rows, lengths, RaggedWriter.MAX_LENGTH)
                 : Optional.empty();
         if (direct.isPresent()) {
             return run(Device.cpu(), direct.get(), new Handle[0], out);
         }
+        Arrays.setAll(specs, i -> new Spec(dtype.type, new long[] {lengths[i]}, 0));
+        Collate collate = checked(specs, collation);
         Handle[] inputs = new Handle[rows.length];
         Arrays.setAll(inputs, i -> ArrayCopies.borrow("collate", rows[i], dtype));
         if (out == null || !out.values().device().isCuda()) {

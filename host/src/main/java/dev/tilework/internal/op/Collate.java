@@ -36,6 +36,7 @@ public final class Collate implements Transform {
     /** The axis that has a fill for each index, or -1. */
     private final int fillAxis;
 
+    @SuppressWarnings("ReferenceEquality") // Items that share a spec need one check.
     public Collate(boolean masks, Spec[] items, CollateOptions options) {
         this.masks = masks;
         this.items = items;
@@ -47,7 +48,9 @@ public final class Collate implements Transform {
         first.requirePlain(name());
         axis = options.shape() == null ? Shapes.axis(name(), options.axis(), first.rank(), first.shape()) : -1;
         for (int i = 0; i < items.length; i++) {
-            check(i);
+            if (i == 0 || items[i] != items[i - 1]) {
+                check(i);
+            }
         }
         room = first.shape().clone();
         for (int dim = 0; dim < room.length; dim++) {
@@ -206,7 +209,7 @@ public final class Collate implements Transform {
     }
 
     /** The same op on the Java arrays that its items stand for, if it has a mask, and rows of at most this length in whole bytes. */
-    public Optional<Operation> ofRows(Object[] rows, int longest) {
+    public Optional<Operation> ofRows(Object[] rows, int[] lengths, int longest) {
         ElementType type = results.getFirst().type();
         if (!masks
                 || fillAxis >= 0
@@ -220,7 +223,7 @@ public final class Collate implements Transform {
         int[] kept = new int[items.length];
         long[] before = new long[items.length];
         for (int i = 0; i < items.length; i++) {
-            long own = items[i].shape()[0];
+            long own = lengths[i];
             kept[i] = (int) Math.min(own, room[0]);
             skipped[i] = (int) options.dropped(own, room[0]);
             before[i] = options.before(kept[i], room[0]);

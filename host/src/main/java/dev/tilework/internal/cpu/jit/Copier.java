@@ -42,9 +42,12 @@ public final class Copier {
     private Copier() {}
 
     public static void copy(MemorySegment source, long from, MemorySegment target, long to, long bytes) {
-        if (bytes > 0) {
-            loop(LIBRARY, source, target, 1).copy(source, from, 0, target, to, 0, bytes, 1);
-        }
+        between(source, target, 1).copy(source, from, 0, target, to, 0, bytes, 1);
+    }
+
+    /** The loop for so many runs between two segments, for a caller that would notice the cost of finding it each time. */
+    public static CopyLoop between(MemorySegment source, MemorySegment target, int runs) {
+        return loop(LIBRARY, source, target, runs);
     }
 
     /** A piece for each index of a dim. */
@@ -110,10 +113,15 @@ public final class Copier {
         Side in = new Side(code, 0, sourceKind, form == FROM_DENSE ? size : 0);
         Side out = new Side(code, 3, targetKind, form == TO_DENSE ? size : 0);
         int bytes = code.parameterSlot(6);
-        // The sign of the width is a step of 1 that the JIT cannot see, so it gives the loop no costly set-up.
+        // One more than the width's sign bit is a step that the JIT cannot see, so it gives the loop no costly set-up.
         Runnable step = in.dense + out.dense > 0
                 ? code::iconst_1
-                : () -> code.lload(bytes).lconst_0().lcmp();
+                : () -> code.lload(bytes)
+                        .loadConstant(63)
+                        .lushr()
+                        .l2i()
+                        .iconst_1()
+                        .iadd();
         LoopCode.repeat(code, code.parameterSlot(7), step, turn -> {
             if (form == LIBRARY) {
                 LoopCode.copy(code, in.segment, in.at(turn, 0), out.segment, out.at(turn, 0), () -> code.lload(bytes));

@@ -10,11 +10,11 @@ import java.util.concurrent.ConcurrentHashMap;
  * samples of the work until one of them is quick. Threads may lose each other's counts, or define a class twice.
  */
 public final class Pattern {
-    /** What a call counts for, on top of its bytes. */
-    private static final long CALL_BYTES = 16 << 10;
+    /** What a call counts for, on top of its pieces. */
+    private static final long CALL_PIECES = 512;
 
     /** The first price: enough to show that a pattern keeps coming. */
-    private static final long PRICE_BYTES = 24 << 20;
+    private static final long PRICE_PIECES = 1 << 19;
 
     /** The price rises by as much again with so many classes, so that shapes which keep changing let the JIT rest. */
     private static final int CLASSES_PER_RISE = 64;
@@ -67,9 +67,9 @@ public final class Pattern {
         return KEPT.computeIfAbsent(new Key(row, kinds), Pattern::new);
     }
 
-    /** What a call that writes so many bytes counts for. No one call pays the price, since its shape may never come again. */
-    public static long worth(long bytes) {
-        return Math.min(bytes + CALL_BYTES, PRICE_BYTES / 2);
+    /** What a call that moves so many pieces counts for. No one call pays the price, since its shape may never come again. */
+    public static long worth(long pieces) {
+        return Math.min(pieces + CALL_PIECES, PRICE_PIECES / 2);
     }
 
     /** A digit for each stream's kind of memory, the first stream's lowest. */
@@ -103,7 +103,7 @@ public final class Pattern {
     /** Counts work on some rows, and says how many of them the code should take as a sample. */
     public int sample(long worth, long rows) {
         work += worth;
-        if ((code == null && work < PRICE_BYTES + PRICE_BYTES / CLASSES_PER_RISE * classes)
+        if ((code == null && work < PRICE_PIECES + PRICE_PIECES / CLASSES_PER_RISE * classes)
                 || (samples > 0 && System.nanoTime() - nextSample < 0)) {
             return 0;
         }

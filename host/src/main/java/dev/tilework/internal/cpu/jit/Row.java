@@ -15,8 +15,11 @@ public record Row(int count, long[] strides, List<Piece> pieces) {
     /** The JVM's copy takes longer runs. Its vectors then make up for its start. */
     public static final int MAX_WORD_BYTES = 32;
 
-    /** The JIT stops inlining a method's loads and stores at about twice this many. */
-    public static final int MAX_ACCESSES = 32;
+    /** From about 20 loads and stores on, the JIT may reach its limit for inlining, and leave a call in the loop. */
+    public static final int MAX_ACCESSES = 16;
+
+    /** What a call of the JVM's copy counts for. */
+    public static final int COPY_ACCESSES = 3;
 
     /**
      * A run of bytes, or one converted element. A fill is a copy from a stream that stands still.
@@ -46,11 +49,11 @@ public record Row(int count, long[] strides, List<Piece> pieces) {
 
     /** The longest run that is copied long by long. That may be twice as long if the row has few. */
     int wordBytes() {
-        int longs = 0;
+        int accesses = 0;
         for (Piece piece : pieces) {
-            longs += piece.bytes > 2 * MAX_WORD_BYTES ? 2 : Math.ceilDiv(piece.bytes, Long.BYTES);
+            accesses += piece.bytes > 2 * MAX_WORD_BYTES ? COPY_ACCESSES : 2 * Math.ceilDiv(piece.bytes, Long.BYTES);
         }
-        return 2 * longs <= MAX_ACCESSES ? 2 * MAX_WORD_BYTES : MAX_WORD_BYTES;
+        return accesses <= MAX_ACCESSES ? 2 * MAX_WORD_BYTES : MAX_WORD_BYTES;
     }
 
     @Override

@@ -33,23 +33,32 @@ public final class RaggedWriter implements Executable, Tiling {
         try (Task task = new Task(operands)) {
             Tile tile = task.scratch().tile();
             Passes passes = new Passes(batch.steps());
+            Object staged = tile.array(batch.rowType());
+            long valueBytes = batch.length() * batch.valueType().wholeBytes();
+            long maskBytes = batch.length() * batch.maskType().wholeBytes();
+            MemorySegment fills = task.scratch().memory((int) ceilDiv(Math.max(valueBytes, 2 * maskBytes), Long.BYTES));
+            Copier.fill(task.scratch().pattern(batch.fill()), fills, 0, valueBytes);
             // As many rows as fit share a tile, and so the passes' start.
             for (int first = 0, end = 0; first < rows.length; first = end) {
                 int count = 0;
-                for (; end < rows.length && count + batch.kept()[end] <= Tile.ELEMENTS; count += batch.kept()[end++]) {
-                    System.arraycopy(
-                            rows[end], batch.skipped()[end], tile.array(batch.rowType()), count, batch.kept()[end]);
+                for (;
+                        end < rows.length
+                                && count < passes.elements() / 2
+                                && count + batch.kept()[end] <= Tile.ELEMENTS;
+                        count += batch.kept()[end++]) {
+                    System.arraycopy(rows[end], batch.skipped()[end], staged, count, batch.kept()[end]);
                 }
                 tile.shape(1, count);
-                writeValues(task, passes.run(tile, task.arguments(), false, batch.valueType()), first, end);
+                writeValues(task, passes.run(tile, task.arguments(), false, batch.valueType()), fills, first, end);
             }
-            writeMask(task);
+            writeMask(task, fills, maskBytes);
         }
     }
 
-    private void writeValues(Task task, MemorySegment converted, int first, int end) {
+    private void writeValues(Task task, MemorySegment converted, MemorySegment fills, int first, int end) {
         MemorySegment target = task.memory(0);
-        MemorySegment fill = task.scratch().pattern(batch.fill());
+        Copier.CopyLoop values = Copier.between(converted, target, end - first);
+        Copier.CopyLoop padding = Copier.between(fills, target, end - first);
         long size = batch.valueType().wholeBytes();
         long rowBytes = batch.length() * size;
         long from = 0;
@@ -57,27 +66,29 @@ public final class RaggedWriter implements Executable, Tiling {
             long at = task.offset(0) + row * rowBytes;
             long before = batch.before()[row] * size;
             long kept = batch.kept()[row] * size;
-            Copier.fill(fill, target, at, before);
-            Copier.copy(converted, from, target, at + before, kept);
-            Copier.fill(fill, target, at + before + kept, rowBytes - before - kept);
+            if (before > 0) {
+                padding.copy(fills, 0, 0, target, at, 0, before, 1);
+            }
+            values.copy(converted, from, 0, target, at + before, 0, kept, 1);
+            padding.copy(fills, 0, 0, target, at + before + kept, 0, rowBytes - before - kept, 1);
             from += kept;
         }
     }
 
     /** From its data on, a row of the mask is a window on one row that is all present and one that is all absent. */
-    private void writeMask(Task task) {
+    private void writeMask(Task task, MemorySegment edge, long rowBytes) {
         MemorySegment target = task.memory(1);
-        long size = batch.maskType().wholeBytes();
-        long rowBytes = batch.length() * size;
-        MemorySegment edge = task.scratch().memory((int) ceilDiv(2 * rowBytes, Long.BYTES));
         Copier.fill(task.scratch().pattern(batch.present()), edge, 0, rowBytes);
-        MemorySegment absent = task.scratch().pattern(Fill.ZERO);
-        Copier.fill(absent, edge, rowBytes, rowBytes);
+        Copier.fill(task.scratch().pattern(Fill.ZERO), edge, rowBytes, rowBytes);
+        Copier.CopyLoop windows = Copier.between(edge, target, rows.length);
+        long size = batch.maskType().wholeBytes();
         for (int row = 0; row < rows.length; row++) {
             long at = task.offset(1) + row * rowBytes;
             long before = batch.before()[row] * size;
-            Copier.fill(absent, target, at, before);
-            Copier.copy(edge, rowBytes - batch.kept()[row] * size, target, at + before, rowBytes - before);
+            if (before > 0) {
+                windows.copy(edge, rowBytes, 0, target, at, 0, before, 1);
+            }
+            windows.copy(edge, rowBytes - batch.kept()[row] * size, 0, target, at + before, 0, rowBytes - before, 1);
         }
     }
 

@@ -50,12 +50,12 @@ record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
     }
 
     /** The loads and stores that code makes for one column, or as many as would keep the JIT as busy. */
-    int accesses(int along) {
+    int accesses(int along, int wordBytes) {
         // Narrow stores to several planes in turn take twice as long as to one, so each plane gets a loop.
         if (passes != null && columns().target() > nest.dim(along).target()) {
             return Row.MAX_ACCESSES;
         }
-        return nest.piece() > Row.MAX_WORD_BYTES ? 4 : 2 * (int) Math.ceilDiv(nest.piece(), Long.BYTES);
+        return nest.piece() > wordBytes ? Row.COPY_ACCESSES : 2 * (int) Math.ceilDiv(nest.piece(), Long.BYTES);
     }
 
     /** Moves some rounds of some rows with no generated code, after skipping so many of each. */

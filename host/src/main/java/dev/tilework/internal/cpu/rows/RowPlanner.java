@@ -32,6 +32,8 @@ public final class RowPlanner {
     /** Columns of single bytes then fill a long. */
     private static final int MAX_PIECES = 8;
 
+    private static final int FEW_PARTS = 4;
+
     private final Map<List<Step>, Passes> passes = new HashMap<>();
     private final boolean eager;
 
@@ -116,22 +118,25 @@ public final class RowPlanner {
 
     /** Cuts a row into as few sections as the JIT can compile. */
     private List<Section> sections(List<Part> row, int down, int along, int few) {
+        // A call in a loop slows its other pieces, but many runs do best with as many side by side as can be.
+        int wordBytes = row.size() <= FEW_PARTS ? 2 * Row.MAX_WORD_BYTES : Row.MAX_WORD_BYTES;
         List<Section> sections = new ArrayList<>();
         List<Part> parts = new ArrayList<>();
         long accesses = 0;
         long pieces = 0;
         for (Part part : row) {
+            int each = part.accesses(along, wordBytes);
             for (long done = 0, count; done < part.columns().extent(); done += count) {
-                if (pieces == MAX_PIECES || accesses + part.accesses(along) > Row.MAX_ACCESSES) {
+                if (pieces == MAX_PIECES || accesses + each > Row.MAX_ACCESSES) {
                     sections.add(new Section(parts, down, along, few, eager));
                     parts = new ArrayList<>();
                     accesses = 0;
                     pieces = 0;
                 }
-                long room = Math.min(MAX_PIECES - pieces, (Row.MAX_ACCESSES - accesses) / part.accesses(along));
+                long room = Math.min(MAX_PIECES - pieces, (Row.MAX_ACCESSES - accesses) / each);
                 count = Math.min(part.columns().extent() - done, room);
                 parts.add(part.with(part.nest().narrowed(part.nest().last(), done, count)));
-                accesses += count * part.accesses(along);
+                accesses += count * each;
                 pieces += count;
             }
         }

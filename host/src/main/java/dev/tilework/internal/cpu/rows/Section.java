@@ -18,7 +18,6 @@ import java.util.List;
  * moved by itself. The last dim of a part is its columns, and the others are the same for all.
  */
 final class Section {
-    private static final int MAX_RUN_BYTES = 512;
 
     /** A position in the source of a piece, or in its target. */
     private record Stream(Nest nest, boolean writes) {
@@ -67,15 +66,16 @@ final class Section {
         this.along = along;
         this.eager = eager;
         List<Row.Piece> pieces = new ArrayList<>();
-        long bytes = 0;
+        long work = 0;
         boolean gains = false;
         boolean possible = true;
         for (Part part : parts) {
             Nest nest = part.nest();
-            bytes += nest.sizeUnder(-1) / nest.piece() * Math.max(nest.piece(), Row.MAX_WORD_BYTES);
-            // Longer runs gain only where many are read side by side.
-            gains |= nest.piece() <= (parts.size() > 2 ? MAX_RUN_BYTES : 2 * Row.MAX_WORD_BYTES);
-            possible &= part.compiles() && nest.dim(along).entry() == 0 && nest.piece() <= Copier.PATTERN_BYTES;
+            work += nest.sizeUnder(-1) / nest.piece();
+            gains |= parts.size() > 1 || nest.piece() <= 2 * Row.MAX_WORD_BYTES;
+            possible &= part.compiles()
+                    && nest.dim(along).entry() == 0
+                    && (!nest.region().isFill() || nest.piece() <= Copier.PATTERN_BYTES);
         }
         for (int i = 0; gains && possible && i < parts.size(); i++) {
             Part part = parts.get(i);
@@ -87,7 +87,7 @@ final class Section {
         Arrays.setAll(strides, stream -> streams.get(stream).stride(along));
         row = pieces.isEmpty() ? null : new Row(count, strides, pieces);
         Nest first = parts.getFirst().nest();
-        worthOfRow = (double) Pattern.worth(bytes) * first.sizeUnder(first.last() - 1) / first.sizeUnder(-1);
+        worthOfRow = (double) Pattern.worth(work) * first.sizeUnder(first.last() - 1) / first.sizeUnder(-1);
     }
 
     private Row.Piece piece(Part column) {

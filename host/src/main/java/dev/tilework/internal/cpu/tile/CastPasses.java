@@ -58,7 +58,9 @@ final class CastPasses {
             add(passes, FLOAT64, to);
         } else if (to.format() != null && to.format() != FloatFormat.E8M0) {
             // E8M0 reaches as low as float32 does, so rounding through that would show.
+            passes.add(new Tile.Reinterpret(Tile.DOUBLES, Tile.LONGS, Double.BYTES));
             passes.add(CastPasses::roundToOdd);
+            passes.add(new Tile.Reinterpret(Tile.LONGS, Tile.DOUBLES, Double.BYTES));
             addJavas(passes, FLOAT64, FLOAT32);
             add(passes, FLOAT32, to);
         } else {
@@ -134,12 +136,11 @@ final class CastPasses {
 
     /** Likewise. Float32 then holds the value, and only the rounding after it counts. */
     private static void roundToOdd(Tile tile, int count) {
-        tile.toBits(tile.doubles, count);
+
         for (int i = 0; i < count; i++) {
             long sticky = (tile.longs[i] & DROPPED_OF_DOUBLE) + DROPPED_OF_DOUBLE;
             tile.longs[i] = (tile.longs[i] | sticky) & ~DROPPED_OF_DOUBLE;
         }
-        tile.fromBits(tile.doubles, count);
     }
 
     private static void standIns(ElementType from, ElementType to, Tile tile, int count) {

@@ -6,7 +6,9 @@ import static dev.tilework.internal.number.NdtriCoefficients.DOUBLE_LOG;
 import static dev.tilework.internal.number.NdtriCoefficients.DOUBLE_TAIL;
 import static dev.tilework.internal.number.NdtriCoefficients.DOUBLE_TAIL_DEGREE;
 
+import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.number.Ndtri;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /** {@link Ndtri#of(double)} on a tile, in the way of {@link FloatNdtri}. */
@@ -21,6 +23,7 @@ final class DoubleNdtri {
 
     private final double[] results = new double[Tile.LENGTH];
     private final double[] logarithms = new double[Tile.LENGTH];
+    private final MemorySegment bits = MemorySegment.ofArray(logarithms);
     private final double[] roots = new double[Tile.LENGTH];
     private final double[] offsets = new double[Tile.LENGTH];
     private final double[] sums = new double[Tile.LENGTH];
@@ -51,7 +54,7 @@ final class DoubleNdtri {
         for (int i = 0; i < count; i++) {
             logarithms[i] = Math.fma(-tile.doubles[i], tile.doubles[i], tile.doubles[i]) * scale;
         }
-        tile.toBits(logarithms, count);
+        Copier.copy(bits, 0, tile.memories[Tile.LONGS], 0, (long) count * Double.BYTES);
     }
 
     private static int markTails(long[] products, int[] marks, int count) {
@@ -66,7 +69,7 @@ final class DoubleNdtri {
     /** From the products' bits. It leaves their exponents in the tile's ints. */
     private void logarithms(Tile tile, double plus, int count) {
         split(tile.longs, tile.ints, count);
-        tile.fromBits(logarithms, count);
+        Copier.copy(tile.memories[Tile.LONGS], 0, bits, 0, (long) count * Double.BYTES);
         for (int i = 0; i < count; i++) {
             double s = (logarithms[i] - 1) / (logarithms[i] + 1);
             logarithms[i] = Math.fma(s, LOG.after(0, s * s), plus - tile.ints[i]);

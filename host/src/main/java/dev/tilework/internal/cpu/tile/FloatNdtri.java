@@ -6,7 +6,9 @@ import static dev.tilework.internal.number.NdtriCoefficients.FLOAT_LOG;
 import static dev.tilework.internal.number.NdtriCoefficients.FLOAT_TAIL;
 import static dev.tilework.internal.number.NdtriCoefficients.FLOAT_TAIL_DEGREE;
 
+import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.number.Ndtri;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /**
@@ -26,6 +28,7 @@ final class FloatNdtri {
 
     private final float[] results = new float[Tile.LENGTH];
     private final float[] logarithms = new float[Tile.LENGTH];
+    private final MemorySegment bits = MemorySegment.ofArray(logarithms);
     private final float[] roots = new float[Tile.LENGTH];
     private final float[] offsets = new float[Tile.LENGTH];
     private final float[] candidates = new float[Tile.LENGTH];
@@ -57,7 +60,7 @@ final class FloatNdtri {
         for (int i = 0; i < count; i++) {
             logarithms[i] = Math.fma(-tile.floats[i], tile.floats[i], tile.floats[i]) * scale;
         }
-        tile.toBits(logarithms, count);
+        Copier.copy(bits, 0, tile.memories[Tile.INTS], 0, (long) count * Float.BYTES);
     }
 
     private static int markTails(int[] products, int[] marks, int count) {

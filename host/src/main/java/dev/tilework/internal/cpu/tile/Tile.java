@@ -1,8 +1,5 @@
 package dev.tilework.internal.cpu.tile;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
-
 import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.number.ElementType;
@@ -35,9 +32,6 @@ public final class Tile {
     public final float[] floats = new float[LENGTH];
     public final double[] doubles = new double[LENGTH];
 
-    private final MemorySegment intMemory = MemorySegment.ofArray(ints);
-    private final MemorySegment longMemory = MemorySegment.ofArray(longs);
-
     // These have more arrays, so ndtri makes them when it first needs them.
     FloatNdtri floatNdtri;
     DoubleNdtri doubleNdtri;
@@ -51,13 +45,14 @@ public final class Tile {
     static final int INTS = 2;
     static final int LONGS = 3;
     static final int FLOATS = 4;
+    static final int DOUBLES = 5;
 
     private final Object[] arrays = {bytes, shorts, ints, longs, floats, doubles};
     final MemorySegment[] memories = {
         MemorySegment.ofArray(bytes),
         MemorySegment.ofArray(shorts),
-        intMemory,
-        longMemory,
+        MemorySegment.ofArray(ints),
+        MemorySegment.ofArray(longs),
         MemorySegment.ofArray(floats),
         MemorySegment.ofArray(doubles)
     };
@@ -98,25 +93,13 @@ public final class Tile {
         return arrays[indexOf(type)];
     }
 
-    /** Moves the elements' bits to another array. Before the first pass and after the last, the load or the store does so. */
+    /** Moves the elements' bits to another array by a bulk copy, since a loop with {@code floatToRawIntBits} is not vectorised.
+     * Before the first pass and after the last, the load or the store does so. */
     record Reinterpret(int from, int to, int size) implements Pass {
         @Override
         public void run(Tile tile, int count) {
             Copier.copy(tile.memories[from], 0, tile.memories[to], 0, (long) count * size);
         }
-    }
-
-    /** A bulk copy reinterprets at the cache's speed, where a loop with {@code floatToRawIntBits} is not vectorised. */
-    void toBits(float[] values, int count) {
-        MemorySegment.copy(values, 0, intMemory, JAVA_FLOAT, 0, count);
-    }
-
-    void toBits(double[] values, int count) {
-        MemorySegment.copy(values, 0, longMemory, JAVA_DOUBLE, 0, count);
-    }
-
-    void fromBits(double[] values, int count) {
-        MemorySegment.copy(longMemory, JAVA_DOUBLE, 0, values, 0, count);
     }
 
     /** The least of the ints times a sign. */
