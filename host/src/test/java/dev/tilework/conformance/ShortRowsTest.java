@@ -10,12 +10,20 @@ import dev.tilework.Ops;
 import dev.tilework.Padding;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
+import dev.tilework.io.Npy;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Rows and planes of a few elements, for which the CPU generates code. */
 @Tag("loops")
@@ -120,6 +128,55 @@ class ShortRowsTest extends OnDevice {
                     Ops.concat(columns.stream().map(Tensor::copy).toList(), 1), Ops.concat(columns, 1));
         });
         assertRan("RowLoop", "convert_32 convert_64");
+    }
+
+    /** Each kind of memory in each place has code of its own. */
+    @Test
+    void planesOfEveryKindOfMemoryAreStacked(@TempDir Path folder) throws IOException {
+        assumeFalse(device.isCuda());
+        int[] values = IntStream.range(0, 1001).toArray();
+        Path file = folder.resolve("plane.npy");
+        Npy.write(file, Tensor.of(values));
+        try (Arena confined = Arena.ofConfined()) {
+            List<Tensor> kinds = List.of(
+                    Tensor.of(values),
+                    Tensor.viewOf(values, values.length),
+                    Npy.map(file),
+                    Tensor.wrap(confined.allocateFrom(ValueLayout.JAVA_INT, values), DType.INT32, values.length));
+            Cases.forSeeds(device, 40, cases -> {
+                int count = cases.random.nextInt(2, 12);
+                List<Tensor> planes = IntStream.range(0, count)
+                        .mapToObj(i -> kinds.get(cases.random.nextInt(4)).slice(0, i, i + 900))
+                        .toList();
+                int[] expected = IntStream.range(0, 900 * count)
+                        .map(at -> at / count + at % count)
+                        .toArray();
+                assertArrayEquals(expected, Ops.stack(planes, 1).toIntArray());
+            });
+        }
+        assertRan("RowLoop Copier", "");
+    }
+
+    @Test
+    void manyShortAxesArePermuted() {
+        Cases.forSeeds(device, 40, cases -> {
+            long[] shape = cases.random.longs(cases.random.nextInt(5, 8), 2, 7).toArray();
+            Cases.Sample sample = cases.sample(cases.dtype(), shape, false);
+            List<Integer> order = new ArrayList<>(
+                    IntStream.range(0, shape.length).boxed().toList().reversed());
+            Collections.swap(order, cases.random.nextInt(shape.length), cases.random.nextInt(shape.length));
+            Tensor view =
+                    sample.view().permute(order.stream().mapToInt(axis -> axis).toArray());
+            Oracle expected = Oracle.generate(
+                    view.shape(),
+                    sample.values().size(),
+                    at -> sample.values()
+                            .at(IntStream.range(0, at.length)
+                                    .mapToLong(axis -> at[order.indexOf(axis)])
+                                    .toArray()));
+            assertArrayEquals(expected.bytes(), view.copy().toByteArray());
+        });
+        assertRan("Transposer", "sheet_copy");
     }
 
     @Test

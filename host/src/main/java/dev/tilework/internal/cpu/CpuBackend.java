@@ -14,7 +14,6 @@ import dev.tilework.internal.jvm.Machine;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Product;
 import dev.tilework.internal.move.Ragged;
-import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Work;
 import java.util.Optional;
 
@@ -90,7 +89,13 @@ public final class CpuBackend implements Backend {
     @Override
     public Executable prepare(Work work) {
         return switch (work) {
-            case Move move -> new Prepared(move, policy);
+            case Move move -> { // A run takes less than its region, which the move's weight counts. Rows take several
+                // times as much.
+                long rows = move.regions().stream()
+                        .filter(region -> region.rank() > 0 || region.converts())
+                        .count();
+                yield new Prepared(CpuPlanner.plan(move, policy), 4 * rows, this);
+            }
             case Product product -> {
                 MatmulLoop loop = new MatmulLoop(product);
                 yield new Multiplication(product, "MatmulLoop", (_, operands) -> loop.run(operands));
@@ -99,28 +104,7 @@ public final class CpuBackend implements Backend {
         };
     }
 
-    private final class Prepared implements Executable {
-        private final Plan<Schedule> plan;
-        private long weight;
-
-        Prepared(Move move, CpuPolicy planned) {
-
-            plan = CpuPlanner.plan(move, planned);
-            for (Region region : move.regions()) {
-                // A run takes less than its region, which the move's weight counts. Rows take several times as much.
-                weight += region.rank() == 0 && !region.converts() ? 0 : 4;
-            }
-        }
-
-        @Override
-        public Plan<Schedule> plan() {
-            return plan;
-        }
-
-        @Override
-        public long weight() {
-            return weight;
-        }
+    private record Prepared(Plan<Schedule> plan, long weight, CpuBackend backend) implements Executable {
 
         @Override
         public void run(Operands operands) {
@@ -129,8 +113,8 @@ public final class CpuBackend implements Backend {
             if (tasks == 1) {
                 schedule.run(0, operands);
             } else if (tasks > 1) {
-                int threads = Workers.mayShare(operands) ? policy.threads() : 1;
-                workers.run(tasks, threads, index -> schedule.run(index, operands));
+                int threads = Workers.mayShare(operands) ? backend.policy.threads() : 1;
+                backend.workers.run(tasks, threads, index -> schedule.run(index, operands));
             }
         }
     }

@@ -1,11 +1,13 @@
 package dev.tilework.internal.cpu;
 
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.cpu.jit.CastLoops;
 import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Product;
+import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.FloatFormat;
 import java.util.Arrays;
@@ -43,6 +45,8 @@ final class MatmulLoop {
     private final int rows;
     private final int columns;
     private final int depth;
+    private final CastLoops.CastLoop widening;
+    private final CastLoops.CastLoop narrowing;
 
     MatmulLoop(Product product) {
         type = product.format() == FloatFormat.FLOAT32 ? ElementType.FLOAT32 : ElementType.FLOAT64;
@@ -56,6 +60,8 @@ final class MatmulLoop {
         rows = tall ? product.columns() : product.rows();
         columns = tall ? product.rows() : product.columns();
         depth = product.depth();
+        widening = CastLoops.of(new Step.Cast(type, ElementType.FLOAT64), ElementType.FLOAT64);
+        narrowing = CastLoops.of(new Step.Cast(ElementType.FLOAT64, type), type);
     }
 
     private Side side(int operand, Product.Factor factor) {
@@ -127,24 +133,12 @@ final class MatmulLoop {
         long at = task.offset(side.operand) + row * side.down + column * side.along;
         int size = type.wholeBytes();
         Copier.copy(task.memory(side.operand), at, tile.memory(type), 0, size, new Dim(count, side.along, size));
-        if (type.bits() == Double.SIZE) {
-            System.arraycopy(tile.doubles, 0, line, 0, count);
-            return;
-        }
-        for (int j = 0; j < count; j++) {
-            line[j] = tile.floats[j];
-        }
+        widening.run(tile.array(type), line, count);
     }
 
     private void write(Task task, long row, long column, double[] line, int count) {
         Tile tile = task.scratch().tile();
-        if (type.bits() == Double.SIZE) {
-            System.arraycopy(line, 0, tile.doubles, 0, count);
-        } else {
-            for (int j = 0; j < count; j++) {
-                tile.floats[j] = (float) line[j];
-            }
-        }
+        narrowing.run(line, tile.array(type), count);
         long at = task.offset(out.operand) + row * out.down + column * out.along;
         int size = type.wholeBytes();
         Copier.copy(tile.memory(type), 0, task.memory(out.operand), at, size, new Dim(count, size, out.along));

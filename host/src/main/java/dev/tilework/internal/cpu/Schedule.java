@@ -72,7 +72,7 @@ public final class Schedule implements Tiling {
     public String routine() {
         return tasks == 0
                 ? "none"
-                : Stream.of(sweeps).flatMap(Sweep::movers).distinct().collect(Collectors.joining("+"));
+                : Stream.of(sweeps).flatMap(Sweep::routines).distinct().collect(Collectors.joining("+"));
     }
 
     @Override

@@ -7,7 +7,17 @@ import dev.tilework.internal.number.Fill;
 /** Where the values of a region come from. Each device switches over these and over the steps, with no default. */
 public sealed interface Source {
     /** The elements of an operand, at the region's strides. */
-    record Strided(int operand) implements Source {}
+    record Strided(int operand) implements Source {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Strided strided && operand == strided.operand;
+        }
+
+        @Override
+        public int hashCode() {
+            return operand;
+        }
+    }
 
     /**
      * Pixels of a picture. The region has a run of 1, and its last three dims are the channels that one 32-bit word of the source

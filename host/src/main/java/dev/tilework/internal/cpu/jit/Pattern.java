@@ -1,6 +1,7 @@
 package dev.tilework.internal.cpu.jit;
 
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -28,46 +29,36 @@ public final class Pattern {
     /** Fully compiled code takes under 1 ns for a load or a store, and the tier before it over 20. */
     private static final int QUICK_NANOS = 4;
 
-    /** Starting a loop costs about as much as so many turns. */
-    private static final int START_TURNS = 6;
+    /** Starting a loop and reading the clock cost about as much as so many turns. */
+    private static final int START_TURNS = 16;
 
-    private static final Map<Key, Pattern> KEPT = new ConcurrentHashMap<>();
+    private static final Map<List<Object>, Pattern> KEPT = new ConcurrentHashMap<>();
     private static int classes;
-
-    private record Key(Row row, long kinds) {
-        @Override
-        public boolean equals(Object other) {
-            return other instanceof Key key && kinds == key.kinds && row.equals(key.row);
-        }
-
-        @Override
-        public int hashCode() {
-            return row.hashCode() + Long.hashCode(kinds);
-        }
-    }
 
     /** A turn of the loop takes {@code rows} rows, and as long as {@code accesses} loads and stores. */
     public record Code(RowLoop loop, int rows, int accesses) {}
 
-    private final Key key;
+    private final Row row;
+    private final long kinds;
     private long work;
     private Code code;
     private boolean quick;
     private int samples;
     private long nextSample;
 
-    private Pattern(Key key) {
-        this.key = key;
+    private Pattern(Row row, long kinds) {
+        this.row = row;
+        this.kinds = kinds;
     }
 
     public static Pattern of(Row row, long kinds) {
         if (KEPT.size() >= MAX_KEPT) {
             KEPT.clear();
         }
-        return KEPT.computeIfAbsent(new Key(row, kinds), Pattern::new);
+        return KEPT.computeIfAbsent(List.of(row, kinds), _ -> new Pattern(row, kinds));
     }
 
-    /** What a call that moves so many pieces counts for. No one call pays the price, since its shape may never come again. */
+    /** What a call that moves so many pieces counts for. That is under the price, since its shape may never come again. */
     public static long worth(long pieces) {
         return Math.min(pieces + CALL_PIECES, PRICE_PIECES / 2);
     }
@@ -82,7 +73,7 @@ public final class Pattern {
     }
 
     public long kinds() {
-        return key.kinds;
+        return kinds;
     }
 
     public boolean isQuick() {
@@ -92,8 +83,8 @@ public final class Pattern {
     public Code code() {
         Code known = code;
         if (known == null) {
-            Words words = Words.of(key.row);
-            known = new Code(RowCode.define(key.row, words, key.kinds), words.rows, words.accesses);
+            Words words = Words.of(row);
+            known = new Code(RowCode.define(row, words, kinds), words.rows, words.accesses);
             code = known;
             classes++;
         }
@@ -114,7 +105,7 @@ public final class Pattern {
     public void sampled(int rows, long start) {
         long end = System.nanoTime();
         nextSample = end + (end - start) * (1 + samples++ / 4096);
-        if (end - start < (long) QUICK_NANOS * code().accesses * (rows / code().rows + START_TURNS) + 100) {
+        if (end - start < (long) QUICK_NANOS * code().accesses * (rows / code().rows + START_TURNS)) {
             quick = true;
         }
     }

@@ -2,6 +2,7 @@ package dev.tilework.internal.cpu.jit;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -156,14 +157,11 @@ final class Words {
     private int rotations() {
         int count = 0;
         for (Store store : stores) {
+            BitSet seen = new BitSet();
             for (int i = 0; i < store.places.length; i++) {
-                int first = 0;
-                while (store.places[first] >> 3 != store.places[i] >> 3
-                        || (store.places[first] - first - store.places[i] + i) % 8 != 0) {
-                    first++;
-                }
-                count += first == i ? 1 : 0;
+                seen.set((store.places[i] & -8) + ((i - store.places[i]) & 7));
             }
+            count += seen.cardinality();
         }
         return count;
     }

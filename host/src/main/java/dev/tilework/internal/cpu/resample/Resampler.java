@@ -182,7 +182,7 @@ public final class Resampler implements Sweep {
     }
 
     @Override
-    public Stream<String> movers() {
+    public Stream<String> routines() {
         return Stream.of(picks ? "Resampler" : byRows ? "AcrossRows" : "AcrossColumns");
     }
 }

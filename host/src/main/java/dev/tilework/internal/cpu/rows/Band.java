@@ -31,7 +31,7 @@ record Band(List<Sweep> sweeps, long cost, long step) implements Sweep {
     }
 
     @Override
-    public Stream<String> movers() {
-        return Stream.concat(Stream.of("Band"), sweeps.stream().flatMap(Sweep::movers));
+    public Stream<String> routines() {
+        return Stream.concat(Stream.of("Band"), sweeps.stream().flatMap(Sweep::routines));
     }
 }

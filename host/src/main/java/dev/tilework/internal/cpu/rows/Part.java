@@ -58,22 +58,21 @@ record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
         return nest.piece() > wordBytes ? Row.COPY_ACCESSES : 2 * (int) Math.ceilDiv(nest.piece(), Long.BYTES);
     }
 
-    /** Moves some rounds of some rows with no generated code, after skipping so many of each. */
-    void move(Task task, long[] index, Dim rounds, long firstRound, Dim rows, long firstRow) {
+    /** Moves a range of the rounds of dim {@code down}, and of the rows of dim {@code along}, with no generated code. */
+    void move(
+            Task task, long[] index, int down, long firstRound, long endRound, int along, long firstRow, long endRow) {
+        Dim rounds = nest.dim(down).withExtent(endRound - firstRound);
+        Dim rows = nest.dim(along).withExtent(endRow - firstRow);
         long from = nest.from(task, index) + firstRound * rounds.source() + firstRow * rows.source();
         long to = nest.to(task, index) + firstRound * rounds.target() + firstRow * rows.target();
         long entry = nest.entry(index) + firstRound * rounds.entry() + firstRow * rows.entry();
         Plane plane = new Plane(task, nest, passes, nest.source(task), nest.target(task));
         boolean across = passes != null && columns().extent() > 1 && columns().target() < rows.target();
         Dim outer = across ? rounds : columns();
+        Dim middle = across ? rows : rounds;
+        Dim inner = across ? columns() : rows;
         for (long i = 0; i < outer.extent(); i++) {
-            long scale = entry + i * outer.entry();
-            plane.move(
-                    from + i * outer.source(),
-                    to + i * outer.target(),
-                    scale,
-                    across ? rows : rounds,
-                    across ? columns() : rows);
+            plane.move(from + i * outer.source(), to + i * outer.target(), entry + i * outer.entry(), middle, inner);
         }
     }
 }

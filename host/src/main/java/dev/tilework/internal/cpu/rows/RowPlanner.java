@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** Plans regions that interleave in one target. Those with the same outer dims are written together, row by row. */
 public final class RowPlanner {
@@ -26,8 +25,8 @@ public final class RowPlanner {
 
     private static final int MIN_BYTES_PER_STREAM = 1 << 10;
 
-    /** A narrow column needs hundreds of rows to pay for starting its passes, as if it were so many streams. */
-    private static final int STREAMS_OF_PASSES = 8;
+    /** Fewer streams get the tile of so many, to pay for starting each section. */
+    private static final int MIN_STREAMS = 8;
 
     /** Columns of single bytes then fill a long. */
     private static final int MAX_PIECES = 8;
@@ -44,26 +43,22 @@ public final class RowPlanner {
 
     public void addSweeps(List<Region> group, List<Sweep> sweeps) {
         Map<List<Long>, List<Part>> byRows = new LinkedHashMap<>();
-        long streams = group.size();
+        long streams = Math.max(group.size(), MIN_STREAMS);
         List<Sweep> band = new ArrayList<>();
         long bytes = 0;
         for (Region region : group) {
             Nest nest = Nest.of(region);
             Part part = Part.of(nest, region.converts() ? passes.computeIfAbsent(region.steps(), Passes::new) : null);
-            Optional<Transposer> transposer =
-                    Transposer.of(nest, part.passes(), part.columns().extent() > 1);
+            Sweep transposer = Transposer.of(nest, part.passes(), part.columns().extent() > 1);
             boolean alone = Tiler.scatters(part.nest().aroundLastDim())
                     || nest.piece() >= Tiler.TILE_BYTES
                     || region.targetBits() < 8;
             bytes += nest.sizeUnder(-1);
-            if (transposer.isPresent() || alone) {
-                band.add(transposer.isPresent() ? transposer.get() : walk(List.of(part), Tiler.TILE_BYTES, true));
+            if (transposer != null || alone) {
+                band.add(transposer != null ? transposer : walk(List.of(part), Tiler.TILE_BYTES, true));
             } else {
                 streams = Math.max(
-                        streams,
-                        Math.max(
-                                nest.closerInSource() < 0 ? 0 : part.columns().extent(),
-                                region.converts() ? STREAMS_OF_PASSES : 2));
+                        streams, nest.closerInSource() < 0 ? 0 : part.columns().extent());
                 byRows.computeIfAbsent(rowsOf(part, byRows.size()), _ -> new ArrayList<>())
                         .add(part);
             }
@@ -112,7 +107,7 @@ public final class RowPlanner {
                 : parts;
         int down = tiles.loopDim(along);
         int few = along != tiles.split() && tiles.extent(along) <= Pattern.SAMPLE_TURNS ? (int) tiles.extent(along) : 0;
-        return new Walk(
+        return Walk.of(
                 tiles, ordered.stream().map(Part::nest).toList(), down, along, sections(ordered, down, along, few));
     }
 

@@ -1,12 +1,11 @@
 package dev.tilework.internal.cpu.rows;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.jit.Pattern;
 import dev.tilework.internal.cpu.jit.Row;
 import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Task;
-import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.Step;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -18,7 +17,6 @@ import java.util.List;
  * moved by itself. The last dim of a part is its columns, and the others are the same for all.
  */
 final class Section {
-
     /** A position in the source of a piece, or in its target. */
     private record Stream(Nest nest, boolean writes) {
         long origin() {
@@ -31,12 +29,9 @@ final class Section {
 
         /** Whether the other stays within a row of this one. */
         boolean holds(Stream other, int along) {
-            Region own = nest.region();
-            Region its = other.nest.region();
-            boolean holds = writes == other.writes
-                    && (writes
-                            || (own.operand() == its.operand()
-                                    && (!own.isFill() || own.fill().equals(its.fill()))));
+            Source source = other.nest.region().source();
+            boolean holds =
+                    writes == other.writes && (writes || nest.region().source().equals(source));
             for (int dim = 0; holds && dim < nest.last(); dim++) {
                 holds = stride(dim) == other.stride(dim);
             }
@@ -153,17 +148,13 @@ final class Section {
 
     private void moveParts(Task task, long[] index, long firstRound, long rounds, long firstRow, long rows) {
         for (int i = 0; firstRound < rounds && firstRow < rows && i < parts.size(); i++) {
-            Nest nest = parts.get(i).nest();
-            Dim someRounds = nest.dim(down).withExtent(rounds - firstRound);
-            parts.get(i)
-                    .move(task, index, someRounds, firstRound, nest.dim(along).withExtent(rows - firstRow), firstRow);
+            parts.get(i).move(task, index, down, firstRound, rounds, along, firstRow, rows);
         }
     }
 
     private void run(Task task, long[] index, MemorySegment[] memory, Pattern own, long rounds, long rows) {
         boolean isSample = !eager && !own.isQuick();
         long[] positions = new long[memory.length];
-
         for (int i = 0; i < positions.length; i++) {
             Stream stream = streams.get(i);
             positions[i] = stream.writes ? stream.nest.to(task, index) : stream.nest.from(task, index);
@@ -200,8 +191,8 @@ final class Section {
             }
             for (Step step : nest.region().steps()) {
                 for (int k = 0; step instanceof Step.Scale scale && k < 3; k++) {
-                    scales[constant++] =
-                            scale.scaling(task.arguments()).doubleParts()[k][scale.entries() == 1 ? 0 : entry];
+                    double[] part = scale.scaling(task.arguments()).doubleParts()[k];
+                    scales[constant++] = part[part.length == 1 ? 0 : entry];
                 }
             }
         }

@@ -6,7 +6,7 @@ import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.walk.Nest;
 
 /**
- * Cuts a nest into tiles that stay in the cache, for a mover that can loop over any of its dims.
+ * Cuts a nest into tiles that stay in the cache, for a section, which can loop over any of its dims.
  *
  * @param step the slabs in a tile
  */
@@ -72,7 +72,7 @@ record Tiler(Nest nest, int split, long step) {
         return slabs + (slabs & 1);
     }
 
-    /** The dim for a mover's loop, other than the one given: the innermost if that is long enough, else the longest; or -1. */
+    /** The dim for a section's loop, other than the one given: the innermost if that is long enough, else the longest; or -1. */
     int loopDim(int taken) {
         int longest = -1;
         for (int dim = nest.last(); dim >= split; dim--) {

@@ -7,58 +7,31 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Takes the sections of a row through their outer dims, tile by tile. A slab is what lies under one index of the split dim, and a tile is some
- * adjacent slabs.
+ * Takes the sections of a row through their outer dims, tile by tile. A slab is what lies under one index of the split
+ * dim, and a tile is some adjacent slabs.
+ *
+ * @param parts what the sections write
+ * @param down the dim of a section's outer loop, or -1 for none; {@code along} is that of its inner one
+ * @param lookahead null if the processor can follow the order in which the source is read
  */
-final class Walk implements Sweep {
-    private final Nest nest;
-    private final int split;
-
-    /** What the sections write. Their outer dims are the nest's. */
-    private final List<Nest> parts;
-
-    private final long step;
-    private final int down;
-    private final int along;
-    private final List<Section> sections;
-
-    /** Null if the processor can follow the order in which the source is read. */
-    private final Lookahead lookahead;
-
-    private final long slabs;
-    private final long slabCost;
-
-    /** A section's outer loop is over dim {@code down}, or -1 for none, and its inner one over dim {@code along}. */
-    Walk(Tiler tiles, List<Nest> parts, int down, int along, List<Section> sections) {
-        nest = tiles.nest();
-        split = tiles.split();
-        step = tiles.step();
-        this.parts = parts;
-        this.down = down;
-        this.along = along;
-        this.sections = sections;
-        boolean jumps = nest.dim(along).source() < 0 || nest.closerInSource() > split;
-        lookahead = parts.size() == 1 && jumps ? Lookahead.of(parts.getFirst(), split) : null;
-        slabs = nest.sizeUnder(-1) / nest.sizeUnder(split);
-        long cost = 0;
-        for (Nest part : parts) {
-            cost += part.cost();
-        }
-        slabCost = cost / slabs;
-    }
-
-    @Override
-    public long cost() {
-        return slabs * slabCost;
+record Walk(Tiler tiles, List<Nest> parts, int down, int along, List<Section> sections, Lookahead lookahead, long cost)
+        implements Sweep {
+    static Walk of(Tiler tiles, List<Nest> parts, int down, int along, List<Section> sections) {
+        boolean jumps = tiles.nest().dim(along).source() < 0 || tiles.nest().closerInSource() > tiles.split();
+        Lookahead lookahead = parts.size() == 1 && jumps ? Lookahead.of(parts.getFirst(), tiles.split()) : null;
+        long cost = parts.stream().mapToLong(Nest::cost).sum();
+        return new Walk(tiles, parts, down, along, sections, lookahead, cost);
     }
 
     @Override
     public void run(Task task, long from, long to) {
+        Nest nest = tiles.nest();
+        int split = tiles.split();
         long[] index = new long[nest.dims().length];
         for (long slab = cut(from), end = cut(to), count; slab < end; slab += count) {
             nest.place(index, 0, split + 1, slab);
-            count = Math.min(
-                    end - slab < 2 * step ? end - slab : step, nest.dim(split).extent() - index[split]);
+            count = end - slab < 2 * tiles.step() ? end - slab : tiles.step();
+            count = Math.min(count, nest.dim(split).extent() - index[split]);
             if (lookahead != null) {
                 lookahead.read(task, index, count);
             }
@@ -67,8 +40,12 @@ final class Walk implements Sweep {
     }
 
     /** Short slabs are cut at multiples of 64, which splits no byte and no turn of a loop. */
-    private long cut(long cost) {
-        return cost == cost() ? slabs : (cost / slabCost) & (split == nest.last() && slabCost < 64 ? -64 : -1);
+    private long cut(long part) {
+        long slabs = tiles.nest().sizeUnder(-1) / tiles.nest().sizeUnder(tiles.split());
+        long each = cost / slabs;
+        return part == cost
+                ? slabs
+                : (part / each) & (tiles.split() == tiles.nest().last() && each < 64 ? -64 : -1);
     }
 
     /** Calls the sections for each index of the dims that they do not take, from {@code dim} on. */
@@ -88,19 +65,19 @@ final class Walk implements Sweep {
     }
 
     private long extent(int dim, long count) {
-        return dim == split ? count : nest.dim(dim).extent();
+        return dim == tiles.split() ? count : tiles.nest().dim(dim).extent();
     }
 
     @Override
     public Stream<Stretch> written(long from, long to) {
         return parts.stream().flatMap(part -> {
-            long pieces = part.sizeUnder(split) / part.piece();
+            long pieces = part.sizeUnder(tiles.split()) / part.piece();
             return part.written(cut(from) * pieces, cut(to) * pieces);
         });
     }
 
     @Override
-    public Stream<String> movers() {
+    public Stream<String> routines() {
         return sections.stream().map(Section::routine);
     }
 }

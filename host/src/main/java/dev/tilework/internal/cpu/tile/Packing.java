@@ -51,7 +51,7 @@ final class Packing {
     /** A NaN first becomes the usual one, so that no sum carries into the other half. */
     private static void round(Tile tile, int count) {
         for (int i = 0; i < (count + 1) >> 1; i++) {
-            long signs = ((tile.longs[i] & 0x7FFF_FFFF * BOTH) + 0x007F_FFFF * BOTH) & 0x8000_0000L * BOTH;
+            long signs = ((tile.longs[i] & 0x7FFF_FFFF * BOTH) + 0x007F_FFFF * BOTH) & (BOTH << 31);
             long nans = (signs << 1) - (signs >>> 31);
             long bits = tile.longs[i] ^ ((tile.longs[i] ^ 0x7FC0_0000 * BOTH) & nans);
             long rounded = bits + 0x7FFF * BOTH + ((bits >>> 16) & BOTH);

@@ -12,13 +12,12 @@ import java.util.List;
 public final class Passes {
     private final Tile.Pass[] passes;
     private final int elements;
+    private final List<Step> steps;
 
     /** A first or last pass that only reinterprets, and is left to the load or the store; or null. */
     private final Tile.Reinterpret input;
 
     private final Tile.Reinterpret output;
-
-    private final List<Step> steps;
 
     public Passes(List<Step> steps) {
         this.steps = steps;
@@ -29,23 +28,8 @@ public final class Passes {
             fewest = Math.min(fewest, Tile.ELEMENTS / (!wide ? 1 : step instanceof Step.Ndtri ? 4 : 2));
             switch (step) {
                 case Step.Cast cast -> CastPasses.add(all, cast.from(), cast.to());
-                case Step.Scale scale
-                when scale.isWide() ->
-                    all.add((tile, count) ->
-                            TileScale.doubles(scale.scaling(tile.arguments).doubleParts(), tile, count));
-                case Step.Scale scale -> {
-                    CastPasses.add(all, scale.from(), ElementType.FLOAT32);
-                    all.add((tile, count) ->
-                            TileScale.floats(scale.scaling(tile.arguments).floatParts(), tile, count));
-                    CastPasses.add(all, ElementType.FLOAT32, scale.from());
-                }
-                case Step.Ndtri(ElementType type)
-                when type.bits() == 16 -> {
-                    short[] table = NdtriTables.of(type.format());
-                    all.add((tile, count) -> lookUp(table, tile.shorts, count));
-                }
-                case Step.Ndtri(ElementType type) ->
-                    all.add(type.bits() == 32 ? FloatNdtri::apply : DoubleNdtri::apply);
+                case Step.Scale scale -> addScale(all, scale);
+                case Step.Ndtri ndtri -> all.add(ndtri(ndtri.from()));
             }
         }
         input = !all.isEmpty() && all.getFirst() instanceof Tile.Reinterpret first ? first : null;
@@ -55,10 +39,23 @@ public final class Passes {
         elements = fewest;
     }
 
-    private static void lookUp(short[] table, short[] codes, int count) {
-        for (int i = 0; i < count; i++) {
-            codes[i] = table[codes[i] & (table.length - 1)];
+    private static void addScale(List<Tile.Pass> all, Step.Scale scale) {
+        ElementType computed = scale.isWide() ? scale.from() : ElementType.FLOAT32;
+        CastPasses.add(all, scale.from(), computed);
+        all.add((tile, count) -> TileScale.apply(scale.scaling(tile.arguments), scale.isWide(), tile, count));
+        CastPasses.add(all, computed, scale.from());
+    }
+
+    private static Tile.Pass ndtri(ElementType type) {
+        if (type.bits() > 16) {
+            return type.bits() == 32 ? FloatNdtri::apply : DoubleNdtri::apply;
         }
+        short[] table = NdtriTables.of(type.format());
+        return (tile, count) -> {
+            for (int i = 0; i < count; i++) {
+                tile.shorts[i] = table[tile.shorts[i] & (table.length - 1)];
+            }
+        };
     }
 
     public List<Step> steps() {

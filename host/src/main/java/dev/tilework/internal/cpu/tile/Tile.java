@@ -81,7 +81,7 @@ public final class Tile {
     }
 
     /** 4-bit elements take a byte each, and 16-bit floats are their bits. */
-    static int indexOf(ElementType type) {
+    private static int indexOf(ElementType type) {
         return Integer.numberOfTrailingZeros(type.wholeBytes()) + (type.format() != null && type.bits() >= 32 ? 2 : 0);
     }
 
@@ -93,8 +93,7 @@ public final class Tile {
         return arrays[indexOf(type)];
     }
 
-    /** Moves the elements' bits to another array by a bulk copy, since a loop with {@code floatToRawIntBits} is not vectorised.
-     * Before the first pass and after the last, the load or the store does so. */
+    /** Moves the elements' bits to another array. A loop with {@code floatToRawIntBits} would not be vectorised. */
     record Reinterpret(int from, int to, int size) implements Pass {
         @Override
         public void run(Tile tile, int count) {

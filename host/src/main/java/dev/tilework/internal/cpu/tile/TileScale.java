@@ -1,5 +1,6 @@
 package dev.tilework.internal.cpu.tile;
 
+import dev.tilework.internal.number.Scaling;
 import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.function.Supplier;
@@ -15,20 +16,18 @@ final class TileScale<A> {
     private A[] spread;
     private int[] layout;
 
-    static void floats(float[][] parts, Tile tile, int count) {
-        float[] values = tile.floats;
-        if (parts[0].length == 1 || (tile.entryDown | tile.entryAlong) == 0) {
-            int entry = parts[0].length == 1 ? 0 : tile.firstEntry;
-            uniform(values, count, parts[0][entry], parts[1][entry], parts[2][entry]);
-            return;
+    static void apply(Scaling scaling, boolean wide, Tile tile, int count) {
+        if (wide) {
+            double[][] each = tile.doubleScale.spread(scaling.doubleParts(), tile, () -> new double[3][Tile.LENGTH]);
+            varied(tile.doubles, count, each[0], each[1], each[2]);
+        } else if (scaling.entries() == 1 || (tile.entryDown | tile.entryAlong) == 0) {
+            float[][] parts = scaling.floatParts();
+            int entry = scaling.entries() == 1 ? 0 : tile.firstEntry;
+            uniform(tile.floats, count, parts[0][entry], parts[1][entry], parts[2][entry]);
+        } else {
+            float[][] each = tile.floatScale.spread(scaling.floatParts(), tile, () -> new float[3][Tile.LENGTH]);
+            varied(tile.floats, count, each[0], each[1], each[2]);
         }
-        float[][] each = tile.floatScale.spread(parts, tile, () -> new float[3][Tile.LENGTH]);
-        varied(values, count, each[0], each[1], each[2]);
-    }
-
-    static void doubles(double[][] parts, Tile tile, int count) {
-        double[][] each = tile.doubleScale.spread(parts, tile, () -> new double[3][Tile.LENGTH]);
-        varied(tile.doubles, count, each[0], each[1], each[2]);
     }
 
     private static void uniform(float[] values, int count, float mean, float scale, float shift) {
@@ -51,9 +50,8 @@ final class TileScale<A> {
 
     private A[] spread(A[] parts, Tile tile, Supplier<A[]> maker) {
         int varies = Array.getLength(parts[0]) == 1 ? 0 : 1;
-        int[] wanted = {
-            tile.rows, tile.columns, varies * tile.firstEntry, varies * tile.entryDown, varies * tile.entryAlong
-        };
+        int first = varies * tile.firstEntry;
+        int[] wanted = {tile.rows, tile.columns, first, varies * tile.entryDown, varies * tile.entryAlong};
         spread = spread == null ? maker.get() : spread;
         if (parts != constants || !Arrays.equals(layout, wanted)) {
             constants = parts;
@@ -61,7 +59,7 @@ final class TileScale<A> {
             for (int part = 0; part < parts.length; part++) {
                 int done = 0;
                 for (int row = 0; row < (wanted[3] == 0 ? 1 : tile.rows); row++, done += tile.columns) {
-                    gather(parts[part], wanted[2] + row * wanted[3], wanted[4], spread[part], done, tile.columns);
+                    gather(parts[part], first + row * wanted[3], wanted[4], spread[part], done, tile.columns);
                 }
                 for (int count = tile.rows * tile.columns; done < count; done *= 2) {
                     System.arraycopy(spread[part], 0, spread[part], done, Math.min(done, count - done));

@@ -10,7 +10,6 @@ import dev.tilework.internal.cpu.walk.Plane;
 import dev.tilework.internal.cpu.walk.Sweep;
 import dev.tilework.internal.cpu.walk.Task;
 import java.lang.foreign.MemorySegment;
-import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -69,8 +68,8 @@ public final class Transposer implements Sweep {
         tileLines = (int) (adjacent < lines ? most / adjacent * adjacent : most);
     }
 
-    /** {@code passes} is null for a copy. A region with a {@code narrow} side is left to rows, if they would be long. */
-    public static Optional<Transposer> of(Nest nest, Passes passes, boolean narrow) {
+    /** Null for a region that is no transpose, or whose {@code narrow} side makes long rows. A copy has no passes. */
+    public static Transposer of(Nest nest, Passes passes, boolean narrow) {
         int closer = nest.closerInSource();
         long piece = nest.piece();
         if (closer < 0
@@ -78,7 +77,7 @@ public final class Transposer implements Sweep {
                 || Math.min(nest.region().targetBits(), nest.region().sourceBits()) < 8
                 || nest.dim(nest.last()).target() != piece
                 || Math.abs(nest.dim(closer).source()) != nest.sourcePiece()) {
-            return Optional.empty();
+            return null;
         }
         long longest = Math.max(nest.dim(closer).extent(), nest.dim(nest.last()).extent());
         Nest order = nest.moved(closer, nest.last() - 1);
@@ -113,21 +112,12 @@ public final class Transposer implements Sweep {
             lines *= order.dim(firstLineDim).extent();
         }
         boolean pays = Math.min(rows, adjacent) >= MIN_SIDE && (!narrow || longest < MIN_SIDE);
-        return pays
-                ? Optional.of(new Transposer(order, firstRowDim, firstLineDim, adjacent, passes))
-                : Optional.empty();
+        return pays ? new Transposer(order, firstRowDim, firstLineDim, adjacent, passes) : null;
     }
 
     /** The lines in a group: as many as a long has pieces. */
     private int side() {
         return Long.BYTES / piece;
-    }
-
-    private long tiles() {
-        return nest.sizeUnder(-1)
-                / nest.sizeUnder(firstRowDim - 1)
-                * ceilDiv(lines, tileLines)
-                * ceilDiv(rows, tileRows);
     }
 
     @Override
@@ -136,7 +126,8 @@ public final class Transposer implements Sweep {
     }
 
     private long cut(long part) {
-        return part == cost() ? tiles() : (long) ((double) part / cost() * tiles());
+        long tiles = nest.sizeUnder(-1) / (rows * lines * piece) * ceilDiv(lines, tileLines) * ceilDiv(rows, tileRows);
+        return part == cost() ? tiles : (long) ((double) part / cost() * tiles);
     }
 
     /** A tile's index of the outer dims, its first line and its first row. */
@@ -189,9 +180,10 @@ public final class Transposer implements Sweep {
         long[] stage = task.scratch().longs(Stage.LONGS);
         MemorySegment memory = task.scratch().memory(Stage.LONGS);
         int side = side();
+        MemorySegment target = nest.target(task);
         long width = Math.min(adjacent, height) * piece;
-        Dim folds = new Dim(
-                (long) height * piece / width, width, nest.dim(firstLineDim).target());
+        Dim folds =
+                new Dim(ceilDiv(height, adjacent), width, nest.dim(firstLineDim).target());
         Dim row = nest.dim(firstLineDim - 1);
         for (int column = 0; column * side < length; column += Stage.ROWS) {
             for (int plane = 0; plane < side; plane++) {
@@ -201,8 +193,7 @@ public final class Transposer implements Sweep {
                     nest.place(index, firstRowDim, firstLineDim, firstRow + (long) (column + next) * side + plane);
                     count = (int) Math.min(present - next, ceilDiv(row.extent() - index[firstLineDim - 1], side));
                     Dim down = new Dim(count, Stage.gathered(1) - Stage.gathered(0), side * row.target());
-                    Copier.copy(
-                            memory, Stage.gathered(next), nest.target(task), nest.to(task, index), width, down, folds);
+                    Copier.copy(memory, Stage.gathered(next), target, nest.to(task, index), width, down, folds);
                 }
             }
         }
@@ -219,7 +210,7 @@ public final class Transposer implements Sweep {
     }
 
     @Override
-    public Stream<String> movers() {
+    public Stream<String> routines() {
         return Stream.of("Transposer");
     }
 }

@@ -57,7 +57,8 @@ public record Plane(Task task, Nest nest, Passes passes, MemorySegment source, M
             return;
         }
         for (int row = 0, i = 0; row < tile.rows; row++) {
-            for (long half = at + row * down, end = i + tile.columns; i < end; half += along) {
+            int end = i + tile.columns;
+            for (long half = at + row * down; i < end; half += along) {
                 tile.bytes[i++] = (byte) ((source.get(ValueLayout.JAVA_BYTE, half >> 1) >> (4 * (half & 1))) & 0xF);
             }
         }

@@ -46,7 +46,7 @@ public record Run(int source, long sourceOffset, int target, long targetOffset, 
     }
 
     @Override
-    public Stream<String> movers() {
+    public Stream<String> routines() {
         return Stream.of("Run");
     }
 }

@@ -18,6 +18,6 @@ public interface Sweep {
     /** What {@link #run} writes, for pictures of targets whose elements are whole bytes. */
     Stream<Stretch> written(long from, long to);
 
-    /** The names of the movers that it uses. */
-    Stream<String> movers();
+    /** The names of the loops that it uses. */
+    Stream<String> routines();
 }

@@ -35,7 +35,7 @@ public final class Task implements AutoCloseable {
         return key == noteKey ? note : null;
     }
 
-    /** Keeps one thing that a mover has derived from the run's arguments. */
+    /** Keeps one thing that was derived from the run's arguments. */
     public void note(Object key, Object derived) {
         noteKey = key;
         note = derived;
