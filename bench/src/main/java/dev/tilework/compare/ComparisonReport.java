@@ -5,7 +5,6 @@ import java.math.MathContext;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Function;
 
 /** The comparison as a Markdown table and as a chart. */
 public final class ComparisonReport {
@@ -16,39 +15,26 @@ public final class ComparisonReport {
     private ComparisonReport() {}
 
     public static String table(List<Comparison.Row> rows, int threads) {
-        List<String> names = List.copyOf(Contender.all().keySet());
         StringBuilder text = new StringBuilder("Milliseconds on " + threads + (threads == 1 ? " thread" : " threads")
-                + ", each by its faster call. In brackets, with the flag.\n\n");
-        List<String> shown = names.stream()
-                .filter(name -> !name.equals(Contender.OURS_WITH_FLAG))
-                .toList();
-        text.append("| case | ")
-                .append(String.join(" | ", shown))
-                .append(" | ours / pieces | fastest peer / ours | PyTorch / ours |\n");
-        text.append("|---".repeat(shown.size() + 4)).append("|\n");
+                + ". Tilework is faster where its speed is over 1.\n\n");
+        text.append(
+                "| case | Tilework | allocating | with native access | copy | fastest peer | its time | Tilework's speed |\n");
+        text.append("|---".repeat(8)).append("|\n");
         for (Comparison.Row row : rows) {
-            text.append("| ").append(row.name());
-            for (String name : shown) {
-                text.append(" | ")
-                        .append(name.equals(Contender.OURS) ? both(row, Optional::of) : number(row.best(name)));
-            }
-            text.append(" | ").append(both(row, ours -> row.best("pieces").map(copy -> ours / copy)));
-            text.append(" | ")
-                    .append(both(
-                            row, ours -> row.fastestPeer().flatMap(row::best).map(peer -> peer / ours)));
-            text.append(" | ").append(both(row, ours -> row.best("PyTorch").map(peer -> peer / ours)));
-            text.append(" |\n");
+            Optional<Double> ours = row.best(Contender.OURS);
+            Optional<Double> peer = row.fastestPeer().flatMap(row::best);
+            text.append(String.join(
+                    " | ",
+                    "| " + row.name(),
+                    number(ours),
+                    number(Optional.ofNullable(row.millis().get(Contender.OURS))),
+                    number(row.best(Contender.OURS_WITH_FLAG)),
+                    number(row.best("pieces")),
+                    row.fastestPeer().orElse("-"),
+                    number(peer),
+                    number(peer.flatMap(time -> ours.map(own -> time / own))) + " |\n"));
         }
         return text.toString();
-    }
-
-    /** A figure made from our time with no flag, and from that with it. */
-    private static String both(Comparison.Row row, Function<Double, Optional<Double>> figure) {
-        Optional<Double> plain = row.best(Contender.OURS).flatMap(figure);
-        return plain.isEmpty()
-                ? "-"
-                : number(plain) + " ("
-                        + number(row.best(Contender.OURS_WITH_FLAG).flatMap(figure)) + ")";
     }
 
     private static String number(Optional<Double> value) {
