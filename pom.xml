@@ -112,6 +112,8 @@
               </includes>
               <excludes>
                 <exclude>**/NdtriCoefficients.java</exclude>
+                <exclude>**/Kernel.java</exclude>
+                <exclude>**/Structs.java</exclude>
               </excludes>
               <palantirJavaFormat>
                 <version>2.90.0</version>

@@ -4,6 +4,7 @@
 import argparse
 import importlib
 import importlib.util
+import itertools
 import json
 import math
 import statistics
@@ -23,6 +24,9 @@ WARM_UP_SECONDS = 0.06
 BLOCKER_BYTES = 256 << 20
 BLOCKER_MILLIS = 0.1
 MAX_BLOCKERS = 500
+
+# Each peer's share of the time. What one leaves goes to those after it.
+SHARES = {"eager": 3, "from the host": 1, "compiled": 4, "CuPy": 2}
 
 
 def optional(name: str) -> Any:  # noqa: ANN401
@@ -180,6 +184,14 @@ def reason_to_skip(peer: str, case: Case, deadline: float) -> str | None:
     return "time was up" if time.monotonic() > deadline else None
 
 
+def in_turns(cases: list[Case]) -> list[Case]:
+    """One case of each op in turn, from concat on, so that a peer whose time runs out has met every op."""
+    by_op: dict[str, list[Case]] = {"concat": []}
+    for case in cases:
+        by_op.setdefault(case["op"], []).append(case)
+    return [case for turn in itertools.zip_longest(*by_op.values()) for case in turn if case]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("report", type=Path)
@@ -187,9 +199,9 @@ def main() -> None:
     parser.add_argument("--device", choices=("cuda", "cpu"), default="cuda")
     parser.add_argument("--seconds", type=float, default=130, help="start no new measurement after this long")
     args = parser.parse_args()
-    deadline = time.monotonic() + args.seconds
+    end = time.monotonic() + args.seconds
     report = json.loads(args.report.read_text())
-    wanted = ["eager", "from the host", "CuPy", "compiled"]
+    wanted = list(SHARES)
     skipped: dict[str, list[str]] = {}
     if not torch or (args.device == "cuda" and not torch.cuda.is_available()):
         wanted, skipped = [], {"every peer: PyTorch is not installed, or sees no GPU": ["all cases"]}
@@ -199,9 +211,11 @@ def main() -> None:
     peers: dict[tuple[str, str], Timing] = {}
     version = torch.__version__ if torch else "is not installed"
     args.table.write_text(table(report, version, peers, skipped))
-    # Compiling is slow, so it comes last, the fewest inputs first. The table is rewritten as results come in.
-    for peer in wanted:
-        for case in sorted(report["cases"], key=lambda case: len(case.get("inputs", []))):
+    # The table is rewritten as results come in.
+    for position, peer in enumerate(wanted):
+        now = time.monotonic()
+        deadline = now + (end - now) * SHARES[peer] / sum(SHARES[later] for later in wanted[position:])
+        for case in in_turns(report["cases"]):
             if peer not in peers_of(case):
                 continue
             reason = reason_to_skip(peer, case, deadline)

@@ -3,8 +3,10 @@
 // With FAKE_CUDA_SEGMENT, an allocation looks like segments of that size that are mapped side by side.
 // With FAKE_CUDA_BUSY, no event is ready until it is waited for.
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -57,6 +59,7 @@ struct State {
   std::map<uint64_t, Allocation> memory;
   std::map<std::string, int> calls;
   std::set<std::string> failed;
+  std::multiset<std::string> lacking;
   std::string lastFailed;
   size_t used = 0;
   long objects = 0;
@@ -66,6 +69,7 @@ struct State {
 // A context is its device's number plus one.
 thread_local std::vector<long> contexts;
 long device;
+std::atomic<long> compilesWait, waitingCompiles;
 
 long setting(const char* name, long fallback) { return getenv(name) ? atol(getenv(name)) : fallback; }
 
@@ -77,6 +81,7 @@ int call(const char* name, bool needsContext, const std::function<int()>& body) 
     state.failNextNew = OK, state.lastFailed = name;
     return code == 700 ? state.sticky = code : code;
   }
+  if (state.lacking.contains(name)) return state.lacking.extract(name), OUT_OF_MEMORY;
   if (!needsContext) return body();
   if (contexts.empty()) return NO_CONTEXT;
   device = contexts.back() - 1;
@@ -210,7 +215,6 @@ API(cuEventRecord, true, (char*, Stream*), return OK)
 API(cuEventQuery, true, (char*), return setting("FAKE_CUDA_BUSY", 0) ? NOT_READY : OK)
 API(cuEventSynchronize, true, (char*), return OK)
 
-API(cuModuleLoadData, true, (Module** module, const char* ptx), return load(module, ptx))
 API(cuModuleGetFunction, true, (Function** function, Module* module, const char* name),
     return machine::find(name) ? answer(function, new Function{machine::find(name), module->parameterBytes}) : NOT_FOUND)
 API(cuFuncSetAttribute, true, (Function* function, int, int bytes), function->sharedLimit = bytes; return bytes <= machine::MAX_SHARED ? OK : INVALID)
@@ -225,6 +229,17 @@ API(cuGraphLaunch, true, (Graph* executable, Stream*), for (auto& work : *execut
 API(cuGraphDestroy, true, (Graph* graph), return destroyed(graph))
 API(cuGraphExecDestroy, true, (Graph* executable), return destroyed(executable))
 // clang-format on
+
+// A slow compile leaves the driver free for other threads.
+extern "C" int cuModuleLoadDataEx(Module** module, const char* ptx, unsigned, void*, void*) {
+  for (waitingCompiles++; compilesWait;) usleep(1000);
+  waitingCompiles--;
+  return call("cuModuleLoadDataEx", true, [&] { return load(module, ptx); });
+}
+extern "C" long fakeHoldCompiles(long hold) { return compilesWait = hold, waitingCompiles; }
+
+// One more call of that name finds no device memory.
+extern "C" void fakeLackMemory(const char* name) { state.lacking.insert(name); }
 
 // Restarts the call counts, and fails the next call that, by its name and count, has not been failed before.
 extern "C" void fakeFailNextNew(int code) { state.calls.clear(), state.lastFailed.clear(), state.failNextNew = code; }

@@ -38,6 +38,19 @@ template <typename T>
 void store(u64 address, T value) {
   *static_cast<T*>(machine::global(address, sizeof(T))) = value;
 }
+inline Halves loadAnywhere(const Halves* word) { return *word; }
+template <typename Unit, typename Word>
+void loadIfBelow(i32 index, i32 count, Unit, u64 address, Word& value) {
+  if (index < count) value = load<Unit>(address);
+}
+template <typename Unit, typename Word>
+void storeIfBelow(i32 index, i32 count, Unit, u64 address, Word value) {
+  if (index < count) store<Unit>(address, value);
+}
+inline void loadPair(u64 address, u32& low, u32& high) {
+  u64 both = load<u64>(address);
+  low = u32(both), high = both >> 32;
+}
 inline void storePair(u64 address, u32 low, u32 high) { store(address, low | u64(high) << 32); }
 template <typename T>
 T& shared(u32 offset) {

@@ -15,6 +15,20 @@ module dev.tilework {
             dev.tilework.cuda;
     exports dev.tilework.internal.gpu to
             dev.tilework.cuda;
+    exports dev.tilework.internal.gpu.common to
+            dev.tilework.cuda;
+    exports dev.tilework.internal.gpu.concat to
+            dev.tilework.cuda;
+    exports dev.tilework.internal.gpu.convert to
+            dev.tilework.cuda;
+    exports dev.tilework.internal.gpu.copy to
+            dev.tilework.cuda;
+    exports dev.tilework.internal.gpu.ndtri to
+            dev.tilework.cuda;
+    exports dev.tilework.internal.gpu.resample to
+            dev.tilework.cuda;
+    exports dev.tilework.internal.gpu.sheet to
+            dev.tilework.cuda;
     exports dev.tilework.internal.jvm to
             dev.tilework.cuda;
     exports dev.tilework.internal.layout to

@@ -7,6 +7,7 @@ import dev.tilework.Ops;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
 import dev.tilework.cuda.CudaInterop;
+import dev.tilework.internal.inspect.Inspector;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -45,7 +46,8 @@ final class CudaCalls {
 
     CudaCalls(Device device) {
         this.device = device;
-        stream = CudaInterop.stream(device);
+        // CudaInterop.stream would stop transfers from overlapping kernels, in every case after this one.
+        stream = (CUstream) Inspector.kernelStream(device);
         check(JCudaDriver.cuCtxSetCurrent(CudaInterop.context(device)));
     }
 

@@ -2,6 +2,7 @@ package dev.tilework.bench;
 
 import dev.tilework.DType;
 import dev.tilework.Device;
+import dev.tilework.DeviceException;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
@@ -58,7 +59,14 @@ public final class Harness {
                 calls.put("driver copy", cuda.driverCopy(source, target));
                 cuda.joins(workload, tensors, out, skipped).forEach((name, join) -> {
                     clear(out);
-                    join.run();
+                    try {
+                        join.run();
+                    } catch (DeviceException refused) {
+                        skipped.add(name + ": " + refused.getMessage());
+                        return;
+                    }
+                    // The download knows nothing of a baseline's work.
+                    device.synchronize();
                     verify(check, name, out);
                     calls.put(name, join);
                 });

@@ -132,8 +132,9 @@ public final class ResultCheck {
                     case FLOAT32 -> 0x1p-20;
                     default -> 1e-9;
                 };
-        return valueOf(got, dtype) == expected
-                || Math.abs(valueOf(got, dtype) - expected) <= tolerance * Math.abs(expected);
+        // Subnormals are as far apart as the least normal numbers.
+        double magnitude = Math.max(Math.abs(expected), dtype == DType.FLOAT16 ? 0x1p-14 : Float.MIN_NORMAL);
+        return valueOf(got, dtype) == expected || Math.abs(valueOf(got, dtype) - expected) <= tolerance * magnitude;
     }
 
     private static double valueOf(long code, DType type) {

@@ -205,7 +205,7 @@ class CommandLineTest {
         assertEquals(0, run("plan concat --shapes 8223x31*2;8223x33 --axis 1 --compare"), output);
         assertTrue(
                 output.matches(
-                        "(?s)\\s+ascend +h100\\R.*keySource +CANN +CANN.*routine +scatter +scatter.*blocks +\\d+ +\\d{3}.*"),
+                        "(?s)\\s+ascend +h100\\R.*keySource +CANN +CANN.*routine +scatter +sheet_copy.*blocks +\\d+ +\\d{3}.*"),
                 output);
         assertEquals(0, run("plan pad --shapes 64x56x56 --pads=1,1,1,1 --profile ascend"), output);
         assertTrue(output.contains("ours, not CANN's"), output);

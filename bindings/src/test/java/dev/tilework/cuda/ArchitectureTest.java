@@ -29,6 +29,13 @@ class ArchitectureTest {
             "internal.backend",
             "internal.op",
             "internal.ascend",
+            "internal.gpu.common",
+            "internal.gpu.copy",
+            "internal.gpu.concat",
+            "internal.gpu.convert",
+            "internal.gpu.sheet",
+            "internal.gpu.ndtri",
+            "internal.gpu.resample",
             "internal.gpu",
             "internal.cpu.jit",
             "internal.cpu.tile",
@@ -77,7 +84,7 @@ class ArchitectureTest {
     void backendsSeeOnlyMoves() {
         noClasses()
                 .that()
-                .resideInAnyPackage("..internal.cpu..", "..internal.gpu", "..internal.ascend", "..internal.cuda..")
+                .resideInAnyPackage("..internal.cpu..", "..internal.gpu..", "..internal.ascend", "..internal.cuda..")
                 .should()
                 .dependOnClassesThat()
                 .haveNameMatching("dev\\.tilework\\.(Tensor|DType|internal\\.(op|runtime)\\..*)")

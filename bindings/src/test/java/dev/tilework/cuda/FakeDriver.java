@@ -34,6 +34,18 @@ final class FakeDriver {
         }
     }
 
+    /** One more call of that name finds no device memory. */
+    static void lackMemory(String name) {
+        try (Arena arena = Arena.ofConfined()) {
+            call("fakeLackMemory", arena.allocateFrom(name).address());
+        }
+    }
+
+    /** Makes compiles wait, or lets them go on, and counts those that have started. */
+    static long holdCompiles(boolean hold) {
+        return call("fakeHoldCompiles", hold ? 1 : 0);
+    }
+
     static long calls(String name) {
         try (Arena arena = Arena.ofConfined()) {
             return call("fakeCalls", arena.allocateFrom(name).address());

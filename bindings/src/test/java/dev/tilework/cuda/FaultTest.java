@@ -40,7 +40,16 @@ class FaultTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"eachCallFails", "stickyError", "warmOpsOnlyLaunch", "programsReplayAsGraphs", "jcudaThrows"})
+            strings = {
+                "eachCallFails",
+                "stickyError",
+                "warmOpsOnlyLaunch",
+                "programsReplayAsGraphs",
+                "jcudaThrows",
+                "shortagesReleaseTheCache",
+                "aCompileStallsNothingElse",
+                "aProgramConvertsItsFillsOnTheHost"
+            })
     void scenario(String name) {
         assertEquals("", ChildJvm.run(FaultTest.class, name, Map.of(), Fixture.flag(), ChildJvm.SCOPED));
     }
@@ -94,8 +103,60 @@ class FaultTest {
         assertTrue(failed.size() > 28, failed.toString());
         assertEquals(0, Device.cuda(0).memory().liveBytes());
         assertEquals(0, Device.cuda(0).pinnedMemory().liveBytes());
-        // What stays for good: the context, three streams, three rings, four modules and two tables.
-        assertEquals(13, FakeDriver.objects());
+        // What stays for good: the context, three streams, three rings, three modules and two tables.
+        assertEquals(12, FakeDriver.objects());
+    }
+
+    static void shortagesReleaseTheCache() {
+        Device gpu = Device.cuda(0);
+        Tensor part = Tensor.of(new int[] {1, 2}).to(gpu);
+
+        for (String call : List.of("cuModuleLoadDataEx", "cuModuleGetFunction", "cuLaunchKernel")) {
+            Tensor out = Tensor.empty(gpu, call.contains("Load") ? DType.INT64 : DType.INT16, 2);
+            FakeDriver.lackMemory(call);
+            FakeDriver.lackMemory(call);
+            String message = assertThrows(OutOfDeviceMemoryException.class, () -> Ops.cast(part, out.dtype(), out))
+                    .getMessage();
+            assertTrue(message.contains(call), message);
+
+            Tensor.empty(gpu, DType.UINT8, 1 << 20).close();
+            assertTrue(gpu.memory().cachedBytes() > 0);
+            FakeDriver.lackMemory(call);
+            Ops.cast(part, out.dtype(), out);
+            assertEquals(0, gpu.memory().cachedBytes());
+            assertArrayEquals(
+                    new long[] {1, 2}, out.to(Device.cpu()).as(DType.INT64).toLongArray());
+        }
+    }
+
+    static void aCompileStallsNothingElse() throws Exception {
+        Tensor part = Tensor.of(new int[] {1, 2}).to(Device.cuda(0));
+        Tensor out = Tensor.empty(part.device(), DType.INT64, 2);
+        part.copy().close();
+        FakeDriver.holdCompiles(true);
+        Thread compiling = Thread.ofPlatform().start(() -> Ops.cast(part, DType.INT64, out));
+        while (FakeDriver.holdCompiles(true) == 0) {
+            Thread.sleep(1);
+        }
+        // A pinned array would make this wait for the compile.
+        System.gc();
+        assertArrayEquals(new int[] {1, 2}, part.copy().toIntArray());
+        FakeDriver.holdCompiles(false);
+        compiling.join();
+        assertArrayEquals(new long[] {1, 2}, out.toLongArray());
+    }
+
+    static void aProgramConvertsItsFillsOnTheHost() {
+        Device gpu = Device.cuda(0);
+        Graph graph = new Graph();
+        Node padded = graph.pad(graph.input(DType.INT32, 1), Padding.lastAxisFirst(1, 0));
+        try (Program program = graph.compile(gpu, List.of(graph.scaled(graph.cast(padded, DType.FLOAT32), 2, 1)))) {
+            Tensor result =
+                    program.run(List.of(Tensor.of(new int[] {3}).to(gpu))).getFirst();
+            assertEquals(1, FakeDriver.calls("cuLaunchKernel"));
+            assertEquals(0, FakeDriver.calls("cuMemcpyDtoHAsync_v2"));
+            assertArrayEquals(new float[] {1, 7}, result.toFloatArray());
+        }
     }
 
     static void stickyError() {
@@ -155,7 +216,7 @@ class FaultTest {
                 "cuMemHostAlloc",
                 "cuStreamSynchronize",
                 "cuEventSynchronize",
-                "cuModuleLoadData")) {
+                "cuModuleLoadDataEx")) {
             assertEquals(0, FakeDriver.calls(call), call);
         }
     }
@@ -239,11 +300,16 @@ class FaultTest {
 
     @Test
     void theFixtureCatchesPlantedMistakes() {
-        Function<String, String> run =
-                flag -> ChildJvm.run(FaultTest.class, "scatter", Map.of(), flag, "-Dtilework.cuda.exactSizes=true");
+        Function<String, String> run = flag -> ChildJvm.run(
+                FaultTest.class,
+                "scatter",
+                Map.of(),
+                flag,
+                "-Dtilework.cuda.exactSizes=true",
+                "-Dtilework.cuda.tiling=ascend");
         assertEquals("right", run.apply(Fixture.flag()));
-        String overrun = run.apply(Fixture.flagWithMistake("tile.cuh", "(byte < to)", "(byte <= to)"));
+        String overrun = run.apply(Fixture.flagWithMistake("concat/tile.cuh", "(byte < to)", "(byte <= to)"));
         assertTrue(overrun.contains("CUDA_ERROR_ILLEGAL_ADDRESS"), overrun);
-        assertEquals("wrong bytes", run.apply(Fixture.flagWithMistake("scatter.cu", "barrier();", "")));
+        assertEquals("wrong bytes", run.apply(Fixture.flagWithMistake("concat/scatter.cu", "barrier();", "")));
     }
 }

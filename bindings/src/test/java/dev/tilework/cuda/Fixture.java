@@ -59,11 +59,11 @@ public final class Fixture implements LauncherSessionListener {
         return "-D" + NativeLibraries.DRIVER_PROPERTY + "=" + library();
     }
 
-    /** The same, for the scatter kernel alone, with a mistake planted in one of its files. */
+    /** The same, for scatter and the kernel that a device starts with, with a mistake planted in one of its files. */
     static String flagWithMistake(String file, String right, String wrong) {
         requireCompiler();
         Map<String, String> sources = sources();
-        sources.keySet().removeIf(name -> name.endsWith(".cu") && !name.equals("scatter.cu"));
+        sources.keySet().removeIf(name -> name.endsWith(".cu") && !name.matches("concat/scatter.cu|copy/simt_runs.cu"));
         assertTrue(sources.get(file).contains(right), file + " no longer has the line to change");
         sources.put(file, sources.get(file).replace(right, wrong));
         return "-D" + NativeLibraries.DRIVER_PROPERTY + "=" + build(sources, "-O0");
@@ -75,10 +75,14 @@ public final class Fixture implements LauncherSessionListener {
 
     private static Map<String, String> sources() {
         Map<String, String> sources = new TreeMap<>();
-        try (Stream<Path> kernels = Files.list(KERNELS);
+        try (Stream<Path> kernels = Files.walk(KERNELS).filter(Files::isRegularFile);
                 Stream<Path> driver = Files.list(DRIVER)) {
             for (Path file : Stream.concat(kernels, driver).toList()) {
-                sources.put(file.getFileName().toString(), Files.readString(file));
+                sources.put(
+                        (file.startsWith(KERNELS) ? KERNELS : DRIVER)
+                                .relativize(file)
+                                .toString(),
+                        Files.readString(file));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -96,8 +100,9 @@ public final class Fixture implements LauncherSessionListener {
             if (Files.exists(library)) {
                 return library;
             }
-            Files.createDirectories(folder);
+
             for (Map.Entry<String, String> source : sources.entrySet()) {
+                Files.createDirectories(folder.resolve(source.getKey()).getParent());
                 Files.writeString(folder.resolve(source.getKey()), source.getValue());
             }
             List<String> link =
@@ -111,6 +116,7 @@ public final class Fixture implements LauncherSessionListener {
                                         "g++",
                                         "-std=c++20",
                                         optimisation,
+                                        "-I.",
                                         "-fPIC",
                                         "-fwrapv",
                                         "-fno-strict-aliasing",

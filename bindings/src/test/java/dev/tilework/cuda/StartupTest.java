@@ -24,8 +24,10 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.IntStream;
+import jcuda.driver.JCudaDriver;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -77,6 +79,19 @@ class StartupTest {
         assumeTrue(ChildJvm.run(StartupTest.class, "lookForDriver", bare).equals("false"), "this machine has a driver");
         String output = report(bare, ChildJvm.NO_FLAGS);
         assertTrue(output.matches("cpu: CUDA is unavailable: (no NVIDIA driver|JCuda runs on).*"), output);
+    }
+
+    static void loadFromFolder() {
+        assertEquals(Optional.empty(), NativeLibraries.loadDriver(List.of(System.getenv("FOLDER"))));
+        System.out.println(JCudaDriver.cuInit(0));
+    }
+
+    @Test
+    void aDriverOutsideTheLoadersFoldersIsLoaded() {
+        String folder = Path.of(Fixture.flag().split("=", 2)[1]).getParent().toString();
+        assertEquals(
+                "0",
+                ChildJvm.run(StartupTest.class, "loadFromFolder", Map.of("FOLDER", folder, "LD_LIBRARY_PATH", "")));
     }
 
     static void lookForDriver() {

@@ -12,7 +12,7 @@ import dev.tilework.conformance.OnDevice;
 import dev.tilework.conformance.Oracle;
 import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.gpu.GpuBackend;
-import dev.tilework.internal.gpu.GpuPolicy;
+import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.inspect.Inspector;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Each of CANN's concat templates launches its own kernel, under CUDA's policy and under CANN's rules. */
+/** Each of CANN's concat templates launches its own kernel under CANN's rules, and under CUDA's policy where that takes it. */
 class TemplatesTest extends OnDevice {
     private GpuBackend backend;
     private GpuPolicy usual;
@@ -61,22 +61,21 @@ class TemplatesTest extends OnDevice {
 
     @Test
     void aligned() {
-        check(false, 4, "aligned", "aligned", DType.FLOAT32, 3001, 0, 8, 16);
+        
         check(true, 3, "aligned", "aligned", DType.FLOAT32, 3001, 0, 8, 16);
         check(true, 40, "aligned", "aligned", DType.INT8, 70, 3, 640, 1280);
     }
 
     @Test
     void unalignedEqual() {
-        check(false, 4, "unaligned-equal", "unaligned_equal", DType.INT16, 301, 0, 101, 101, 101);
+        
         check(true, 3, "unaligned-equal", "unaligned_equal", DType.INT16, 301, 0, 101, 101, 101);
         check(true, 40, "unaligned-equal", "unaligned_equal", DType.INT8, 70, 2, 1001, 1001);
     }
 
     @Test
     void gather() {
-        check(false, 4, "gather", "gather_registers", DType.UINT8, 30_001, 0, 1, 1, 1);
-        check(false, 4, "gather", "gather", DType.INT16, 3001, 0, 3, 3, 3, 3, 3);
+        check(false, 4, "gather", "gather", DType.INT16, 3001, 0, LongStream.generate(() -> 3).limit(40).toArray());
         check(true, 3, "gather", "gather", DType.UINT8, 30_001, 0, 1, 1, 1);
         check(
                 true,
@@ -91,11 +90,19 @@ class TemplatesTest extends OnDevice {
 
     @Test
     void scatter() {
-        check(false, 4, "scatter", "scatter", DType.FLOAT32, 2001, 0, 5, 3, 1);
-        check(false, 4, "scatter", "scatter", DType.INT8, 201, 0, 500, 301);
+        check(false, 4, "scatter", "scatter", DType.INT16, 2001, 0, LongStream.range(0, 30).map(i -> 1 + i % 3).toArray());
         check(true, 3, "scatter", "scatter", DType.FLOAT32, 5001, 0, 5, 3, 1);
         check(true, 40, "scatter", "scatter", DType.INT8, 70, 2, 1500, 301, 7);
     }
+
+    @Test
+    void aFewInputsNeedNoTile() {
+        check(false, 4, "simt", "sheet_copy", DType.FLOAT32, 3001, 0, 8, 16);
+        check(false, 4, "simt", "sheet_copy", DType.UINT8, 30_001, 0, 1, 1, 1);
+        check(false, 4, "simt", "sheet_copy", DType.INT8, 201, 2, 500, 301);
+    }
+
+    
 
     /** Each input's rows are stored {@code gap} elements apart. */
     private void check(
@@ -154,8 +161,7 @@ class TemplatesTest extends OnDevice {
             @Override
             public void close() {}
         };
-        // The template depends on the number of multiprocessors.
-        backend.setPolicy(GpuPolicy.of(capability(), 4));
+        
         Logger logger = Logger.getLogger("dev.tilework.cuda");
         List<Tensor> columns = List.of(zeros(DType.FLOAT32, 2001, 5), zeros(DType.FLOAT32, 2001, 3));
         logger.addHandler(handler);
@@ -169,6 +175,6 @@ class TemplatesTest extends OnDevice {
             logger.removeHandler(handler);
         }
         assertEquals(1, lines.size());
-        assertTrue(lines.getFirst().startsWith("cuda:0: scatter by scatter: "), lines.getFirst());
+        assertTrue(lines.getFirst().startsWith("cuda:0: simt by sheet_copy: "), lines.getFirst());
     }
 }

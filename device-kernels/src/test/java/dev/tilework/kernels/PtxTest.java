@@ -16,8 +16,10 @@ class PtxTest {
     @Test
     void everyKernelWasCompiledFromTodaysSources() throws Exception {
         List<Path> sources;
-        try (Stream<Path> files = Files.list(Path.of("src/main/cuda"))) {
-            sources = files.sorted(Comparator.comparing(Path::toString)).toList();
+        try (Stream<Path> files = Files.walk(Path.of("src/main/cuda"))) {
+            sources = files.filter(Files::isRegularFile)
+                    .sorted(Comparator.comparing(Path::toString))
+                    .toList();
         }
         MessageDigest digest = MessageDigest.getInstance("SHA-256");
         for (Path source : sources) {

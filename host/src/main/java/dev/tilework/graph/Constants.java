@@ -16,20 +16,21 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 
 /**
- * Fills that were fused with the steps after them. The device itself converts each, once for a program, so the bits are those that the
- * steps would give.
+ * Fills that were fused with the steps after them. The CPU converts each, once for a program, and gives the bits that any device would.
  */
 final class Constants implements AutoCloseable {
     private static final String OP = "compile";
 
     private final Engine engine;
     private final Map<List<Object>, Table> tables = new HashMap<>();
+    private final IdentityHashMap<Handle, Handle> uploaded = new IdentityHashMap<>();
 
-    /** The fill after its steps, for each entry of their scale: on the device, and as bytes. */
+    /** The fill after its steps, for each entry of their scale. */
     record Table(Handle vector, byte[] bytes) {
         Fill at(long entry) {
             int size = vector.spec().type().wholeBytes();
@@ -49,6 +50,11 @@ final class Constants implements AutoCloseable {
         return tables.computeIfAbsent(List.of(fill, steps), _ -> convert(fill, steps));
     }
 
+    /** The table where a launch can read it. */
+    Handle onDevice(Table table) {
+        return uploaded.computeIfAbsent(table.vector, vector -> Transfers.to(OP, vector, engine, vector.engine()));
+    }
+
     private Table convert(Fill fill, List<Step> steps) {
         long[] shape = {steps.stream().mapToLong(Step::entries).max().orElseThrow()};
         // Two elements are whole bytes in every type.
@@ -56,11 +62,10 @@ final class Constants implements AutoCloseable {
         View converted =
                 new View(pair.withShape(shape), new Layout(shape, new long[1], 0)).then(steps, shape[0] > 1 ? 0 : -1);
         Engine host = Internals.access().engine(Device.cpu());
-        try (Handle filled = engine.run(new FillAll(pair, fill))[0];
+        try (Handle filled = host.run(new FillAll(pair, fill))[0];
                 Handle repeated = filled.with(OP, converted);
-                Handle vector = repeated.dense(OP);
-                Handle onHost = Transfers.to(OP, vector, host, host)) {
-            byte[] bytes = Transfers.memory(onHost).toArray(ValueLayout.JAVA_BYTE);
+                Handle vector = repeated.dense(OP)) {
+            byte[] bytes = Transfers.memory(vector).toArray(ValueLayout.JAVA_BYTE);
             return new Table(vector.dense(OP), bytes);
         }
     }
@@ -69,5 +74,7 @@ final class Constants implements AutoCloseable {
     public void close() {
         tables.values().forEach(table -> table.vector.close());
         tables.clear();
+        uploaded.values().forEach(Handle::close);
+        uploaded.clear();
     }
 }

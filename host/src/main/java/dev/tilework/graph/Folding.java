@@ -35,7 +35,7 @@ final class Folding {
                 if (request.source != null) {
                     number(sources, request.source, request.source.location);
                 } else if (needsTable(request.demand)) {
-                    Handle table = table(request.demand).vector();
+                    Handle table = constants.onDevice(table(request.demand));
                     number(sources, table, new Location(Block.ofTable(table), table.view()));
                 }
             }
@@ -75,7 +75,7 @@ final class Folding {
                 } else if (demand.steps().isEmpty()) {
                     demand.addFill(move, demand.fill(), target, origin);
                 } else if (needsTable(demand)) {
-                    demand.addLookUp(move, sources.get(table(demand).vector()), target, origin);
+                    demand.addLookUp(move, sources.get(constants.onDevice(table(demand))), target, origin);
                 } else {
                     addFills(move, demand, table(demand), target, origin);
                 }

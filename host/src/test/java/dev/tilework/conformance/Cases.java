@@ -13,7 +13,7 @@ import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.cpu.CpuBackend;
 import dev.tilework.internal.cpu.CpuPolicy;
 import dev.tilework.internal.gpu.GpuBackend;
-import dev.tilework.internal.gpu.GpuPolicy;
+import dev.tilework.internal.gpu.common.GpuPolicy;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;

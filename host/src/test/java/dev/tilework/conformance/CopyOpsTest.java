@@ -85,13 +85,13 @@ class CopyOpsTest extends OnDevice {
         });
         assertRan(
                 "none Run Band Copier RowLoop Transposer",
-                "none simt simt_runs pure_copy pure_copy_aligned aligned unaligned_equal gather gather_registers scatter sheet_copy");
+                "none simt_runs pure_copy pure_copy_aligned gather scatter sheet_copy");
     }
 
     @Test
     void constantPad() {
         Cases.forSeeds(device, 400, cases -> pad(cases, Padding.Mode.CONSTANT));
-        assertRan("Run Band Copier RowLoop", "none pad_aligned sheet_copy pure_copy pure_copy_aligned");
+        assertRan("Run Band Copier RowLoop", "none sheet_copy pure_copy pure_copy_aligned");
     }
 
     /** Short rows and small planes, which the random shapes above seldom give in numbers. */

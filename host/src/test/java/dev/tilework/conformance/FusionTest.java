@@ -72,9 +72,7 @@ class FusionTest extends OnDevice {
                     .view();
             DrawnViews.assertSameValues(Ops.flatten(input.stepwise(), 0), Ops.flatten(input.view(), 0, flat));
         });
-        assertRan(
-                "Passes RowLoop",
-                "convert_32 convert_64 dense_convert_32 dense_convert_64 sheet_convert_32 sheet_convert_64");
+        assertRan("Passes RowLoop", "dense_convert_32 dense_convert_64 sheet_convert_32 sheet_convert_64");
     }
 
     @Test
@@ -100,7 +98,7 @@ class FusionTest extends OnDevice {
                             ? out == null ? Ops.stack(in, axis) : Ops.stack(in, axis, out)
                             : out == null ? Ops.concat(in, axis) : Ops.concat(in, axis, out));
         });
-        assertRan("Band Passes RowLoop", "convert_32 convert_64 sheet_convert_32 sheet_convert_64");
+        assertRan("Band Passes RowLoop", "sheet_convert_32 sheet_convert_64");
     }
 
     @Test

@@ -21,7 +21,8 @@ class MatmulTest extends OnDevice {
         } catch (DeviceException missing) {
             assertFalse(Boolean.getBoolean("tilework.test.hasCublas"), missing.getMessage());
             assertTrue(
-                    missing.getMessage().matches(".*install libcublas.*|cublasCreate failed.*"), missing.getMessage());
+                    missing.getMessage().matches(".*install libcublas.*|.*cublasCreate failed.*"),
+                    missing.getMessage());
             assertArrayEquals(
                     new int[] {1, 0},
                     Ops.pad(ints(1), Padding.lastAxisFirst(0, 1)).toIntArray());

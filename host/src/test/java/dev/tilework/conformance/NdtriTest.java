@@ -158,7 +158,7 @@ class NdtriTest extends OnDevice {
         });
         assertRan(
                 "Passes",
-                "ndtri_aligned_16 ndtri_aligned_32 ndtri_aligned_64 ndtri_unaligned_16 ndtri_unaligned_32 ndtri_unaligned_64 convert_32 convert_64");
+                "ndtri_aligned_16 ndtri_aligned_32 ndtri_aligned_64 ndtri_unaligned_16 ndtri_unaligned_32 ndtri_unaligned_64 sheet_convert_32 sheet_convert_64");
     }
 
     /** A tile with many tails takes other loops, which skip the pieces of the tail that it does not reach. */

@@ -137,15 +137,14 @@ class PixelsTest extends OnDevice {
         assertRan("RowLoop Passes Transposer", "sheet_convert_32");
     }
 
-    /** A tile has lines at one stride only, so here it would hold a few hundred elements. */
     @Test
-    void aPaddedPermutationOfShortAxesTakesNoTile() {
+    void aPaddedPermutationOfShortAxesIsConverted() {
         Tensor reversed = Tensor.of(IntStream.range(0, 14 * 14 * 20 * 8).toArray(), 20, 8, 14, 14)
                 .to(device)
                 .permute(1, 3, 2, 0);
         Padding border = Padding.lastAxisFirst(1, 2, 1, 1).withMode(Padding.Mode.EDGE);
         Tensor padded = Ops.pad(reversed.as(DType.FLOAT32), border);
-        assertRan("Passes", "convert_32");
+        assertRan("Passes", "sheet_convert_32");
         assertArrayEquals(Ops.pad(Ops.cast(reversed, DType.FLOAT32), border).toByteArray(), padded.toByteArray());
     }
 

@@ -127,7 +127,7 @@ class ShortRowsTest extends OnDevice {
             DrawnViews.assertSameValues(
                     Ops.concat(columns.stream().map(Tensor::copy).toList(), 1), Ops.concat(columns, 1));
         });
-        assertRan("RowLoop", "convert_32 convert_64");
+        assertRan("RowLoop", "sheet_convert_32 sheet_convert_64");
     }
 
     /** Each kind of memory in each place has code of its own. */

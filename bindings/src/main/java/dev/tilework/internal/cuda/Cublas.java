@@ -1,6 +1,7 @@
 package dev.tilework.internal.cuda;
 
 import dev.tilework.DeviceException;
+import dev.tilework.OutOfDeviceMemoryException;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.cuda.driver.Context;
 import dev.tilework.internal.cuda.driver.NativeLibraries;
@@ -61,13 +62,20 @@ final class Cublas {
     }
 
     private void call(String name, IntSupplier call) {
+        String status;
         try {
-            int status = context.bound(call);
-            if (status != cublasStatus.CUBLAS_STATUS_SUCCESS) {
-                throw new DeviceException(name + " failed with " + cublasStatus.stringFor(status));
-            }
+            status = cublasStatus.stringFor(context.bound(call));
         } catch (CudaException e) {
-            throw new DeviceException(name + " failed with " + e.getMessage());
+            status = e.getMessage();
         }
+        if (status.equals(cublasStatus.stringFor(cublasStatus.CUBLAS_STATUS_SUCCESS))) {
+            return;
+        }
+        // With no room for its own kernels, cuBLAS reports only that it did not start.
+        if (status.matches(".*(ALLOC_FAILED|NOT_INITIALIZED)")) {
+            throw new OutOfDeviceMemoryException(
+                    context.name() + " is out of memory: " + name + " failed with " + status);
+        }
+        throw new DeviceException(name + " failed with " + status);
     }
 }

@@ -16,7 +16,7 @@ import dev.tilework.internal.cuda.driver.Streams;
 import dev.tilework.internal.cuda.launch.Launcher;
 import dev.tilework.internal.gpu.GpuBackend;
 import dev.tilework.internal.gpu.GpuPlanner;
-import dev.tilework.internal.gpu.GpuPolicy;
+import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Product;
 import dev.tilework.internal.move.Ragged;
@@ -148,11 +148,13 @@ public final class CudaBackend implements GpuBackend {
 
     private void multiply(Product product, Operands operands) {
         context.requireUsable();
-        Cublas library = cublas();
-        synchronized (streams) {
-            streams.beforeKernels(operands.buffers());
-            library.multiply(product, operands);
-        }
+        context.withRoom(() -> {
+            Cublas library = cublas();
+            synchronized (streams) {
+                streams.beforeKernels(operands.buffers());
+                library.multiply(product, operands);
+            }
+        });
     }
 
     private synchronized Cublas cublas() {
@@ -181,6 +183,11 @@ public final class CudaBackend implements GpuBackend {
 
     public Streams streams() {
         return streams;
+    }
+
+    @Override
+    public Object kernelStream() {
+        return streams.kernels();
     }
 
     public CUcontext context() {

@@ -1,6 +1,7 @@
 package dev.tilework.internal.gpu;
 
 import dev.tilework.internal.backend.Backend;
+import dev.tilework.internal.gpu.common.GpuPolicy;
 
 /** A backend that runs {@link GpuPlanner}'s plans. */
 public interface GpuBackend extends Backend {
@@ -14,4 +15,7 @@ public interface GpuBackend extends Backend {
 
     /** For the benchmark's sweep of thresholds, and for reaching every kernel at small sizes. */
     void setPolicy(GpuPolicy policy);
+
+    /** The {@code CUstream} of the kernels, for the benchmark's events. Unlike sharing it, this leaves transfers on their own streams. */
+    Object kernelStream();
 }

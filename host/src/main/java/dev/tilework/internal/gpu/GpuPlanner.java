@@ -2,6 +2,18 @@ package dev.tilework.internal.gpu;
 
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Template;
+import dev.tilework.internal.gpu.common.GpuPolicy;
+import dev.tilework.internal.gpu.common.GpuTiling;
+import dev.tilework.internal.gpu.common.Kernel;
+import dev.tilework.internal.gpu.concat.ConcatPlanner;
+import dev.tilework.internal.gpu.convert.ConvertPlanner;
+import dev.tilework.internal.gpu.convert.Programs;
+import dev.tilework.internal.gpu.copy.PiecePlanner;
+import dev.tilework.internal.gpu.copy.RunsPlanner;
+import dev.tilework.internal.gpu.ndtri.NdtriPlanner;
+import dev.tilework.internal.gpu.resample.ResamplePlanner;
+import dev.tilework.internal.gpu.sheet.SheetPlanner;
+import dev.tilework.internal.gpu.sheet.Sheets;
 import dev.tilework.internal.move.Border;
 import dev.tilework.internal.move.Matrix;
 import dev.tilework.internal.move.Move;
@@ -27,7 +39,7 @@ public final class GpuPlanner {
     }
 
     private static Plan<GpuTiling> converting(Move move, GpuPolicy policy) {
-        Template template = Template.converting(move, Geometry.VECTOR);
+        Template template = Template.converting(move, Kernel.VECTOR);
         if (template == Template.NDTRI_ALIGNED || template == Template.NDTRI_UNALIGNED) {
             return NdtriPlanner.plan(move, template, policy);
         }
@@ -38,41 +50,38 @@ public final class GpuPlanner {
     }
 
     private static Plan<GpuTiling> copying(Move move, GpuPolicy policy) {
-        Optional<Plan<GpuTiling>> runs = RunsPlanner.plan(move, policy);
-        if (runs.isPresent()) {
-            return runs.get();
-        }
-        Matrix matrix = Matrix.in(move).orElse(null);
-        if (matrix != null) {
-            return matrix.rows() == 1 ? PiecePlanner.plan(move, policy) : ConcatPlanner.plan(matrix, policy);
-        }
-        Border border = Border.in(move).orElse(null);
-        Optional<Plan<GpuTiling>> tiled = border == null ? Optional.empty() : PadPlanner.aligned(border, policy);
-        if (tiled.isEmpty() && !hasLongRuns(move, policy)) {
-            Template template =
-                    border != null ? Template.PAD_NARROW : move.onlyFills() ? Template.PAD_FILL : Template.STRIDED_COPY;
-            tiled = SheetPlanner.plan(move, template, new Programs(move), policy);
-        }
-        if (tiled.isPresent()) {
-            return tiled.get();
-        }
-        Plan<GpuTiling> pieces = PiecePlanner.plan(move, policy);
-        Template family = border != null ? Template.PAD_WIDE : move.onlyFills() ? Template.PAD_FILL : pieces.template();
-        return pieces.template() == Template.SIMT ? pieces : pieces.as(family, family.reason());
+        return RunsPlanner.plan(move, policy).orElseGet(() -> {
+            Matrix matrix = Matrix.in(move).orElse(null);
+            Border border = matrix == null ? Border.in(move).orElse(null) : null;
+            if (!hasLongRuns(move, policy)) {
+                Template template = matrix != null
+                        ? Template.SIMT
+                        : border != null
+                                ? Template.PAD_NARROW
+                                : move.onlyFills() ? Template.PAD_FILL : Template.STRIDED_COPY;
+                Optional<Plan<GpuTiling>> sheets = SheetPlanner.plan(move, template, new Programs(move), policy);
+                boolean readsVectors = sheets.isPresent()
+                        && ((Sheets) sheets.get().tiling()).sheets().getFirst().path() == Kernel.Path.VECTORS;
+                Optional<Plan<GpuTiling>> best = matrix == null || readsVectors
+                        ? sheets
+                        : ConcatPlanner.plan(matrix, policy).or(() -> sheets);
+                if (best.isPresent()) {
+                    return best.get();
+                }
+            }
+            Plan<GpuTiling> pieces = PiecePlanner.plan(move, policy);
+            Template family =
+                    border != null ? Template.PAD_WIDE : move.onlyFills() ? Template.PAD_FILL : pieces.template();
+            return pieces.template() == Template.SIMT ? pieces : pieces.as(family, family.reason());
+        });
     }
 
-    /** Whether nearly all bytes are in runs that lose nothing at their ends. */
+    /** Whether the runs are so long, on average, that their ends do not matter. */
     private static boolean hasLongRuns(Move move, GpuPolicy policy) {
-        long wasted = 0;
+        long runs = 0;
         for (Region region : move.regions()) {
-            long bits = region.run()
-                    | region.targetOffset()
-                    | Geometry.bits(region.sourceStrides())
-                    | Geometry.bits(region.targetStrides());
-            boolean aligned = region.alignment(move.phases(), Geometry.VECTOR) == Geometry.VECTOR;
-            wasted += region.runs()
-                    * (!aligned ? policy.longRunBytes() : bits % Geometry.SECTOR == 0 ? 0 : policy.longRunBytes() / 16);
+            runs += region.runs();
         }
-        return wasted <= move.outputBytes();
+        return runs == move.regions().size() || move.outputBytes() / runs >= policy.longRunBytes();
     }
 }

@@ -10,7 +10,7 @@ import dev.tilework.internal.cpu.CpuPlanner;
 import dev.tilework.internal.cpu.CpuPolicy;
 import dev.tilework.internal.gpu.GpuBackend;
 import dev.tilework.internal.gpu.GpuPlanner;
-import dev.tilework.internal.gpu.GpuPolicy;
+import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
@@ -151,6 +151,11 @@ public final class Inspector {
             engine.observe(null);
         }
         return choices;
+    }
+
+    /** The {@code CUstream} of a GPU's kernels. Transfers do not wait for what the caller queues there. */
+    public static Object kernelStream(Device gpu) {
+        return ((GpuBackend) Internals.access().engine(gpu).backend()).kernelStream();
     }
 
     /** Runs the work while a GPU plans by other thresholds. */

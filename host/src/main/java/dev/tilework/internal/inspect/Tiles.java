@@ -7,11 +7,19 @@ import dev.tilework.internal.ascend.Batches;
 import dev.tilework.internal.ascend.Grid;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.cpu.Schedule;
-import dev.tilework.internal.gpu.Geometry;
-import dev.tilework.internal.gpu.GpuTiling;
-import dev.tilework.internal.gpu.Piece;
-import dev.tilework.internal.gpu.Rectangles;
-import dev.tilework.internal.gpu.Sheet;
+import dev.tilework.internal.gpu.common.GpuTiling;
+import dev.tilework.internal.gpu.common.Kernel;
+import dev.tilework.internal.gpu.concat.Rectangles;
+import dev.tilework.internal.gpu.convert.DenseConvert;
+import dev.tilework.internal.gpu.convert.Strips;
+import dev.tilework.internal.gpu.copy.Piece;
+import dev.tilework.internal.gpu.copy.Pieces;
+import dev.tilework.internal.gpu.copy.Runs;
+import dev.tilework.internal.gpu.ndtri.DenseNdtri;
+import dev.tilework.internal.gpu.resample.Resamplings;
+import dev.tilework.internal.gpu.sheet.Loop;
+import dev.tilework.internal.gpu.sheet.Sheet;
+import dev.tilework.internal.gpu.sheet.Sheets;
 import dev.tilework.internal.inspect.Inspector.Tile;
 import dev.tilework.internal.move.Matrix;
 import dev.tilework.internal.move.Move;
@@ -45,28 +53,24 @@ final class Tiles {
         long bytes = move.outputBytes();
         return switch (tiling) {
             case GpuTiling.Nothing _ -> Stream.empty();
-            case GpuTiling.Pieces pieces ->
-                each(pieces.pieces().size(), index -> ofPiece(pieces, (int) index, move.phases()));
-            case GpuTiling.Runs runs -> ofRuns(runs);
+            case Pieces pieces -> each(pieces.pieces().size(), index -> ofPiece(pieces, (int) index, move.phases()));
+            case Runs runs -> ofRuns(runs);
             case Rectangles rectangles -> ofGrid(rectangles.grid());
-            case GpuTiling.Planes _ -> linear(bytes, plan.sharedBytes(), plan.blocks());
-            case GpuTiling.PadAligned _ -> linear(bytes, Geometry.CHUNK_BYTES, plan.blocks());
-            case GpuTiling.Sheets sheets -> each(sheets.sheets().size(), index -> ofSheet(sheets, (int) index));
-            case GpuTiling.DenseNdtri _ -> {
-                long chunk = (long) plan.threads() * Geometry.SLOTS_PER_THREAD * Geometry.VECTOR;
+            case Sheets sheets -> ofSheets(sheets);
+            case DenseNdtri _ -> {
+                long chunk = (long) plan.threads() * Kernel.SLOTS * Kernel.VECTOR;
                 yield linear(bytes, chunk, ceilDiv(bytes, chunk))
                         .map(tile -> Tile.run(tile.block() % plan.blocks(), tile.offset(), tile.width()));
             }
-            case GpuTiling.DenseConvert dense ->
-                linear(bytes, dense.region().targetBytes((long) Geometry.THREADS * dense.batch()), plan.blocks());
-            case GpuTiling.Resampled _ -> throw new IllegalArgumentException("a resize has no picture of its tiles");
-            case GpuTiling.Converted converted ->
-                each(converted.strips().size(), index -> ofStrip(converted, (int) index));
+            case DenseConvert dense ->
+                linear(bytes, dense.region().targetBytes((long) plan.threads() * dense.batch()), plan.blocks());
+            case Resamplings _ -> throw new IllegalArgumentException("a resize has no picture of its tiles");
+            case Strips converted -> each(converted.strips().size(), index -> ofStrip(converted, (int) index));
         };
     }
 
     /** Row by row, each with the block of its first slot. */
-    private static Stream<Tile> ofStrip(GpuTiling.Converted tiling, int index) {
+    private static Stream<Tile> ofStrip(Strips tiling, int index) {
         Region region = tiling.strips().get(index).region();
         int chunks = tiling.chunks().starts()[index + 1] - tiling.chunks().starts()[index];
         return LongStream.range(0, region.runs())
@@ -74,49 +78,57 @@ final class Tiles {
                         tiling.chunks().blockOf(index, (long) ((double) run / region.runs() * chunks)), region, run));
     }
 
-    private static Stream<Tile> ofRuns(GpuTiling.Runs runs) {
-        int warps = Geometry.THREADS / Geometry.WARP;
-        Stream<Tile> longOnes = each(runs.longRuns().size(), index -> {
-            Region run = runs.longRuns().get((int) index);
-            long share = (long) warps * runs.warpBytes();
-            return linear(run.run(), share, ceilDiv(run.run(), share))
-                    .map(tile -> Tile.run(
-                            runs.firstBlocks()[(int) index] + tile.block(),
-                            run.targetOffset() + tile.offset(),
-                            tile.width()));
+    private static Stream<Tile> ofRuns(Runs tiling) {
+        return each(tiling.runs().size(), index -> {
+            Region run = tiling.runs().get((int) index);
+            return linear(run.run(), tiling.shareBytes(), ceilDiv(run.run(), tiling.shareBytes()))
+                    .map(share -> Tile.run(
+                            (tiling.starts()[(int) index] + share.block()) * Kernel.WARP / Kernel.FEW_THREADS,
+                            run.targetOffset() + share.offset(),
+                            share.width()));
         });
-        return Stream.concat(
-                each(
-                        runs.shortRuns().size(),
-                        index -> ofRegion(index / warps, runs.shortRuns().get((int) index))),
-                longOnes);
     }
 
-    /** Where a last tile overlaps the one before it, the earlier has the bytes. */
-    private static Stream<Tile> ofSheet(GpuTiling.Sheets tiling, int index) {
-        Sheet sheet = tiling.sheets().get(index);
-        Sheet.Pane target = sheet.panes().getFirst();
-        return each(tiling.chunks().starts()[index + 1] - tiling.chunks().starts()[index], chunk -> {
-            long offset = target.offset();
-            long width = sheet.cellBytes();
-            LongStream lines = LongStream.of(0);
-            long rest = chunk;
-            for (int i = 0;
-                    i < sheet.axes().size();
-                    rest /= sheet.axes().get(i++).tiles()) {
-                Sheet.Axis axis = sheet.axes().get(i);
-                long first = rest % axis.tiles() * axis.side();
-                long count = Math.min(axis.side(), axis.extent() - first);
-                long stride = target.strides()[i];
-                offset += first * stride;
-                if (stride == width) {
-                    width *= count;
-                } else {
-                    lines = lines.flatMap(line -> LongStream.range(0, count).map(at -> line + at * stride));
-                }
-            }
-            Tile corner = Tile.run(tiling.chunks().blockOf(index, chunk), offset, width);
-            return lines.mapToObj(line -> Tile.run(corner.block(), corner.offset() + line, corner.width()));
+    private static Stream<Tile> ofSheets(Sheets tiling) {
+        long[] firstWarps = new long[tiling.sheets().size() + 1];
+        for (int i = 0; i < tiling.sheets().size(); i++) {
+            firstWarps[i + 1] = firstWarps[i] + tiling.sheets().get(i).warps();
+        }
+        return each(tiling.sheets().size(), index -> {
+            Sheet sheet = tiling.sheets().get((int) index);
+            return each(
+                    sheet.starts() / sheet.slots(), walk -> ofWalk(sheet, firstWarps[(int) index] * Kernel.WARP, walk));
+        });
+    }
+
+    /** The lines that the threads of one walk take, cut where a block or a tile ends. */
+    private static Stream<Tile> ofWalk(Sheet sheet, long firstThread, long walk) {
+        Loop lines = sheet.along(Kernel.Axis.WALK);
+        Loop near = sheet.along(Kernel.Axis.NEAR);
+        long apart = 1L << sheet.stepShift();
+        long outer = walk / apart / near.extent();
+        long first = outer % sheet.stretches() * sheet.steps() * apart + walk % apart;
+        long origin = sheet.columns().getFirst().target()
+                + walk / apart % near.extent() * near.target()
+                + outer / sheet.stretches() * sheet.along(Kernel.Axis.FAR).target();
+        boolean tiled = sheet.path() == Kernel.Path.TILES;
+        long slotBytes = sheet.unit() * (tiled ? sheet.lineUnits() : ceilDiv(sheet.lineUnits(), sheet.slots()));
+        long thread = firstThread + walk * sheet.slots() * (tiled ? Kernel.FEW_THREADS : 1);
+        long share = tiled ? slotBytes : slotBytes * Kernel.FEW_THREADS;
+        long lead = thread % Kernel.FEW_THREADS * slotBytes;
+        return each(Math.clamp(ceilDiv(lines.extent() - first, apart), 0, sheet.steps()), step -> {
+            long line = first + step * apart;
+            long units = tiled
+                    ? (sheet.slots() - 1) * sheet.lineUnits() + sheet.lastLineUnits()
+                    : line == lines.extent() - 1 ? sheet.lastLineUnits() : sheet.lineUnits();
+            long end = lead + units * sheet.unit();
+            return linear(end, share, ceilDiv(end, share)).map(part -> {
+                long from = Math.max(part.offset(), lead);
+                return Tile.run(
+                        thread / Kernel.FEW_THREADS + part.block(),
+                        origin + line * lines.target() + from - lead,
+                        part.offset() + part.width() - from);
+            });
         });
     }
 
@@ -166,14 +178,14 @@ final class Tiles {
                 block, region.targetBytes(region.targetAt(run, region.rank())), region.targetBytes(region.run()));
     }
 
-    private static Stream<Tile> ofPiece(GpuTiling.Pieces tiling, int index, int[] phases) {
+    private static Stream<Tile> ofPiece(Pieces tiling, int index, int[] phases) {
         Piece piece = tiling.pieces().get(index);
-        boolean whole = tiling.worker() == GpuTiling.Pieces.Worker.WARP;
+        boolean whole = tiling.worker() == Pieces.Worker.WARP;
         return ofSlots(
                 piece,
                 phases[piece.region().target()],
-                slot -> tiling.chunks().blockOf(index, whole ? 0 : slot / Geometry.CHUNK_SLOTS),
-                Geometry.CHUNK_SLOTS);
+                slot -> tiling.chunks().blockOf(index, whole ? 0 : slot / Kernel.CHUNK_SLOTS),
+                Kernel.CHUNK_SLOTS);
     }
 
     /** Each run's slots, cut where a group of {@code together} slots ends. */
@@ -181,7 +193,7 @@ final class Tiles {
         Region region = piece.region();
         return each(piece.slots() / piece.slotsPerRun(), run -> {
             long start = region.targetAt(run, region.rank());
-            long before = piece.mode() == Piece.Mode.UNITS ? 0 : (phase + start) & 15;
+            long before = piece.mode() == Kernel.Mode.UNITS ? 0 : (phase + start) & 15;
             long first = run * piece.slotsPerRun();
             long end = first + piece.slotsPerRun();
             return LongStream.iterate(first, slot -> slot < end, slot -> (slot / together + 1) * together)

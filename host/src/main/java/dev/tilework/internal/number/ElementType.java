@@ -16,7 +16,6 @@ public record ElementType(String name, int bits, Kind kind, FloatFormat format) 
     /** The type of raw memory. */
     public static final ElementType UINT8 = new ElementType("uint8", 8, Kind.UNSIGNED, null);
 
-    /** The order is the numbering in formats.cuh. */
     public enum Kind {
         BOOL,
         SIGNED,

@@ -2,7 +2,6 @@ package dev.tilework.internal.number;
 
 /** A binary floating-point format, with the conversions that casts and pad values share. */
 public enum FloatFormat {
-    // The order is the numbering in formats.cuh.
     FLOAT64(64, 52, -1022, 0x7FEF_FFFF_FFFF_FFFFL, 0x7FF0_0000_0000_0000L, 0x7FF8_0000_0000_0000L),
     FLOAT32(32, 23, -126, 0x7F7F_FFFF, 0x7F80_0000, 0x7FC0_0000),
     FLOAT16(16, 10, -14, 0x7BFF, 0x7C00, 0x7E00),

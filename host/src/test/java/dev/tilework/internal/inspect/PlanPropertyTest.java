@@ -14,8 +14,9 @@ import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.cpu.CpuPlanner;
 import dev.tilework.internal.cpu.CpuPolicy;
 import dev.tilework.internal.gpu.GpuPlanner;
-import dev.tilework.internal.gpu.GpuPolicy;
-import dev.tilework.internal.gpu.GpuTiling;
+import dev.tilework.internal.gpu.common.GpuPolicy;
+import dev.tilework.internal.gpu.common.GpuTiling;
+import dev.tilework.internal.gpu.copy.Pieces;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Overlap;
 import dev.tilework.internal.layout.Shapes;
@@ -177,7 +178,7 @@ class PlanPropertyTest {
         Plan<GpuTiling> plan =
                 GpuPlanner.plan(fold(operation, new Spec[] {input}, layouts, new int[2]), GpuPolicy.of(90, 132));
         assertTrue(plan.blocks() > 0 && plan.blocks() <= Integer.MAX_VALUE, plan.toString());
-        if (plan.tiling() instanceof GpuTiling.Pieces pieces) {
+        if (plan.tiling() instanceof Pieces pieces) {
             assertTrue(pieces.pieces().stream()
                     .allMatch(piece -> piece.region().run() < Integer.MAX_VALUE - 32 && piece.slots() > 0));
             assertEquals(

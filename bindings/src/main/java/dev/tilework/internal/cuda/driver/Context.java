@@ -113,6 +113,9 @@ public final class Context {
             lost = device + " is lost until the process ends: " + Driver.describe(name, status);
             requireUsable();
         }
+        if (status == CUresult.CUDA_ERROR_OUT_OF_MEMORY) {
+            throw new OutOfDeviceMemoryException(device + " is out of memory: " + Driver.describe(name, status));
+        }
         if (status != CUresult.CUDA_SUCCESS) {
             throw new DeviceException(device + ": " + Driver.describe(name, status));
         }
@@ -155,13 +158,19 @@ public final class Context {
         releaseCache = release;
     }
 
-    /** Device memory for the backend's own tables. Like a tensor, it takes the place of cached blocks if it must. */
+    /** Runs work that needs device memory of its own, and again if cached blocks must make way. The work must be safe to repeat. */
+    public void withRoom(Runnable work) {
+        try {
+            work.run();
+        } catch (OutOfDeviceMemoryException full) {
+            releaseCache.run();
+            work.run();
+        }
+    }
+
+    /** Device memory for the backend's own tables. */
     public DeviceBuffer allocateTable(long bytes) {
         return allocate(bytes)
-                .or(() -> {
-                    releaseCache.run();
-                    return allocate(bytes);
-                })
                 .orElseThrow(() -> new OutOfDeviceMemoryException(
                         device + " is out of memory: cuMemAlloc has no room for a table of " + bytes + " bytes"));
     }

@@ -76,19 +76,20 @@ final class GraphSequence implements Backend.Sequence {
     public void run(List<Operands> operands) {
         runs++;
         Addresses addresses = addressesOf(operands);
-        Built built = graphs.get(addresses);
-        if (built == null && seen.contains(addresses) && makeRoom()) {
-            built = build(operands);
-            graphs.put(addresses, built);
+        if (!graphs.containsKey(addresses) && seen.contains(addresses) && makeRoom()) {
+            context.withRoom(() -> graphs.put(addresses, build(operands)));
         }
+        Built built = graphs.get(addresses);
         if (built != null) {
             CUgraphExec executable = built.executable;
             built.lastRun = runs;
             launches.forEach(launcher::log);
-            synchronized (streams) {
-                operands.forEach(step -> streams.beforeKernels(step.buffers()));
-                context.call("cuGraphLaunch", () -> JCudaDriver.cuGraphLaunch(executable, streams.kernels()));
-            }
+            context.withRoom(() -> {
+                synchronized (streams) {
+                    operands.forEach(step -> streams.beforeKernels(step.buffers()));
+                    context.call("cuGraphLaunch", () -> JCudaDriver.cuGraphLaunch(executable, streams.kernels()));
+                }
+            });
             return;
         }
         seen.addLast(addresses);

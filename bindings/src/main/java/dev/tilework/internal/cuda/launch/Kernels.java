@@ -1,30 +1,30 @@
 package dev.tilework.internal.cuda.launch;
 
 import dev.tilework.DeviceException;
+import dev.tilework.DeviceLostException;
+import dev.tilework.OutOfDeviceMemoryException;
 import dev.tilework.internal.cuda.driver.Context;
-import dev.tilework.internal.gpu.Geometry;
+import dev.tilework.internal.cuda.driver.Pointers;
+import dev.tilework.internal.gpu.common.Geometry;
 import dev.tilework.kernels.Ptx;
+import java.lang.foreign.Arena;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import jcuda.Pointer;
 import jcuda.driver.CUfunction;
 import jcuda.driver.CUfunction_attribute;
 import jcuda.driver.CUmodule;
 import jcuda.driver.JCudaDriver;
 
-/** Loads each module when it is first needed. Its user has a lock. */
+/** Loads each module when it is first needed. Compiling one takes seconds, and only threads that need it wait. */
 final class Kernels {
     /** The smallest module. */
-    private static final String PROBE = "pad_aligned";
+    private static final String PROBE = "simt_runs";
 
     private final Context context;
-    private final Map<String, CUmodule> modules = new HashMap<>();
-    private final Map<String, Loaded> plain = new HashMap<>();
-    private final Map<String, Loaded> wide = new HashMap<>();
-
-    private static final class Loaded {
-        final CUfunction function = new CUfunction();
-        int sharedLimit = Geometry.PLAIN_SHARED_BYTES;
-    }
+    private final Map<String, Code> plain = new ConcurrentHashMap<>();
+    private final Map<String, Code> wide = new ConcurrentHashMap<>();
 
     Kernels(Context context) {
         this.context = context;
@@ -32,56 +32,82 @@ final class Kernels {
 
     /** A driver that lacks its compiler fails here, while the CPU can still take over. */
     void probe() {
-        CUmodule _ = module(PROBE, false);
+        CUfunction _ = plain.computeIfAbsent(PROBE, _ -> new Code(PROBE, false)).function(PROBE, 0);
     }
 
     CUfunction of(Launch call) {
         boolean widens = call.parameters().needsWideParameters();
-        Map<String, Loaded> known = widens ? wide : plain;
-        Loaded kernel = known.containsKey(call.kernel()) ? known.get(call.kernel()) : load(call, widens);
-        known.putIfAbsent(call.kernel(), kernel);
-        int sharedBytes = call.plan().sharedBytes();
-        if (sharedBytes > kernel.sharedLimit) {
-            context.call(
-                    "cuFuncSetAttribute",
-                    () -> JCudaDriver.cuFuncSetAttribute(
-                            kernel.function,
-                            CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                            sharedBytes));
-            kernel.sharedLimit = sharedBytes;
+        Map<String, Code> known = widens ? wide : plain;
+        String name = call.parameters().module();
+        Code code = known.get(name);
+        return (code != null ? code : known.computeIfAbsent(name, _ -> new Code(name, widens)))
+                .function(call.kernel(), call.plan().sharedBytes());
+    }
+
+    private static final class Loaded {
+        final CUfunction function = new CUfunction();
+        int sharedLimit = Geometry.PLAIN_SHARED_BYTES;
+    }
+
+    /** One module, with its own lock. */
+    private final class Code {
+        private final String name;
+        private final boolean widens;
+        private final Map<String, Loaded> kernels = new HashMap<>();
+        private CUmodule module;
+
+        Code(String name, boolean widens) {
+            this.name = name;
+            this.widens = widens;
         }
-        return kernel.function;
-    }
 
-    private Loaded load(Launch call, boolean widens) {
-        CUmodule module = module(call.parameters().module(), widens);
-        Loaded kernel = new Loaded();
-        context.call(
-                "cuModuleGetFunction", () -> JCudaDriver.cuModuleGetFunction(kernel.function, module, call.kernel()));
-        return kernel;
-    }
+        synchronized CUfunction function(String kernelName, int sharedBytes) {
+            module = module == null ? compile() : module;
+            Loaded kernel = kernels.containsKey(kernelName) ? kernels.get(kernelName) : load(kernelName);
+            if (sharedBytes > kernel.sharedLimit) {
+                context.call(
+                        "cuFuncSetAttribute",
+                        () -> JCudaDriver.cuFuncSetAttribute(
+                                kernel.function,
+                                CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                sharedBytes));
+                kernel.sharedLimit = sharedBytes;
+            }
+            return kernel.function;
+        }
 
-    /**
-     * A launch copies all of a kernel's parameters, used or not, so the PTX declares 4 KiB. The table comes last in them, so the
-     * same code serves with a longer declaration.
-     */
-    private CUmodule module(String name, boolean widens) {
-        return modules.computeIfAbsent(widens ? "wide " + name : name, _ -> {
+        private Loaded load(String kernelName) {
+            Loaded kernel = new Loaded();
+            context.call(
+                    "cuModuleGetFunction", () -> JCudaDriver.cuModuleGetFunction(kernel.function, module, kernelName));
+            kernels.put(kernelName, kernel);
+            return kernel;
+        }
+
+        /**
+         * A launch copies all of a kernel's parameters, used or not, so the PTX declares 4 KiB. The table comes last in them, so the
+         * same code serves with a longer declaration.
+         */
+        private CUmodule compile() {
             String shipped = Ptx.of(name);
             String ptx = widens
                     ? shipped.replaceAll("(\\.entry \\w+\\(\\s*\\.param [^\\[]*\\[)\\d+", "$1" + Parameters.WIDE_BYTES)
                     : shipped;
-            CUmodule module = new CUmodule();
-            try {
-                // The overload for a byte array adds no terminating NUL.
-                context.call("cuModuleLoadData", () -> JCudaDriver.cuModuleLoadData(module, ptx));
+            CUmodule compiled = new CUmodule();
+            // JCuda would pin a Java array for the whole compile, which stops some collectors.
+            try (Arena arena = Arena.ofConfined()) {
+                Pointer text = Pointers.host(arena.allocateFrom(ptx).address());
+                context.call(
+                        "cuModuleLoadDataEx",
+                        () -> JCudaDriver.cuModuleLoadDataEx(compiled, text, 0, new int[0], text));
+            } catch (OutOfDeviceMemoryException | DeviceLostException e) {
+                throw e;
             } catch (DeviceException e) {
-                context.requireUsable();
                 throw new DeviceException(
                         "the driver cannot compile Tilework's PTX (" + e.getMessage()
                                 + "); check that its libnvidia-ptxjitcompiler is installed, and that CUDA_DISABLE_PTX_JIT is not set");
             }
-            return module;
-        });
+            return compiled;
+        }
     }
 }

@@ -3,7 +3,7 @@ package dev.tilework.internal.cuda.launch;
 import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Plan;
-import dev.tilework.internal.gpu.GpuTiling;
+import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.move.Work;
 
 /** A plan with its kernel's parameters written out, all but the addresses. A plan with no work has none. */

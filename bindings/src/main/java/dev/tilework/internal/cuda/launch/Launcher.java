@@ -12,15 +12,22 @@ import dev.tilework.internal.cuda.driver.DeviceBuffer;
 import dev.tilework.internal.cuda.driver.Pointers;
 import dev.tilework.internal.cuda.driver.StagingRing;
 import dev.tilework.internal.cuda.driver.Streams;
-import dev.tilework.internal.gpu.GpuTiling;
-import dev.tilework.internal.gpu.Rectangles;
+import dev.tilework.internal.gpu.common.GpuTiling;
+import dev.tilework.internal.gpu.concat.Rectangles;
+import dev.tilework.internal.gpu.convert.DenseConvert;
+import dev.tilework.internal.gpu.convert.Strips;
+import dev.tilework.internal.gpu.copy.Pieces;
+import dev.tilework.internal.gpu.copy.Runs;
+import dev.tilework.internal.gpu.ndtri.DenseNdtri;
+import dev.tilework.internal.gpu.resample.Resamplings;
+import dev.tilework.internal.gpu.sheet.Sheets;
 import dev.tilework.internal.number.FloatFormat;
 import dev.tilework.internal.number.NdtriTables;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import jcuda.Pointer;
 import jcuda.driver.CUDA_KERNEL_NODE_PARAMS;
 import jcuda.driver.CUdeviceptr;
@@ -39,7 +46,7 @@ public final class Launcher {
     private final Streams streams;
     private final Kernels kernels;
     private final StagingRing tableRing;
-    private final Map<FloatFormat, Long> ndtriTables = new EnumMap<>(FloatFormat.class);
+    private final Map<FloatFormat, Long> ndtriTables = new ConcurrentHashMap<>();
 
     /** The launch struct, then the list of one pointer to it. A raw pointer is JCuda's cheapest way to pass arguments. */
     private final MemorySegment parameters = Arena.ofAuto().allocate(Parameters.WIDE_BYTES + 8, 16);
@@ -66,16 +73,15 @@ public final class Launcher {
         Parameters written =
                 switch (plan.tiling()) {
                     case GpuTiling.Nothing _ -> null;
-                    case GpuTiling.Pieces pieces -> PiecesLaunch.of(pieces);
-                    case GpuTiling.Runs runs -> RunsLaunch.of(runs);
+                    case Pieces pieces -> PiecesLaunch.of(pieces);
+                    case Runs runs -> RunsLaunch.of(runs);
                     case Rectangles rectangles -> RectanglesLaunch.of(rectangles);
-                    case GpuTiling.Planes planes -> GatherRegistersLaunch.of(planes);
-                    case GpuTiling.PadAligned aligned -> PadLaunch.of(aligned);
-                    case GpuTiling.Sheets sheets -> SheetsLaunch.of(sheets, this::ndtriTable);
-                    case GpuTiling.DenseConvert dense -> DenseConvertLaunch.of(dense, this::ndtriTable);
-                    case GpuTiling.DenseNdtri ndtri -> NdtriLaunch.of(ndtri, this::ndtriTable);
-                    case GpuTiling.Resampled resampled -> ResampleLaunch.of(resampled, this::ndtriTable);
-                    case GpuTiling.Converted converted -> ConvertLaunch.of(converted, this::ndtriTable);
+
+                    case Sheets sheets -> SheetsLaunch.of(sheets, this::ndtriTable);
+                    case DenseConvert dense -> DenseConvertLaunch.of(dense, this::ndtriTable);
+                    case DenseNdtri ndtri -> NdtriLaunch.of(ndtri, this::ndtriTable);
+                    case Resamplings resampled -> ResampleLaunch.of(resampled, this::ndtriTable);
+                    case Strips converted -> ConvertLaunch.of(converted, this::ndtriTable);
                 };
         return new Launch(this, plan, plan.tiling().routine(), written);
     }
@@ -92,8 +98,12 @@ public final class Launcher {
             return;
         }
         log(call);
+        context.withRoom(() -> queue(call, operands));
+    }
+
+    private void queue(Launch call, Operands operands) {
+        CUfunction function = kernels.of(call);
         synchronized (streams) {
-            CUfunction function = kernels.of(call);
             bind(call, operands, call.parameters().needsDeviceTable() ? sharedTable(call, operands) : 0);
             streams.beforeKernels(operands.buffers());
             Plan<GpuTiling> plan = call.plan();
@@ -157,9 +167,9 @@ public final class Launcher {
 
     /** Adds a launch to a graph, after a node or after none. A table in device memory is the graph's own, and goes in the list. */
     CUgraphNode addNode(CUgraph graph, CUgraphNode after, Launch call, Operands operands, List<DeviceBuffer> tables) {
+        CUDA_KERNEL_NODE_PARAMS launch = new CUDA_KERNEL_NODE_PARAMS();
+        launch.func = kernels.of(call);
         synchronized (streams) {
-            CUDA_KERNEL_NODE_PARAMS launch = new CUDA_KERNEL_NODE_PARAMS();
-            launch.func = kernels.of(call);
             launch.gridDimX = Math.toIntExact(call.plan().blocks());
             launch.blockDimX = call.plan().threads();
             launch.gridDimY = 1;
@@ -190,8 +200,8 @@ public final class Launcher {
         fields.bind(operands, bound, 0);
         int words = fields.size();
         if (call.parameters().table() != null) {
-            bound[words + Struct.TABLE_EXTERNAL.offset() / Long.BYTES] = tableAddress;
-            words += Struct.TABLE_INTERNAL.offset() / Long.BYTES;
+            bound[words + Structs.TABLE.external.offset() / Long.BYTES] = tableAddress;
+            words += Structs.TABLE.internal.offset() / Long.BYTES;
             if (tableAddress == 0) {
                 call.parameters().table().bind(operands, bound, words);
                 words += call.parameters().table().size();
@@ -213,11 +223,15 @@ public final class Launcher {
     }
 
     private long ndtriTable(FloatFormat format) {
-        synchronized (streams) {
-            return ndtriTables.computeIfAbsent(
-                    format,
-                    _ -> constant(MemorySegment.ofArray(NdtriTables.of(format)).asSlice(0, 2 * NDTRI_TABLE_ENTRIES))
-                            .address());
-        }
+        context.withRoom(() -> {
+            synchronized (streams) {
+                ndtriTables.computeIfAbsent(
+                        format,
+                        _ -> constant(MemorySegment.ofArray(NdtriTables.of(format))
+                                        .asSlice(0, 2 * NDTRI_TABLE_ENTRIES))
+                                .address());
+            }
+        });
+        return ndtriTables.get(format);
     }
 }

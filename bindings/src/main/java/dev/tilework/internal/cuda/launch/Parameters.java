@@ -1,5 +1,7 @@
 package dev.tilework.internal.cuda.launch;
 
+import dev.tilework.internal.gpu.common.Kernel;
+
 /**
  * What a kernel is given.
  *
@@ -13,10 +15,10 @@ record Parameters(String module, Words fields, Words table) {
     static final int WIDE_BYTES = 32_760;
 
     /** The table gets all that is added to the plain 4 KiB. */
-    private static final int WIDE_TABLE_WORDS = Struct.INTERNAL_TABLE_WORDS + (WIDE_BYTES - 4096) / Long.BYTES;
+    private static final int WIDE_TABLE_WORDS = Kernel.TABLE_WORDS + (WIDE_BYTES - 4096) / Long.BYTES;
 
     boolean needsWideParameters() {
-        return table != null && table.size() > Struct.INTERNAL_TABLE_WORDS && !needsDeviceTable();
+        return table != null && table.size() > Kernel.TABLE_WORDS && !needsDeviceTable();
     }
 
     boolean needsDeviceTable() {

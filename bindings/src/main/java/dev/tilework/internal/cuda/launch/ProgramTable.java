@@ -1,7 +1,10 @@
 package dev.tilework.internal.cuda.launch;
 
-import dev.tilework.internal.cuda.launch.Struct.Field;
-import dev.tilework.internal.gpu.Instruction;
+import static dev.tilework.internal.cuda.launch.Structs.INSTRUCTION;
+import static dev.tilework.internal.cuda.launch.Structs.TYPE;
+
+import dev.tilework.internal.gpu.common.Kernel;
+import dev.tilework.internal.gpu.convert.Instruction;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.FloatFormat;
@@ -12,57 +15,41 @@ import java.util.function.ToLongFunction;
 
 /** The programs of a launch, as program.cuh reads them. Each stands once, after the constants that it refers to. */
 final class ProgramTable {
-    private static final Struct INSTRUCTION = new Struct("program.cuh", "Instruction");
-    private static final Field OPCODE = INSTRUCTION.field("opcode", 1);
-    private static final Field LAST = INSTRUCTION.field("last", 1);
-    private static final Field BITS = INSTRUCTION.field("bits", 1);
-    private static final Field FLAG = INSTRUCTION.field("flag", 1);
-    private static final Field CONSTANTS = INSTRUCTION.field("constants", 4);
 
-    private static final Struct TYPE = new Struct("formats.cuh", "Type");
-    private static final Field TYPE_KIND = TYPE.field("kind", 1);
-    private static final Field TYPE_FORMAT = TYPE.field("format", 1);
-    private static final Field TYPE_BITS = TYPE.field("bits", 1);
-    private static final Field TYPE_MANTISSA_BITS = TYPE.field("mantissaBits", 1);
-    private static final Field TYPE_MIN_EXPONENT = TYPE.field("minExponent", 4);
-    private static final Field TYPE_MAX_CODE = TYPE.field("maxCode", 2);
-    private static final Field TYPE_INFINITY_CODE = TYPE.field("infinityCode", 2);
-    private static final Field TYPE_NAN_CODE = TYPE.field("nanCode", 2);
-
-    private final Words words = new Words();
+    private final Words words;
     private final IdentityHashMap<List<Instruction>, Integer> places = new IdentityHashMap<>();
-    private final int firstWord;
+
     private final ToLongFunction<FloatFormat> ndtriTables;
 
-    /** The programs will start at {@code firstWord} of the launch's table. */
-    ProgramTable(int firstWord, ToLongFunction<FloatFormat> ndtriTables) {
-        this.firstWord = firstWord;
+    /** Each program is appended to these words when its place is first asked for. */
+    ProgramTable(Words words, ToLongFunction<FloatFormat> ndtriTables) {
+        this.words = words;
         this.ndtriTables = ndtriTables;
     }
 
-    /** The word of the launch's table at which a program starts, or -1 for an empty one. Strips with equal steps share one list. */
+    /** The word of the launch's table at which a program starts, if it is not empty. Strips with equal steps share one list. */
     int placeOf(List<Instruction> program) {
-        return program.isEmpty() ? -1 : places.computeIfAbsent(program, this::add);
+        return program.isEmpty() ? Kernel.NO_PROGRAM : places.computeIfAbsent(program, this::add);
     }
 
     private int add(List<Instruction> program) {
         int[] constants = new int[program.size()];
         for (int i = 0; i < constants.length; i++) {
-            constants[i] = firstWord + words.size();
+            constants[i] = words.size();
             addConstants(program.get(i));
         }
-        int place = firstWord + words.size();
+        int place = words.size();
         for (int i = 0; i < constants.length; i++) {
             Instruction instruction = program.get(i);
-            boolean flag = instruction.opcode() == Instruction.Opcode.FLOAT_TO_INTEGER
+            boolean flag = instruction.opcode() == Kernel.Opcode.FLOAT_TO_INTEGER
                     ? instruction.type().kind() == ElementType.Kind.SIGNED
                     : instruction.step() instanceof Step.Scale scale && scale.entries() > 1;
             words.start(INSTRUCTION)
-                    .set(OPCODE, instruction.opcode().ordinal())
-                    .set(LAST, i == constants.length - 1 ? 1 : 0)
-                    .set(BITS, instruction.type().bits())
-                    .set(FLAG, flag ? 1 : 0)
-                    .set(CONSTANTS, constants[i]);
+                    .set(INSTRUCTION.opcode, instruction.opcode().ordinal())
+                    .set(INSTRUCTION.last, i == constants.length - 1 ? 1 : 0)
+                    .set(INSTRUCTION.bits, instruction.type().bits())
+                    .set(INSTRUCTION.flag, flag ? 1 : 0)
+                    .set(INSTRUCTION.constants, constants[i]);
         }
 
         return place;
@@ -87,19 +74,17 @@ final class ProgramTable {
     private void addType(ElementType type) {
         FloatFormat format = type.format();
         words.start(TYPE)
-                .set(TYPE_KIND, type.kind().ordinal())
-                .set(TYPE_FORMAT, format == null ? FloatFormat.values().length : format.ordinal())
-                .set(TYPE_BITS, type.bits());
+                .set(TYPE.kind, Kernel.Kind.valueOf(type.kind().name()).ordinal())
+                .set(
+                        TYPE.format,
+                        (format == null ? Kernel.Format.NO_FORMAT : Kernel.Format.valueOf(format.name())).ordinal())
+                .set(TYPE.bits, type.bits());
         if (format != null) {
-            words.set(TYPE_MANTISSA_BITS, format.mantissaBits())
-                    .set(TYPE_MIN_EXPONENT, format.minExponent())
-                    .set(TYPE_MAX_CODE, format.maxCode())
-                    .set(TYPE_INFINITY_CODE, format.infinityCode())
-                    .set(TYPE_NAN_CODE, format.nanCode());
+            words.set(TYPE.mantissaBits, format.mantissaBits())
+                    .set(TYPE.minExponent, format.minExponent())
+                    .set(TYPE.maxCode, format.maxCode())
+                    .set(TYPE.infinityCode, format.infinityCode())
+                    .set(TYPE.nanCode, format.nanCode());
         }
-    }
-
-    void appendTo(Words table) {
-        table.append(words);
     }
 }

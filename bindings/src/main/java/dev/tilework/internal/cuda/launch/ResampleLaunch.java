@@ -1,9 +1,15 @@
 package dev.tilework.internal.cuda.launch;
 
+import static dev.tilework.internal.cuda.launch.Structs.COLOURS;
+import static dev.tilework.internal.cuda.launch.Structs.PICTURE;
+import static dev.tilework.internal.cuda.launch.Structs.PICTURE_AXIS;
+import static dev.tilework.internal.cuda.launch.Structs.PICTURE_PLANE;
+
 import dev.tilework.internal.cuda.launch.Struct.Field;
-import dev.tilework.internal.gpu.GpuTiling;
-import dev.tilework.internal.gpu.PictureTiles;
-import dev.tilework.internal.gpu.Strip;
+import dev.tilework.internal.gpu.common.Kernel.PixelFormat;
+import dev.tilework.internal.gpu.convert.Strip;
+import dev.tilework.internal.gpu.resample.PictureTiles;
+import dev.tilework.internal.gpu.resample.Resamplings;
 import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.image.Rounding;
 import dev.tilework.internal.image.Taps;
@@ -17,60 +23,26 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 
-/** The parameters of resample.cuh. The records in the table are followed by the taps, and then by the programs. */
+/** The parameters of resample.cuh. The table has the taps, the programs and then the records. */
 final class ResampleLaunch {
-    private static final Struct PLANE = new Struct("picture.cuh", "PicturePlane");
-    private static final Field ORIGIN = PLANE.field("origin", 8);
-    private static final Field ROW_STRIDE = PLANE.field("rowStride", 8);
-    private static final Field COLUMN_STRIDE = PLANE.field("columnStride", 8);
-    private static final Field ROW_SHIFT = PLANE.field("rowShift", 4);
-    private static final Field COLUMN_SHIFT = PLANE.field("columnShift", 4);
-
-    private static final Struct AXIS = new Struct("picture.cuh", "PictureAxis");
-    private static final List<Field> AXIS_NUMBERS = AXIS.numbers(
-            "start", "step", "last", "count", "width", "taps", "drop", "half", "shift", "lowest", "highest");
-
-    private static final Struct COLOURS = new Struct("picture.cuh", "Colours");
-    private static final List<Field> COLOUR_NUMBERS =
-            COLOURS.numbers("black", "luma", "redBias", "redV", "greenBias", "greenU", "greenV", "blueBias", "blueU");
-
-    private static final Struct PICTURE = new Struct("picture.cuh", "Picture");
-    private static final Field PLANES = PICTURE.field("planes", 3 * Long.BYTES * PLANE.words());
-    private static final Field DOWN = PICTURE.field("down", AXIS);
-    private static final Field ACROSS = PICTURE.field("across", AXIS);
-    private static final Field TILES_DOWN = PICTURE.field("tilesDown", Struct.DIVISOR);
-    private static final List<Field> TILES =
-            PICTURE.numbers("format", "method", "tileRows", "stagedColumns", "channelOrder");
-    private static final Field MATRIX = PICTURE.field("colours", COLOURS);
-
-    /** The order is the numbering in picture.cuh. */
-    enum PixelFormat {
-        FLOAT_PIXEL,
-        ONE_BYTE,
-        TWO_BYTES,
-        THREE_BYTES,
-        FOUR_BYTES,
-        YUV_PIXEL
-    }
 
     private ResampleLaunch() {}
 
-    static Parameters of(GpuTiling.Resampled tiling, ToLongFunction<FloatFormat> ndtriTables) {
+    static Parameters of(Resamplings tiling, ToLongFunction<FloatFormat> ndtriTables) {
         List<Strip> strips = tiling.strips();
         int recordWords = ConvertLaunch.recordWords(strips) + PICTURE.words();
-        Words table = ChunksLaunch.table(tiling.chunks());
-        int firstTapWord = table.size() + strips.size() * recordWords;
-        Words taps = new Words();
+        Words table = new Words();
         Map<Taps, Integer> places = new HashMap<>();
         for (PictureTiles picture : tiling.pictures()) {
-            if (places.putIfAbsent(picture.source().down(), firstTapWord + taps.size()) == null) {
-                add(taps, picture.source().down(), true);
+            if (places.putIfAbsent(picture.source().down(), table.size()) == null) {
+                add(table, picture.source().down(), true);
             }
-            if (places.putIfAbsent(picture.source().across(), firstTapWord + taps.size()) == null) {
-                add(taps, picture.source().across(), false);
+            if (places.putIfAbsent(picture.source().across(), table.size()) == null) {
+                add(table, picture.source().across(), false);
             }
         }
-        ProgramTable programs = new ProgramTable(firstTapWord + taps.size(), ndtriTables);
+        ProgramTable programs = new ProgramTable(table, ndtriTables);
+        strips.forEach(strip -> programs.placeOf(strip.program()));
         int[] starts = tiling.chunks().starts();
         for (int i = 0; i < strips.size(); i++) {
             int end = table.size() + recordWords;
@@ -81,9 +53,7 @@ final class ResampleLaunch {
             }
             table.start(end - table.size());
         }
-        table.append(taps);
-        programs.appendTo(table);
-        return new Parameters(tiling.routine(), ChunksLaunch.fields(tiling.chunks(), recordWords), table);
+        return ChunksLaunch.of(tiling.routine(), table, tiling.chunks(), recordWords);
     }
 
     private static void add(Words table, Taps taps, boolean isDown) {
@@ -114,49 +84,47 @@ final class ResampleLaunch {
             order |= channels.byteOf(channel) << (4 * channel);
         }
         table.start(PICTURE)
-                .divisor(TILES_DOWN, tiles.tilesDown())
-                .set(0, TILES, format, tiles.method().ordinal(), tiles.tileRows(), tiles.stagedColumns(), order);
+                .divisor(PICTURE.tilesDown, tiles.tilesDown())
+                .set(PICTURE.format, format)
+                .set(PICTURE.method, tiles.method().ordinal())
+                .set(PICTURE.tileRows, tiles.tileRows())
+                .set(PICTURE.stagedColumns, tiles.stagedColumns())
+                .set(PICTURE.channelOrder, order);
         for (int i = 0; i < picture.planes().size(); i++) {
             Picture.Plane plane = picture.planes().get(i);
-            table.address(PLANES.element(i, PLANE, ORIGIN), source.operandOf(i), channels.wordOffset())
-                    .set(PLANES.element(i, PLANE, ROW_STRIDE), plane.rowStride())
-                    .set(PLANES.element(i, PLANE, COLUMN_STRIDE), plane.columnStride())
-                    .set(PLANES.element(i, PLANE, ROW_SHIFT), plane.rowShift())
-                    .set(PLANES.element(i, PLANE, COLUMN_SHIFT), plane.columnShift());
+            table.address(PICTURE.planes.at(i).then(PICTURE_PLANE.origin), source.operandOf(i), channels.wordOffset())
+                    .set(PICTURE.planes.at(i).then(PICTURE_PLANE.rowStride), plane.rowStride())
+                    .set(PICTURE.planes.at(i).then(PICTURE_PLANE.columnStride), plane.columnStride())
+                    .set(PICTURE.planes.at(i).then(PICTURE_PLANE.rowShift), plane.rowShift())
+                    .set(PICTURE.planes.at(i).then(PICTURE_PLANE.columnShift), plane.columnShift());
         }
-        set(table, DOWN, picture.down(), source.down(), places.get(source.down()));
-        set(table, ACROSS, picture.across(), source.across(), places.get(source.across()));
+        set(table, PICTURE.down, picture.down(), source.down(), places.get(source.down()));
+        set(table, PICTURE.across, picture.across(), source.across(), places.get(source.across()));
         if (colours != null) {
-            table.set(
-                    MATRIX.offset(),
-                    COLOUR_NUMBERS,
-                    colours.black(),
-                    colours.luma(),
-                    colours.redBias(),
-                    colours.redV(),
-                    colours.greenBias(),
-                    colours.greenU(),
-                    colours.greenV(),
-                    colours.blueBias(),
-                    colours.blueU());
+            table.set(PICTURE.colours.then(COLOURS.black), colours.black())
+                    .set(PICTURE.colours.then(COLOURS.luma), colours.luma())
+                    .set(PICTURE.colours.then(COLOURS.redBias), colours.redBias())
+                    .set(PICTURE.colours.then(COLOURS.redV), colours.redV())
+                    .set(PICTURE.colours.then(COLOURS.greenBias), colours.greenBias())
+                    .set(PICTURE.colours.then(COLOURS.greenU), colours.greenU())
+                    .set(PICTURE.colours.then(COLOURS.greenV), colours.greenV())
+                    .set(PICTURE.colours.then(COLOURS.blueBias), colours.blueBias())
+                    .set(PICTURE.colours.then(COLOURS.blueU), colours.blueU());
         }
     }
 
     private static void set(Words table, Field field, Picture.Axis axis, Taps taps, int place) {
         Rounding rounding = taps.rounding();
-        table.set(
-                field.offset(),
-                AXIS_NUMBERS,
-                axis.start(),
-                axis.step(),
-                axis.from() - 1,
-                taps.count(),
-                taps.width(),
-                place,
-                rounding.drop(),
-                rounding.half(),
-                rounding.shift(),
-                rounding.least(),
-                rounding.most());
+        table.set(field.then(PICTURE_AXIS.start), axis.start())
+                .set(field.then(PICTURE_AXIS.step), axis.step())
+                .set(field.then(PICTURE_AXIS.last), axis.from() - 1)
+                .set(field.then(PICTURE_AXIS.count), taps.count())
+                .set(field.then(PICTURE_AXIS.width), taps.width())
+                .set(field.then(PICTURE_AXIS.taps), place)
+                .set(field.then(PICTURE_AXIS.drop), rounding.drop())
+                .set(field.then(PICTURE_AXIS.half), rounding.half())
+                .set(field.then(PICTURE_AXIS.shift), rounding.shift())
+                .set(field.then(PICTURE_AXIS.lowest), rounding.least())
+                .set(field.then(PICTURE_AXIS.highest), rounding.most());
     }
 }

@@ -1,183 +1,121 @@
 package dev.tilework.internal.cuda.launch;
 
-import static java.lang.Math.ceilDiv;
+import static dev.tilework.internal.cuda.launch.Structs.COLUMNS;
+import static dev.tilework.internal.cuda.launch.Structs.CONVERSION;
+import static dev.tilework.internal.cuda.launch.Structs.SHEET;
+import static dev.tilework.internal.cuda.launch.Structs.SHEETS_LAUNCH;
 
-import dev.tilework.internal.cuda.launch.Struct.Field;
-import dev.tilework.internal.gpu.Geometry;
-import dev.tilework.internal.gpu.GpuTiling;
-import dev.tilework.internal.gpu.Sheet;
-import dev.tilework.internal.gpu.Strands;
-import dev.tilework.internal.gpu.Window;
+import dev.tilework.internal.gpu.common.Kernel;
+import dev.tilework.internal.gpu.convert.Programs;
+import dev.tilework.internal.gpu.sheet.Loop;
+import dev.tilework.internal.gpu.sheet.Member;
+import dev.tilework.internal.gpu.sheet.Sheet;
+import dev.tilework.internal.gpu.sheet.Sheets;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.number.FloatFormat;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
-import java.util.stream.IntStream;
 
-/** The parameters of sheet.cuh. The sheets in the table are followed by their programs. */
+/** The parameters of sheet.cuh. The table has the programs, each sheet's columns, and then the sheets. */
 final class SheetsLaunch {
-    private static final Struct DIM = new Struct("sheet.cuh", "SheetDim");
-    private static final Field TILES = DIM.field("tiles", Struct.DIVISOR);
-    private static final Field SIDE = DIM.field("side", 4);
-    private static final Field LAST_START = DIM.field("lastStart", 4);
+    private final Words table = new Words();
+    private final Programs programs;
+    private final ProgramTable places;
 
-    private static final Struct SHEET = new Struct("sheet.cuh", "Sheet");
-    private static final Field FIRST_CHUNK = SHEET.field("firstChunk", 4);
-    private static final Field END_CHUNK = SHEET.field("endChunk", 4);
-    private static final Field STRANDS = SHEET.field("strands", 4);
-    private static final Field RANK = SHEET.field("rank", 2);
-    private static final Field SOURCES = SHEET.field("sources", 2);
-    private static final Field DIMS = SHEET.field("dims", Geometry.MAX_SHEET_RANK * Long.BYTES * DIM.words());
+    private SheetsLaunch(Programs programs, ToLongFunction<FloatFormat> ndtriTables) {
+        this.programs = programs;
+        places = new ProgramTable(table, ndtriTables);
+    }
 
-    private static final Struct WINDOW = new Struct("sheet.cuh", "Window");
-    private static final Field ADDRESS = WINDOW.field("address", 8);
-    private static final Field STRIDE = WINDOW.field("stride", 4);
-    private static final Field REACH = WINDOW.field("reach", 4);
-    private static final Field LOW = WINDOW.field("low", 8);
-    private static final Field HIGH = WINDOW.field("high", 8);
-    private static final Field PLACE = WINDOW.field("place", 4);
-    private static final Field PITCH = WINDOW.field("pitch", 4);
-    private static final Field LINES = WINDOW.field("lines", 4);
-    private static final Field BYTES = WINDOW.field("bytes", 4);
-    private static final Field VECTORS = WINDOW.field("vectors", Struct.DIVISOR);
-    private static final Field FIRST_THREAD = WINDOW.field("firstThread", 4);
-    private static final Field END_THREAD = WINDOW.field("endThread", 4);
-    private static final Field STRIDES = WINDOW.field("strides", Geometry.MAX_SHEET_RANK * 8);
-    private static final Field ENTRY_STRIDES = WINDOW.field("entryStrides", Geometry.MAX_SHEET_RANK * 4);
-
-    private static final Struct STRAND_DIM = new Struct("sheet.cuh", "StrandDim");
-    private static final Field DIM_MAGIC = STRAND_DIM.field("magic", 4);
-    private static final Field DIM_EXTENT = STRAND_DIM.field("extent", 2);
-    private static final Field DIM_LONGER = STRAND_DIM.field("longer", 2);
-    private static final Field DIM_SOURCE = STRAND_DIM.field("source", 4);
-    private static final Field DIM_TARGET = STRAND_DIM.field("target", 4);
-
-    private static final Struct PART = new Struct("sheet.cuh", "Part");
-    private static final Field PART_SOURCE = PART.field("source", 4);
-    private static final Field PART_TARGET = PART.field("target", 4);
-    private static final Field PART_SOURCE_STEP = PART.field("sourceStep", 4);
-    private static final Field PART_TARGET_STEP = PART.field("targetStep", 4);
-    private static final Field PART_FIRST_STRAND = PART.field("firstStrand", 4);
-    private static final Field PART_END_STRAND = PART.field("endStrand", 4);
-    private static final Field PART_COUNT = PART.field("count", 2);
-    private static final Field PART_RANK = PART.field("rank", 2);
-    private static final Field PART_WINDOW = PART.field("window", 2);
-    private static final Field PART_UNIT = PART.field("unit", 1);
-    private static final Field PART_LANES = PART.field("lanes", 1);
-    private static final Field PART_FILL = PART.field("fill", 16);
-    private static final Field PART_ENTRY = PART.field("entry", 4);
-    private static final Field PART_ENTRY_STEP = PART.field("entryStep", 4);
-    private static final Field PART_PROGRAM = PART.field("program", 4);
-    private static final Field PART_FROM_BYTES = PART.field("fromBytes", 2);
-    private static final Field PART_TO_BYTES = PART.field("toBytes", 2);
-    private static final Field PART_DIMS =
-            PART.field("dims", Geometry.MAX_STRAND_RANK * Long.BYTES * STRAND_DIM.words());
-    private static final Field PART_ENTRY_STRIDES = PART.field("entryStrides", Geometry.MAX_STRAND_RANK * 4);
-
-    private SheetsLaunch() {}
-
-    static Parameters of(GpuTiling.Sheets tiling, ToLongFunction<FloatFormat> ndtriTables) {
+    static Parameters of(Sheets tiling, ToLongFunction<FloatFormat> ndtriTables) {
+        SheetsLaunch launch = new SheetsLaunch(tiling.programs(), ndtriTables);
         List<Sheet> sheets = tiling.sheets();
-        int recordWords = 0;
-        for (Sheet sheet : sheets) {
-            recordWords = Math.max(
-                    recordWords,
-                    SHEET.words()
-                            + WINDOW.words() * sheet.panes().size()
-                            + PART.words() * sheet.parts().size());
-        }
-        Words table = ChunksLaunch.table(tiling.chunks());
-        ProgramTable programs = new ProgramTable(table.size() + sheets.size() * recordWords, ndtriTables);
+        int[][] columns = new int[sheets.size()][];
+        Words.Directory[] directories = new Words.Directory[sheets.size()];
         for (int i = 0; i < sheets.size(); i++) {
-            Sheet sheet = sheets.get(i);
-            int start = table.size();
-            int[] tiled = IntStream.range(0, sheet.axes().size())
-                    .filter(axis -> sheet.axes().get(axis).tiles() > 1)
-                    .toArray();
-            addHeader(table, sheet, tiled)
-                    .set(FIRST_CHUNK, tiling.chunks().starts()[i])
-                    .set(END_CHUNK, tiling.chunks().starts()[i + 1]);
-            for (Sheet.Pane pane : sheet.panes()) {
-                addWindow(table, pane, tiled);
+            columns[i] = launch.addColumns(sheets.get(i));
+            directories[i] = launch.table.directory(
+                    columns[i], COLUMNS.words() + (tiling.programs().wordBits() == 0 ? 0 : CONVERSION.words()));
+        }
+        int[] starts = new int[sheets.size() + 1];
+        for (int i = 0; i < sheets.size(); i++) {
+            starts[i + 1] = Math.toIntExact(starts[i] + sheets.get(i).warps());
+            launch.add(sheets.get(i))
+                    .set(SHEET.first, starts[i])
+                    .set(SHEET.end, starts[i + 1])
+                    .set(SHEET.columns, directories[i])
+                    .divisor(SHEET.rowUnits, columns[i][columns[i].length - 1]);
+        }
+        Words fields = new Words()
+                .startUpTo(SHEETS_LAUNCH.table)
+                .set(SHEETS_LAUNCH.sheets, launch.table.directory(starts, SHEET.words()))
+                .set(SHEETS_LAUNCH.warps, starts[sheets.size()]);
+        return new Parameters(tiling.routine(), fields, launch.table);
+    }
+
+    /** Gives each one's first column, and then the units in a row. */
+    private int[] addColumns(Sheet sheet) {
+        sheet.columns().forEach(member -> places.placeOf(programs.of(member.region())));
+        int[] starts = new int[sheet.columns().size() + 1];
+        for (int i = 0; i < sheet.columns().size(); i++) {
+            Member member = sheet.columns().get(i);
+            Region region = member.region();
+            List<Loop> loops = new ArrayList<>(member.inner());
+            loops.addAll(member.outer());
+            starts[i + 1] = Math.toIntExact(starts[i] + loops.getFirst().extent());
+            table.start(COLUMNS).set(COLUMNS.end, starts[i + 1]);
+            if (region.isFill()) {
+                table.fill(COLUMNS.source, region.fill(), 2)
+                        .set(COLUMNS.strides.at(Kernel.Axis.FAR.ordinal()), Kernel.FILL_STRIDE);
+            } else {
+                table.address(
+                        COLUMNS.source,
+                        region.operand(),
+                        member.source() - starts[i] * loops.getFirst().source());
+                for (int axis = 0; axis < Kernel.AXES; axis++) {
+                    table.set(COLUMNS.strides.at(axis), loops.get(axis).source());
+                }
             }
-            for (Sheet.Part part : sheet.parts()) {
-                addPart(table, part, Long.BYTES * (table.size() - start), programs);
+            if (programs.wordBits() > 0) {
+                table.start(CONVERSION)
+                        .set(
+                                CONVERSION.entry,
+                                member.entry() - starts[i] * loops.getFirst().entry())
+                        .set(CONVERSION.program, places.placeOf(programs.of(region)))
+                        .set(CONVERSION.fromBytes, region.converts() ? region.sourceBytes(1) : sheet.unit());
+                for (int axis = 0; axis < Kernel.AXES; axis++) {
+                    table.set(CONVERSION.strides.at(axis), loops.get(axis).entry());
+                }
             }
-            table.start(start + recordWords - table.size());
         }
-        programs.appendTo(table);
-        return new Parameters(tiling.routine(), ChunksLaunch.fields(tiling.chunks(), recordWords), table);
+        return starts;
     }
 
-    private static Words addHeader(Words table, Sheet sheet, int[] tiled) {
-        table.start(SHEET)
-                .set(STRANDS, sheet.parts().getLast().endStrand())
-                .set(RANK, tiled.length)
-                .set(SOURCES, sheet.panes().size() - 1L);
-        for (int i = 0; i < tiled.length; i++) {
-            Sheet.Axis axis = sheet.axes().get(tiled[i]);
-            table.divisor(DIMS.element(i, DIM, TILES), axis.tiles())
-                    .set(DIMS.element(i, DIM, SIDE), axis.side())
-                    .set(DIMS.element(i, DIM, LAST_START), axis.extent() - axis.side());
-        }
-        return table;
-    }
-
-    private static void addWindow(Words table, Sheet.Pane pane, int[] tiled) {
-        Window window = pane.window();
-        table.start(WINDOW)
-                .address(ADDRESS, pane.operand(), pane.offset())
-                .address(LOW, pane.operand(), pane.low())
-                .address(HIGH, pane.operand(), pane.high())
-                .set(STRIDE, window.stride())
-                .set(REACH, (window.lines() - 1) * window.stride())
-                .set(PLACE, pane.place())
-                .set(PITCH, window.pitch())
-                .set(LINES, window.lines())
-                .set(BYTES, window.bytes())
-                .divisor(VECTORS, window.vectors())
-                .set(FIRST_THREAD, pane.firstThread())
-                .set(END_THREAD, pane.endThread());
-        for (int i = 0; i < tiled.length; i++) {
-            table.set(STRIDES.element(i, Long.BYTES), pane.strides()[tiled[i]])
-                    .set(ENTRY_STRIDES.element(i, Integer.BYTES), pane.entryStrides()[tiled[i]]);
-        }
-    }
-
-    /** The part will lie at {@code place} in shared memory. */
-    private static void addPart(Words table, Sheet.Part part, int place, ProgramTable programs) {
-        Region region = part.region();
-        Strands strands = part.strands();
-        table.start(PART)
-                .set(PART_SOURCE, region.isFill() ? place + PART_FILL.offset() : part.source())
-                .set(PART_TARGET, part.target())
-                .set(PART_SOURCE_STEP, strands.step().source())
-                .set(PART_TARGET_STEP, strands.step().target())
-                .set(PART_FIRST_STRAND, part.firstStrand())
-                .set(PART_END_STRAND, part.endStrand())
-                .set(PART_COUNT, strands.count())
-                .set(PART_RANK, strands.dims().size())
-                .set(PART_WINDOW, part.pane())
-                .set(PART_UNIT, part.unit())
-                .set(PART_LANES, strands.lanes());
-        if (region.isFill()) {
-            table.fill(PART_FILL, region.fill(), 2);
-        } else if (part.unit() == 0) {
-            table.set(PART_ENTRY, region.firstEntry())
-                    .set(PART_ENTRY_STEP, strands.step().entry())
-                    .set(PART_PROGRAM, programs.placeOf(part.program()))
-                    .set(PART_FROM_BYTES, region.sourceBytes(1))
-                    .set(PART_TO_BYTES, region.targetBytes(1));
-        }
-        for (int i = 0; i < strands.dims().size(); i++) {
-            Strands.Step dim = strands.dims().get(i);
-            // This one multiplication divides exactly, since a tile has under 2^16 strands.
-            table.set(PART_DIMS.element(i, STRAND_DIM, DIM_MAGIC), ceilDiv(1L << 32, dim.extent()))
-                    .set(PART_DIMS.element(i, STRAND_DIM, DIM_EXTENT), dim.extent())
-                    .set(PART_DIMS.element(i, STRAND_DIM, DIM_LONGER), i == strands.shared() ? strands.longer() : 0)
-                    .set(PART_DIMS.element(i, STRAND_DIM, DIM_SOURCE), dim.source())
-                    .set(PART_DIMS.element(i, STRAND_DIM, DIM_TARGET), dim.target())
-                    .set(PART_ENTRY_STRIDES.element(i, Integer.BYTES), dim.entry());
-        }
+    private Words add(Sheet sheet) {
+        Member first = sheet.columns().getFirst();
+        Loop walk = sheet.along(Kernel.Axis.WALK);
+        Loop near = sheet.along(Kernel.Axis.NEAR);
+        Loop far = sheet.along(Kernel.Axis.FAR);
+        return table.start(SHEET)
+                .address(SHEET.target, first.region().target(), first.target())
+                .divisor(SHEET.slots, sheet.slots())
+                .divisor(SHEET.near, near.extent())
+                .divisor(SHEET.stretches, sheet.stretches())
+                .set(SHEET.lineUnits, sheet.lineUnits())
+                .set(SHEET.lastLineUnits, sheet.lastLineUnits())
+                .set(SHEET.lines, walk.extent())
+                .set(SHEET.far, far.extent())
+                .set(SHEET.walkStride, walk.target())
+                .set(SHEET.nearStride, near.target())
+                .set(SHEET.farStride, far.target())
+                .set(SHEET.steps, sheet.steps())
+                .set(SHEET.pitch, sheet.tile().pitch())
+                .set(SHEET.path, sheet.path().ordinal())
+                .set(SHEET.unit, sheet.unit())
+                .set(SHEET.scattered, sheet.isScattered() ? 1 : 0)
+                .set(SHEET.stepShift, sheet.stepShift())
+                .set(SHEET.loadShift, sheet.tile().loadShift())
+                .set(SHEET.storeShift, sheet.tile().storeShift());
     }
 }

@@ -17,6 +17,9 @@ import java.util.List;
  * written once for a plan and serve all of its runs.
  */
 final class Words {
+    /** Even a few records get this many owners, so that few threads must step from a wrong one. */
+    private static final int MIN_OWNERS = 32;
+
     private long[] words = new long[16];
     private int size;
 
@@ -30,11 +33,12 @@ final class Words {
 
     private final List<Hole> holes = new ArrayList<>();
 
+    /** As in table.cuh. */
+    record Directory(int first, int recordWords, int owners, int shift) {}
+
     /** Words that a run's arguments give. */
     private sealed interface Hole {
         void bind(RunArguments arguments, long[] target, int at);
-
-        Hole after(int words);
     }
 
     private record FillHole(int word, Source.Filled fill, int halves) implements Hole {
@@ -43,11 +47,6 @@ final class Words {
             for (int half = 0; half < halves; half++) {
                 target[at + word + half] = fill.in(arguments).half(half);
             }
-        }
-
-        @Override
-        public Hole after(int words) {
-            return new FillHole(word + words, fill, halves);
         }
     }
 
@@ -59,14 +58,9 @@ final class Words {
                 if (scale.isWide()) {
                     target[at + word + i] = scaling.bits(i, true);
                 } else {
-                    target[at + word + i / 2] |= scaling.bits(i, false) << (i % 2 * Integer.SIZE);
+                    target[at + word + i / 3 * 2 + i % 3 / 2] |= scaling.bits(i, false) << (i % 3 % 2 * Integer.SIZE);
                 }
             }
-        }
-
-        @Override
-        public Hole after(int words) {
-            return new ScaleHole(word + words, scale);
         }
     }
 
@@ -94,14 +88,6 @@ final class Words {
         return set(field.offset(), field.bytes(), value);
     }
 
-    /** Sets fields in turn, of a struct at an offset into the current one. */
-    Words set(int offset, List<Struct.Field> fields, int... values) {
-        for (int i = 0; i < fields.size(); i++) {
-            set(offset + fields.get(i).offset(), fields.get(i).bytes(), values[i]);
-        }
-        return this;
-    }
-
     /** Sets {@code bytes} bytes at an offset into the current struct or array. */
     Words set(int offset, int bytes, long value) {
         words[current + offset / Long.BYTES] |= (value & (-1L >>> -(8 * bytes))) << (8 * (offset % Long.BYTES));
@@ -123,11 +109,43 @@ final class Words {
             return this;
         }
         int shift = Long.SIZE - Long.numberOfLeadingZeros(value - 1);
-        set(field.offset() + Struct.DIVISOR_VALUE.offset(), Integer.BYTES, value);
-        return set(
-                field.offset() + Struct.DIVISOR_MAGIC.offset(),
-                Integer.BYTES,
-                (((1L << shift) - value) << 32) / value + 1);
+        return set(field.then(Structs.DIVISOR.value), value)
+                .set(field.then(Structs.DIVISOR.magic), (((1L << shift) - value) << 32) / value + 1);
+    }
+
+    /**
+     * Appends the owners of the records that end here.
+     *
+     * @param starts each record's first number, and then the count of numbers
+     */
+    Directory directory(int[] starts, int recordWords) {
+        int records = starts.length - 1;
+        int first = size - records * recordWords;
+        if (records == 1) {
+            return new Directory(first, recordWords, 0, 0);
+        }
+        int last = starts[records] - 1;
+        int shift = 0;
+        while (last >> shift >= Math.max(2 * records, MIN_OWNERS)) {
+            shift++;
+        }
+        int[] owners = new int[(last >> shift) + 1];
+        for (int entry = 0, record = 0; entry < owners.length; entry++) {
+            while (starts[record + 1] <= entry << shift) {
+                record++;
+            }
+            owners[entry] = first + record * recordWords;
+        }
+        Directory directory = new Directory(first, recordWords, size, shift);
+        numbers(owners, owners.length);
+        return directory;
+    }
+
+    Words set(Struct.Field field, Directory directory) {
+        return set(field.then(Structs.DIRECTORY.first), directory.first)
+                .set(field.then(Structs.DIRECTORY.recordWords), directory.recordWords)
+                .set(field.then(Structs.DIRECTORY.owners), directory.owners)
+                .set(field.then(Structs.DIRECTORY.shift), directory.shift);
     }
 
     Words address(Struct.Field field, int operand, long offset) {
@@ -145,19 +163,10 @@ final class Words {
         return this;
     }
 
-    /** Appends the mean, the factor and the shift of each entry in turn. */
+    /** Appends the mean, the factor and the shift of each entry in turn, in whole words. */
     void append(Step.Scale scale) {
-        start(ceilDiv(3 * scale.entries(), scale.isWide() ? 1 : 2));
+        start(scale.entries() * (scale.isWide() ? 3 : 2));
         holes.add(new ScaleHole(current, scale));
-    }
-
-    /** Appends words that have no addresses. */
-    void append(Words other) {
-        start(other.size);
-        System.arraycopy(other.words, 0, words, current, other.size);
-        for (Hole hole : other.holes) {
-            holes.add(hole.after(current));
-        }
     }
 
     void append(MemorySegment array) {

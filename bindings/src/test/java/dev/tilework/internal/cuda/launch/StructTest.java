@@ -1,97 +1,75 @@
 package dev.tilework.internal.cuda.launch;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.tilework.conformance.ChildJvm;
 import dev.tilework.cuda.Fixture;
-import dev.tilework.internal.gpu.Geometry;
-import dev.tilework.internal.gpu.Instruction;
-import dev.tilework.internal.gpu.PictureTiles;
-import dev.tilework.internal.gpu.Piece;
+import dev.tilework.internal.gpu.common.Kernel;
 import dev.tilework.internal.image.YuvMatrix;
-import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.number.FloatFormat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
-/** Has g++ compare what Java knows of the kernels' structs, enums and sizes with the kernels' own sources. */
+/** Has g++ compare the generated structs, enums and sizes with the kernels' own sources. */
 class StructTest {
+    static Stream<Struct> structs() {
+        return Stream.of(Structs.class.getDeclaredFields()).map(member -> (Struct) valueOf(member, null));
+    }
+
     @ParameterizedTest
-    @ValueSource(
-            classes = {
-                Struct.class,
-                ChunksLaunch.class,
-                PiecesLaunch.class,
-                RunsLaunch.class,
-                RectanglesLaunch.class,
-                GatherRegistersLaunch.class,
-                SheetsLaunch.class,
-                DenseConvertLaunch.class,
-                PadLaunch.class,
-                NdtriLaunch.class,
-                ConvertLaunch.class,
-                ResampleLaunch.class,
-                ProgramTable.class
-            })
-    void eachLayoutIsItsStructs(Class<?> owner, @TempDir Path folder) throws Exception {
-        StringBuilder checks = new StringBuilder();
-        for (var member : owner.getDeclaredFields()) {
-            if (member.getType() == Struct.class) {
-                member.setAccessible(true);
-                Struct struct = (Struct) member.get(null);
-                checks.append("#include \"%s\"\n".formatted(struct.file));
-                checks.append("static_assert((sizeof(%s) + 7) / 8 == %d);\n".formatted(struct.name, struct.words()));
-                for (Struct.Field field : struct.fields) {
-                    checks.append("static_assert(__builtin_offsetof(%s, %s) == %d && sizeof(%1$s::%2$s) == %d);\n"
-                            .formatted(struct.name, field.name(), field.offset(), field.bytes()));
-                }
-            }
+    @MethodSource("structs")
+    void eachLayoutIsItsStructs(Struct struct, @TempDir Path folder) throws IOException {
+        String name = struct.getClass().getSimpleName().replaceFirst("Struct$", "");
+        StringBuilder checks = new StringBuilder(
+                "#include \"%s\"\nstatic_assert(sizeof(%s) == %d);\n".formatted(struct.file, name, struct.bytes));
+        for (var member : struct.getClass().getDeclaredFields()) {
+            Struct.Field field = (Struct.Field) valueOf(member, struct);
+            checks.append(
+                    "static_assert(__builtin_offsetof(%s, %s) == %d && sizeof(std::remove_extent_t<decltype(%1$s::%2$s)>) == %d);\n"
+                            .formatted(name, member.getName(), field.offset(), field.bytes()));
         }
-        assertFalse(checks.isEmpty());
-        // A .cu file has no include guard.
-        compile(folder, checks.toString().lines().distinct().collect(Collectors.joining("\n")));
+        compile(folder, checks.toString());
     }
 
     @Test
-    void numberingsAndSizesAgree(@TempDir Path folder) throws Exception {
-        StringBuilder checks = new StringBuilder("#include \"resample.cuh\"\n#include \"piece.cuh\"\n");
-        Stream.<Enum<?>[]>of(
-                        Instruction.Opcode.values(),
-                        Piece.Mode.values(),
-                        PictureTiles.Method.values(),
-                        ResampleLaunch.PixelFormat.values(),
-                        FloatFormat.values(),
-                        ElementType.Kind.values())
-                .flatMap(Stream::of)
-                .filter(constant -> constant != ElementType.Kind.COMPLEX)
-                .forEach(constant ->
-                        checks.append("static_assert(%s == %d);\n".formatted(constant.name(), constant.ordinal())));
-        Map.of(
-                        "THREADS",
-                        Geometry.THREADS,
-                        "CHUNK_BYTES",
-                        Geometry.CHUNK_BYTES,
-                        "SHEET_BYTES",
-                        Geometry.SHEET_BYTES,
-                        "BATCH_BYTES",
-                        Geometry.BATCH_BYTES,
-                        "FROM_PICTURE",
-                        PictureTiles.FROM_PICTURE,
-                        "PICTURE_RECORD_BYTES",
-                        PictureTiles.RECORD_BYTES,
-                        "YUV_BITS",
-                        YuvMatrix.BITS)
-                .forEach((name, value) -> checks.append("static_assert(%s == %d);\n".formatted(name, value)));
+    void numberingsAndSizesAgree(@TempDir Path folder) throws IOException {
+        Map<String, Object> numbers = new HashMap<>();
+        for (Class<?> type : Kernel.class.getDeclaredClasses()) {
+            for (Object constant : type.getEnumConstants()) {
+                numbers.put(constant.toString(), ((Enum<?>) constant).ordinal());
+            }
+        }
+        for (var member : Kernel.class.getFields()) {
+            numbers.put(member.getName(), valueOf(member, null));
+        }
+        StringBuilder checks = new StringBuilder();
+        for (String file : List.of(
+                "resample/resample.cuh",
+                "sheet/sheets.cuh",
+                "concat/rectangles.cuh",
+                "copy/piece.cuh",
+                "copy/simt_runs.cu")) {
+            checks.append("#include \"%s\"\n".formatted(file));
+        }
+        numbers.forEach((name, value) -> checks.append("static_assert(i32(%s) == %s);\n".formatted(name, value)));
         compile(folder, checks.toString());
+        assertEquals(YuvMatrix.BITS, Kernel.YUV_BITS);
+    }
+
+    private static Object valueOf(java.lang.reflect.Field member, Object owner) {
+        try {
+            return member.get(owner);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError(member.toString(), e);
+        }
     }
 
     private static void compile(Path folder, String source) throws IOException {

@@ -1,0 +1,110 @@
+package dev.tilework.internal.gpu.common;
+
+import static java.lang.Math.ceilDiv;
+
+/**
+ * What the CUDA planners know of a GPU, and the thresholds that are worth measuring on a new one.
+ *
+ * @param residentThreads threads that a multiprocessor holds at once
+ * @param residentBytes shared memory that a multiprocessor's blocks have between them
+ * @param longRunBytes runs this long pass straight through, with no tile
+ * @param shareBytes the most that a block copies, where it has no tile
+ * @param waves how many times a persistent grid could fill the device
+ * @param ascend whether CANN's rules make the plans
+ */
+public record GpuPolicy(
+        int multiprocessors,
+        int residentThreads,
+        int residentBytes,
+        long longRunBytes,
+        long shareBytes,
+        int waves,
+        boolean ascend) {
+    /** The L1 cache serves one line a cycle, so a warp's load that touches more of them is slower than memory. */
+    public static final int MAX_LINES_READ = 8;
+
+    /** A transposed tile's lines should be two cache lines long. */
+    public static final int TILE_LINE_BYTES = 256;
+
+    /** With a staged tile and an output tile of this size, even a T4 holds three blocks. */
+    private static final int TILE_BYTES = 8 << 10;
+
+    /** With fewer threads than this on a multiprocessor, their loads do not hide the memory's latency. */
+    private static final int BUSY_THREADS = 256;
+
+    private static final int REGISTERS = 65_536;
+
+    /** Below this, a tile of whole rows has fewer partial vectors, and fewer instructions, than a shifted copy. */
+    private static final long LONG_RUN_BYTES = 8192;
+
+    /** Such a block pays once for finding its piece, and leaves enough blocks to even out the last wave. */
+    private static final long SHARE_BYTES = 32 << 10;
+
+    /** For a compute capability of 7.0 or later, given as major * 10 + minor. */
+    public static GpuPolicy of(int capability, int multiprocessors) {
+        int threads =
+                switch (capability) {
+                    case 75 -> 1024;
+                    case 70, 72, 80, 90, 100 -> 2048;
+                    default -> 1536;
+                };
+        int sharedKib =
+                switch (capability) {
+                    case 70, 72 -> 96;
+                    case 75 -> 64;
+                    case 80, 87 -> 164;
+                    case 90, 100 -> 228;
+                    default -> 100;
+                };
+        return new GpuPolicy(multiprocessors, threads, sharedKib << 10, LONG_RUN_BYTES, SHARE_BYTES, 1, false);
+    }
+
+    public GpuPolicy tuned(long longRun, long share, int gridWaves) {
+        return new GpuPolicy(multiprocessors, residentThreads, residentBytes, longRun, share, gridWaves, ascend);
+    }
+
+    public GpuPolicy withAscend(boolean cannsRules) {
+        return new GpuPolicy(
+                multiprocessors, residentThreads, residentBytes, longRunBytes, shareBytes, waves, cannsRules);
+    }
+
+    /** The most shared memory that one block can ask for. */
+    public int blockBytes() {
+        return residentBytes - 1024;
+    }
+
+    /** Whether a move gives every multiprocessor several rounds of loads. If not, its time is mostly latency. */
+    public boolean isLarge(long moveBytes) {
+        return moveBytes >= multiprocessors * shareBytes;
+    }
+
+    /** How many of some lines a thread of a sheet takes: whole batches, and more of them only once the device is full. */
+    public int steps(long moveBytes, int slotBytes, int batch, long lines) {
+        long most = Math.clamp(shareBytes / 2 / Kernel.FEW_THREADS / slotBytes, batch, 64);
+        int least = batch / 2;
+        long wanted = Math.clamp(moveBytes / multiprocessors / BUSY_THREADS / slotBytes, least, most);
+        wanted = wanted > batch ? wanted / batch * batch : wanted;
+        long even = ceilDiv(lines, ceilDiv(lines, wanted));
+        return (int) (wanted < batch ? even : ceilDiv(even, batch) * batch);
+    }
+
+    /** The size of a concat's tile. */
+    public int tileBytes() {
+        return residentBytes > 16 * TILE_BYTES ? 2 * TILE_BYTES : TILE_BYTES;
+    }
+
+    /** A block works out its tables once for all its tiles, but long blocks leave multiprocessors idle at the end. */
+    public long tilesPerBlock(long tiles) {
+        return Math.clamp(tiles / (8L * multiprocessors * waves), 1, 3);
+    }
+
+    /** Blocks of a persistent grid. The driver keeps 1 KiB of shared memory for each. */
+    public int persistentBlocks(int threads, int registers, int sharedBytes) {
+        int byThreads = Math.min(residentThreads, REGISTERS / registers) / threads;
+        return multiprocessors * Math.clamp(Math.min(byThreads, residentBytes / (sharedBytes + 1024)), 1, 16) * waves;
+    }
+
+    int chunksPerBlock(int chunks) {
+        return (int) Math.clamp(chunks / (16L * multiprocessors), 1, Math.max(shareBytes / Kernel.CHUNK_BYTES, 1));
+    }
+}

@@ -1,0 +1,2 @@
+/** What all families of kernels share: the policy, the sealed set of tilings, and the sizes and codes in {@code Kernel}. Start at {@code GpuPolicy}. It uses no family. */
+package dev.tilework.internal.gpu.common;

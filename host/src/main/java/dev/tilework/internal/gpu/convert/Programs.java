@@ -1,0 +1,56 @@
+package dev.tilework.internal.gpu.convert;
+
+import dev.tilework.internal.gpu.common.Kernel;
+import dev.tilework.internal.image.Picture;
+import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Source;
+import dev.tilework.internal.move.Step;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The instructions for each chain of steps in a move. Regions with equal steps share one list. */
+public final class Programs {
+    private final Map<List<Step>, List<Instruction>> lowered = new HashMap<>();
+    private boolean wide;
+
+    public Programs(Move move) {
+        for (Region region : move.regions()) {
+            wide |= region.source() instanceof Source.Resampled resampled
+                    && longestStride(region, resampled.picture()) > Integer.MAX_VALUE;
+            if (region.converts() && !lowered.containsKey(region.steps())) {
+                lowered.put(region.steps(), Lowering.of(region.steps()));
+                wide |= Math.max(region.sourceBits(), region.targetBits()) > Integer.SIZE;
+                for (Instruction instruction : of(region)) {
+                    wide |= instruction.isWide();
+                }
+            }
+        }
+    }
+
+    /** In bytes, between rows or columns on either side. */
+    private static long longestStride(Region region, Picture picture) {
+        long longest = region.targetBytes(Math.max(
+                Math.abs(region.targetStride(region.rank() - 2)), Math.abs(region.targetStride(region.rank() - 1))));
+        for (Picture.Plane plane : picture.planes()) {
+            longest = Math.max(longest, Math.max(Math.abs(plane.rowStride()), Math.abs(plane.columnStride())));
+        }
+        return longest;
+    }
+
+    /** Empty for a copy or a fill. */
+    public List<Instruction> of(Region region) {
+        return lowered.getOrDefault(region.steps(), List.of());
+    }
+
+    /** The width of the registers that hold elements between steps, or 0 if there are no steps. */
+    public int wordBits() {
+        return lowered.isEmpty() ? 0 : wide ? Long.SIZE : Integer.SIZE;
+    }
+
+    /** The elements that a thread takes through a program at once. */
+    public int batch() {
+        return Kernel.BATCH_BYTES / (wide ? Long.BYTES : Integer.BYTES);
+    }
+}

@@ -1,0 +1,35 @@
+package dev.tilework.internal.gpu.ndtri;
+
+import static java.lang.Math.ceilDiv;
+
+import dev.tilework.internal.backend.Plan;
+import dev.tilework.internal.backend.Template;
+import dev.tilework.internal.gpu.common.GpuPolicy;
+import dev.tilework.internal.gpu.common.GpuTiling;
+import dev.tilework.internal.gpu.common.Kernel;
+import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.Region;
+
+/** Plans ndtri of one contiguous run, with no other step. */
+public final class NdtriPlanner {
+    /** The 16-bit table: the codes from 0 to 1, and a last entry for all others. */
+    private static final int TABLE_BYTES = 32 << 10;
+
+    private static final int TABLE_THREADS = 512;
+
+    private NdtriPlanner() {}
+
+    public static Plan<GpuTiling> plan(Move move, Template template, GpuPolicy policy) {
+        Region region = move.regions().getFirst();
+        GpuTiling tiling = new DenseNdtri(region, template == Template.NDTRI_ALIGNED);
+        long slots = ceilDiv(move.outputBytes(), Kernel.VECTOR);
+        if (region.targetBits() == 16) {
+            // Each block copies the table once, so there are no more blocks than run at a time.
+            long chunks = ceilDiv(slots, TABLE_THREADS * Kernel.SLOTS);
+            long blocks = Math.min(chunks, policy.persistentBlocks(TABLE_THREADS, 64, TABLE_BYTES));
+            return new Plan<>(template, tiling, blocks, TABLE_THREADS, TABLE_BYTES);
+        }
+        long blocks = Math.min(ceilDiv(slots, Kernel.CHUNK_SLOTS), Integer.MAX_VALUE);
+        return new Plan<>(template, tiling, blocks, Kernel.THREADS, 0);
+    }
+}

@@ -1,0 +1,64 @@
+package dev.tilework.internal.gpu.sheet;
+
+import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.Region;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** Finds the regions that lie side by side in a target, such as the inputs of a concat, or a padded box and its two sides. */
+final class Neighbours {
+    /** With fewer rows, a thread would have too short a walk, so each region is walked along its own runs. */
+    private static final int MIN_ROWS = 8;
+
+    private Neighbours() {}
+
+    /** Each group is in the target's order, and its members have outer loops of the same extents. */
+    static List<List<Member>> in(Move move) {
+        Map<Integer, TreeMap<Long, Member>> targets = new TreeMap<>();
+        for (Region region : move.regions()) {
+            Member member = Member.of(region);
+            targets.computeIfAbsent(region.target(), _ -> new TreeMap<>()).put(member.target(), member);
+        }
+        List<List<Member>> groups = new ArrayList<>();
+        for (TreeMap<Long, Member> open : targets.values()) {
+            while (!open.isEmpty()) {
+                groups.add(takeGroup(open));
+            }
+        }
+        return groups;
+    }
+
+    private static List<Member> takeGroup(TreeMap<Long, Member> open) {
+        Member first = open.pollFirstEntry().getValue();
+        List<Member> group = new ArrayList<>(List.of(first));
+        if (Member.count(first.outer()) < MIN_ROWS) {
+            return group;
+        }
+        List<Long> rows = first.rowsInTarget();
+        TreeSet<Long> cuts = first.cuts();
+        while (true) {
+            Member next = open.get(group.getLast().target() + group.getLast().width());
+            if (next == null || !next.rowsInTarget().equals(rows) || !nest(cuts, next.cuts())) {
+                group.replaceAll(member -> member.cutAt(cuts));
+                return group;
+            }
+            cuts.addAll(next.cuts());
+            group.add(open.remove(next.target()));
+        }
+    }
+
+    /** Whether one nest of loops can end at all these counts of rows. */
+    private static boolean nest(TreeSet<Long> cuts, TreeSet<Long> others) {
+        for (long cut : cuts) {
+            for (long other : others) {
+                if (Math.max(cut, other) % Math.min(cut, other) != 0) {
+                    return false;
+                }
+            }
+        }
+        return true;
+    }
+}
