@@ -18,10 +18,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 /** Each path through the sheet kernels is taken by the job that it is for, and gives the CPU's bytes. */
 class SheetsTest extends OnDevice {
     @Test
-    void copiesGoInWords() {
-        Padding border = Padding.lastAxisFirst(0, 0, 2, 3);
-        check("sheet_copy: 1 sheet in words", DType.UINT8, pixels -> Ops.pad(pixels, border), 61, 47, 3);
-        check("sheet_copy: 1 sheet in words", DType.FLOAT16, pixels -> pixels.permute(2, 0, 1), 61, 47, 3);
+    void smallUnitsArePackedIntoWordsInALargeCopy() {
+        UnaryOperator<Tensor> pad = pixels -> Ops.pad(pixels, Padding.lastAxisFirst(0, 0, 2, 3));
+        Cases.onTinyDevice(device, () -> {
+            check("sheet_copy: 1 sheet in elements", DType.UINT8, pad, 61, 47, 3);
+            check("sheet_copy: 1 sheet in words", DType.UINT8, pad, 161, 147, 3);
+            check("sheet_copy: 1 sheet in words", DType.FLOAT16, pixels -> pixels.permute(2, 0, 1), 161, 147, 3);
+        });
     }
 
     @Test

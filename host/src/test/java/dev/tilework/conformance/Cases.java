@@ -50,7 +50,7 @@ public final class Cases {
     }
 
     /** Runs a body under a policy by which small cases span many tiles, tasks and turns of a persistent block. */
-    static void onTinyDevice(Device device, Runnable body) {
+    public static void onTinyDevice(Device device, Runnable body) {
         Backend backend = Internals.access().engine(device).backend();
         if (backend instanceof GpuBackend gpu) {
             GpuPolicy usual = gpu.policy();

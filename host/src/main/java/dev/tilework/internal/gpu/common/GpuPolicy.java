@@ -29,7 +29,7 @@ public record GpuPolicy(
     /** With a staged tile and an output tile of this size, even a T4 holds three blocks. */
     private static final int TILE_BYTES = 8 << 10;
 
-    /** With fewer threads than this on a multiprocessor, their loads do not hide the memory's latency. */
+    /** With fewer threads than this on a multiprocessor, their loads do not hide the memory's latency. Loads of less than a word need twice as many. */
     private static final int BUSY_THREADS = 256;
 
     private static final int REGISTERS = 65_536;
@@ -82,7 +82,8 @@ public record GpuPolicy(
     public int steps(long moveBytes, int slotBytes, int batch, long lines) {
         long most = Math.clamp(shareBytes / 2 / Kernel.FEW_THREADS / slotBytes, batch, 64);
         int least = batch / 2;
-        long wanted = Math.clamp(moveBytes / multiprocessors / BUSY_THREADS / slotBytes, least, most);
+        int threads = slotBytes < Integer.BYTES ? 2 * BUSY_THREADS : BUSY_THREADS;
+        long wanted = Math.clamp(moveBytes / multiprocessors / threads / slotBytes, least, most);
         wanted = wanted > batch ? wanted / batch * batch : wanted;
         long even = ceilDiv(lines, ceilDiv(lines, wanted));
         return (int) (wanted < batch ? even : ceilDiv(even, batch) * batch);

@@ -17,8 +17,9 @@ public final class ConcatPlanner {
     /** Only if a warp that went straight to the inputs would read too many of them at once. */
     public static Optional<Plan<GpuTiling>> plan(Matrix matrix, GpuPolicy policy) {
         int unit = matrix.unit(Kernel.VECTOR);
-        long linesRead = Math.min(matrix.inputs(), matrix.inputs() * Kernel.WARP * Integer.BYTES / matrix.rowBytes())
-                * Math.ceilDiv(Integer.BYTES, unit);
+        long linesRead =
+                Math.min(matrix.inputs(), (long) matrix.inputs() * Kernel.WARP * Integer.BYTES / matrix.rowBytes())
+                        * Math.ceilDiv(Integer.BYTES, unit);
         if (linesRead <= 2 * GpuPolicy.MAX_LINES_READ || matrix.rows() < Kernel.WARP || !matrix.denseInputs()) {
             return Optional.empty();
         }

@@ -3,6 +3,7 @@ package dev.tilework.internal.gpu.sheet;
 import dev.tilework.internal.move.Region;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.TreeSet;
 
 /**
@@ -97,7 +98,7 @@ public record Member(Region region, long source, long target, long entry, List<L
     }
 
     /** The counts of rows at which an outer loop ends. */
-    TreeSet<Long> cuts() {
+    NavigableSet<Long> cuts() {
         TreeSet<Long> cuts = new TreeSet<>();
         long rows = 1;
         for (Loop loop : outer) {
@@ -108,7 +109,7 @@ public record Member(Region region, long source, long target, long entry, List<L
     }
 
     /** The same elements, with an outer loop that ends at each of these counts of rows. They include its own. */
-    Member cutAt(TreeSet<Long> cuts) {
+    Member cutAt(NavigableSet<Long> cuts) {
         List<Loop> loops = new ArrayList<>();
         long rows = 1;
         for (Loop loop : outer) {

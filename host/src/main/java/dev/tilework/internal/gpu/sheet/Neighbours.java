@@ -5,8 +5,10 @@ import dev.tilework.internal.move.Region;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 
 /** Finds the regions that lie side by side in a target, such as the inputs of a concat, or a padded box and its two sides. */
 final class Neighbours {
@@ -31,14 +33,14 @@ final class Neighbours {
         return groups;
     }
 
-    private static List<Member> takeGroup(TreeMap<Long, Member> open) {
+    private static List<Member> takeGroup(NavigableMap<Long, Member> open) {
         Member first = open.pollFirstEntry().getValue();
         List<Member> group = new ArrayList<>(List.of(first));
         if (Member.count(first.outer()) < MIN_ROWS) {
             return group;
         }
         List<Long> rows = first.rowsInTarget();
-        TreeSet<Long> cuts = first.cuts();
+        NavigableSet<Long> cuts = first.cuts();
         while (true) {
             Member next = open.get(group.getLast().target() + group.getLast().width());
             if (next == null || !next.rowsInTarget().equals(rows) || !nest(cuts, next.cuts())) {
@@ -51,7 +53,7 @@ final class Neighbours {
     }
 
     /** Whether one nest of loops can end at all these counts of rows. */
-    private static boolean nest(TreeSet<Long> cuts, TreeSet<Long> others) {
+    private static boolean nest(Set<Long> cuts, Set<Long> others) {
         for (long cut : cuts) {
             for (long other : others) {
                 if (Math.max(cut, other) % Math.min(cut, other) != 0) {

@@ -136,11 +136,7 @@ public final class SheetPlanner {
         int dim = loopToUnroll(columns, unit, walk);
         if (dim < 0) {
             Sheet sheet = tiled
-                    ? Transposes.sheet(
-                            columns.getFirst(),
-                            unit,
-                            programs.batch(),
-                            sizing.policy().isLarge(sizing.bytes()))
+                    ? Transposes.sheet(columns.getFirst(), unit, programs.batch(), sizing.isLarge())
                     : direct(columns, unit);
             return sheet.isCountable() && sheets.add(sheet);
         }
@@ -151,7 +147,7 @@ public final class SheetPlanner {
                 part.add(member.at(dim, index));
             }
             // A transpose needs its innermost loop and its walk.
-            boolean added = tiled && (dim == 0 || dim == walk)
+            boolean added = (tiled && (dim == 0 || dim == walk))
                     ? addColumns(part.removeFirst(), part) && add(part, unit, false)
                     : add(part, unit, tiled);
             if (!added || sheets.size() > limit) {
@@ -192,7 +188,9 @@ public final class SheetPlanner {
         for (Member member : columns) {
             converts |= member.region().converts();
         }
-        Kernel.Path path = converts ? Kernel.Path.ELEMENTS : Kernel.Path.WORDS;
+        // Packing small units into words saves stores, but its set-up outweighs that in a small move.
+        boolean unpacked = unit < Integer.BYTES && !sizing.isLarge();
+        Kernel.Path path = (converts || unpacked) ? Kernel.Path.ELEMENTS : Kernel.Path.WORDS;
         return inVectors(columns, unit).orElseGet(() -> Walks.of(columns, unit, path, programs.batch(), sizing));
     }
 

@@ -62,7 +62,7 @@ final class Transposes {
         }
         int rowsAtOnce = Kernel.FEW_THREADS / lanes * batch;
         // Longer lines have fewer partial sectors, but take a second round of loads.
-        int room = large && rows > rowsAtOnce && rowsAtOnce * run * unit < GpuPolicy.TILE_LINE_BYTES
+        int room = large && rows > rowsAtOnce && (long) rowsAtOnce * run * unit < GpuPolicy.TILE_LINE_BYTES
                 ? 2 * rowsAtOnce
                 : rowsAtOnce;
         long lineUnits = Math.min(room, rows) * run;
