@@ -28,10 +28,10 @@ DEVICE T most(T a, T b) {
   return a > b ? a : b;
 }
 
-// Divides numbers under 2^31 by multiplying. The host works out the magic number.
+// Divides numbers under 2^31 by multiplying. The host works out the magic number and the shift.
 EXPORTED struct Divisor {
-  u32 value, magic;
-  DEVICE u32 quotient(u32 n) const { return (multiplyHigh(n, magic) + n) >> (32 - leadingZeros(value - 1)); }
+  u32 value, magic, shift;
+  DEVICE u32 quotient(u32 n) const { return (multiplyHigh(n, magic) + n) >> shift; }
 };
 
 // Divides numbers under 2^20 by a value that only the kernel knows.

@@ -61,21 +61,29 @@ class TemplatesTest extends OnDevice {
 
     @Test
     void aligned() {
-        
+
         check(true, 3, "aligned", "aligned", DType.FLOAT32, 3001, 0, 8, 16);
         check(true, 40, "aligned", "aligned", DType.INT8, 70, 3, 640, 1280);
     }
 
     @Test
     void unalignedEqual() {
-        
+
         check(true, 3, "unaligned-equal", "unaligned_equal", DType.INT16, 301, 0, 101, 101, 101);
         check(true, 40, "unaligned-equal", "unaligned_equal", DType.INT8, 70, 2, 1001, 1001);
     }
 
     @Test
     void gather() {
-        check(false, 4, "gather", "gather", DType.INT16, 3001, 0, LongStream.generate(() -> 3).limit(40).toArray());
+        check(
+                false,
+                4,
+                "gather",
+                "gather",
+                DType.INT16,
+                3001,
+                0,
+                LongStream.generate(() -> 3).limit(40).toArray());
         check(true, 3, "gather", "gather", DType.UINT8, 30_001, 0, 1, 1, 1);
         check(
                 true,
@@ -90,7 +98,15 @@ class TemplatesTest extends OnDevice {
 
     @Test
     void scatter() {
-        check(false, 4, "scatter", "scatter", DType.INT16, 2001, 0, LongStream.range(0, 30).map(i -> 1 + i % 3).toArray());
+        check(
+                false,
+                4,
+                "scatter",
+                "scatter",
+                DType.INT16,
+                2001,
+                0,
+                LongStream.range(0, 30).map(i -> 1 + i % 3).toArray());
         check(true, 3, "scatter", "scatter", DType.FLOAT32, 5001, 0, 5, 3, 1);
         check(true, 40, "scatter", "scatter", DType.INT8, 70, 2, 1500, 301, 7);
     }
@@ -101,8 +117,6 @@ class TemplatesTest extends OnDevice {
         check(false, 4, "simt", "sheet_copy", DType.UINT8, 30_001, 0, 1, 1, 1);
         check(false, 4, "simt", "sheet_copy", DType.INT8, 201, 2, 500, 301);
     }
-
-    
 
     /** Each input's rows are stored {@code gap} elements apart. */
     private void check(
@@ -161,7 +175,7 @@ class TemplatesTest extends OnDevice {
             @Override
             public void close() {}
         };
-        
+
         Logger logger = Logger.getLogger("dev.tilework.cuda");
         List<Tensor> columns = List.of(zeros(DType.FLOAT32, 2001, 5), zeros(DType.FLOAT32, 2001, 3));
         logger.addHandler(handler);

@@ -10,8 +10,9 @@ final class Structs {
     static final class DivisorStruct extends Struct {
         final Field value = new Field(0, 4);
         final Field magic = new Field(4, 4);
+        final Field shift = new Field(8, 4);
 
-        DivisorStruct() { super("common/geometry.cuh", 8); }
+        DivisorStruct() { super("common/geometry.cuh", 12); }
     }
 
     static final TableStruct TABLE = new TableStruct();
@@ -57,13 +58,13 @@ final class Structs {
         final Field onlySpans = new Field(14, 2);
         final Field slots = new Field(16, 4);
         final Field width = new Field(20, 4);
-        final Field pitch = new Field(24, 8);
-        final Field vectors = new Field(32, 8);
-        final Field across = new Field(40, 8);
-        final Field lead = new Field(48, 4);
-        final Field rowStep = new Field(52, 4);
+        final Field pitch = new Field(24, 12);
+        final Field vectors = new Field(36, 12);
+        final Field across = new Field(48, 12);
+        final Field lead = new Field(60, 4);
+        final Field rowStep = new Field(64, 4);
 
-        GroupStruct() { super("concat/rectangles.cuh", 56); }
+        GroupStruct() { super("concat/rectangles.cuh", 72); }
     }
 
     static final RectanglesLaunchStruct RECTANGLES_LAUNCH = new RectanglesLaunchStruct();
@@ -74,19 +75,19 @@ final class Structs {
         final Field blockRows = new Field(16, 8);
         final Field guardRows = new Field(24, 8);
         final Field targetStride = new Field(32, 8);
-        final Field blocksAcross = new Field(40, 8);
-        final Field tileRows = new Field(48, 8);
-        final Field groups = new Field(56, 4);
-        final Field unit = new Field(60, 2);
-        final Field byWords = new Field(62, 2);
-        final Field tileAt = new Field(64, 4);
-        final Field segmentsAt = new Field(68, 4);
-        final Field spansAt = new Field(72, 4);
-        final Field stagedAt = new Field(76, 4);
-        final Field ownersAt = new Field(80, 4);
-        final Field table = new Field(88, 4000);
+        final Field blocksAcross = new Field(40, 12);
+        final Field tileRows = new Field(52, 12);
+        final Field groups = new Field(64, 4);
+        final Field unit = new Field(68, 2);
+        final Field byWords = new Field(70, 2);
+        final Field tileAt = new Field(72, 4);
+        final Field segmentsAt = new Field(76, 4);
+        final Field spansAt = new Field(80, 4);
+        final Field stagedAt = new Field(84, 4);
+        final Field ownersAt = new Field(88, 4);
+        final Field table = new Field(96, 4000);
 
-        RectanglesLaunchStruct() { super("concat/rectangles.cuh", 4088); }
+        RectanglesLaunchStruct() { super("concat/rectangles.cuh", 4096); }
     }
 
     static final ChunksLaunchStruct CHUNKS_LAUNCH = new ChunksLaunchStruct();
@@ -132,11 +133,11 @@ final class Structs {
     static final class StripDimStruct extends Struct {
         final Field sourceStride = new Field(0, 8);
         final Field targetStride = new Field(8, 8);
-        final Field extent = new Field(16, 8);
-        final Field entryStride = new Field(24, 4);
-        final Field positionStride = new Field(28, 4);
+        final Field extent = new Field(16, 12);
+        final Field entryStride = new Field(28, 4);
+        final Field positionStride = new Field(32, 4);
 
-        StripDimStruct() { super("convert/strip.cuh", 32); }
+        StripDimStruct() { super("convert/strip.cuh", 40); }
     }
 
     static final StripStruct STRIP = new StripStruct();
@@ -149,20 +150,20 @@ final class Structs {
         final Field fill = new Field(24, 8);
         final Field sourceStep = new Field(40, 8);
         final Field targetStep = new Field(48, 8);
-        final Field slotsPerRow = new Field(56, 8);
-        final Field length = new Field(64, 4);
-        final Field slots = new Field(68, 4);
-        final Field entry = new Field(72, 4);
-        final Field entryStep = new Field(76, 4);
-        final Field program = new Field(80, 4);
-        final Field rank = new Field(84, 2);
-        final Field sourceHalf = new Field(86, 2);
-        final Field fromBits = new Field(88, 2);
-        final Field toBits = new Field(90, 2);
-        final Field leadMask = new Field(92, 2);
-        final Field leadShift = new Field(94, 2);
+        final Field slotsPerRow = new Field(56, 12);
+        final Field length = new Field(68, 4);
+        final Field slots = new Field(72, 4);
+        final Field entry = new Field(76, 4);
+        final Field entryStep = new Field(80, 4);
+        final Field program = new Field(84, 4);
+        final Field rank = new Field(88, 2);
+        final Field sourceHalf = new Field(90, 2);
+        final Field fromBits = new Field(92, 2);
+        final Field toBits = new Field(94, 2);
+        final Field leadMask = new Field(96, 2);
+        final Field leadShift = new Field(98, 2);
 
-        StripStruct() { super("convert/strip.cuh", 96); }
+        StripStruct() { super("convert/strip.cuh", 104); }
     }
 
     static final DenseConvertLaunchStruct DENSE_CONVERT_LAUNCH = new DenseConvertLaunchStruct();
@@ -184,9 +185,9 @@ final class Structs {
     static final class PieceDimStruct extends Struct {
         final Field sourceStride = new Field(0, 8);
         final Field targetStride = new Field(8, 8);
-        final Field extent = new Field(16, 8);
+        final Field extent = new Field(16, 12);
 
-        PieceDimStruct() { super("copy/piece.cuh", 24); }
+        PieceDimStruct() { super("copy/piece.cuh", 32); }
     }
 
     static final PieceStruct PIECE = new PieceStruct();
@@ -198,12 +199,12 @@ final class Structs {
         final Field target = new Field(16, 8);
         final Field low = new Field(24, 8);
         final Field high = new Field(32, 8);
-        final Field slotsPerRun = new Field(40, 8);
-        final Field run = new Field(48, 4);
-        final Field slots = new Field(52, 4);
-        final Field mode = new Field(56, 1);
-        final Field unit = new Field(57, 1);
-        final Field rank = new Field(58, 2);
+        final Field slotsPerRun = new Field(40, 12);
+        final Field run = new Field(52, 4);
+        final Field slots = new Field(56, 4);
+        final Field mode = new Field(60, 1);
+        final Field unit = new Field(61, 1);
+        final Field rank = new Field(62, 2);
 
         PieceStruct() { super("copy/piece.cuh", 64); }
     }
@@ -293,12 +294,12 @@ final class Structs {
         final Field planes = new Field(0, 32);
         final Field down = new Field(96, 48);
         final Field across = new Field(144, 48);
-        final Field tilesDown = new Field(192, 8);
-        final Field format = new Field(200, 4);
-        final Field method = new Field(204, 4);
-        final Field tileRows = new Field(208, 4);
-        final Field stagedColumns = new Field(212, 4);
-        final Field channelOrder = new Field(216, 4);
+        final Field tilesDown = new Field(192, 12);
+        final Field format = new Field(204, 4);
+        final Field method = new Field(208, 4);
+        final Field tileRows = new Field(212, 4);
+        final Field stagedColumns = new Field(216, 4);
+        final Field channelOrder = new Field(220, 4);
         final Field colours = new Field(224, 40);
 
         PictureStruct() { super("resample/picture.cuh", 264); }
@@ -332,27 +333,27 @@ final class Structs {
         final Field end = new Field(4, 4);
         final Field target = new Field(8, 8);
         final Field columns = new Field(16, 16);
-        final Field rowUnits = new Field(32, 8);
-        final Field slots = new Field(40, 8);
-        final Field near = new Field(48, 8);
-        final Field stretches = new Field(56, 8);
-        final Field lineUnits = new Field(64, 4);
-        final Field lastLineUnits = new Field(68, 4);
-        final Field lines = new Field(72, 4);
-        final Field far = new Field(76, 4);
-        final Field walkStride = new Field(80, 4);
-        final Field nearStride = new Field(84, 4);
-        final Field farStride = new Field(88, 4);
-        final Field steps = new Field(92, 2);
-        final Field pitch = new Field(94, 2);
-        final Field path = new Field(96, 1);
-        final Field unit = new Field(97, 1);
-        final Field scattered = new Field(98, 1);
-        final Field stepShift = new Field(99, 1);
-        final Field loadShift = new Field(100, 1);
-        final Field storeShift = new Field(101, 1);
+        final Field rowUnits = new Field(32, 12);
+        final Field slots = new Field(44, 12);
+        final Field near = new Field(56, 12);
+        final Field stretches = new Field(68, 12);
+        final Field lineUnits = new Field(80, 4);
+        final Field lastLineUnits = new Field(84, 4);
+        final Field lines = new Field(88, 4);
+        final Field far = new Field(92, 4);
+        final Field walkStride = new Field(96, 4);
+        final Field nearStride = new Field(100, 4);
+        final Field farStride = new Field(104, 4);
+        final Field steps = new Field(108, 2);
+        final Field pitch = new Field(110, 2);
+        final Field path = new Field(112, 1);
+        final Field unit = new Field(113, 1);
+        final Field scattered = new Field(114, 1);
+        final Field stepShift = new Field(115, 1);
+        final Field loadShift = new Field(116, 1);
+        final Field storeShift = new Field(117, 1);
 
-        SheetStruct() { super("sheet/sheet.cuh", 104); }
+        SheetStruct() { super("sheet/sheet.cuh", 120); }
     }
 
     static final SheetsLaunchStruct SHEETS_LAUNCH = new SheetsLaunchStruct();

@@ -110,6 +110,7 @@ final class Words {
         }
         int shift = Long.SIZE - Long.numberOfLeadingZeros(value - 1);
         return set(field.then(Structs.DIVISOR.value), value)
+                .set(field.then(Structs.DIVISOR.shift), shift)
                 .set(field.then(Structs.DIVISOR.magic), (((1L << shift) - value) << 32) / value + 1);
     }
 

@@ -57,7 +57,7 @@ final class Transposes {
         long lines = loops.get(1).extent();
         int run = (int) Member.count(member.inner());
         int lanes = powerOfTwo(Math.min(lines, run == 1 ? Kernel.WARP : Kernel.WARP / 2) * run, 8, Kernel.FEW_THREADS);
-        while (lanes < lines * run && Kernel.FEW_THREADS / lanes / 2 * batch >= rows) {
+        while (lanes < lines * run && (long) Kernel.FEW_THREADS / lanes / 2 * batch >= rows) {
             lanes *= 2;
         }
         int rowsAtOnce = Kernel.FEW_THREADS / lanes * batch;
