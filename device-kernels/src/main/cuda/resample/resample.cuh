@@ -55,7 +55,7 @@ DEVICE void storeTile(const Reader& table, const Strip& strip, const Picture& pi
     bySize<Word>(bytes, [&](auto unit) {
       EACH_PIXEL(k)
       if (tile.unclampedRow(k) <= tile.lastRow)
-          store<decltype(unit)>(stepped<Stride>(top, tile.unclampedRow(k), rows.targetStride), values[k]);
+        store<decltype(unit)>(stepped<Stride>(top, tile.unclampedRow(k), rows.targetStride), values[k]);
     });
     top += channels.targetStride, entry += channels.entryStride;
   }
