@@ -1,5 +1,7 @@
 package dev.tilework.internal.cpu;
 
+import static java.lang.Math.fma;
+
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.cpu.jit.CastLoops;
 import dev.tilework.internal.cpu.jit.Copier;
@@ -14,7 +16,7 @@ import java.util.Arrays;
 
 /**
  * A matrix product that sums in float64, in the order of the inner dim. Its loops run along the longer side of the result, so
- * a tall one is made as its transpose.  A pass adds four lines of one factor at once.
+ * a tall one is made as its transpose. A pass adds four lines of one factor at once.
  */
 final class MatmulLoop {
     private static final int LINE = 512;
@@ -96,7 +98,7 @@ final class MatmulLoop {
             for (int i = 0; i < height; i++) {
                 int k = 0;
                 for (; k + 4 <= count; k += 4) {
-                    addFour(lines.sums[i], lines.panel, lines.factors[i], k, width);
+                    addFour(lines.sums[i], lines.panel, lines.factors[i], k, width, type.equals(ElementType.FLOAT32));
                 }
                 for (; k < count; k++) {
                     addOne(lines.sums[i], lines.panel[k], lines.factors[i][k], width);
@@ -108,7 +110,8 @@ final class MatmulLoop {
         }
     }
 
-    private static void addFour(double[] sums, double[][] panel, double[] factors, int k, int width) {
+    /** A product of two floats is {@code exact} in a double, so fusing it with its sum changes no bit. */
+    private static void addFour(double[] sums, double[][] panel, double[] factors, int k, int width, boolean exact) {
         double[] a = panel[k];
         double[] b = panel[k + 1];
         double[] c = panel[k + 2];
@@ -117,6 +120,12 @@ final class MatmulLoop {
         double ofB = factors[k + 1];
         double ofC = factors[k + 2];
         double ofD = factors[k + 3];
+        if (exact) {
+            for (int j = 0; j < width; j++) {
+                sums[j] = fma(ofD, d[j], fma(ofC, c[j], fma(ofB, b[j], fma(ofA, a[j], sums[j]))));
+            }
+            return;
+        }
         for (int j = 0; j < width; j++) {
             sums[j] = sums[j] + ofA * a[j] + ofB * b[j] + ofC * c[j] + ofD * d[j];
         }
