@@ -233,7 +233,12 @@ class CommandLineTest {
         List<?> cases =
                 (List<?>) JSON.std.mapFrom(folder.resolve("c.json").toFile()).get("cases");
         assertEquals(
-                Set.of("Tilework", "with the flag", "hand loop into out"),
+                Set.of(
+                        "Tilework",
+                        "Tilework into out",
+                        "with the flag",
+                        "with the flag into out",
+                        "hand loop into out"),
                 ((Map<?, ?>) ((Map<?, ?>) cases.getFirst()).get("millis")).keySet());
         assertTrue(Files.readString(folder.resolve("c.svg")).contains("hand loop"));
         assertEquals(2, run("compare --only nothing"));
