@@ -29,9 +29,10 @@ public record GpuPolicy(
     /** With a staged tile and an output tile of this size, even a T4 holds three blocks. */
     private static final int TILE_BYTES = 8 << 10;
 
-    /** With fewer threads than this on a multiprocessor, their loads do not hide the memory's latency. Loads of less than a word need twice as many. */
+    /** With fewer threads than this on a multiprocessor, their loads do not hide the memory's latency. Loads of less than a word need half as many again. */
     private static final int BUSY_THREADS = 256;
 
+    private static final int PACKED_BYTES = 64;
     private static final int REGISTERS = 65_536;
 
     /** Below this, a tile of whole rows has fewer partial vectors, and fewer instructions, than a shifted copy. */
@@ -78,11 +79,16 @@ public record GpuPolicy(
         return moveBytes >= multiprocessors * shareBytes;
     }
 
+    /** Packing small units into words saves stores. That outweighs its set-up once each resident thread gets many words. */
+    public boolean packsWords(long moveBytes) {
+        return moveBytes >= (long) PACKED_BYTES * multiprocessors * residentThreads;
+    }
+
     /** How many of some lines a thread of a sheet takes: whole batches, and more of them only once the device is full. */
     public int steps(long moveBytes, int slotBytes, int batch, long lines) {
         long most = Math.clamp(shareBytes / 2 / Kernel.FEW_THREADS / slotBytes, batch, 64);
         int least = batch / 2;
-        int threads = slotBytes < Integer.BYTES ? 2 * BUSY_THREADS : BUSY_THREADS;
+        int threads = slotBytes < Integer.BYTES ? 3 * BUSY_THREADS / 2 : BUSY_THREADS;
         long wanted = Math.clamp(moveBytes / multiprocessors / threads / slotBytes, least, most);
         wanted = wanted > batch ? wanted / batch * batch : wanted;
         long even = ceilDiv(lines, ceilDiv(lines, wanted));

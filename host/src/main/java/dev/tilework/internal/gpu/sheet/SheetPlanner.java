@@ -136,7 +136,11 @@ public final class SheetPlanner {
         int dim = loopToUnroll(columns, unit, walk);
         if (dim < 0) {
             Sheet sheet = tiled
-                    ? Transposes.sheet(columns.getFirst(), unit, programs.batch(), sizing.isLarge())
+                    ? Transposes.sheet(
+                            columns.getFirst(),
+                            unit,
+                            programs.batch(),
+                            sizing.policy().isLarge(sizing.bytes()))
                     : direct(columns, unit);
             return sheet.isCountable() && sheets.add(sheet);
         }
@@ -188,8 +192,7 @@ public final class SheetPlanner {
         for (Member member : columns) {
             converts |= member.region().converts();
         }
-        // Packing small units into words saves stores, but its set-up outweighs that in a small move.
-        boolean unpacked = unit < Integer.BYTES && !sizing.isLarge();
+        boolean unpacked = unit < Integer.BYTES && !sizing.policy().packsWords(sizing.bytes());
         Kernel.Path path = (converts || unpacked) ? Kernel.Path.ELEMENTS : Kernel.Path.WORDS;
         return inVectors(columns, unit).orElseGet(() -> Walks.of(columns, unit, path, programs.batch(), sizing));
     }

@@ -182,9 +182,5 @@ final class Walks {
     }
 
     /** What a sheet needs of its move and its device. */
-    record Sizing(int[] phases, long bytes, GpuPolicy policy) {
-        boolean isLarge() {
-            return policy.isLarge(bytes);
-        }
-    }
+    record Sizing(int[] phases, long bytes, GpuPolicy policy) {}
 }
