@@ -136,11 +136,7 @@ public final class SheetPlanner {
         int dim = loopToUnroll(columns, unit, walk);
         if (dim < 0) {
             Sheet sheet = tiled
-                    ? Transposes.sheet(
-                            columns.getFirst(),
-                            unit,
-                            programs.batch(),
-                            sizing.policy().isLarge(sizing.bytes()))
+                    ? Transposes.sheet(columns.getFirst(), unit, programs.batch(), sizing)
                     : direct(columns, unit);
             return sheet.isCountable() && sheets.add(sheet);
         }

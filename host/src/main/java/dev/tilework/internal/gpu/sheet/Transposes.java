@@ -49,7 +49,7 @@ final class Transposes {
     }
 
     /** For a member that {@link #of} gave, with four outer loops at most. A thread loads {@code batch} units at a time. */
-    static Sheet sheet(Member member, int unit, int batch, boolean large) {
+    static Sheet sheet(Member member, int unit, int batch, Walks.Sizing sizing) {
         List<Loop> loops = new ArrayList<>(member.outer());
         loops.add(1, loops.remove(closest(member)));
         loops.addAll(Collections.nCopies(Kernel.AXES - 1 - loops.size(), Loop.ONCE));
@@ -62,11 +62,15 @@ final class Transposes {
         }
         int rowsAtOnce = Kernel.FEW_THREADS / lanes * batch;
         // Longer lines have fewer partial sectors, but take a second round of loads.
+        boolean large = sizing.policy().isLarge(sizing.bytes());
         int room = large && rows > rowsAtOnce && (long) rowsAtOnce * run * unit < GpuPolicy.TILE_LINE_BYTES
                 ? 2 * rowsAtOnce
                 : rowsAtOnce;
         long lineUnits = Math.min(room, rows) * run;
-        int steps = (int) Math.min(lanes / run, lines);
+        // Where most multiprocessors would get no tile, twice as many tiles are written sooner.
+        boolean few = 2 * sizing.bytes()
+                < lineUnits * unit * (lanes / run) * sizing.policy().multiprocessors();
+        int steps = Math.clamp(lines, 1, Math.ceilDiv(lanes / run, few ? 2 : 1));
         int writers = powerOfTwo(lineUnits * unit / Integer.BYTES, 4, Kernel.WARP);
         int linesAtOnce = 4 * Kernel.FEW_THREADS / writers;
         // An odd count of words starts each line in another bank.
