@@ -245,6 +245,11 @@ class CommandLineTest {
     }
 
     @Test
+    void theBenchmarksCheckTakesRoundedSubnormals() {
+        assertEquals(0, run("bench --device cpu --quick --only cast_f16 --scale 0.1"), output);
+    }
+
+    @Test
     void theBenchmarksCheckCatchesAWrongResult() {
         Workload tiny = Workload.all(Workload.Size.CPU, 1).stream()
                 .filter(workload -> workload.name().equals("tiny"))
