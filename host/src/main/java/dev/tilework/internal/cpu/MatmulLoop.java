@@ -1,7 +1,5 @@
 package dev.tilework.internal.cpu;
 
-import static java.lang.Math.fma;
-
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.cpu.jit.CastLoops;
 import dev.tilework.internal.cpu.jit.Copier;
@@ -98,7 +96,7 @@ final class MatmulLoop {
             for (int i = 0; i < height; i++) {
                 int k = 0;
                 for (; k + 4 <= count; k += 4) {
-                    addFour(lines.sums[i], lines.panel, lines.factors[i], k, width, type.equals(ElementType.FLOAT32));
+                    addFour(lines.sums[i], lines.panel, lines.factors[i], k, width);
                 }
                 for (; k < count; k++) {
                     addOne(lines.sums[i], lines.panel[k], lines.factors[i][k], width);
@@ -110,8 +108,7 @@ final class MatmulLoop {
         }
     }
 
-    /** A product of two floats is {@code exact} in a double, so fusing it with its sum changes no bit. */
-    private static void addFour(double[] sums, double[][] panel, double[] factors, int k, int width, boolean exact) {
+    private static void addFour(double[] sums, double[][] panel, double[] factors, int k, int width) {
         double[] a = panel[k];
         double[] b = panel[k + 1];
         double[] c = panel[k + 2];
@@ -120,12 +117,6 @@ final class MatmulLoop {
         double ofB = factors[k + 1];
         double ofC = factors[k + 2];
         double ofD = factors[k + 3];
-        if (exact) {
-            for (int j = 0; j < width; j++) {
-                sums[j] = fma(ofD, d[j], fma(ofC, c[j], fma(ofB, b[j], fma(ofA, a[j], sums[j]))));
-            }
-            return;
-        }
         for (int j = 0; j < width; j++) {
             sums[j] = sums[j] + ofA * a[j] + ofB * b[j] + ofC * c[j] + ofD * d[j];
         }
