@@ -61,14 +61,12 @@ class TemplatesTest extends OnDevice {
 
     @Test
     void aligned() {
-
         check(true, 3, "aligned", "aligned", DType.FLOAT32, 3001, 0, 8, 16);
         check(true, 40, "aligned", "aligned", DType.INT8, 70, 3, 640, 1280);
     }
 
     @Test
     void unalignedEqual() {
-
         check(true, 3, "unaligned-equal", "unaligned_equal", DType.INT16, 301, 0, 101, 101, 101);
         check(true, 40, "unaligned-equal", "unaligned_equal", DType.INT8, 70, 2, 1001, 1001);
     }
@@ -116,6 +114,10 @@ class TemplatesTest extends OnDevice {
         check(false, 4, "simt", "sheet_copy", DType.FLOAT32, 3001, 0, 8, 16);
         check(false, 4, "simt", "sheet_copy", DType.UINT8, 30_001, 0, 1, 1, 1);
         check(false, 4, "simt", "sheet_copy", DType.INT8, 201, 2, 500, 301);
+        check(false, 4, "simt", "sheet_copy", DType.INT8, 201, 0, 500, 301);
+        check(false, 4, "simt", "sheet_copy", DType.INT16, 301, 0, 101, 101, 101);
+        check(false, 4, "simt", "sheet_copy", DType.INT16, 3001, 0, 3, 3, 3, 3, 3);
+        check(false, 4, "simt", "sheet_copy", DType.FLOAT32, 2001, 0, 5, 3, 1);
     }
 
     /** Each input's rows are stored {@code gap} elements apart. */
