@@ -10,7 +10,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-
 /**
  * Compares the benchmark's graphs in the simulator's timing model: fused, with fusion off, and as eager calls. The arguments are
  * the first and the last drawn graph. It fails if a named chain misses its target, and lists the drawn graphs that are slower fused.
@@ -60,7 +59,6 @@ public final class GraphCycles {
 
     private static double cost(Chain chain, Placement placement) throws IOException {
         try (Program program = chain.compile(placement)) {
-            
             return cost(() -> program.run(chain.inputs()).getFirst().close());
         }
     }
@@ -77,6 +75,4 @@ public final class GraphCycles {
         }
         return sum;
     }
-
-    
 }

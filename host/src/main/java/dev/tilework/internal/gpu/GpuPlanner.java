@@ -35,7 +35,9 @@ public final class GpuPlanner {
         if (policy.ascend()) {
             return AscendLaunches.plan(move, policy);
         }
-        return move.converts() ? converting(move, policy) : copying(move, policy);
+        return move.converts()
+                ? converting(move, policy)
+                : RunsPlanner.plan(move, policy).orElseGet(() -> copying(move, policy));
     }
 
     private static Plan<GpuTiling> converting(Move move, GpuPolicy policy) {
@@ -50,30 +52,29 @@ public final class GpuPlanner {
     }
 
     private static Plan<GpuTiling> copying(Move move, GpuPolicy policy) {
-        return RunsPlanner.plan(move, policy).orElseGet(() -> {
-            Matrix matrix = Matrix.in(move).orElse(null);
-            Border border = matrix == null ? Border.in(move).orElse(null) : null;
-            if (!hasLongRuns(move, policy)) {
-                Template template = matrix != null
-                        ? Template.SIMT
-                        : border != null
-                                ? Template.PAD_NARROW
-                                : move.onlyFills() ? Template.PAD_FILL : Template.STRIDED_COPY;
-                Optional<Plan<GpuTiling>> sheets = SheetPlanner.plan(move, template, new Programs(move), policy);
-                boolean readsVectors = sheets.isPresent()
-                        && ((Sheets) sheets.get().tiling()).sheets().getFirst().path() == Kernel.Path.VECTORS;
-                Optional<Plan<GpuTiling>> best = matrix == null || readsVectors
-                        ? sheets
-                        : ConcatPlanner.plan(matrix, policy).or(() -> sheets);
-                if (best.isPresent()) {
-                    return best.get();
-                }
+        Optional<Matrix> matrix = Matrix.in(move);
+        boolean pads = matrix.isEmpty() && Border.in(move).isPresent();
+        if (!hasLongRuns(move, policy)) {
+            Template template =
+                    pads ? Template.PAD_NARROW : move.onlyFills() ? Template.PAD_FILL : Template.STRIDED_COPY;
+            Optional<Plan<GpuTiling>> plan = matrix.isPresent()
+                    ? joining(move, matrix.get(), policy)
+                    : SheetPlanner.plan(move, template, new Programs(move), policy);
+            if (plan.isPresent()) {
+                return plan.get();
             }
-            Plan<GpuTiling> pieces = PiecePlanner.plan(move, policy);
-            Template family =
-                    border != null ? Template.PAD_WIDE : move.onlyFills() ? Template.PAD_FILL : pieces.template();
-            return pieces.template() == Template.SIMT ? pieces : pieces.as(family, family.reason());
-        });
+        }
+        Plan<GpuTiling> pieces = PiecePlanner.plan(move, policy);
+        Template family = pads ? Template.PAD_WIDE : move.onlyFills() ? Template.PAD_FILL : pieces.template();
+        return pieces.template() == Template.SIMT ? pieces : pieces.as(family, family.reason());
+    }
+
+    /** A sheet that reads vectors keeps up with any number of inputs. Otherwise many inputs need a tile. */
+    private static Optional<Plan<GpuTiling>> joining(Move move, Matrix matrix, GpuPolicy policy) {
+        Optional<Plan<GpuTiling>> sheets = SheetPlanner.plan(move, Template.SIMT, new Programs(move), policy);
+        boolean readsVectors = sheets.isPresent()
+                && ((Sheets) sheets.get().tiling()).sheets().getFirst().path() == Kernel.Path.VECTORS;
+        return readsVectors ? sheets : ConcatPlanner.plan(matrix, policy).or(() -> sheets);
     }
 
     /** Whether the runs are so long, on average, that their ends do not matter. */

@@ -15,7 +15,7 @@ final class ConvertLaunch {
 
     private ConvertLaunch() {}
 
-    /** {.code ndtriTables} gives the device address of a 16-bit format's table. */
+    /** {@code ndtriTables} gives the device address of a 16-bit format's table. */
     static Parameters of(Strips tiling, ToLongFunction<FloatFormat> ndtriTables) {
         List<Strip> strips = tiling.strips();
         int recordWords = recordWords(strips);

@@ -12,7 +12,7 @@ final class NdtriLaunch {
 
     private NdtriLaunch() {}
 
-    /** {.code tables} gives the device address of a 16-bit format's table. */
+    /** {@code tables} gives the device address of a 16-bit format's table. */
     static Parameters of(DenseNdtri tiling, ToLongFunction<FloatFormat> tables) {
         Region region = tiling.region();
         FloatFormat format = region.steps().getLast().to().format();

@@ -15,7 +15,6 @@ import java.util.stream.IntStream;
 
 /** The two templates that need no tile: pure copy, which cuts regions into chunks for blocks, and SIMT, which gives each to a warp. */
 public final class PiecePlanner {
-    private static final int WARPS = Kernel.THREADS / Kernel.WARP;
 
     /** A warp takes a whole piece if that is at most two rounds of its slots. */
     private static final int SIMT_MAX_SLOTS = 2 * Kernel.WARP * Kernel.SLOTS;
@@ -34,7 +33,7 @@ public final class PiecePlanner {
             highestRank = Math.max(highestRank, piece.region().rank());
         }
         if (pieces.size() >= SIMT_MIN_PIECES && mostSlots <= SIMT_MAX_SLOTS) {
-            return simt(pieces, WARPS);
+            return simt(pieces, Kernel.WARPS);
         }
         return pureCopy(
                 highestRank > 1 ? Template.STRIDED_COPY : Template.PURE_COPY,

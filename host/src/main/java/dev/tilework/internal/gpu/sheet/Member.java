@@ -50,6 +50,14 @@ public record Member(Region region, long source, long target, long entry, List<L
         return count;
     }
 
+    static long unitsIn(List<Member> row) {
+        long units = 0;
+        for (Member member : row) {
+            units += count(member.inner);
+        }
+        return units;
+    }
+
     /** The bytes that it writes of a row. */
     long width() {
         return inner.isEmpty()

@@ -55,11 +55,8 @@ public record Sheet(
 
     /** Whether a warp's lanes have so many sources that the constant cache, which serves one at a time, is the slower way to their records. */
     public boolean isScattered() {
-        long units = 0;
-        for (Member member : columns) {
-            units += Member.count(member.inner());
-        }
-        return Math.min(columns.size(), lineUnits / slots * Kernel.WARP * columns.size() / units)
+
+        return Math.min(columns.size(), lineUnits / slots * Kernel.WARP * columns.size() / Member.unitsIn(columns))
                 > 2 * GpuPolicy.MAX_LINES_READ;
     }
 

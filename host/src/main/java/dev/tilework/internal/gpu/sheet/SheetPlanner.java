@@ -171,16 +171,8 @@ public final class SheetPlanner {
                     || loops.get(dim).extent() < loops.get(shortest).extent();
             shortest = shorter && dim > 0 && dim != walk ? dim : shortest;
         }
-        boolean rowsFollow = !loops.isEmpty() && loops.getFirst().target() == unit * unitsIn(columns);
+        boolean rowsFollow = !loops.isEmpty() && loops.getFirst().target() == unit * Member.unitsIn(columns);
         return loops.size() > Kernel.AXES - (rowsFollow ? 1 : 2) ? shortest : -1;
-    }
-
-    private static long unitsIn(List<Member> columns) {
-        long units = 0;
-        for (Member member : columns) {
-            units += Member.count(member.inner());
-        }
-        return units;
     }
 
     private Sheet direct(List<Member> columns, int unit) {
@@ -195,7 +187,8 @@ public final class SheetPlanner {
 
     /** Where a warp's lanes would read too many cache lines for one element each, they read a vector each if they can. */
     private Optional<Sheet> inVectors(List<Member> columns, int unit) {
-        boolean apart = unit * programs.batch() <= Kernel.BATCH_BYTES && unitsIn(columns) > GpuPolicy.MAX_LINES_READ;
+        boolean apart =
+                unit * programs.batch() <= Kernel.BATCH_BYTES && Member.unitsIn(columns) > GpuPolicy.MAX_LINES_READ;
         return apart ? Walks.inVectors(columns, unit, programs.batch(), sizing) : Optional.empty();
     }
 }
