@@ -42,17 +42,18 @@ final class Collating {
         if (rows.length > 0) {
             specs[longest] = new Spec(dtype.type, new long[] {lengths[longest]}, 0);
         }
-        Optional<Operation> direct = out == null || (isPlainNative(out.values()) && isPlainNative(out.mask()))
-                ? checked(specs, collation).ofRows(rows, lengths, RaggedWriter.MAX_LENGTH)
-                : Optional.empty();
-        if (direct.isPresent()) {
-            return run(Device.cpu(), direct.get(), new Handle[0], out);
-        }
-        Arrays.setAll(specs, i -> new Spec(dtype.type, new long[] {lengths[i]}, 0));
-        Collate collate = checked(specs, collation);
-        Handle[] inputs = new Handle[rows.length];
+        boolean uploads = out != null && out.values().device().isCuda();
+        Optional<Operation> direct =
+                out == null || uploads || (isPlainNative(out.values()) && isPlainNative(out.mask()))
+                        ? checked(specs, collation).ofRows(rows, lengths, RaggedWriter.MAX_LENGTH)
+                        : Optional.empty();
+        Operation collate = direct.orElseGet(() -> {
+            Arrays.setAll(specs, i -> new Spec(dtype.type, new long[] {lengths[i]}, 0));
+            return checked(specs, collation);
+        });
+        Handle[] inputs = new Handle[direct.isPresent() ? 0 : rows.length];
         Arrays.setAll(inputs, i -> ArrayCopies.borrow("collate", rows[i], dtype));
-        if (out == null || !out.values().device().isCuda()) {
+        if (!uploads) {
             return run(Device.cpu(), collate, inputs, out);
         }
         Transfers.runAndUpload(collate, inputs, Ops.handles(out.values(), out.mask()), Device.cpu().engine);

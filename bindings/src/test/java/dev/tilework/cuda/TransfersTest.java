@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tilework.Batch;
+import dev.tilework.Collation;
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Ops;
@@ -14,6 +16,7 @@ import dev.tilework.Tensor;
 import dev.tilework.TensorLayout;
 import dev.tilework.conformance.Cases;
 import dev.tilework.conformance.OnDevice;
+import dev.tilework.internal.inspect.Inspector;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -120,6 +123,18 @@ class TransfersTest extends OnDevice {
         closed.close();
         assertThrows(
                 IllegalStateException.class, () -> Ops.upload(List.of(ints(1), Tensor.of(new int[1]), closed), device));
+    }
+
+    @Test
+    void javaRowsForAGpuAreWrittenAsThoseForTheCpu() {
+        int[][] rows = {{7, 8, 9}, {}, {5}};
+        Collation collation = Collation.toLongest().as(DType.INT64);
+        Batch out = new Batch(Tensor.empty(device, DType.INT64, 3, 3), Tensor.empty(device, DType.BOOL, 3, 3));
+        assertEquals(
+                Inspector.watch(Device.cpu(), () -> Ops.collate(rows, collation)),
+                Inspector.watch(Device.cpu(), () -> Ops.collate(rows, collation, out)));
+        assertArrayEquals(new long[] {7, 8, 9, 0, 0, 0, 5, 0, 0}, out.values().toLongArray());
+        assertArrayEquals(new byte[] {1, 1, 1, 0, 0, 0, 1, 0, 0}, out.mask().toByteArray());
     }
 
     /** Each step overwrites or frees what the kernels before it still have to read. */
