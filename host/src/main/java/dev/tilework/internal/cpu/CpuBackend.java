@@ -9,13 +9,16 @@ import dev.tilework.internal.backend.Multiplication;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Settings;
+import dev.tilework.internal.cpu.jit.LoopCode;
 import dev.tilework.internal.cpu.ragged.RaggedWriter;
 import dev.tilework.internal.jvm.Machine;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Product;
 import dev.tilework.internal.move.Ragged;
 import dev.tilework.internal.move.Work;
+import java.lang.foreign.MemorySegment;
 import java.util.Optional;
+import java.util.function.IntConsumer;
 
 /** Runs plans in Java. An op is complete when its call returns. */
 public final class CpuBackend implements Backend {
@@ -117,6 +120,16 @@ public final class CpuBackend implements Backend {
                 backend.workers.run(tasks, threads, index -> schedule.run(index, operands));
             }
         }
+    }
+
+    /** Runs tasks on as many threads as ops may use. */
+    public void share(int tasks, IntConsumer body) {
+        workers.run(tasks, policy.threads(), body);
+    }
+
+    /** Whether other threads may touch this memory. */
+    public static boolean isShared(MemorySegment memory) {
+        return memory.isAccessibleBy(LoopCode.STRANGER);
     }
 
     @Override

@@ -3,7 +3,6 @@ package dev.tilework.internal.cpu;
 import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.backend.Operands;
-import dev.tilework.internal.cpu.jit.LoopCode;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -27,7 +26,7 @@ final class Workers {
     static boolean mayShare(Operands operands) {
         for (Buffer buffer : operands.buffers()) {
             HostBuffer host = (HostBuffer) buffer;
-            if (host.arena() == null && !host.segment().isAccessibleBy(LoopCode.STRANGER)) {
+            if (host.arena() == null && !CpuBackend.isShared(host.segment())) {
                 return false;
             }
         }

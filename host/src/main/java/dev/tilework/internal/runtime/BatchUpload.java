@@ -46,7 +46,7 @@ public final class BatchUpload {
                 }
             }
             if (!parcels.isEmpty()) {
-                send(parcels, bytes, device, arrived, results);
+                send(parcels, bytes, device, host, arrived, results);
             }
             done = true;
             return results;
@@ -60,9 +60,10 @@ public final class BatchUpload {
         }
     }
 
-    private static void send(List<Parcel> parcels, long bytes, Engine device, View[] arrived, Handle[] results) {
+    private static void send(
+            List<Parcel> parcels, long bytes, Engine device, Engine host, View[] arrived, Handle[] results) {
         try (Handle block = device.allocateForUpload(new Spec(ElementType.UINT8, new long[] {bytes}, 0))) {
-            device.backend().bus().upload(parcels, block.storage().buffer());
+            device.backend().bus().upload(parcels, block.storage().buffer(), SharedPacker.of(host));
             for (int i = 0; i < results.length; i++) {
                 results[i] = arrived[i] == null ? results[i] : block.with(OP, arrived[i]);
             }

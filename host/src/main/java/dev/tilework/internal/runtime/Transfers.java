@@ -116,9 +116,9 @@ public final class Transfers {
                 return;
             }
             if (uploads) {
-                bus.upload(List.of(new Parcel(memory(onHost), onDevice.byteOffset())), buffer);
+                bus.upload(List.of(new Parcel(memory(onHost), onDevice.byteOffset())), buffer, SharedPacker.of(host));
             } else {
-                bus.download(buffer, onDevice.byteOffset(), memory(onHost));
+                bus.download(buffer, onDevice.byteOffset(), memory(onHost), SharedPacker.of(host));
             }
         }
     }

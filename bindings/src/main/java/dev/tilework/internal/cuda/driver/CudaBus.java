@@ -39,37 +39,20 @@ public final class CudaBus implements Bus {
     }
 
     @Override
-    public void upload(List<Parcel> parcels, Buffer target) {
-        long end = parcels.getLast().offset() + parcels.getLast().bytes().byteSize();
-        int next = 0;
+    public void upload(List<Parcel> parcels, Buffer target, Packer packer) {
+        long end = parcels.getLast().end();
         for (long start = parcels.getFirst().offset(); start < end; start += PART_BYTES) {
-            long stop = Math.min(start + PART_BYTES, end);
             synchronized (uploads) {
-                MemorySegment staged = uploads.take(stop - start);
-                for (; next < parcels.size(); next++) {
-                    Parcel parcel = parcels.get(next);
-                    long from = Math.max(parcel.offset(), start);
-                    long parcelEnd = parcel.offset() + parcel.bytes().byteSize();
-                    if (from < stop) {
-                        MemorySegment.copy(
-                                parcel.bytes(),
-                                from - parcel.offset(),
-                                staged,
-                                from - start,
-                                Math.min(parcelEnd, stop) - from);
-                    }
-                    if (parcelEnd > stop) {
-                        break;
-                    }
-                }
-                copy(true, staged.address(), null, target, start, stop - start);
+                MemorySegment staged = uploads.take(Math.min(PART_BYTES, end - start));
+                packer.pack(parcels, start, staged);
+                copy(true, staged.address(), null, target, start, staged.byteSize());
             }
         }
     }
 
     /** While the host empties one part of the ring, the device fills the others. */
     @Override
-    public void download(Buffer source, long offset, MemorySegment target) {
+    public void download(Buffer source, long offset, MemorySegment target, Packer packer) {
         record Arriving(MemorySegment staged, int part) {}
         long computed = streams.lastComputed(source);
         Deque<Arriving> arriving = new ArrayDeque<>();
@@ -84,7 +67,7 @@ public final class CudaBus implements Bus {
                 Arriving first = arriving.remove();
                 downloads.await(first.part);
                 streams.arrived(computed);
-                MemorySegment.copy(first.staged, 0, target, done, first.staged.byteSize());
+                packer.pack(List.of(new Parcel(first.staged, 0)), 0, target.asSlice(done, first.staged.byteSize()));
             }
         }
     }
