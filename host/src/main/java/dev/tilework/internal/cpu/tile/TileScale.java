@@ -1,7 +1,6 @@
 package dev.tilework.internal.cpu.tile;
 
 import dev.tilework.internal.number.Scaling;
-import java.lang.reflect.Array;
 import java.util.Arrays;
 import java.util.function.Supplier;
 
@@ -17,12 +16,16 @@ final class TileScale<A> {
     private int[] layout;
 
     static void apply(Scaling scaling, boolean wide, Tile tile, int count) {
-        if (wide) {
+        boolean alike = scaling.entries() == 1 || (tile.entryDown | tile.entryAlong) == 0;
+        int entry = scaling.entries() == 1 ? 0 : tile.firstEntry;
+        if (alike && wide) {
+            double[][] parts = scaling.doubleParts();
+            uniform(tile.doubles, count, parts[0][entry], parts[1][entry], parts[2][entry]);
+        } else if (wide) {
             double[][] each = tile.doubleScale.spread(scaling.doubleParts(), tile, () -> new double[3][Tile.LENGTH]);
             varied(tile.doubles, count, each[0], each[1], each[2]);
-        } else if (scaling.entries() == 1 || (tile.entryDown | tile.entryAlong) == 0) {
+        } else if (alike) {
             float[][] parts = scaling.floatParts();
-            int entry = scaling.entries() == 1 ? 0 : tile.firstEntry;
             uniform(tile.floats, count, parts[0][entry], parts[1][entry], parts[2][entry]);
         } else {
             float[][] each = tile.floatScale.spread(scaling.floatParts(), tile, () -> new float[3][Tile.LENGTH]);
@@ -31,6 +34,12 @@ final class TileScale<A> {
     }
 
     private static void uniform(float[] values, int count, float mean, float scale, float shift) {
+        for (int i = 0; i < count; i++) {
+            values[i] = Math.fma(values[i] - mean, scale, shift);
+        }
+    }
+
+    private static void uniform(double[] values, int count, double mean, double scale, double shift) {
         for (int i = 0; i < count; i++) {
             values[i] = Math.fma(values[i] - mean, scale, shift);
         }
@@ -49,17 +58,21 @@ final class TileScale<A> {
     }
 
     private A[] spread(A[] parts, Tile tile, Supplier<A[]> maker) {
-        int varies = Array.getLength(parts[0]) == 1 ? 0 : 1;
-        int first = varies * tile.firstEntry;
-        int[] wanted = {tile.rows, tile.columns, first, varies * tile.entryDown, varies * tile.entryAlong};
+        int[] wanted = {tile.rows, tile.columns, tile.firstEntry, tile.entryDown, tile.entryAlong};
         spread = spread == null ? maker.get() : spread;
         if (parts != constants || !Arrays.equals(layout, wanted)) {
             constants = parts;
             layout = wanted;
             for (int part = 0; part < parts.length; part++) {
                 int done = 0;
-                for (int row = 0; row < (wanted[3] == 0 ? 1 : tile.rows); row++, done += tile.columns) {
-                    gather(parts[part], first + row * wanted[3], wanted[4], spread[part], done, tile.columns);
+                for (int row = 0; row < (tile.entryDown == 0 ? 1 : tile.rows); row++, done += tile.columns) {
+                    gather(
+                            parts[part],
+                            tile.firstEntry + row * tile.entryDown,
+                            tile.entryAlong,
+                            spread[part],
+                            done,
+                            tile.columns);
                 }
                 for (int count = tile.rows * tile.columns; done < count; done *= 2) {
                     System.arraycopy(spread[part], 0, spread[part], done, Math.min(done, count - done));
