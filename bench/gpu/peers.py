@@ -7,6 +7,8 @@ import importlib.util
 import itertools
 import json
 import math
+import multiprocessing
+import os
 import statistics
 import time
 from collections.abc import Callable
@@ -24,9 +26,14 @@ WARM_UP_SECONDS = 0.06
 BLOCKER_BYTES = 256 << 20
 BLOCKER_MILLIS = 0.1
 MAX_BLOCKERS = 500
+MAX_COMPILERS = 12
 
 # Each peer's share of the time. What one leaves goes to those after it.
-SHARES = {"eager": 3, "from the host": 1, "compiled": 4, "CuPy": 2}
+SHARES = {"eager": 3, "from the host": 1, "compiled": 8, "CuPy": 1}
+
+
+# Each process compiles alone, or it would start as many helpers as there are cores.
+os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
 
 
 def optional(name: str) -> Any:  # noqa: ANN401
@@ -152,15 +159,16 @@ def transfer(case: Case, device: str) -> Call:
     return lambda: [there.copy_(host, non_blocking=True) for host, there in pairs]
 
 
-def time_peer(peer: str, case: Case, device: str) -> Timing:
+def peer_call(peer: str, case: Case, device: str) -> Call:
+    if peer == "compiled":
+        torch.compiler.reset()
     if case["op"] == "job":
-        return measure(jobs.torch_job(torch, case, device, peer), case, device)
+        return jobs.torch_job(torch, case, device, peer)
     if case["op"] == "transfer":
-        return measure(transfer(case, device), case, device)
+        return transfer(case, device)
     inputs, op = make_inputs(case, device), torch_op(case)
     call: Call = lambda: op(*inputs)  # noqa: E731
     if peer == "compiled":
-        torch.compiler.reset()
         compiled = torch.compile(op, dynamic=False)
         call = lambda: compiled(*inputs)  # noqa: E731
     elif peer == "CuPy":
@@ -169,8 +177,19 @@ def time_peer(peer: str, case: Case, device: str) -> Timing:
         call = cupy_call(case, inputs, *map(importlib.import_module, names))
     got, want = torch.from_dlpack(call()), op(*inputs)
     torch.testing.assert_close(got.view(want.dtype), want)
-    del got, want
-    return measure(call, case, device)
+    return call
+
+
+def compile_case(case: Case, device: str) -> None:
+    peer_call("compiled", case, device)()
+
+
+def compile_ahead(cases: list[Case], device: str, deadline: float) -> None:
+    """Fills the compiler's disk cache from many processes, since a case takes seconds. They end before any timing."""
+    wanted = [case for case in cases if "compiled" in peers_of(case) and not reason_to_skip("compiled", case, deadline)]
+    with multiprocessing.get_context("spawn").Pool(min(os.cpu_count() or 1, MAX_COMPILERS)) as pool:
+        # A case that fails here fails again when it is timed, and is reported then.
+        pool.starmap_async(compile_case, [(case, device) for case in wanted], 1).wait(deadline - time.monotonic())
 
 
 def peers_of(case: Case) -> tuple[str, ...]:
@@ -215,13 +234,15 @@ def main() -> None:
     for position, peer in enumerate(wanted):
         now = time.monotonic()
         deadline = now + (end - now) * SHARES[peer] / sum(SHARES[later] for later in wanted[position:])
+        if peer == "compiled":
+            compile_ahead(in_turns(report["cases"]), args.device, (now + deadline) / 2)
         for case in in_turns(report["cases"]):
             if peer not in peers_of(case):
                 continue
             reason = reason_to_skip(peer, case, deadline)
             try:
                 if not reason:
-                    peers[case["name"], peer] = time_peer(peer, case, args.device)
+                    peers[case["name"], peer] = measure(peer_call(peer, case, args.device), case, args.device)
             except Exception as error:
                 reason = str(error).strip().partition("\n")[0] or type(error).__name__
             if reason:
