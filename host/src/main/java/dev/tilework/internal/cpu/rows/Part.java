@@ -32,11 +32,20 @@ record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
         if (inlines && closer >= 0 && narrow * nest.piece() <= MAX_TRANSPOSED_BYTES) {
             return new Part(narrow < last.extent() ? nest.moved(closer, nest.last()) : nest, passes, true, looksUp);
         }
+        boolean dense = last.source() == nest.sourcePiece() && last.target() == nest.piece();
         long most = passes != null ? MAX_CONVERTED : Math.min(Long.BYTES, Row.MAX_WORD_BYTES / nest.piece());
-        if (inlines && nest.last() > 0 && last.extent() <= most) {
+        // Short rows that follow each other on both sides fill the passes' vectors as well as long ones do.
+        Dim rows = nest.dim(nest.last() - 1);
+        boolean vectors = passes != null
+                && !looksUp
+                && dense
+                && rows.source() == last.extent() * last.source()
+                && rows.target() == last.extent() * last.target()
+                && rows.entry() == 0;
+        if (inlines && nest.last() > 0 && last.extent() <= most && !vectors) {
             return new Part(nest, passes, true, looksUp);
         }
-        boolean dense = last.source() == nest.sourcePiece() && last.target() == nest.piece();
+
         boolean compiles = passes == null || (inlines && last.entry() == 0 && (looksUp || !dense));
         return new Part(nest.around(Dim.ONE), passes, compiles, looksUp);
     }

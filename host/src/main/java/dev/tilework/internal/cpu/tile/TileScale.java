@@ -15,32 +15,41 @@ final class TileScale<A> {
     private A[] spread;
     private int[] layout;
 
+    /** Rows this long, if each has one entry, are scaled one by one faster than their entries are spread. */
+    private static final int LONG_ROW = 32;
+
     static void apply(Scaling scaling, boolean wide, Tile tile, int count) {
         boolean alike = scaling.entries() == 1 || (tile.entryDown | tile.entryAlong) == 0;
-        int entry = scaling.entries() == 1 ? 0 : tile.firstEntry;
-        if (alike && wide) {
-            double[][] parts = scaling.doubleParts();
-            uniform(tile.doubles, count, parts[0][entry], parts[1][entry], parts[2][entry]);
+        if (alike || (tile.entryAlong == 0 && tile.columns >= LONG_ROW)) {
+            int length = alike ? count : tile.columns;
+            for (int at = 0, entry = scaling.entries() == 1 ? 0 : tile.firstEntry;
+                    at < count;
+                    at += length, entry += tile.entryDown) {
+                if (wide) {
+                    double[][] parts = scaling.doubleParts();
+                    uniform(tile.doubles, at, at + length, parts[0][entry], parts[1][entry], parts[2][entry]);
+                } else {
+                    float[][] parts = scaling.floatParts();
+                    uniform(tile.floats, at, at + length, parts[0][entry], parts[1][entry], parts[2][entry]);
+                }
+            }
         } else if (wide) {
             double[][] each = tile.doubleScale.spread(scaling.doubleParts(), tile, () -> new double[3][Tile.LENGTH]);
             varied(tile.doubles, count, each[0], each[1], each[2]);
-        } else if (alike) {
-            float[][] parts = scaling.floatParts();
-            uniform(tile.floats, count, parts[0][entry], parts[1][entry], parts[2][entry]);
         } else {
             float[][] each = tile.floatScale.spread(scaling.floatParts(), tile, () -> new float[3][Tile.LENGTH]);
             varied(tile.floats, count, each[0], each[1], each[2]);
         }
     }
 
-    private static void uniform(float[] values, int count, float mean, float scale, float shift) {
-        for (int i = 0; i < count; i++) {
+    private static void uniform(float[] values, int from, int to, float mean, float scale, float shift) {
+        for (int i = from; i < to; i++) {
             values[i] = Math.fma(values[i] - mean, scale, shift);
         }
     }
 
-    private static void uniform(double[] values, int count, double mean, double scale, double shift) {
-        for (int i = 0; i < count; i++) {
+    private static void uniform(double[] values, int from, int to, double mean, double scale, double shift) {
+        for (int i = from; i < to; i++) {
             values[i] = Math.fma(values[i] - mean, scale, shift);
         }
     }

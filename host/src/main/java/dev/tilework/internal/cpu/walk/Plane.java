@@ -15,8 +15,6 @@ import java.lang.foreign.ValueLayout;
  * @param passes null for a copy or a fill
  */
 public record Plane(Task task, Nest nest, Passes passes, MemorySegment source, MemorySegment target) {
-    /** Rows this long pay for their own tile, in which a scale then has one entry. */
-    private static final int LONG_ROW = 128;
 
     /** {@code entry} is the scale's entry for the first piece. */
     public void move(long from, long to, long entry, Dim down, Dim along) {
@@ -35,7 +33,7 @@ public record Plane(Task task, Nest nest, Passes passes, MemorySegment source, M
     private void convert(long from, long to, long entry, Dim down, Dim along) {
         Tile tile = task.scratch().tile();
         int width = (int) Math.min(along.extent(), passes.elements());
-        int height = width >= LONG_ROW && down.entry() != 0 ? 1 : passes.elements() / width;
+        int height = passes.elements() / width;
         for (long row = 0; row < down.extent(); row += height) {
             for (long column = 0; column < along.extent(); column += width) {
                 tile.shape((int) Math.min(height, down.extent() - row), (int) Math.min(width, along.extent() - column));
