@@ -9,24 +9,27 @@ import java.util.List;
 
 /** Weighs fusing a value against storing it. The unit is the time that reading or writing one byte takes. */
 enum FusionCost {
-    /** Each step is a pass over a tile. */
-    CPU(4, 8, 0),
+    /** Each step is a pass over a tile. Some are fast only in vectors, which short rows do not fill. */
+    CPU(4, 8, 0, 10),
 
     /** Steps hide behind the memory. But only its own kernel has the table of a 16-bit ndtri in shared memory. */
-    GPU(1, 1, 10);
+    GPU(1, 1, 10, 0);
 
     private static final double NDTRI_PER_BIT = 1.5;
     private static final double REGION = 256;
     private static final double LAUNCH = 4096;
+    private static final int SHORT_ROW = 32;
 
     private final double cast;
     private final double scale;
     private final double fusedLookUp;
+    private final double inShortRow;
 
-    FusionCost(double cast, double scale, double fusedLookUp) {
+    FusionCost(double cast, double scale, double fusedLookUp, double inShortRow) {
         this.cast = cast;
         this.scale = scale;
         this.fusedLookUp = fusedLookUp;
+        this.inShortRow = inShortRow;
     }
 
     /** The mean over a value's elements, if everything before it is fused too. Its inputs must have their costs. */
@@ -68,6 +71,41 @@ enum FusionCost {
         return false;
     }
 
+    /** What fusing adds, since the work before and after the value then goes in the shorter of their rows. */
+    private double ofShorterRows(Value value, List<Fusion.Part> parts) {
+        double added = 0;
+        for (Fusion.Part part : parts) {
+            added += ofShortRows(part.demand(), part.source());
+            // Columns are woven into words only while they are cut alike.
+            Demand whole = part.whole().demand;
+            added += part.demand().size() < whole.size() && whole.targetRun() == 1
+                    ? inShortRow * (double) part.demand().size()
+                    : 0;
+        }
+        if (added <= LAUNCH) {
+            return 0;
+        }
+        for (Request request : value.requests) {
+            added -= ofShortRows(request.demand, value);
+        }
+        for (Patch patch : value.patches) {
+            added -= patch.source() < 0
+                    ? 0
+                    : ofShortRows(patch.into(value.dense.layout()), value.inputs[patch.source()]);
+        }
+        return added;
+    }
+
+    private double ofShortRows(Demand demand, Value source) {
+        double cost = 0;
+        for (int i = 0; demand.fill() == null && i < demand.steps().size(); i++) {
+            Step step = demand.steps().get(i);
+            boolean narrowFloat = step.to().format() != null && step.to().bits() <= Short.SIZE;
+            cost += narrowFloat || step instanceof Step.Ndtri ? inShortRow : 0;
+        }
+        return cost > 0 && demand.row(source.dense.layout().strides()) <= SHORT_ROW ? cost * (double) demand.size() : 0;
+    }
+
     /** Whether a stored value loses by sharing a launch, or by being written in strides. */
     boolean wantsOwnLaunch(Value value) {
         return fusedLookUp * (double) value.size() > LAUNCH
@@ -79,6 +117,13 @@ enum FusionCost {
     Reason against(Value value, List<Fusion.Part> parts) {
         double size = (double) value.size();
         double demanded = value.demanded();
+        double storing = (size + demanded) * value.spec.type().bits() / Byte.SIZE + LAUNCH;
+        if (ofShorterRows(value, parts) > storing) {
+            return Reason.SHORT_ROWS;
+        }
+        if (value.isView()) {
+            return null;
+        }
         double recomputing = (demanded - size) * value.cost;
         double cutting = REGION * (parts.size() - value.patches.size() - value.requests.size());
         double lookingUp = 0;
@@ -86,8 +131,7 @@ enum FusionCost {
             Demand demand = parts.get(i).demand();
             lookingUp += demand.fill() == null && looksUp(demand.steps()) ? fusedLookUp * (double) demand.size() : 0;
         }
-        if (recomputing + cutting + lookingUp
-                <= (size + demanded) * value.spec.type().bits() / Byte.SIZE + LAUNCH) {
+        if (recomputing + cutting + lookingUp <= storing) {
             return null;
         }
         return lookingUp > Math.max(recomputing, cutting)

@@ -87,6 +87,18 @@ class GraphTest extends OnDevice {
     }
 
     @Test
+    void theCpuKeepsVectorStepsOutOfShortRows() {
+        Graph g = new Graph();
+        String apart = device.isCuda() ? "1 launch" : "fusing it would make rows too short";
+        Node narrow = g.slice(g.input(DType.FLOAT32, 2000, 5), 1, 1, 4, 1);
+        assertSays(apart, g, g.cast(narrow, DType.BFLOAT16));
+        assertSays("1 launch", g, g.cast(narrow, DType.FLOAT64));
+        assertSays("1 launch", g, g.cast(g.slice(g.input(DType.FLOAT32, 100, 80), 1, 1, 70, 1), DType.BFLOAT16));
+        Node padded = g.pad(g.input(DType.INT16, 100, 60), Padding.lastAxisFirst(1, 1));
+        assertSays(apart, g, g.stack(List.of(padded, g.input(DType.INT16, 100, 62)), 2));
+    }
+
+    @Test
     void aLargeHalfNdtriKeepsItsOwnKernelOnAGpu() {
         Graph g = new Graph();
         Node x = g.scaled(g.input(DType.FLOAT16, 10_000), 0.5, 0);

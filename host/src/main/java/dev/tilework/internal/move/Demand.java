@@ -8,6 +8,7 @@ import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.number.Fill;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -21,7 +22,11 @@ import java.util.Optional;
  */
 public record Demand(long[] start, Dim[] dims, long targetOffset, long firstEntry, List<Step> steps, Fill fill) {
     /** Takes {@code step} indices at a time along an axis. The step is never negative, and with a step of 0 the axis is -1. */
-    public record Dim(long extent, int axis, long step, long targetStride, long entryStride) {}
+    public record Dim(long extent, int axis, long step, long targetStride, long entryStride) {
+        private long stride(long[] strides) {
+            return axis < 0 ? 0 : step * strides[axis];
+        }
+    }
 
     /** All of a value, copied to a layout of its stored shape. */
     public static Demand whole(Layout target) {
@@ -41,6 +46,23 @@ public record Demand(long[] start, Dim[] dims, long targetOffset, long firstEntr
             size *= dim.extent;
         }
         return size;
+    }
+
+    /** How many adjacent elements of the target one loop takes, with a fixed step in a value of these strides. */
+    public long row(long[] strides) {
+        Dim[] inOrder = dims.clone();
+        Arrays.sort(inOrder, Comparator.comparingLong(dim -> Math.abs(dim.targetStride)));
+        long row = 1;
+        for (Dim dim : inOrder) {
+            Dim first = inOrder[0];
+            if (Math.abs(first.targetStride) != 1
+                    || dim.targetStride != row * first.targetStride
+                    || dim.stride(strides) != row * first.stride(strides)) {
+                break;
+            }
+            row *= dim.extent;
+        }
+        return row;
     }
 
     /** Elements that are adjacent in the target. */
