@@ -92,8 +92,8 @@ public final class CpuBackend implements Backend {
     @Override
     public Executable prepare(Work work) {
         return switch (work) {
-            case Move move -> { // A run takes less than its region, which the move's weight counts. Rows take several
-                // times as much.
+            case Move move -> {
+                // The move's weight covers runs. Rows take several times as much.
                 long rows = move.regions().stream()
                         .filter(region -> region.rank() > 0 || region.converts())
                         .count();

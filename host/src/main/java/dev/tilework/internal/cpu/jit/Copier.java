@@ -68,7 +68,9 @@ public final class Copier {
 
     /** A piece for each index of two dims. */
     public static void copy(MemorySegment in, long from, MemorySegment out, long to, long piece, Dim down, Dim along) {
-        if (along.extent() == 1 || (along.source() == piece && along.target() == piece)) {
+        if (down.extent() == 1) {
+            copy(in, from, out, to, piece, along);
+        } else if (along.extent() == 1 || (along.source() == piece && along.target() == piece)) {
             copy(in, from, out, to, along.extent() * piece, down);
         } else if (along.extent() < Math.min(LONG_LOOP, down.extent()) && piece <= Row.MAX_WORD_BYTES) {
             copy(in, from, out, to, piece, along, down);

@@ -42,16 +42,15 @@ public final class LoopCode {
     private static final Class<?> NATIVE = MemorySegment.NULL.getClass();
 
     /** The last stands for all others: mapped files, and memory that is confined to a thread. */
-    private static final Class<?>[] CLASSES = {
-        NATIVE,
-        MemorySegment.ofArray(new long[0]).getClass(),
-        MemorySegment.ofArray(new float[0]).getClass(),
-        MemorySegment.ofArray(new int[0]).getClass(),
-        MemorySegment.ofArray(new byte[0]).getClass(),
-        MemorySegment.ofArray(new short[0]).getClass(),
-        MemorySegment.ofArray(new double[0]).getClass(),
-        MemorySegment.class
-    };
+    private static final List<Class<?>> CLASSES = List.of(
+            NATIVE,
+            MemorySegment.ofArray(new long[0]).getClass(),
+            MemorySegment.ofArray(new float[0]).getClass(),
+            MemorySegment.ofArray(new int[0]).getClass(),
+            MemorySegment.ofArray(new byte[0]).getClass(),
+            MemorySegment.ofArray(new short[0]).getClass(),
+            MemorySegment.ofArray(new double[0]).getClass(),
+            MemorySegment.class);
 
     private static final ClassDesc SEGMENT = ClassDesc.of(MemorySegment.class.getName());
     private static final ClassDesc LAYOUT = ClassDesc.of(ValueLayout.class.getName());
@@ -66,7 +65,7 @@ public final class LoopCode {
             return memory.isAccessibleBy(STRANGER) ? 0 : KINDS - 1;
         }
         int kind = 1;
-        while (kind < KINDS - 1 && CLASSES[kind] != memory.getClass()) {
+        while (kind < KINDS - 1 && CLASSES.get(kind) != memory.getClass()) {
             kind++;
         }
         return kind;
@@ -86,8 +85,7 @@ public final class LoopCode {
             });
         });
         try {
-            MethodHandles.Lookup loop =
-                    MethodHandles.lookup().defineHiddenClassWithClassData(bytes, List.of(CLASSES), true);
+            MethodHandles.Lookup loop = MethodHandles.lookup().defineHiddenClassWithClassData(bytes, CLASSES, true);
             return type.cast(loop.lookupClass().getConstructor().newInstance());
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("could not define a " + type.getName(), e);

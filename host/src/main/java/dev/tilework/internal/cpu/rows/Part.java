@@ -36,13 +36,9 @@ record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
         long most = passes != null ? MAX_CONVERTED : Math.min(Long.BYTES, Row.MAX_WORD_BYTES / nest.piece());
         // Short rows that follow each other on both sides fill the passes' vectors as well as long ones do.
         Dim rows = nest.dim(nest.last() - 1);
-        boolean vectors = passes != null
-                && !looksUp
-                && dense
-                && rows.source() == last.extent() * last.source()
-                && rows.target() == last.extent() * last.target()
-                && rows.entry() == 0;
-        if (inlines && nest.last() > 0 && last.extent() <= most && !vectors) {
+        boolean follow =
+                rows.equals(new Dim(rows.extent(), last.extent() * last.source(), nest.sizeUnder(nest.last() - 1)));
+        if (inlines && nest.last() > 0 && last.extent() <= most && (passes == null || looksUp || !dense || !follow)) {
             return new Part(nest, passes, true, looksUp);
         }
 

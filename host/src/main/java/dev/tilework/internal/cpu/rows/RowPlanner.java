@@ -4,6 +4,7 @@ import dev.tilework.internal.cpu.jit.Pattern;
 import dev.tilework.internal.cpu.jit.Row;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.transpose.Transposer;
+import dev.tilework.internal.cpu.walk.ConvertedRun;
 import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Sweep;
 import dev.tilework.internal.move.Region;
@@ -49,6 +50,14 @@ public final class RowPlanner {
         for (Region region : group) {
             Nest nest = Nest.of(region);
             Part part = Part.of(nest, region.converts() ? passes.computeIfAbsent(region.steps(), Passes::new) : null);
+            if (group.size() == 1
+                    && region.rank() == 0
+                    && !part.compiles()
+                    && region.sourceBits() >= 8
+                    && region.targetBits() >= 8) {
+                sweeps.add(new ConvertedRun(nest, part.passes(), nest.cost()));
+                return;
+            }
             Sweep transposer = Transposer.of(nest, part.passes(), part.columns().extent() > 1);
             boolean alone = Tiler.scatters(part.nest().aroundLastDim())
                     || nest.piece() >= Tiler.TILE_BYTES

@@ -22,9 +22,8 @@ final class TileScale<A> {
         boolean alike = scaling.entries() == 1 || (tile.entryDown | tile.entryAlong) == 0;
         if (alike || (tile.entryAlong == 0 && tile.columns >= LONG_ROW)) {
             int length = alike ? count : tile.columns;
-            for (int at = 0, entry = scaling.entries() == 1 ? 0 : tile.firstEntry;
-                    at < count;
-                    at += length, entry += tile.entryDown) {
+            int entry = scaling.entries() == 1 ? 0 : tile.firstEntry;
+            for (int at = 0; at < count; at += length, entry += tile.entryDown) {
                 if (wide) {
                     double[][] parts = scaling.doubleParts();
                     uniform(tile.doubles, at, at + length, parts[0][entry], parts[1][entry], parts[2][entry]);

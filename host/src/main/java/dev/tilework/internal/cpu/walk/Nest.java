@@ -15,6 +15,9 @@ import java.util.stream.Stream;
  * @param piece the size of a piece in the target
  */
 public record Nest(Region region, long from, long to, long entry, Dim[] dims, long piece) {
+    /** The bytes of a plain copy that take about as long as converting one element. */
+    static final int CONVERSION_COST = 8;
+
     public static Nest of(Region region) {
         long in = region.isFill() ? 0 : size(region.sourceBits());
         long out = size(region.targetBits());
@@ -96,9 +99,9 @@ public record Nest(Region region, long from, long to, long entry, Dim[] dims, lo
         return size;
     }
 
-    /** The bytes of a plain copy that would take about as long: 8 for each converted element. */
+    /** The bytes of a plain copy that would take about as long. */
     public long cost() {
-        return region.converts() ? sizeUnder(-1) / piece * 8 : sizeUnder(-1);
+        return region.converts() ? sizeUnder(-1) / piece * CONVERSION_COST : sizeUnder(-1);
     }
 
     /** The dim whose neighbours lie closest in the source, if that is not the last; else -1. */

@@ -32,7 +32,7 @@ public record Plane(Task task, Nest nest, Passes passes, MemorySegment source, M
 
     private void convert(long from, long to, long entry, Dim down, Dim along) {
         Tile tile = task.scratch().tile();
-        int width = (int) Math.min(along.extent(), passes.elements());
+        int width = Math.clamp(along.extent(), 1, passes.elements());
         int height = passes.elements() / width;
         for (long row = 0; row < down.extent(); row += height) {
             for (long column = 0; column < along.extent(); column += width) {

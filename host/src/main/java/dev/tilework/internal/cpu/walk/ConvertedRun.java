@@ -1,0 +1,33 @@
+package dev.tilework.internal.cpu.walk;
+
+import dev.tilework.internal.cpu.jit.Dim;
+import dev.tilework.internal.cpu.tile.Passes;
+import java.util.stream.Stream;
+
+/** One contiguous conversion of whole bytes, which needs no rows and no walk. */
+public record ConvertedRun(Nest nest, Passes passes, long cost) implements Sweep {
+    private static final long[] NO_INDEX = {};
+
+    @Override
+    public void run(Task task, long from, long to) {
+
+        Nest part = cut(from) == 0 && to == cost ? nest : nest.narrowed(0, cut(from), cut(to) - cut(from));
+        Plane plane = new Plane(task, nest, passes, nest.source(task), nest.target(task));
+        plane.move(part.from(task, NO_INDEX), part.to(task, NO_INDEX), part.entry(), Dim.ONE, part.dim(0));
+    }
+
+    /** Tasks meet at a multiple of 64 elements, so that they share no cache line. */
+    private long cut(long part) {
+        return part == cost ? nest.dim(0).extent() : (part / Nest.CONVERSION_COST) & -64;
+    }
+
+    @Override
+    public Stream<Stretch> written(long from, long to) {
+        return Stream.of(new Stretch(nest.to() + cut(from) * nest.piece(), (cut(to) - cut(from)) * nest.piece()));
+    }
+
+    @Override
+    public Stream<String> routines() {
+        return Stream.of("Passes");
+    }
+}
