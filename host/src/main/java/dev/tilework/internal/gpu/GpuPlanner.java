@@ -69,12 +69,15 @@ public final class GpuPlanner {
         return pieces.template() == Template.SIMT ? pieces : pieces.as(family, family.reason());
     }
 
-    /** A sheet that reads vectors keeps up with any number of inputs. Otherwise many inputs need a tile. */
+    /** A sheet that reads vectors keeps up with any number of inputs, unless its rows split the sectors of a very large output. Otherwise many inputs need a tile. */
     private static Optional<Plan<GpuTiling>> joining(Move move, Matrix matrix, GpuPolicy policy) {
         Optional<Plan<GpuTiling>> sheets = SheetPlanner.plan(move, Template.SIMT, new Programs(move), policy);
         boolean readsVectors = sheets.isPresent()
                 && ((Sheets) sheets.get().tiling()).sheets().getFirst().path() == Kernel.Path.VECTORS;
-        return readsVectors ? sheets : ConcatPlanner.plan(matrix, policy).or(() -> sheets);
+        boolean splitsSectors = matrix.rowBytes() % Kernel.SECTOR != 0 && policy.isVeryLarge(move.outputBytes());
+        return readsVectors && !splitsSectors
+                ? sheets
+                : ConcatPlanner.plan(matrix, policy).or(() -> sheets);
     }
 
     /** Whether the runs are so long, on average, that their ends do not matter. */

@@ -9,7 +9,7 @@ import static java.lang.Math.ceilDiv;
  * @param residentBytes shared memory that a multiprocessor's blocks have between them
  * @param longRunBytes runs this long pass straight through, with no tile
  * @param shareBytes the most that a block copies, where it has no tile
- * @param waves how many times a persistent grid could fill the device
+ * @param waves how many times more often than usual blocks that take several tiles should fill the device
  * @param ascend whether CANN's rules make the plans
  */
 public record GpuPolicy(
@@ -32,11 +32,10 @@ public record GpuPolicy(
     /** With fewer threads than this on a multiprocessor, their loads do not hide the memory's latency. Loads of less than a word need half as many again. */
     private static final int BUSY_THREADS = 256;
 
-    private static final int PACKED_BYTES = 64;
-    private static final int REGISTERS = 65_536;
+    private static final int VERY_LARGE_BYTES_PER_THREAD = 64;
 
     /** Below this, a tile of whole rows has fewer partial vectors, and fewer instructions, than a shifted copy. */
-    private static final long LONG_RUN_BYTES = 8192;
+    private static final long LONG_RUN_BYTES = 4096;
 
     /** Such a block pays once for finding its piece, and leaves enough blocks to even out the last wave. */
     private static final long SHARE_BYTES = 32 << 10;
@@ -79,9 +78,12 @@ public record GpuPolicy(
         return moveBytes >= multiprocessors * shareBytes;
     }
 
-    /** Packing small units into words saves stores. That outweighs its set-up once each resident thread gets many words. */
-    public boolean packsWords(long moveBytes) {
-        return moveBytes >= (long) PACKED_BYTES * multiprocessors * residentThreads;
+    /**
+     * Whether each resident thread gets many words. Packing small units into words then outweighs its set-up, and the time goes to the
+     * memory more than to the L2 cache.
+     */
+    public boolean isVeryLarge(long moveBytes) {
+        return moveBytes >= (long) VERY_LARGE_BYTES_PER_THREAD * multiprocessors * residentThreads;
     }
 
     /** How many of some lines a thread of a sheet takes: whole batches, and more of them only once the device is full. */
@@ -105,10 +107,9 @@ public record GpuPolicy(
         return Math.clamp(tiles / (8L * multiprocessors * waves), 1, 3);
     }
 
-    /** Blocks of a persistent grid. The driver keeps 1 KiB of shared memory for each. */
-    public int persistentBlocks(int threads, int registers, int sharedBytes) {
-        int byThreads = Math.min(residentThreads, REGISTERS / registers) / threads;
-        return multiprocessors * Math.clamp(Math.min(byThreads, residentBytes / (sharedBytes + 1024)), 1, 16) * waves;
+    /** A block that has a table to load takes several chunks, but long blocks read the memory less evenly. */
+    public long chunksPerTable(long chunks) {
+        return Math.clamp(ceilDiv(chunks, 2L * multiprocessors * waves), 1, 8);
     }
 
     int chunksPerBlock(int chunks) {

@@ -24,9 +24,9 @@ public final class NdtriPlanner {
         GpuTiling tiling = new DenseNdtri(region, template == Template.NDTRI_ALIGNED);
         long slots = ceilDiv(move.outputBytes(), Kernel.VECTOR);
         if (region.targetBits() == 16) {
-            // Each block copies the table once, so there are no more blocks than run at a time.
+
             long chunks = ceilDiv(slots, TABLE_THREADS * Kernel.SLOTS);
-            long blocks = Math.min(chunks, policy.persistentBlocks(TABLE_THREADS, 64, TABLE_BYTES));
+            long blocks = Math.min(ceilDiv(chunks, policy.chunksPerTable(chunks)), Integer.MAX_VALUE);
             return new Plan<>(template, tiling, blocks, TABLE_THREADS, TABLE_BYTES);
         }
         long blocks = Math.min(ceilDiv(slots, Kernel.CHUNK_SLOTS), Integer.MAX_VALUE);

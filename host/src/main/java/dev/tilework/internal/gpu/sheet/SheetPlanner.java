@@ -180,7 +180,7 @@ public final class SheetPlanner {
         for (Member member : columns) {
             converts |= member.region().converts();
         }
-        boolean unpacked = unit < Integer.BYTES && !sizing.policy().packsWords(sizing.bytes());
+        boolean unpacked = unit < Integer.BYTES && !sizing.policy().isVeryLarge(sizing.bytes());
         Kernel.Path path = (converts || unpacked) ? Kernel.Path.ELEMENTS : Kernel.Path.WORDS;
         return inVectors(columns, unit).orElseGet(() -> Walks.of(columns, unit, path, programs.batch(), sizing));
     }

@@ -163,6 +163,12 @@ final class Walks {
                 slotBytes(), sizing.phases()[first.region().target()] + first.target(), strideBits);
         int shift = stepShift(lines);
         int steps = sizing.policy().steps(sizing.bytes(), slotBytes(), batch, Math.ceilDiv(lines.extent(), 1 << shift));
+        // Warps that share sectors cost more, the longer they walk. The smaller the units of a word, the more lines pay
+        // for finding them.
+        boolean sharesSectors = path == Kernel.Path.WORDS && unit <= Integer.BYTES && strideBits % Kernel.SECTOR != 0;
+        steps = sharesSectors && sizing.policy().isVeryLarge(sizing.bytes())
+                ? Math.min(steps, batch * Integer.BYTES / unit)
+                : steps;
         steps = path == Kernel.Path.VECTORS ? Math.ceilDiv(steps, batch) * batch : steps;
         long lastRows = walk == row ? (extent(row) - 1) % rows + 1 : rows;
         return new Sheet(
