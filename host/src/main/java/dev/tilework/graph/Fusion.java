@@ -167,7 +167,7 @@ final class Fusion {
                 parts.subList(first, parts.size()).sort(Comparator.comparingLong(part -> part.demand.lowestTarget()));
             }
         }
-        return costs.against(value, parts);
+        return fuses ? costs.against(value, parts) : null;
     }
 
     private Reason addThrough(Patch patch, Request request, Value source, List<Part> parts) {
