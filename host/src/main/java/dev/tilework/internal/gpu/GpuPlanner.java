@@ -69,7 +69,10 @@ public final class GpuPlanner {
         return pieces.template() == Template.SIMT ? pieces : pieces.as(family, family.reason());
     }
 
-    /** A sheet that reads vectors keeps up with any number of inputs, unless its rows split the sectors of a very large output. Otherwise many inputs need a tile. */
+    /**
+     * Many inputs need a tile, unless a sheet reads them in vectors. Even that is slower where its rows split the sectors of a very
+     * large output.
+     */
     private static Optional<Plan<GpuTiling>> joining(Move move, Matrix matrix, GpuPolicy policy) {
         Optional<Plan<GpuTiling>> sheets = SheetPlanner.plan(move, Template.SIMT, new Programs(move), policy);
         boolean readsVectors = sheets.isPresent()

@@ -41,7 +41,6 @@ record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
         if (inlines && nest.last() > 0 && last.extent() <= most && (passes == null || looksUp || !dense || !follow)) {
             return new Part(nest, passes, true, looksUp);
         }
-
         boolean compiles = passes == null || (inlines && last.entry() == 0 && (looksUp || !dense));
         return new Part(nest.around(Dim.ONE), passes, compiles, looksUp);
     }

@@ -11,12 +11,12 @@ import java.util.function.Supplier;
  * @param <A> an array of floats or of doubles
  */
 final class TileScale<A> {
+    /** Rows this long, if each has one entry, are scaled one by one faster than their entries are spread. */
+    private static final int LONG_ROW = 32;
+
     private A[] constants;
     private A[] spread;
     private int[] layout;
-
-    /** Rows this long, if each has one entry, are scaled one by one faster than their entries are spread. */
-    private static final int LONG_ROW = 32;
 
     static void apply(Scaling scaling, boolean wide, Tile tile, int count) {
         boolean alike = scaling.entries() == 1 || (tile.entryDown | tile.entryAlong) == 0;

@@ -10,7 +10,6 @@ public record ConvertedRun(Nest nest, Passes passes, long cost) implements Sweep
 
     @Override
     public void run(Task task, long from, long to) {
-
         Nest part = cut(from) == 0 && to == cost ? nest : nest.narrowed(0, cut(from), cut(to) - cut(from));
         Plane plane = new Plane(task, nest, passes, nest.source(task), nest.target(task));
         plane.move(part.from(task, NO_INDEX), part.to(task, NO_INDEX), part.entry(), Dim.ONE, part.dim(0));

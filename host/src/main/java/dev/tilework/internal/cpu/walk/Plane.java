@@ -15,7 +15,6 @@ import java.lang.foreign.ValueLayout;
  * @param passes null for a copy or a fill
  */
 public record Plane(Task task, Nest nest, Passes passes, MemorySegment source, MemorySegment target) {
-
     /** {@code entry} is the scale's entry for the first piece. */
     public void move(long from, long to, long entry, Dim down, Dim along) {
         if (passes != null) {

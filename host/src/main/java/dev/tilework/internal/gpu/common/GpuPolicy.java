@@ -9,7 +9,7 @@ import static java.lang.Math.ceilDiv;
  * @param residentBytes shared memory that a multiprocessor's blocks have between them
  * @param longRunBytes runs this long pass straight through, with no tile
  * @param shareBytes the most that a block copies, where it has no tile
- * @param waves how many times more often than usual blocks that take several tiles should fill the device
+ * @param waves a factor on how often blocks fill the device before each takes several tiles
  * @param ascend whether CANN's rules make the plans
  */
 public record GpuPolicy(
