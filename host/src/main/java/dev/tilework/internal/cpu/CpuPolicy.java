@@ -19,7 +19,7 @@ public record CpuPolicy(int threads, long shareBytes, int tasksPerThread, boolea
     }
 
     /** How many tasks work of this size is cut into. */
-    long shares(long bytes) {
+    public long shares(long bytes) {
         return threads == 1 ? 1 : Math.clamp(bytes / shareBytes, 1, (long) threads * tasksPerThread);
     }
 

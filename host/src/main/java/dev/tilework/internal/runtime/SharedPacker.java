@@ -10,8 +10,6 @@ import java.util.function.Predicate;
 
 /** Copies for a bus on the CPU's threads, since one core fills only a sixth of a PCIe 5 link. */
 record SharedPacker(CpuBackend cpu) implements Bus.Packer {
-    private static final long SHARE_BYTES = 256 << 10;
-
     static SharedPacker of(Engine host) {
         return new SharedPacker((CpuBackend) host.backend());
     }
@@ -20,15 +18,16 @@ record SharedPacker(CpuBackend cpu) implements Bus.Packer {
     public void pack(List<Parcel> parcels, long start, MemorySegment window) {
         long bytes = window.byteSize();
         List<Parcel> inside = within(parcels, start, start + bytes);
-        if (bytes < 2 * SHARE_BYTES
+        int shares = (int) cpu.policy().shares(bytes);
+        if (shares == 1
                 || !CpuBackend.isShared(window)
                 || !inside.stream().map(Parcel::bytes).allMatch(CpuBackend::isShared)) {
             copy(inside, start, window);
             return;
         }
-        cpu.share((int) Math.ceilDiv(bytes, SHARE_BYTES), share -> {
-            long from = share * SHARE_BYTES;
-            MemorySegment part = window.asSlice(from, Math.min(SHARE_BYTES, bytes - from));
+        cpu.share(shares, share -> {
+            long from = bytes * share / shares;
+            MemorySegment part = window.asSlice(from, bytes * (share + 1) / shares - from);
             copy(within(inside, start + from, start + from + part.byteSize()), start + from, part);
         });
     }

@@ -24,7 +24,6 @@ public final class NdtriPlanner {
         GpuTiling tiling = new DenseNdtri(region, template == Template.NDTRI_ALIGNED);
         long slots = ceilDiv(move.outputBytes(), Kernel.VECTOR);
         if (region.targetBits() == 16) {
-
             long chunks = ceilDiv(slots, TABLE_THREADS * Kernel.SLOTS);
             long blocks = Math.min(ceilDiv(chunks, policy.chunksPerTable(chunks)), Integer.MAX_VALUE);
             return new Plan<>(template, tiling, blocks, TABLE_THREADS, TABLE_BYTES);
