@@ -5,6 +5,8 @@ import dev.tilework.internal.move.Patch;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.op.Rearrange;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Weighs fusing a value against storing it. The unit is the time that reading or writing one byte takes. */
@@ -19,6 +21,9 @@ enum FusionCost {
     private static final double REGION = 256;
     private static final double LAUNCH = 4096;
     private static final int SHORT_ROW = 32;
+
+    /** Permutes may undo each other, so a demand is followed through this many. */
+    private static final int VIEWS_AHEAD = 4;
 
     private final double cast;
     private final double scale;
@@ -75,7 +80,7 @@ enum FusionCost {
     private double ofShorterRows(Value value, List<Fusion.Part> parts) {
         double added = 0;
         for (Fusion.Part part : parts) {
-            added += ofShortRows(part.demand(), part.source());
+            added += ofSlowLoopsAtBest(part.demand(), part.source(), VIEWS_AHEAD);
             // Columns are woven into words only while they are cut alike.
             Demand whole = part.whole().demand;
             added += part.demand().size() < whole.size() && whole.targetRun() == 1
@@ -86,19 +91,45 @@ enum FusionCost {
             return 0;
         }
         for (Request request : value.requests) {
-            added -= ofShortRows(request.demand, value);
+            added -= ofSlowLoops(request.demand, value);
         }
         for (Patch patch : value.patches) {
             added -= patch.source() < 0
                     ? 0
-                    : ofShortRows(patch.into(value.dense.layout()), value.inputs[patch.source()]);
+                    : ofSlowLoops(patch.into(value.dense.layout()), value.inputs[patch.source()]);
         }
         return added;
     }
 
+    /** The least cost, whichever of the views before the source is stored. */
+    private double ofSlowLoopsAtBest(Demand demand, Value source, int views) {
+        double cost = ofSlowLoops(demand, source);
+        if (cost == 0 || views == 0 || !(source.op instanceof Rearrange) || source.patches.size() != 1) {
+            return cost;
+        }
+        List<Demand> through = new ArrayList<>(1);
+        demand.addThrough(source.patches.getFirst(), through);
+        return Math.min(cost, ofSlowLoopsAtBest(through.getFirst(), source.inputs[0], views - 1));
+    }
+
+    private double ofSlowLoops(Demand demand, Value source) {
+        return demand.fill() != null || inShortRow == 0
+                ? 0
+                : ofShortRows(demand, source) + ofTransposing(demand, source);
+    }
+
+    /** A transpose is blocked only where it writes whole rows, and it converts bytes with no table. */
+    private double ofTransposing(Demand demand, Value source) {
+        if (!demand.spreads(source.dense.layout().strides(), 2 * SHORT_ROW)) {
+            return 0;
+        }
+        boolean convertsBytes = !demand.steps().isEmpty() && source.spec.type().bits() == Byte.SIZE;
+        return (double) demand.size() * inShortRow * ((demand.targetRun() == 1 ? 1 : 0) + (convertsBytes ? 0.5 : 0));
+    }
+
     private double ofShortRows(Demand demand, Value source) {
         double cost = 0;
-        for (int i = 0; demand.fill() == null && i < demand.steps().size(); i++) {
+        for (int i = 0; i < demand.steps().size(); i++) {
             Step step = demand.steps().get(i);
             boolean narrowFloat = step.to().format() != null && step.to().bits() <= Short.SIZE;
             cost += narrowFloat || step instanceof Step.Ndtri ? inShortRow : 0;

@@ -65,6 +65,16 @@ public record Demand(long[] start, Dim[] dims, long targetOffset, long firstEntr
         return row;
     }
 
+    /** Whether elements that are adjacent in a value of these strides land at least so far apart in the target. */
+    public boolean spreads(long[] strides, long distance) {
+        for (Dim dim : dims) {
+            if (dim.stride(strides) == 1 && dim.extent >= Long.BYTES && Math.abs(dim.targetStride) >= distance) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Elements that are adjacent in the target. */
     public long targetRun() {
         long run = 1;
