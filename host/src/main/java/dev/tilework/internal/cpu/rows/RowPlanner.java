@@ -64,7 +64,9 @@ public final class RowPlanner {
                     || region.targetBits() < 8;
             bytes += nest.sizeUnder(-1);
             if (transposer != null || alone) {
-                band.add(transposer != null ? transposer : walk(List.of(part), Tiler.TILE_BYTES, true));
+                band.add(
+                        transposer != null ? 0 : band.size(),
+                        transposer != null ? transposer : walk(List.of(part), Tiler.TILE_BYTES, true));
             } else {
                 streams = Math.max(
                         streams, nest.closerInSource() < 0 ? 0 : part.columns().extent());

@@ -127,7 +127,7 @@ public final class Transposer implements Sweep {
 
     private long cut(long part) {
         long tiles = nest.sizeUnder(-1) / (rows * lines * piece) * ceilDiv(lines, tileLines) * ceilDiv(rows, tileRows);
-        return part == cost() ? tiles : (long) ((double) part / cost() * tiles);
+        return part == cost() ? tiles : (long) Math.ceil((double) part / cost() * tiles);
     }
 
     /** A tile's index of the outer dims, its first line and its first row. */
