@@ -4,13 +4,16 @@ import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.cpu.ragged.RaggedWriter;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.op.BatchSpec;
 import dev.tilework.internal.op.Collate;
+import dev.tilework.internal.op.CollateOptions;
+import dev.tilework.internal.op.JavaRows;
 import dev.tilework.internal.op.Operation;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.Transfers;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Makes a {@link Batch} of tensors or of Java arrays. A null {@code out} asks for a new one. */
 final class Collating {
@@ -36,23 +39,19 @@ final class Collating {
             lengths[i] = rows[i] instanceof int[] ints ? ints.length : ((long[]) rows[i]).length;
             longest = lengths[i] > lengths[longest] ? i : longest;
         }
-        // The checks and the batch's length depend on the longest row alone, so the others share one spec.
-        Spec[] specs = new Spec[rows.length];
-        Arrays.fill(specs, new Spec(dtype.type, new long[] {0}, 0));
-        if (rows.length > 0) {
-            specs[longest] = new Spec(dtype.type, new long[] {lengths[longest]}, 0);
-        }
+        CollateOptions options = Arguments.given("collate", "the collation", collation).options;
         boolean uploads = out != null && out.values().device().isCuda();
-        Optional<Operation> direct =
-                out == null || uploads || (isPlainNative(out.values()) && isPlainNative(out.mask()))
-                        ? checked(specs, collation).ofRows(rows, lengths, RaggedWriter.MAX_LENGTH)
-                        : Optional.empty();
-        Operation collate = direct.orElseGet(() -> {
-            Arrays.setAll(specs, i -> new Spec(dtype.type, new long[] {lengths[i]}, 0));
-            return checked(specs, collation);
-        });
-        Handle[] inputs = new Handle[direct.isPresent() ? 0 : rows.length];
+        Operation direct = null;
+        if (rows.length > 0 && (out == null || uploads || (isPlainNative(out.values()) && isPlainNative(out.mask())))) {
+            Spec row = new Spec(dtype.type, new long[] {lengths[longest]}, 0);
+            BatchSpec batch = BatchSpec.ofRows(rows.length, row, longest, options);
+            direct = JavaRows.of(batch, rows, lengths, row, RaggedWriter.MAX_LENGTH);
+        }
+        Handle[] inputs = new Handle[direct == null ? rows.length : 0];
         Arrays.setAll(inputs, i -> ArrayCopies.borrow("collate", rows[i], dtype));
+        Operation collate = direct != null
+                ? direct
+                : new Collate(true, Stream.of(inputs).map(Handle::spec).toArray(Spec[]::new), options);
         if (!uploads) {
             return run(Device.cpu(), collate, inputs, out);
         }

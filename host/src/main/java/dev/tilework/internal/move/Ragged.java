@@ -5,8 +5,7 @@ import dev.tilework.internal.number.Fill;
 import java.util.List;
 
 /**
- * Java arrays as the rows of a padded batch with a mask. Of row {@code i}, {@code skipped[i]} elements are dropped, and the
- * next {@code kept[i]} land after {@code before[i]} of fill. Lengths are new at every call, so this is cheaper to make than a
+ * Java arrays as the rows of a padded batch with a mask. Lengths are new at every call, so this is cheaper to make than a
  * {@link Move}, and is never cached.
  *
  * @param rows all {@code int[]}, or all {@code long[]}
@@ -15,10 +14,8 @@ import java.util.List;
  */
 public record Ragged(
         Object[] rows,
-        long length,
-        int[] skipped,
-        int[] kept,
-        long[] before,
+        int[] lengths,
+        Fit fit,
         ElementType rowType,
         List<Step> steps,
         Fill fill,

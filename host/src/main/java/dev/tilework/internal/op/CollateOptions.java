@@ -1,5 +1,6 @@
 package dev.tilework.internal.op;
 
+import dev.tilework.internal.move.Fit;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.ElementType;
 import java.util.Arrays;
@@ -30,11 +31,11 @@ public record CollateOptions(
         ElementType itemType) {
     public static final long LONGEST = -1;
 
-    /** Where the padding goes. */
+    /** Where the padding goes, in the order of how much goes before an item. */
     public enum Placement {
         AFTER,
-        BEFORE,
-        AROUND
+        AROUND,
+        BEFORE
     }
 
     /** Which end of a long item is dropped. */
@@ -51,17 +52,8 @@ public record CollateOptions(
                 : Arrays.stream(shape).anyMatch(dim -> dim != LONGEST);
     }
 
-    /** Of an item that is {@code own} long in a batch that is {@code room} long, the indices that are dropped at its start. */
-    public long dropped(long own, long room) {
-        return truncation == Truncation.LEFT ? Math.max(own - room, 0) : 0;
-    }
-
-    /** The padding before the {@code kept} indices of an item. */
-    public long before(long kept, long room) {
-        return switch (placement) {
-            case AFTER -> 0;
-            case BEFORE -> room - kept;
-            case AROUND -> (room - kept) / 2;
-        };
+    /** For an axis that is {@code room} long in the batch. */
+    Fit fit(long room) {
+        return new Fit(room, truncation == Truncation.LEFT ? 0 : room, placement.ordinal());
     }
 }

@@ -8,7 +8,30 @@ import dev.tilework.internal.move.Work;
 import java.util.List;
 
 /** A collate of Java arrays, which are no operands: the work holds them. */
-record JavaRows(String name, List<Spec> results, Ragged rows) implements Operation {
+public record JavaRows(List<Spec> results, Ragged rows) implements Operation {
+    /** Null unless the batch has one fill, and rows of at most {@code longest} elements in whole bytes. */
+    public static JavaRows of(BatchSpec batch, Object[] rows, int[] lengths, Spec row, int longest) {
+        if (batch.fillAxis >= 0 || batch.room[0] > longest || batch.type().bits() < Byte.SIZE) {
+            return null;
+        }
+        return new JavaRows(
+                batch.results,
+                new Ragged(
+                        rows,
+                        lengths,
+                        batch.options.fit(batch.room[0]),
+                        row.type(),
+                        Conversions.cast(batch.name(), row, batch.type()),
+                        batch.fill(),
+                        batch.options.maskType(),
+                        batch.present()));
+    }
+
+    @Override
+    public String name() {
+        return "collate";
+    }
+
     @Override
     public Record key() {
         return null;

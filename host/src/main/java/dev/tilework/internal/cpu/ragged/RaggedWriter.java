@@ -11,6 +11,7 @@ import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.move.Fit;
 import dev.tilework.internal.move.Ragged;
 import dev.tilework.internal.number.Fill;
 import java.lang.foreign.MemorySegment;
@@ -21,10 +22,14 @@ public final class RaggedWriter implements Executable, Tiling {
     public static final int MAX_LENGTH = Tile.ELEMENTS;
 
     private final Object[] rows;
+    private final int[] lengths;
+    private final Fit fit;
     private final Ragged batch;
 
     public RaggedWriter(Ragged batch) {
         this.rows = batch.rows();
+        this.lengths = batch.lengths();
+        this.fit = batch.fit();
         this.batch = batch;
     }
 
@@ -34,19 +39,17 @@ public final class RaggedWriter implements Executable, Tiling {
             Tile tile = task.scratch().tile();
             Passes passes = new Passes(batch.steps());
             Object staged = tile.array(batch.rowType());
-            long valueBytes = batch.length() * batch.valueType().wholeBytes();
-            long maskBytes = batch.length() * batch.maskType().wholeBytes();
+            long valueBytes = fit.length() * batch.valueType().wholeBytes();
+            long maskBytes = fit.length() * batch.maskType().wholeBytes();
             MemorySegment fills = task.scratch().memory((int) ceilDiv(Math.max(valueBytes, 2 * maskBytes), Long.BYTES));
             Copier.fill(task.scratch().pattern(batch.fill()), fills, 0, valueBytes);
             // As many rows as fit share a tile, and so the passes' start.
             for (int first = 0, end = 0; first < rows.length; first = end) {
                 int count = 0;
-                for (;
-                        end < rows.length
-                                && count < passes.elements() / 2
-                                && count + batch.kept()[end] <= Tile.ELEMENTS;
-                        count += batch.kept()[end++]) {
-                    System.arraycopy(rows[end], batch.skipped()[end], staged, count, batch.kept()[end]);
+                while (end < rows.length
+                        && count < passes.elements() / 2
+                        && count + fit.kept(lengths[end]) <= Tile.ELEMENTS) {
+                    count += stage(end++, staged, count);
                 }
                 tile.shape(1, count);
                 writeValues(task, passes.run(tile, task.arguments(), false, batch.valueType()), fills, first, end);
@@ -55,17 +58,28 @@ public final class RaggedWriter implements Executable, Tiling {
         }
     }
 
+    /** Copies what is kept of a row, and returns its length. */
+    private int stage(int row, Object staged, int at) {
+        int kept = (int) fit.kept(lengths[row]);
+        int first = (int) fit.first(lengths[row]);
+        System.arraycopy(rows[row], 0, staged, at, first);
+        if (first < kept) {
+            System.arraycopy(rows[row], lengths[row] - (kept - first), staged, at + first, kept - first);
+        }
+        return kept;
+    }
+
     private void writeValues(Task task, MemorySegment converted, MemorySegment fills, int first, int end) {
         MemorySegment target = task.memory(0);
         Copier.CopyLoop values = Copier.between(converted, target, end - first);
         Copier.CopyLoop padding = Copier.between(fills, target, end - first);
         long size = batch.valueType().wholeBytes();
-        long rowBytes = batch.length() * size;
+        long rowBytes = fit.length() * size;
         long from = 0;
         for (int row = first; row < end; row++) {
             long at = task.offset(0) + row * rowBytes;
-            long before = batch.before()[row] * size;
-            long kept = batch.kept()[row] * size;
+            long before = fit.before(lengths[row]) * size;
+            long kept = fit.kept(lengths[row]) * size;
             if (before > 0) {
                 padding.copy(fills, 0, 0, target, at, 0, before, 1);
             }
@@ -84,11 +98,12 @@ public final class RaggedWriter implements Executable, Tiling {
         long size = batch.maskType().wholeBytes();
         for (int row = 0; row < rows.length; row++) {
             long at = task.offset(1) + row * rowBytes;
-            long before = batch.before()[row] * size;
+            long before = fit.before(lengths[row]) * size;
             if (before > 0) {
                 windows.copy(edge, rowBytes, 0, target, at, 0, before, 1);
             }
-            windows.copy(edge, rowBytes - batch.kept()[row] * size, 0, target, at + before, 0, rowBytes - before, 1);
+            windows.copy(
+                    edge, rowBytes - fit.kept(lengths[row]) * size, 0, target, at + before, 0, rowBytes - before, 1);
         }
     }
 
@@ -110,6 +125,6 @@ public final class RaggedWriter implements Executable, Tiling {
 
     @Override
     public String toString() {
-        return rows.length + " rows of " + batch.length();
+        return rows.length + " rows of " + fit.length();
     }
 }
