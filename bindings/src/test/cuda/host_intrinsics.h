@@ -86,6 +86,8 @@ inline float fused(float a, float b, float c) { return std::fma(a, b, c); }
 inline double fused(double a, double b, double c) { return std::fma(a, b, c); }
 inline float squareRoot(float x) { return std::sqrt(x); }
 inline double squareRoot(double x) { return std::sqrt(x); }
+inline float nearest(float x) { return std::nearbyint(x); }
+inline double nearest(double x) { return std::nearbyint(x); }
 inline u64 nearestInteger(double x) { return std::nearbyint(x); }
 inline i32 truncated(float x) { return std::isnan(x) ? 0 : i32(std::fmin(std::fmax(double(x), -0x1p31), 0x1p31 - 1)); }
 inline u32 unlessNan(float x, u32 number, u32 nan) { return std::isnan(x) ? nan : number; }

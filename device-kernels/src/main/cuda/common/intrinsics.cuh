@@ -152,6 +152,8 @@ DEVICE float fused(float a, float b, float c) { return __fmaf_rn(a, b, c); }
 DEVICE double fused(double a, double b, double c) { return __fma_rn(a, b, c); }
 DEVICE float squareRoot(float x) { return __fsqrt_rn(x); }
 DEVICE double squareRoot(double x) { return __dsqrt_rn(x); }
+DEVICE float nearest(float x) { return rintf(x); }
+DEVICE double nearest(double x) { return rint(x); }
 DEVICE u64 nearestInteger(double x) { return __double2ull_rn(x); }
 DEVICE i32 truncated(float x) { return __float2int_rz(x); }
 // The compiler would branch around the work for `number`.

@@ -37,6 +37,9 @@ EXPORTED enum Opcode : u8 {
   FLOAT_TO_BFLOAT,
   FLOAT_TO_SMALL,
   SCALE_FLOAT,
+  CLAMP_INTEGER,
+  CLAMP_FLOAT,
+  ROUND_FLOAT,
   NDTRI_FLOAT,
   NDTRI_TABLE,
   FLOAT_TO_DOUBLE,
@@ -44,6 +47,8 @@ EXPORTED enum Opcode : u8 {
   LONG_TO_FLOAT,
   LONG_TO_DOUBLE,
   SCALE_DOUBLE,
+  CLAMP_DOUBLE,
+  ROUND_DOUBLE,
   NDTRI_DOUBLE,
   ANY_CAST
 };
@@ -88,6 +93,22 @@ DEVICE void scale(const Reader& table, const Instruction& instruction, Word (&va
   const Scale<Real>* entries = reinterpret_cast<const Scale<Real>*>(table.table.words() + instruction.constants);
   UNROLLED for (u32 i = 0; i < COUNT; i++)
     values[i] = entries[entryOf(i)](values[i]);
+}
+
+// A clamp's bounds, as bits. `other` is what a NaN becomes or, for a signed integer, its sign bit.
+struct Range {
+  u64 low, high, other;
+};
+
+// Maps a float's bits to a signed integer of the same order, and back.
+DEVICE i32 ordered(i32 bits) {
+  return bits ^ (bits >> 31 & 0x7FFFFFFF);
+}
+DEVICE i64 ordered(i64 bits) { return bits ^ (bits >> 63 & ~SIGN_BIT); }
+
+template <typename Signed>
+DEVICE Signed clamped(Signed bits, const Range& range) {
+  return ordered(least(most(ordered(bits), ordered(Signed(range.low))), ordered(Signed(range.high))));
 }
 
 // Rounds a float32 to a format of 8 bits or fewer that has a sign, subnormals and ties to even. Adding a float whose
@@ -142,6 +163,12 @@ DEVICE void runWide(const Reader& table, const Instruction& instruction, u64 (&v
       return map(values, [](i64 x) { return bitsOf(double(x)); });
     case SCALE_DOUBLE:
       return scale<double>(table, instruction, values, alike, entryOf);
+    case CLAMP_DOUBLE:
+      return map(values, [range = table.read<Range>(instruction.constants)](u64 x) {
+        return (x & ~SIGN_BIT) > INFINITY_BITS ? range.other : clamped<i64>(x, range);
+      });
+    case ROUND_DOUBLE:
+      return map(values, [](u64 x) { return bitsOf(nearest(doubleOf(x))); });
     case NDTRI_DOUBLE:
       return map(values, [](u64 x) { return bitsOf(calledNdtri(doubleOf(x))); });
     default:
@@ -186,6 +213,17 @@ DEVICE void run(const Reader& table, const Instruction& instruction, Word (&valu
       return SmallFloat(table.read<Type>(instruction.constants)).round(values);
     case SCALE_FLOAT:
       return scale<float>(table, instruction, values, alike, entryOf);
+    case CLAMP_INTEGER:
+      return map(values, [range = table.read<Range>(instruction.constants)](Word x) {
+        Word sign = range.other;
+        return least<Word>(most<Word>(x ^ sign, range.low ^ sign), range.high ^ sign) ^ sign;
+      });
+    case CLAMP_FLOAT:
+      return map(values, [range = table.read<Range>(instruction.constants)](u32 x) {
+        return unlessNan(floatOf(x), clamped<i32>(x, range), range.other);
+      });
+    case ROUND_FLOAT:
+      return map(values, [](u32 x) { return bitsOf(nearest(floatOf(x))); });
     case NDTRI_FLOAT:
       return map(values, [](u32 x) { return bitsOf(SMALL_CODE ? calledNdtri(floatOf(x)) : ndtri(floatOf(x))); });
     case NDTRI_TABLE:

@@ -5,6 +5,7 @@ import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.Constant;
+import dev.tilework.internal.number.Ndtri;
 import dev.tilework.internal.op.Collate;
 import dev.tilework.internal.op.Elementwise;
 import dev.tilework.internal.op.Join;
@@ -107,6 +108,11 @@ public final class Ops {
      */
     public static Tensor ndtri(Tensor input) {
         return run(Elementwise.ndtri(spec("ndtri", input)), input.dtype(), null, input);
+    }
+
+    /** Ndtri of one value, with the bits of the float64 op. */
+    public static double ndtri(double p) {
+        return Ndtri.of(p);
     }
 
     /** Ndtri into {@code out}, which may also be exactly the input. */

@@ -19,6 +19,7 @@ import java.nio.FloatBuffer;
 import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
+import java.util.List;
 import java.util.function.UnaryOperator;
 
 /**
@@ -384,6 +385,26 @@ public final class Tensor implements AutoCloseable {
         return own(handle.scaled("normalized", Conversions.normalized(handle.spec(), axis, mean, std), axis));
     }
 
+    /** A converted view in which NaN reads as a value, which the dtype must hold. Infinities stay. */
+    public Tensor nanAs(double value) {
+        return own(handle.converted("nanAs", Conversions.nanAs(handle.spec(), value)));
+    }
+
+    /** A converted view of floats or integers, brought into a range. NaN stays NaN. A bound may be infinite. */
+    public Tensor clamped(double min, double max) {
+        return own(handle.converted("clamped", Conversions.clamped(handle.spec(), min, max)));
+    }
+
+    /** A converted view of the nearest integers, half to even, in the same dtype. */
+    public Tensor rounded() {
+        return own(handle.converted("rounded", Conversions.rounded(handle.spec())));
+    }
+
+    /** A converted view with the values of {@link Ops#ndtri(Tensor)}. */
+    public Tensor ndtri() {
+        return own(handle.converted("ndtri", List.of(Conversions.ndtri(handle.spec()))));
+    }
+
     /**
      * A converted view of this uint8 or float32 image at another size, with the same dtype. Channels are resampled apart, alpha
      * included. An op that reads the view computes only the pixels that it needs.
@@ -419,11 +440,17 @@ public final class Tensor implements AutoCloseable {
 
     /** A view of a vector's elements at an offset and strides, which count elements and must stay inside it. It reads padded rows. */
     public Tensor strided(long offset, long[] shape, long[] strides) {
-        return own(handle.strided(
-                "strided",
-                offset,
-                Arguments.given("strided", "the shape", shape).clone(),
-                Arguments.given("strided", "strides", strides).clone()));
+        long[] lengths = Arguments.given("strided", "the shape", shape).clone();
+        long[] steps = Arguments.given("strided", "strides", strides).clone();
+        return own(handle.restrided("strided", vector -> vector.strided(offset, lengths, steps)));
+    }
+
+    /**
+     * A view of windows that start every {@code step} indices of an axis, as PyTorch's {@code unfold} gives. That axis then counts the
+     * windows, and a new last axis runs inside each. A last window that would be short is left out.
+     */
+    public Tensor windows(int axis, long size, long step) {
+        return own(handle.restrided("windows", layout -> layout.windows(axis, size, step)));
     }
 
     /** A view with an axis reversed. */

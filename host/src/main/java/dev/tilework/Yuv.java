@@ -64,9 +64,10 @@ public enum Yuv {
         }
         long[] strides = {chroma[1] * chromaStride, chromaStride};
         try (Handle vector = frame.handle.reshape(op, new long[] {bytes});
-                Handle y = vector.strided(op, 0, new long[] {height, width}, new long[] {width, 1});
-                Handle u = vector.strided(op, height * width, chroma, strides);
-                Handle v = vector.strided(op, height * width + fromUToV, chroma, strides)) {
+                Handle y =
+                        vector.restrided(op, all -> all.strided(0, new long[] {height, width}, new long[] {width, 1}));
+                Handle u = vector.restrided(op, all -> all.strided(height * width, chroma, strides));
+                Handle v = vector.restrided(op, all -> all.strided(height * width + fromUToV, chroma, strides))) {
             return frame.own(Pictures.rgb(op, matrix(), y, u, v));
         }
     }

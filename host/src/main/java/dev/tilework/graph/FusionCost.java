@@ -60,7 +60,7 @@ enum FusionCost {
         for (int i = 0; i < steps.size(); i++) {
             cost += switch (steps.get(i)) {
                 case Step.Cast _ -> cast;
-                case Step.Scale _ -> scale;
+                case Step.Scale _, Step.Clamp _, Step.Round _ -> scale;
                 case Step.Ndtri(ElementType type) -> type.bits() == Short.SIZE ? cast : NDTRI_PER_BIT * type.bits();
             };
         }

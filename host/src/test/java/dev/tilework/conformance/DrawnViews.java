@@ -53,11 +53,11 @@ final class DrawnViews {
                 : cases.sample(plain ? dtype : dtype(), larger, cases.oneIn(2)).view();
         Drawn drawn = new Drawn(source, source.copy());
         for (int casts = plain ? 0 : cases.pick(1, 1, 1, 2, 2, 6); casts > 0; casts--) {
-            drawn = maybeScaled(drawn);
+            drawn = maybeCleaned(maybeScaled(drawn));
             DType next = casts == 1 ? dtype : dtype();
             drawn = new Drawn(drawn.view.as(next), Ops.cast(drawn.stepwise, next));
         }
-        drawn = plain ? drawn : maybeScaled(drawn);
+        drawn = plain ? drawn : maybeCleaned(maybeScaled(drawn));
         return flipped < 0 ? drawn : drawn.both(tensor -> tensor.flip(flipped).slice(flipped, 1, -1));
     }
 
@@ -83,6 +83,36 @@ final class DrawnViews {
         return cases.sample(cases.oneIn(3) ? DType.FLOAT32 : DType.UINT8, from, cases.oneIn(2))
                 .view()
                 .resized(size.onAxes(y, x), filter);
+    }
+
+    private Drawn maybeCleaned(Drawn drawn) {
+        DType dtype = drawn.view.dtype();
+        if (dtype == DType.BOOL || !cases.oneIn(3)) {
+            return drawn;
+        }
+        int min = cases.random.nextInt(-40, 3);
+        int max = cases.random.nextInt(3, 100);
+        if (!dtype.name().contains("FLOAT")) {
+            return drawn.both(tensor -> tensor.clamped(min, max));
+        }
+        double[] values = drawn.stepwise.toDoubleArray();
+        int kind = cases.random.nextInt(4);
+        Tensor view =
+                switch (kind) {
+                    case 0 -> drawn.view.nanAs(2);
+                    case 1 -> drawn.view.clamped(min, max);
+                    case 2 -> drawn.view.rounded();
+                    default -> dtype.bits() < 16 ? drawn.view : drawn.view.ndtri();
+                };
+        if (kind == 3) {
+            return new Drawn(view, dtype.bits() < 16 ? drawn.stepwise : Ops.ndtri(drawn.stepwise));
+        }
+        for (int i = 0; i < values.length; i++) {
+            double x = values[i];
+            values[i] = kind == 0 ? (Double.isNaN(x) ? 2 : x) : kind == 1 ? Math.clamp(x, min, max) : Math.rint(x);
+        }
+        return new Drawn(
+                view, Ops.cast(Tensor.of(values).reshape(view.shape()), dtype).to(view.device()));
     }
 
     private Drawn maybeScaled(Drawn drawn) {

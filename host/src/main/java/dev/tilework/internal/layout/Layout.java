@@ -253,6 +253,21 @@ public final class Layout {
         return cropped;
     }
 
+    public Layout windows(int axis, long size, long step) {
+        int at = Shapes.axis("windows", axis, rank(), shape);
+        if (size < 1 || size > shape[at] || step < 1) {
+            throw new IllegalArgumentException("windows: cannot take a size of " + size + " at a step of " + step
+                    + " from axis " + at + " of shape " + Shapes.text(shape)
+                    + "; both must be positive, and the size at most " + shape[at]
+                    + (size > shape[at] ? ", so pad first" : ""));
+        }
+        long windows = (shape[at] - size) / step + 1;
+        long[] lengths = Shapes.inserted(Shapes.with(shape, at, windows), rank(), size);
+        Shapes.count("windows", lengths);
+        long[] between = Shapes.with(strides, at, windows > 1 ? strides[at] * step : strides[at]);
+        return new Layout(lengths, Shapes.inserted(between, rank(), strides[at]), offset);
+    }
+
     /** Of a vector, the elements at an offset and strides that count its indices. */
     public Layout strided(long first, long[] lengths, long[] steps) {
         if (rank() != 1) {

@@ -47,7 +47,7 @@ public final class RunArguments {
     private RunArguments with(List<Step> steps) {
         RunArguments own = this;
         for (int i = 0; i < steps.size(); i++) {
-            if (steps.get(i) instanceof Step.Scale scale) {
+            if (steps.get(i) instanceof Step.Parametric scale) {
                 own = own == NONE ? new RunArguments(NO_FILLS) : own;
                 own.add(scale.scaling(NONE));
             }
@@ -108,15 +108,11 @@ public final class RunArguments {
     private List<Step> withConstants(List<Step> steps, boolean inSlots) {
         List<Step> changed = steps;
         for (int i = 0; i < steps.size(); i++) {
-            if (steps.get(i) instanceof Step.Scale scale) {
+            if (steps.get(i) instanceof Step.Parametric scale) {
                 Scaling scaling = scale.scaling(this);
                 changed = new ArrayList<>(changed);
                 changed.set(
-                        i,
-                        new Step.Scale(
-                                scale.from(),
-                                scale.entries(),
-                                inSlots ? new Argument.Slot<>(slotOf(scaling)) : new Argument.Fixed<>(scaling)));
+                        i, scale.with(inSlots ? new Argument.Slot<>(slotOf(scaling)) : new Argument.Fixed<>(scaling)));
             }
         }
         return changed;

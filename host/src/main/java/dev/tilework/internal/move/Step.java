@@ -56,6 +56,17 @@ public sealed interface Step {
         return count;
     }
 
+    /** A step with three constants for each entry, which a run may bring. */
+    sealed interface Parametric extends Step {
+        Argument<Scaling> constants();
+
+        Parametric with(Argument<Scaling> others);
+
+        default Scaling scaling(RunArguments arguments) {
+            return constants().in(arguments.scalings());
+        }
+    }
+
     /** Between two different real types. */
     record Cast(ElementType from, ElementType to) implements Step {
         @Override
@@ -75,13 +86,14 @@ public sealed interface Step {
      *
      * @param entries how many sets of constants there are; a region says which an element takes
      */
-    record Scale(ElementType from, int entries, Argument<Scaling> constants) implements Step {
+    record Scale(ElementType from, int entries, Argument<Scaling> constants) implements Parametric {
         public Scale(ElementType from, Scaling scaling) {
             this(from, scaling.entries(), new Argument.Fixed<>(scaling));
         }
 
-        public Scaling scaling(RunArguments arguments) {
-            return constants.in(arguments.scalings());
+        @Override
+        public Scale with(Argument<Scaling> others) {
+            return new Scale(from, entries, others);
         }
 
         /** Whether it works in float64. */
@@ -102,6 +114,49 @@ public sealed interface Step {
         @Override
         public int hashCode() {
             return 31 * constants.hashCode() + entries;
+        }
+    }
+
+    /**
+     * Brings a float or an integer into a range, in which -0 is below 0. The constants are its least value, its greatest, and what a NaN
+     * becomes, so this one form is both {@code clamped} and {@code nanAs}. Floats work in the type that a {@link Scale} does.
+     */
+    record Clamp(ElementType from, Argument<Scaling> constants) implements Parametric {
+        public Clamp(ElementType from, double least, double greatest, double ifNan) {
+            this(from, new Argument.Fixed<>(new Scaling(least, greatest, ifNan)));
+        }
+
+        @Override
+        public Clamp with(Argument<Scaling> others) {
+            return new Clamp(from, others);
+        }
+
+        @Override
+        public boolean plansLike(Step other) {
+            return other instanceof Clamp clamp && from.equals(clamp.from);
+        }
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Clamp clamp && plansLike(clamp) && constants.equals(clamp.constants);
+        }
+
+        @Override
+        public int hashCode() {
+            return constants.hashCode();
+        }
+    }
+
+    /** Of a float, to the nearest integer, and half to even. */
+    record Round(ElementType from) implements Step {
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Round round && from.equals(round.from);
+        }
+
+        @Override
+        public int hashCode() {
+            return from.hashCode();
         }
     }
 

@@ -2,7 +2,7 @@ package dev.tilework.internal.number;
 
 import java.util.Arrays;
 
-/** The constants of a scale: a mean, a factor and a shift for each entry. Equal constants make equal scalings. */
+/** The three constants of each entry of a step, such as a scale's mean, factor and shift. Equal constants make equal scalings. */
 public final class Scaling {
     private final double[] constants;
     private final int hash;
@@ -19,6 +19,11 @@ public final class Scaling {
 
     public int entries() {
         return constants.length / 3;
+    }
+
+    /** One constant, in the constructor's order. */
+    public double get(int index) {
+        return constants[index];
     }
 
     /** The bits of one constant, in the constructor's order: those of a double if {@code wide}, else of a float. */

@@ -4,7 +4,9 @@ import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.Step;
+import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.Fill;
 import dev.tilework.internal.number.Scaling;
 import java.util.List;
 
@@ -28,13 +30,58 @@ public final class Conversions {
         return List.of(new Step.Cast(input.type(), to));
     }
 
-    static Step ndtri(Spec input) {
+    public static Step ndtri(Spec input) {
         input.requirePlain("ndtri");
         if (input.type().kind() != ElementType.Kind.FLOAT || input.type().bits() < 16) {
             throw new IllegalArgumentException(
                     "ndtri: dtype " + input.type() + " is not supported; use float16, bfloat16, float32 or float64");
         }
         return new Step.Ndtri(input.type());
+    }
+
+    /** An integer is never NaN, so it has no step. */
+    public static List<Step> nanAs(Spec input, double value) {
+        ElementType type = numberType("nanAs", input);
+        if (type.format() == null) {
+            return List.of();
+        }
+        Fill code = new Constant(Constant.Form.REAL, 0, value, 0).fill("nanAs", type);
+        double held = type.format().decode(code.low() & type.mask());
+        return List.of(new Step.Clamp(type, Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, held));
+    }
+
+    public static List<Step> clamped(Spec input, double min, double max) {
+        ElementType type = numberType("clamped", input);
+        if (!(min <= max)) {
+            throw new IllegalArgumentException("clamped: min is " + min + " and max " + max
+                    + "; neither may be NaN, and min must not be above max");
+        }
+        if (type.format() != null) {
+            return List.of(new Step.Clamp(type, min, max, Double.NaN));
+        }
+        double least = Math.ceil(min);
+        double greatest = Math.floor(max);
+        boolean signed = type.kind() == ElementType.Kind.SIGNED;
+        double limit = Math.scalb(1.0, signed ? type.bits() - 1 : type.bits());
+        if (least > greatest || least >= limit || greatest < (signed ? -limit : 0)) {
+            throw new IllegalArgumentException("clamped: no " + type + " lies between " + min + " and " + max);
+        }
+        return List.of(new Step.Clamp(type, least, greatest, 0));
+    }
+
+    /** An integer is whole already, so it has no step. */
+    public static List<Step> rounded(Spec input) {
+        ElementType type = numberType("rounded", input);
+        return type.format() == null ? List.of() : List.of(new Step.Round(type));
+    }
+
+    private static ElementType numberType(String op, Spec input) {
+        input.requirePlain(op);
+        if (input.type().kind() == ElementType.Kind.BOOL || input.type().kind() == ElementType.Kind.COMPLEX) {
+            throw new IllegalArgumentException(
+                    op + ": dtype " + input.type() + " is not supported; use a float or an integer");
+        }
+        return input.type();
     }
 
     public static Step.Scale scaled(String op, Spec input, double scale, double shift) {

@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.function.UnaryOperator;
 
 /** One reference to a storage, seen through a view: all that there is to a tensor under the API. */
 public final class Handle implements AutoCloseable {
@@ -191,15 +192,15 @@ public final class Handle implements AutoCloseable {
         return reshaped.isPresent() ? with(op, reshaped.get()) : copy(op, spec().withShape(shape));
     }
 
-    /** A view of a vector. A sampled vector is stored first, since the strides could split a picture's axis. */
-    public Handle strided(String op, long offset, long[] shape, long[] strides) {
+    /** A view that may walk one axis along several. A sampled tensor is stored first, since that could split a picture's axis. */
+    public Handle restrided(String op, UnaryOperator<Layout> change) {
         spec().requirePlain(op);
-        View changed = view.arranged(vector -> vector.strided(offset, shape, strides));
+        View changed = view.arranged(change);
         if (!view.isSampled()) {
             return with(op, changed);
         }
         try (Handle stored = withPixelsStored(op)) {
-            return stored.strided(op, offset, shape, strides);
+            return stored.restrided(op, change);
         }
     }
 
@@ -223,6 +224,11 @@ public final class Handle implements AutoCloseable {
     /** A converted view with a scale whose entries, if it has several, lie along an axis. */
     public Handle scaled(String op, Step.Scale scale, int axis) {
         return converted(op, List.of(scale), scale.entries() > 1 ? Math.floorMod(axis, spec().rank()) : -1);
+    }
+
+    /** A converted view with steps that have one entry each. */
+    public Handle converted(String op, List<Step> steps) {
+        return converted(op, steps, -1);
     }
 
     private Handle converted(String op, List<Step> steps, int entryAxis) {

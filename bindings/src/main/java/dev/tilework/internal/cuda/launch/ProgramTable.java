@@ -60,6 +60,7 @@ final class ProgramTable {
         switch (instruction.opcode()) {
             case LOOK_UP_FLOAT -> words.append(MemorySegment.ofArray(type.floatValues()));
             case SCALE_FLOAT, SCALE_DOUBLE -> words.append((Step.Scale) instruction.step());
+            case CLAMP_INTEGER, CLAMP_FLOAT, CLAMP_DOUBLE -> words.append((Step.Clamp) instruction.step());
             case NDTRI_TABLE -> words.start(1).set(0, Long.BYTES, ndtriTables.applyAsLong(type.format()));
             case FLOAT_TO_SMALL -> addType(type);
             case ANY_CAST -> {

@@ -6,6 +6,7 @@ import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.Step;
+import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.Scaling;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -60,6 +61,22 @@ final class Words {
                 } else {
                     target[at + word + i / 3 * 2 + i % 3 / 2] |= scaling.bits(i, false) << (i % 3 % 2 * Integer.SIZE);
                 }
+            }
+        }
+    }
+
+    /** As {@code Range} in program.cuh. */
+    private record ClampHole(int word, Step.Clamp clamp) implements Hole {
+        @Override
+        public void bind(RunArguments arguments, long[] target, int at) {
+            Scaling range = clamp.scaling(arguments);
+            ElementType type = clamp.from();
+            for (int i = 0; i < 3; i++) {
+                target[at + word + i] =
+                        type.format() == null ? type.encode(range.get(i)) : range.bits(i, type.bits() == Long.SIZE);
+            }
+            if (type.kind() == ElementType.Kind.SIGNED) {
+                target[at + word + 2] = 1L << (type.bits() - 1);
             }
         }
     }
@@ -168,6 +185,11 @@ final class Words {
     void append(Step.Scale scale) {
         start(scale.entries() * (scale.isWide() ? 3 : 2));
         holes.add(new ScaleHole(current, scale));
+    }
+
+    void append(Step.Clamp clamp) {
+        start(3);
+        holes.add(new ClampHole(current, clamp));
     }
 
     void append(MemorySegment array) {

@@ -29,7 +29,7 @@ public final class ElementCode {
                 && switch (step) {
                     // Through a float, a wider number would be rounded twice.
                     case Step.Cast _ -> to.format() == null || to.bits() > 16 || from.isExactInFloat();
-                    case Step.Scale _ -> true;
+                    case Step.Scale _, Step.Clamp _, Step.Round _ -> from.format() != null;
                     case Step.Ndtri _ -> false;
                 };
     }
@@ -51,7 +51,7 @@ public final class ElementCode {
         return type.format() == null ? type.isExactInInt() ? INT : LONG : type.bits() == 64 ? DOUBLE : FLOAT;
     }
 
-    /** Replaces an element by the step's result. A scale takes the next three locals: its mean, factor and shift. */
+    /** Replaces an element by the step's result. A step that has constants takes the next three locals. */
     public static void apply(CodeBuilder code, Step step, Iterator<Integer> constants) {
         TypeKind kind = computed(step.to());
         decode(code, step.from());
@@ -61,6 +61,13 @@ public final class ElementCode {
                 (kind == DOUBLE ? code.dsub() : code.fsub()).loadLocal(kind, constants.next());
                 call(code.loadLocal(kind, constants.next()), Math.class, "fma", kind, kind, kind, kind);
             }
+            case Step.Clamp _ -> {
+                code.loadLocal(kind, constants.next()).loadLocal(kind, constants.next());
+                call(code.loadLocal(kind, constants.next()), ElementCode.class, "clamp", kind, kind, kind, kind, kind);
+            }
+            case Step.Round _ ->
+                call(code.conversion(kind, DOUBLE), Math.class, "rint", DOUBLE, DOUBLE)
+                        .conversion(DOUBLE, kind);
             case Step.Cast(ElementType from, ElementType to) -> {
                 code.conversion(computed(from), kind);
                 if (from.format() != null && to.format() == null && to.bits() < 32 * kind.slotSize()) {
@@ -72,6 +79,15 @@ public final class ElementCode {
             case Step.Ndtri _ -> throw new IllegalArgumentException("Java has no instruction for ndtri");
         }
         encode(code, step.to(), step.from().format() == null || step.to().bits() == 32);
+    }
+
+    /** Generated code calls this and the next. Most values are inside the range, which two comparisons tell. */
+    static float clamp(float x, float least, float greatest, float ifNan) {
+        return x > least && x < greatest ? x : Float.isNaN(x) ? ifNan : Math.min(Math.max(x, least), greatest);
+    }
+
+    static double clamp(double x, double least, double greatest, double ifNan) {
+        return x > least && x < greatest ? x : Double.isNaN(x) ? ifNan : Math.min(Math.max(x, least), greatest);
     }
 
     private static void decode(CodeBuilder code, ElementType type) {

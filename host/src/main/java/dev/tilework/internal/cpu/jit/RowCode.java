@@ -57,7 +57,7 @@ final class RowCode {
                 continue;
             }
             for (Step step : piece.steps()) {
-                for (int i = 0; step instanceof Step.Scale && i < 3; i++) {
+                for (int i = 0; step instanceof Step.Parametric && i < 3; i++) {
                     TypeKind kind = ElementCode.computed(step.from());
                     element(2, constants++).daload().conversion(TypeKind.DOUBLE, kind);
                     arguments.getLast().add(LoopCode.keep(code, kind));

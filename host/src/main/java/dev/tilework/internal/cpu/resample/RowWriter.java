@@ -42,8 +42,9 @@ final class RowWriter {
 
     /** Sums of bytes lie in ints, from which a cast is quicker than from bytes. */
     private static List<Step> fromInts(List<Step> steps) {
-        ElementType to = steps.isEmpty() ? ElementType.UINT8 : steps.getFirst().to();
-        List<Step> rest = steps.isEmpty() ? steps : steps.subList(1, steps.size());
+        boolean casts = !steps.isEmpty() && steps.getFirst() instanceof Step.Cast;
+        ElementType to = casts ? steps.getFirst().to() : ElementType.UINT8;
+        List<Step> rest = casts ? steps.subList(1, steps.size()) : steps;
         if (to.kind() == ElementType.Kind.FLOAT && to.bits() < Float.SIZE) {
             return Step.chained(
                     List.of(new Step.Cast(INT32, ElementType.FLOAT32), new Step.Cast(ElementType.FLOAT32, to)), rest);

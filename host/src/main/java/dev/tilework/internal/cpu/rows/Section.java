@@ -190,7 +190,7 @@ final class Section {
                 continue;
             }
             for (Step step : nest.region().steps()) {
-                for (int k = 0; step instanceof Step.Scale scale && k < 3; k++) {
+                for (int k = 0; step instanceof Step.Parametric scale && k < 3; k++) {
                     double[] part = scale.scaling(task.arguments()).doubleParts()[k];
                     scales[constant++] = part[part.length == 1 ? 0 : entry];
                 }

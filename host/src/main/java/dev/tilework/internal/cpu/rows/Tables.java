@@ -41,11 +41,11 @@ final class Tables {
         return from.bits() == 16 && steps.getLast().to().bits() < 32 && entries == 0 && elements >= 1 << 16;
     }
 
-    /** 0 if there is no scale. */
+    /** 0 if there are no constants. */
     private static int entries(List<Step> steps) {
         int entries = 0;
         for (Step step : steps) {
-            entries = step instanceof Step.Scale scale ? Math.max(entries, scale.entries()) : entries;
+            entries = step instanceof Step.Parametric ? Math.max(entries, step.entries()) : entries;
         }
         return entries;
     }

@@ -28,7 +28,14 @@ public final class Passes {
             fewest = Math.min(fewest, Tile.ELEMENTS / (!wide ? 1 : step instanceof Step.Ndtri ? 4 : 2));
             switch (step) {
                 case Step.Cast cast -> CastPasses.add(all, cast.from(), cast.to());
-                case Step.Scale scale -> addScale(all, scale);
+                case Step.Scale scale ->
+                    addWidened(
+                            all,
+                            scale.from(),
+                            (tile, count) ->
+                                    TileScale.apply(scale.scaling(tile.arguments), scale.isWide(), tile, count));
+                case Step.Clamp clamp -> addWidened(all, clamp.from(), Clamping.of(clamp));
+                case Step.Round round -> addWidened(all, round.from(), Clamping.rounding(round.from()));
                 case Step.Ndtri ndtri -> all.add(ndtri(ndtri.from()));
             }
         }
@@ -39,11 +46,13 @@ public final class Passes {
         elements = fewest;
     }
 
-    private static void addScale(List<Tile.Pass> all, Step.Scale scale) {
-        ElementType computed = scale.isWide() ? scale.from() : ElementType.FLOAT32;
-        CastPasses.add(all, scale.from(), computed);
-        all.add((tile, count) -> TileScale.apply(scale.scaling(tile.arguments), scale.isWide(), tile, count));
-        CastPasses.add(all, computed, scale.from());
+    /** A pass that works on floats, on doubles or on longs. */
+    private static void addWidened(List<Tile.Pass> all, ElementType type, Tile.Pass pass) {
+        ElementType computed =
+                type.format() == null ? ElementType.INT64 : type.bits() == Long.SIZE ? type : ElementType.FLOAT32;
+        CastPasses.add(all, type, computed);
+        all.add(pass);
+        CastPasses.add(all, computed, type);
     }
 
     private static Tile.Pass ndtri(ElementType type) {

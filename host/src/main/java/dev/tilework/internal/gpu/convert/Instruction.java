@@ -13,6 +13,7 @@ import dev.tilework.internal.number.ElementType;
 public record Instruction(Opcode opcode, ElementType type, Step step) {
     /** Whether only the kernels with 64-bit registers have it. */
     boolean isWide() {
-        return opcode.compareTo(Opcode.FLOAT_TO_DOUBLE) >= 0;
+        return opcode.compareTo(Opcode.FLOAT_TO_DOUBLE) >= 0
+                || (opcode == Opcode.CLAMP_INTEGER && type.bits() == Long.SIZE);
     }
 }

@@ -20,7 +20,11 @@ final class Lowering {
             lowering.step = step;
             switch (step) {
                 case Step.Cast cast -> lowering.cast(cast.from(), cast.to());
-                case Step.Scale scale -> lowering.scale(scale.from());
+                case Step.Scale scale -> lowering.onFloats(scale.from(), Opcode.SCALE_FLOAT, Opcode.SCALE_DOUBLE);
+                case Step.Clamp clamp
+                when clamp.from().format() == null -> lowering.add(Opcode.CLAMP_INTEGER, clamp.from());
+                case Step.Clamp clamp -> lowering.onFloats(clamp.from(), Opcode.CLAMP_FLOAT, Opcode.CLAMP_DOUBLE);
+                case Step.Round round -> lowering.onFloats(round.from(), Opcode.ROUND_FLOAT, Opcode.ROUND_DOUBLE);
                 case Step.Ndtri ndtri -> lowering.ndtri(ndtri.from());
             }
         }
@@ -93,13 +97,13 @@ final class Lowering {
         add(Opcode.ANY_CAST, ElementType.FLOAT32);
     }
 
-    private void scale(ElementType type) {
+    private void onFloats(ElementType type, Opcode narrow, Opcode wide) {
         if (type.bits() == 64) {
-            add(Opcode.SCALE_DOUBLE, type);
+            add(wide, type);
             return;
         }
         toFloat(type);
-        add(Opcode.SCALE_FLOAT, type);
+        add(narrow, type);
         fromFloat(type);
     }
 
