@@ -31,6 +31,7 @@ enum {
   NOT_FOUND = 500,
   NOT_READY = 600
 };
+constexpr unsigned DEVICE_MAP = 2;
 using Graph = std::vector<std::function<void()>>;
 struct Stream {};
 
@@ -191,7 +192,10 @@ API(cuCtxGetCurrent, false, (long* context), return answer(context, contexts.emp
 
 API(cuMemAlloc_v2, true, (uint64_t* address, size_t bytes), return bytes ? allocate(address, bytes) : INVALID)
 API(cuMemFree_v2, true, (uint64_t address), return release(address))
-API(cuMemHostAlloc, true, (void** address, size_t bytes, unsigned), state.objects++; return answer(address, aligned_alloc(4096, bytes)))
+API(cuMemHostAlloc, true, (void** address, size_t bytes, unsigned flags), state.objects++; *address = aligned_alloc(4096, bytes);
+    if (flags & DEVICE_MAP) state.memory[uint64_t(*address)] = {bytes, device}; return OK)
+API(cuMemHostGetDevicePointer_v2, true, (void** mapped, void* address, unsigned), return answer(mapped, address))
+API(cuMemFreeHost, true, (void* address), state.objects--; state.memory.erase(uint64_t(address)); free(address); return OK)
 API(cuMemcpyHtoDAsync_v2, true, (void* to, void* from, size_t bytes, Stream*), return copy(to, from, bytes, to))
 API(cuMemcpyDtoHAsync_v2, true, (void* to, void* from, size_t bytes, Stream*), return copy(to, from, bytes, from))
 API(cuMemcpyHtoD_v2, true, (void* to, void* from, size_t bytes), return copy(to, from, bytes, to))

@@ -23,6 +23,8 @@ module dev.tilework {
             dev.tilework.cuda;
     exports dev.tilework.internal.gpu.copy to
             dev.tilework.cuda;
+    exports dev.tilework.internal.gpu.lookup to
+            dev.tilework.cuda;
     exports dev.tilework.internal.gpu.ndtri to
             dev.tilework.cuda;
     exports dev.tilework.internal.gpu.resample to

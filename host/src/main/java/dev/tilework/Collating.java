@@ -3,26 +3,35 @@ package dev.tilework;
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.cpu.ragged.RaggedWriter;
 import dev.tilework.internal.layout.Arguments;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.Indices;
+import dev.tilework.internal.move.Lookup;
+import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.op.BatchSpec;
 import dev.tilework.internal.op.Collate;
 import dev.tilework.internal.op.CollateOptions;
+import dev.tilework.internal.op.CopyEach;
 import dev.tilework.internal.op.JavaRows;
 import dev.tilework.internal.op.Operation;
+import dev.tilework.internal.op.Trimming;
 import dev.tilework.internal.runtime.Handle;
+import dev.tilework.internal.runtime.Lookups;
 import dev.tilework.internal.runtime.Transfers;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 
-/** Makes a {@link Batch} of tensors or of Java arrays. A null {@code out} asks for a new one. */
+/** Makes a {@link Batch} of tensors, of Java arrays, or of values and offsets. A null {@code out} asks for a new one. */
 final class Collating {
     private Collating() {}
 
     static Batch ofTensors(List<Tensor> items, Collation collation, Batch out) {
         Tensor[] tensors = Arguments.each("collate", "input", items, new Tensor[0]);
         Handle[] inputs = Ops.handles(tensors);
-        Collate collate = checked(Ops.specs(tensors), collation);
+        Collate collate = new Collate(true, Ops.specs(tensors), optionsOf(collation));
         return run(tensors[0].device(), collate, inputs, out);
     }
 
@@ -31,32 +40,106 @@ final class Collating {
         Object[] rows = Arguments.given("collate", "the array", given).clone();
         // In a loop of their own, the cache misses on the rows overlap.
         int[] lengths = new int[rows.length];
-        int longest = 0;
         for (int i = 0; i < rows.length; i++) {
             if (rows[i] == null) {
                 throw new IllegalArgumentException("collate: row " + i + " is null");
             }
             lengths[i] = rows[i] instanceof int[] ints ? ints.length : ((long[]) rows[i]).length;
+        }
+        CollateOptions options = optionsOf(collation);
+        int[] starts = options.trims() ? Trimming.trim(rows, lengths, options) : null;
+        int longest = 0;
+        for (int i = 0; i < rows.length; i++) {
             longest = lengths[i] > lengths[longest] ? i : longest;
         }
-        CollateOptions options = Arguments.given("collate", "the collation", collation).options;
         boolean uploads = out != null && out.values().device().isCuda();
         Operation direct = null;
         if (rows.length > 0 && (out == null || uploads || (isPlainNative(out.values()) && isPlainNative(out.mask())))) {
             Spec row = new Spec(dtype.type, new long[] {lengths[longest]}, 0);
             BatchSpec batch = BatchSpec.ofRows(rows.length, row, longest, options);
-            direct = JavaRows.of(batch, rows, lengths, row, RaggedWriter.MAX_LENGTH);
+            direct = JavaRows.of(batch, rows, starts, lengths, row, RaggedWriter.MAX_LENGTH);
         }
         Handle[] inputs = new Handle[direct == null ? rows.length : 0];
-        Arrays.setAll(inputs, i -> ArrayCopies.borrow("collate", rows[i], dtype));
-        Operation collate = direct != null
-                ? direct
-                : new Collate(true, Stream.of(inputs).map(Handle::spec).toArray(Spec[]::new), options);
+        Arrays.setAll(
+                inputs,
+                i -> part(ArrayCopies.borrow("collate", rows[i], dtype), starts == null ? 0 : starts[i], lengths[i]));
+        Operation collate = direct != null ? direct : new Collate(true, specs(inputs), options.untrimmed());
         if (!uploads) {
             return run(Device.cpu(), collate, inputs, out);
         }
         Transfers.runAndUpload(collate, inputs, Ops.handles(out.values(), out.mask()), Device.cpu().engine);
         return out;
+    }
+
+    static Batch ofOffsets(Tensor values, Tensor offsets, Collation collation, Batch out) {
+        Handle all = Arguments.given("collate", "values", values).handle;
+        Handle marks = Arguments.given("collate", "offsets", offsets).handle;
+        CollateOptions options = optionsOf(collation);
+        options.requireUntrimmed("collate");
+        Lookups.requireBeside("collate", "the offsets are", marks, all);
+        ElementType type = Lookups.indicesOf("collate", "offsets", marks).type();
+        long[] shape = all.spec().shape();
+        all.spec().requirePlain("collate");
+        if (shape.length == 0 || offsets.rank() != 1 || offsets.size() == 0) {
+            throw new IllegalArgumentException(
+                    "collate: the values have shape " + Shapes.text(shape) + " and the offsets "
+                            + Shapes.text(offsets.shape())
+                            + "; the values need an axis, and the offsets must be a vector with one more entry than there are items");
+        }
+        // A GPU checks the offsets as it reads them, so a batch of a fixed length needs no wait.
+        boolean fixed = values.device().isCuda() && options.length() != CollateOptions.LONGEST;
+        long[] read = fixed ? null : checkedOffsets(offsets, type, shape[0]);
+        int longest = 0;
+        for (int i = 0; read != null && i < read.length - 1; i++) {
+            longest = read[i + 1] - read[i] > read[longest + 1] - read[longest] ? i : longest;
+        }
+        long length = read == null || read.length == 1 ? 0 : read[longest + 1] - read[longest];
+        BatchSpec batch = BatchSpec.ofRows(
+                offsets.size() - 1, all.spec().withShape(Shapes.with(shape, 0, length)), longest, options);
+        if (!batch.padsOnlyLengths()) {
+            return ofParts(values, read == null ? checkedOffsets(offsets, type, shape[0]) : read, options, out);
+        }
+        try (Handle padded = Lookups.padded(all, marks, batch, false);
+                Handle mask = Lookups.padded(all, marks, batch, true)) {
+            return run(
+                    values.device(),
+                    new CopyEach("collate", List.of(padded.spec(), mask.spec())),
+                    new Handle[] {padded, mask},
+                    out);
+        }
+    }
+
+    private static long[] checkedOffsets(Tensor offsets, ElementType type, long length) {
+        long[] read;
+        try (Tensor longs = offsets.as(DType.INT64)) {
+            read = longs.toLongArray();
+        }
+        for (int i = 0; i < read.length; i++) {
+            if (read[i] < (i == 0 ? 0 : read[i - 1]) || read[i] > length) {
+                throw new IllegalArgumentException(
+                        Lookup.Spans.refusal(new Indices(type, Layout.dense(offsets.shape())), i, read[i], length));
+            }
+        }
+        return read;
+    }
+
+    /** Any collation, through a view of each item. */
+    private static Batch ofParts(Tensor values, long[] offsets, CollateOptions options, Batch out) {
+        Handle[] items = new Handle[offsets.length - 1];
+        try {
+            Arrays.setAll(items, i -> part(values.handle, offsets[i], offsets[i + 1] - offsets[i]));
+            return run(values.device(), new Collate(true, specs(items), options), items, out);
+        } finally {
+            Stream.of(items).filter(Objects::nonNull).forEach(Handle::close);
+        }
+    }
+
+    private static Handle part(Handle whole, long from, long length) {
+        return whole.with("collate", whole.view().arranged(layout -> layout.narrow(0, from, length)));
+    }
+
+    private static Spec[] specs(Handle[] items) {
+        return Stream.of(items).map(Handle::spec).toArray(Spec[]::new);
     }
 
     /** Such a tensor cannot overlap a row. */
@@ -66,8 +149,8 @@ final class Collating {
                 && host.isNative();
     }
 
-    private static Collate checked(Spec[] items, Collation collation) {
-        return new Collate(true, items, Arguments.given("collate", "the collation", collation).options);
+    private static CollateOptions optionsOf(Collation collation) {
+        return Arguments.given("collate", "the collation", collation).options;
     }
 
     private static Batch run(Device device, Operation collate, Handle[] inputs, Batch out) {

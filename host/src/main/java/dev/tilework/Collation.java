@@ -35,6 +35,9 @@ public final class Collation {
         Placement placement = Placement.AFTER;
         boolean sideGiven;
         Truncation truncation = Truncation.NONE;
+        int keepsFirst;
+        int keepsLast;
+        boolean trims;
         List<Constant> values = List.of();
         Integer valueAxis;
         ElementType maskType = DType.BOOL.type;
@@ -52,6 +55,9 @@ public final class Collation {
             placement = o.placement();
             sideGiven = from.sideGiven;
             truncation = o.truncation();
+            keepsFirst = o.keepsFirst();
+            keepsLast = o.keepsLast();
+            trims = o.trims();
             values = o.values();
             valueAxis = o.valueAxis();
             maskType = o.maskType();
@@ -68,11 +74,21 @@ public final class Collation {
                 d.shape,
                 d.placement,
                 d.truncation,
+                d.keepsFirst,
+                d.keepsLast,
+                d.trims,
                 d.values,
                 d.valueAxis,
                 d.maskType,
                 d.itemType);
         sideGiven = d.sideGiven;
+        long most = d.length == CollateOptions.LONGEST ? d.most : d.length;
+        refuseIf(
+                (long) d.keepsFirst + d.keepsLast > most,
+                "keeping(" + d.keepsFirst + ", " + d.keepsLast + ") spares more elements than the length of " + most);
+        refuseIf(
+                d.trims && d.valueAxis != null,
+                "trimmed needs one fill value to look for, but withValues gives several");
     }
 
     /** Pads to the longest item. */
@@ -164,6 +180,26 @@ public final class Collation {
         Draft draft = new Draft(this);
         draft.truncation =
                 Arguments.given("collate", "the side", side) == Side.LEFT ? Truncation.LEFT : Truncation.RIGHT;
+        return new Collation(draft);
+    }
+
+    /** Makes {@link #truncateOn} spare so many elements at each end of an item, such as a text's [CLS] and [SEP]. */
+    public Collation keeping(int first, int last) {
+        Draft draft = new Draft(this);
+        refuseIf(first < 0 || last < 0, "keeping(" + first + ", " + last + ") has a negative count");
+        refuseIf(draft.shape != null, "keeping spares the ends of one axis, but toShape truncates them all");
+        draft.keepsFirst = first;
+        draft.keepsLast = last;
+        return new Collation(draft);
+    }
+
+    /**
+     * Takes fill values on the padded side of a Java row as padding, as a tokenizer that pads gives them. They do not count toward the row's
+     * length, and are 0 in the mask.
+     */
+    public Collation trimmed() {
+        Draft draft = new Draft(this);
+        draft.trims = true;
         return new Collation(draft);
     }
 

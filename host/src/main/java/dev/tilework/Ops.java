@@ -161,6 +161,20 @@ public final class Ops {
         return Collating.ofTensors(items, collation, Arguments.given("collate", "out", out));
     }
 
+    /**
+     * Collates the items of an Arrow list: item {@code i} is {@code values[offsets[i] : offsets[i + 1]]}. The offsets may have any integer
+     * dtype. On a GPU this waits to read them, unless the collation has a fixed length; a bad offset is then reported like a bad
+     * {@linkplain Tensor#gather index}.
+     */
+    public static Batch collate(Tensor values, Tensor offsets, Collation collation) {
+        return Collating.ofOffsets(values, offsets, collation, null);
+    }
+
+    /** Collates such items into {@code out}. */
+    public static Batch collate(Tensor values, Tensor offsets, Collation collation, Batch out) {
+        return Collating.ofOffsets(values, offsets, collation, Arguments.given("collate", "out", out));
+    }
+
     /** Collates rows of int32 straight from Java arrays, on the CPU. */
     public static Batch collate(int[][] rows, Collation collation) {
         return Collating.ofRows(rows, DType.INT32, collation, null);

@@ -11,6 +11,7 @@ import dev.tilework.internal.op.Relayout;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.HostAccess;
 import dev.tilework.internal.runtime.Loan;
+import dev.tilework.internal.runtime.Lookups;
 import dev.tilework.internal.runtime.Transfers;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -403,6 +404,35 @@ public final class Tensor implements AutoCloseable {
     /** A converted view with the values of {@link Ops#ndtri(Tensor)}. */
     public Tensor ndtri() {
         return own(handle.converted("ndtri", List.of(Conversions.ndtri(handle.spec()))));
+    }
+
+    /**
+     * A converted view of the indices of an axis that another tensor names, as NumPy's {@code take} gives: the axis is replaced by the dims
+     * of {@code indices}. They may have any integer dtype, and negative ones count from the end.
+     *
+     * <p>An index out of range is an {@link IllegalArgumentException} of the op that reads it. On the CPU it comes before anything is
+     * written. On a GPU it comes from the next call that waits for that op's result.
+     */
+    public Tensor gather(int axis, Tensor indices) {
+        return own(Lookups.gather(handle, axis, Arguments.given("gather", "indices", indices).handle));
+    }
+
+    /** A converted view of these integers with a new last axis, which is 1 at each one's value and else 0. One outside [0, depth) is an error, as in {@link #gather}. */
+    public Tensor oneHot(int depth, DType dtype) {
+        return new Tensor(
+                device, dtype, Lookups.oneHot(handle, depth, Arguments.given("oneHot", "the dtype", dtype).type));
+    }
+
+    /**
+     * A converted view in which each index of axis 0 whose bit is 0 reads as a value. The bitmap is a uint8 vector in Arrow's order, with
+     * the lowest bit of a byte first, and index 0 has bit {@code firstBit}. A lookup's index under a null is not checked.
+     */
+    public Tensor withNulls(Tensor bitmap, long firstBit, Scalar value) {
+        return own(Lookups.withNulls(
+                handle,
+                Arguments.given("withNulls", "the bitmap", bitmap).handle,
+                firstBit,
+                Arguments.given("withNulls", "the value", value).constant));
     }
 
     /**

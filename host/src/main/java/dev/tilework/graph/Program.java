@@ -70,6 +70,7 @@ public final class Program implements AutoCloseable {
                 }
                 held.holdOutputs();
                 launch(schedule, held.operands(arguments));
+                held.wrote(null);
             }
         } catch (RuntimeException | Error e) {
             Arrays.stream(outputs).filter(Objects::nonNull).forEach(Handle::close);
@@ -94,6 +95,7 @@ public final class Program implements AutoCloseable {
                 launch(
                         liesAsNew(held, sources.length) ? usual : scheduleFor(held, held.views().length, arguments),
                         held.operands(arguments));
+                held.wrote(null);
             }
         }
         return outputs;

@@ -48,10 +48,16 @@ final class DrawnViews {
             larger[flipped] += 2;
         }
         boolean resized = !plain && shape.length >= 2 && Oracle.count(larger) > 0 && cases.oneIn(5);
-        Tensor source = resized
-                ? resized(larger)
-                : cases.sample(plain ? dtype : dtype(), larger, cases.oneIn(2)).view();
-        Drawn drawn = new Drawn(source, source.copy());
+        Drawn drawn;
+        if (!plain && !resized && cases.oneIn(3)) {
+            drawn = new DrawnLookups(cases).draw(dtype(), larger);
+        } else {
+            Tensor source = resized
+                    ? resized(larger)
+                    : cases.sample(plain ? dtype : dtype(), larger, cases.oneIn(2))
+                            .view();
+            drawn = new Drawn(source, source.copy());
+        }
         for (int casts = plain ? 0 : cases.pick(1, 1, 1, 2, 2, 6); casts > 0; casts--) {
             drawn = maybeCleaned(maybeScaled(drawn));
             DType next = casts == 1 ? dtype : dtype();

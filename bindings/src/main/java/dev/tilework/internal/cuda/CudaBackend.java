@@ -13,6 +13,7 @@ import dev.tilework.internal.cuda.driver.CudaBus;
 import dev.tilework.internal.cuda.driver.Driver;
 import dev.tilework.internal.cuda.driver.Pointers;
 import dev.tilework.internal.cuda.driver.Streams;
+import dev.tilework.internal.cuda.driver.Verdicts;
 import dev.tilework.internal.cuda.launch.Launcher;
 import dev.tilework.internal.gpu.GpuBackend;
 import dev.tilework.internal.gpu.GpuPlanner;
@@ -43,6 +44,7 @@ public final class CudaBackend implements GpuBackend {
     private final Streams streams;
     private final CudaBus bus;
     private final Launcher launcher;
+    private final Verdicts verdicts;
     private volatile GpuPolicy policy;
     private Cublas cublas;
 
@@ -79,7 +81,8 @@ public final class CudaBackend implements GpuBackend {
         Streams made = null;
         try {
             made = new Streams(context);
-            launcher = new Launcher(context, made);
+            verdicts = new Verdicts(context, made);
+            launcher = new Launcher(context, made, verdicts);
         } catch (DeviceException e) {
             if (made != null) {
                 made.destroy();
@@ -140,7 +143,7 @@ public final class CudaBackend implements GpuBackend {
     @Override
     public Executable prepare(Work work) {
         return switch (work) {
-            case Move move -> launcher.prepare(GpuPlanner.plan(move, policy));
+            case Move move -> launcher.prepare(GpuPlanner.launches(move, policy));
             case Product product -> new Multiplication(product, "cublas", this::multiply);
             case Ragged _ -> throw new IllegalStateException("Java rows are collated on the host, and then uploaded");
         };
@@ -179,6 +182,7 @@ public final class CudaBackend implements GpuBackend {
     public void synchronize() {
         streams.synchronize();
         context.settle();
+        verdicts.confirmAll();
     }
 
     public Streams streams() {

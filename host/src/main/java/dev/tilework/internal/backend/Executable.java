@@ -10,4 +10,10 @@ public interface Executable {
     }
 
     void run(Operands operands);
+
+    /** Runs it. The result is null, unless a device is still to check its indices. */
+    default Verdict start(Operands operands) {
+        run(operands);
+        return null;
+    }
 }

@@ -23,6 +23,8 @@ public enum Template {
     NDTRI_STRIDED,
     CONVERT,
     RESAMPLE,
+    LOOKUP,
+    REDUCE,
     PRODUCT;
 
     /** Rows under this many bytes are gathered, when they are equal and not aligned. */
@@ -47,7 +49,7 @@ public enum Template {
     /** Which template a move with steps gets, on any device. */
     public static Template converting(Move move, int alignment) {
         if (!move.isOnlyNdtri()) {
-            return move.resamples() ? RESAMPLE : CONVERT;
+            return move.isIndexed() ? LOOKUP : move.resamples() ? RESAMPLE : CONVERT;
         }
         Region region = move.regions().getFirst();
         if (region.rank() > 0) {
@@ -79,6 +81,8 @@ public enum Template {
             case NDTRI_STRIDED -> "a tensor is strided, so it is walked run by run";
             case CONVERT -> "elements are converted on their way from input to output";
             case RESAMPLE -> "an image is resized, or read from YUV, on its way to the output";
+            case LOOKUP -> "indices or a bitmap choose the elements on their way to the output";
+            case REDUCE -> "an axis is summed or searched";
             case PRODUCT -> "two matrices are multiplied";
         };
     }

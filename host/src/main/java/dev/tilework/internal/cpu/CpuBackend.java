@@ -10,13 +10,19 @@ import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Settings;
 import dev.tilework.internal.cpu.jit.LoopCode;
+import dev.tilework.internal.cpu.lookup.IndexReader;
 import dev.tilework.internal.cpu.ragged.RaggedWriter;
+import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.jvm.Machine;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Product;
 import dev.tilework.internal.move.Ragged;
+import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.Work;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.IntConsumer;
 
@@ -97,7 +103,7 @@ public final class CpuBackend implements Backend {
                 long rows = move.regions().stream()
                         .filter(region -> region.rank() > 0 || region.converts())
                         .count();
-                yield new Prepared(CpuPlanner.plan(move, policy), 4 * rows, this);
+                yield new Prepared(CpuPlanner.plan(move, policy), checksOf(move), 4 * rows, this);
             }
             case Product product -> {
                 MatmulLoop loop = new MatmulLoop(product);
@@ -107,10 +113,25 @@ public final class CpuBackend implements Backend {
         };
     }
 
-    private record Prepared(Plan<Schedule> plan, long weight, CpuBackend backend) implements Executable {
+    private static List<IndexReader> checksOf(Move move) {
+        List<IndexReader> checks = new ArrayList<>(0);
+        for (Region region : move.regions()) {
+            if (region.source() instanceof Source.Indexed indexed) {
+                checks.add(new IndexReader(region, indexed));
+            }
+        }
+        return checks;
+    }
 
+    private record Prepared(Plan<Schedule> plan, List<IndexReader> checks, long weight, CpuBackend backend)
+            implements Executable {
         @Override
         public void run(Operands operands) {
+            if (!checks.isEmpty()) {
+                try (Task task = new Task(operands)) {
+                    checks.forEach(reader -> reader.check(task));
+                }
+            }
             Schedule schedule = plan.tiling();
             int tasks = schedule.tasks();
             if (tasks == 1) {

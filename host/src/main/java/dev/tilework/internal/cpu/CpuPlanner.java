@@ -34,7 +34,7 @@ public final class CpuPlanner {
             Sweep alone =
                     switch (region.source()) {
                         case Source.Resampled resampled -> new Resampler(region, resampled, policy.threads());
-                        case Source.Strided _, Source.Filled _ ->
+                        case Source.Strided _, Source.Filled _, Source.Indexed _ ->
                             region.rank() == 0 && !region.converts() ? new Run(region) : null;
                     };
             if (alone != null) {

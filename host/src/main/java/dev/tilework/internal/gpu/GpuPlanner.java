@@ -10,6 +10,7 @@ import dev.tilework.internal.gpu.convert.ConvertPlanner;
 import dev.tilework.internal.gpu.convert.Programs;
 import dev.tilework.internal.gpu.copy.PiecePlanner;
 import dev.tilework.internal.gpu.copy.RunsPlanner;
+import dev.tilework.internal.gpu.lookup.LookupPlanner;
 import dev.tilework.internal.gpu.ndtri.NdtriPlanner;
 import dev.tilework.internal.gpu.resample.ResamplePlanner;
 import dev.tilework.internal.gpu.sheet.SheetPlanner;
@@ -18,12 +19,32 @@ import dev.tilework.internal.move.Border;
 import dev.tilework.internal.move.Matrix;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 
-/** The way into CUDA's planners: a pure function from a move and a policy to one launch. The first rule that fits wins. */
+/** The way into CUDA's planners: a pure function from a move and a policy to launches. The first rule that fits wins. */
 public final class GpuPlanner {
     private GpuPlanner() {}
 
+    /** One launch, or two for a move with lookups and with regions that their kernel does not take. */
+    public static List<Plan<GpuTiling>> launches(Move move, GpuPolicy policy) {
+        if (!move.isIndexed()) {
+            return List.of(plan(move, policy));
+        }
+        Map<Boolean, List<Region>> taken = move.regions().stream()
+                .collect(Collectors.partitioningBy(region -> LookupPlanner.takes(region, policy)));
+        Plan<GpuTiling> lookups = LookupPlanner.plan(new Move(taken.get(true), move.phases(), move.origin()), policy);
+        // CANN's rules know only whole ops.
+        return taken.get(false).isEmpty()
+                ? List.of(lookups)
+                : List.of(
+                        lookups,
+                        plan(new Move(taken.get(false), move.phases(), move.origin()), policy.withAscend(false)));
+    }
+
+    /** For a move with no indices. */
     public static Plan<GpuTiling> plan(Move move, GpuPolicy policy) {
         if (move.regions().isEmpty()) {
             return new Plan<>(Template.EMPTY, new GpuTiling.Nothing(), 0, 0, 0);

@@ -15,6 +15,7 @@ import dev.tilework.internal.gpu.convert.Strips;
 import dev.tilework.internal.gpu.copy.Piece;
 import dev.tilework.internal.gpu.copy.Pieces;
 import dev.tilework.internal.gpu.copy.Runs;
+import dev.tilework.internal.gpu.lookup.RowBands;
 import dev.tilework.internal.gpu.ndtri.DenseNdtri;
 import dev.tilework.internal.gpu.resample.Resamplings;
 import dev.tilework.internal.gpu.sheet.Loop;
@@ -64,7 +65,8 @@ final class Tiles {
             }
             case DenseConvert dense ->
                 linear(bytes, dense.region().targetBytes((long) plan.threads() * dense.batch()), plan.blocks());
-            case Resamplings _ -> throw new IllegalArgumentException("a resize has no picture of its tiles");
+            case Resamplings _, RowBands _ ->
+                throw new IllegalArgumentException(tiling.routine() + " has no picture of its tiles");
             case Strips converted -> each(converted.strips().size(), index -> ofStrip(converted, (int) index));
         };
     }

@@ -360,6 +360,11 @@ public final class Layout {
         return position;
     }
 
+    /** Whether both put each element at the same position. */
+    public boolean liesLike(Layout other) {
+        return offset == other.offset && walksLike(other);
+    }
+
     /** Whether both put each element at the same distance from their first. */
     public boolean walksLike(Layout other) {
         if (!Arrays.equals(shape, other.shape)) {

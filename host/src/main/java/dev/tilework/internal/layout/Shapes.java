@@ -97,6 +97,14 @@ public final class Shapes {
         return longer;
     }
 
+    /** One value replaced by any number of others. */
+    public static long[] spliced(long[] values, int index, long[] others) {
+        long[] all = Arrays.copyOf(values, values.length - 1 + others.length);
+        System.arraycopy(others, 0, all, index, others.length);
+        System.arraycopy(values, index + 1, all, index + others.length, values.length - index - 1);
+        return all;
+    }
+
     public static long[] removed(long[] values, int index) {
         long[] shorter = Arrays.copyOf(values, values.length - 1);
         System.arraycopy(values, index + 1, shorter, index, shorter.length - index);

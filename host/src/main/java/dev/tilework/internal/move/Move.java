@@ -37,8 +37,16 @@ public record Move(List<Region> regions, int[] phases, Origin origin) implements
     }
 
     public boolean resamples() {
+        return reads(Source.Resampled.class);
+    }
+
+    public boolean isIndexed() {
+        return reads(Source.Indexed.class);
+    }
+
+    private boolean reads(Class<? extends Source> kind) {
         for (Region region : regions) {
-            if (region.source() instanceof Source.Resampled) {
+            if (kind.isInstance(region.source())) {
                 return true;
             }
         }
@@ -63,7 +71,7 @@ public record Move(List<Region> regions, int[] phases, Origin origin) implements
         return switch (region.source()) {
             case Source.Strided _ ->
                 region.steps().size() == 1 && region.steps().getFirst() instanceof Step.Ndtri;
-            case Source.Filled _, Source.Resampled _ -> false;
+            case Source.Filled _, Source.Resampled _, Source.Indexed _ -> false;
         };
     }
 

@@ -16,7 +16,9 @@ public final class MoveBuilder {
     private static final int SOURCE = 1;
     private static final int TARGET = 2;
     private static final int ENTRY = 3;
-    private static final int FIELDS = 4;
+    private static final int INDEX = 4;
+    private static final int POSITION = 5;
+    private static final int FIELDS = 6;
     private static final long[] NO_DIMS = {};
 
     /** Each dim at least doubles a region's size, so none has this many. */
@@ -42,6 +44,15 @@ public final class MoveBuilder {
     private ResampledBuilder resampled;
 
     private boolean resamples;
+    /** Null unless the region is indexed. */
+    private Indexing indexing;
+
+    /** For each operand, the first of its further operands, and its number among those with gaps. Null until a region needs them. */
+    private int[] moreOperands;
+
+    private int[] gapNumbers;
+    private long indexOffset;
+    private long positionOffset;
     private long sourceOffset;
     private long targetOffset;
     private long firstEntry;
@@ -85,13 +96,46 @@ public final class MoveBuilder {
         start(from, to, arguments.inSlots(operands[from].steps()), null);
         sourceOffset = operands[from].skippedHalf();
         firstEntry = operands[from].firstEntry();
-        if (operands[from].isSampled()) {
-            resamples = true;
-            resampled = resampled == null ? new ResampledBuilder(operands) : resampled;
-            resampled.start(operands[from].sampling());
+        if (operands[from].isDerived()) {
+            numberOperands();
             sourceOffset = layout(from).offset();
+            resamples = operands[from].isSampled();
+            indexing = operands[from].indexing();
+        }
+        if (resamples) {
+            resampled = resampled == null ? new ResampledBuilder(moreOperands) : resampled;
+            resampled.start(operands[from].sampling());
+        } else if (indexing != null) {
+            indexOffset = indexing.lookup() == null ? 0 : indexing.indices().offset();
+            positionOffset = indexing.gaps() == null ? 0 : indexing.positions().offset();
         }
         return this;
+    }
+
+    private void numberOperands() {
+        if (moreOperands != null) {
+            return;
+        }
+        moreOperands = new int[operands.length];
+        gapNumbers = new int[operands.length];
+        for (int i = 0, next = operands.length, gaps = 0; i < operands.length; i++) {
+            moreOperands[i] = next;
+            next += operands[i].moreOperands();
+            gapNumbers[i] =
+                    operands[i].indexing() != null && operands[i].indexing().gaps() != null ? gaps++ : -1;
+        }
+    }
+
+    private long indexStride(int axis) {
+        return indexing == null || indexing.lookup() == null
+                ? 0
+                : indexing.indices().strides()[axis];
+    }
+
+    private long positionStride(int axis) {
+        return indexing == null || indexing.gaps() == null
+                ? 0
+                : indexing.positions().strides()[axis];
     }
 
     /** Applies more steps to what the region reads. */
@@ -134,6 +178,7 @@ public final class MoveBuilder {
         rank = 0;
         empty = false;
         resamples = false;
+        indexing = null;
         return this;
     }
 
@@ -147,6 +192,8 @@ public final class MoveBuilder {
     public MoveBuilder skip(int axis, long indices) {
         sourceOffset += indices * layout(source).strides()[axis];
         firstEntry += indices * operands[source].entryStride(axis);
+        indexOffset += indices * indexStride(axis);
+        positionOffset += indices * positionStride(axis);
         if (resamples) {
             resampled.skip(axis, indices);
         }
@@ -172,14 +219,22 @@ public final class MoveBuilder {
             resampled.along(axis, step, new ResampledBuilder.Dim(extent, sourceStride, targetStride, entries));
             return this;
         }
-        return dim(extent, sourceStride, targetStride, entries);
+        return step == 0
+                ? dim(extent, 0, targetStride, entries, 0, 0)
+                : dim(
+                        extent,
+                        sourceStride,
+                        targetStride,
+                        entries,
+                        step * indexStride(axis),
+                        step * positionStride(axis));
     }
 
     /** Adds the start and the dims of a view of the source, which must be dense. */
     public MoveBuilder through(Layout view, long[] targetStrides) {
         sourceOffset += view.offset();
         for (int axis = 0; axis < view.rank(); axis++) {
-            dim(view.shape()[axis], view.strides()[axis], targetStrides[axis], 0);
+            dim(view.shape()[axis], view.strides()[axis], targetStrides[axis], 0, 0, 0);
         }
         return this;
     }
@@ -198,10 +253,16 @@ public final class MoveBuilder {
 
     /** Adds a dim to a fill. */
     public MoveBuilder filling(long extent, long targetStride) {
-        return dim(extent, targetStride, targetStride, 0);
+        return dim(extent, targetStride, targetStride, 0, 0, 0);
     }
 
-    private MoveBuilder dim(long extent, long sourceStride, long targetStride, long entryStride) {
+    private MoveBuilder dim(
+            long extent,
+            long sourceStride,
+            long targetStride,
+            long entryStride,
+            long indexStride,
+            long positionStride) {
         empty |= extent == 0;
         if (extent <= 1) {
             return this;
@@ -210,7 +271,9 @@ public final class MoveBuilder {
             sourceOffset += sourceStride * (extent - 1);
             targetOffset += targetStride * (extent - 1);
             firstEntry += entryStride * (extent - 1);
-            return dim(extent, -sourceStride, -targetStride, -entryStride);
+            indexOffset += indexStride * (extent - 1);
+            positionOffset += positionStride * (extent - 1);
+            return dim(extent, -sourceStride, -targetStride, -entryStride, -indexStride, -positionStride);
         }
         if (FIELDS * rank == dims.length) {
             dims = Arrays.copyOf(dims, 2 * dims.length);
@@ -223,6 +286,8 @@ public final class MoveBuilder {
         dims[FIELDS * at + SOURCE] = sourceStride;
         dims[FIELDS * at + TARGET] = targetStride;
         dims[FIELDS * at + ENTRY] = entryStride;
+        dims[FIELDS * at + INDEX] = indexStride;
+        dims[FIELDS * at + POSITION] = positionStride;
         return this;
     }
 
@@ -245,6 +310,10 @@ public final class MoveBuilder {
             return;
         }
         merge();
+        if (indexing != null) {
+            addIndexed();
+            return;
+        }
         int bits = operands[target].spec().type().bits();
         boolean inElements = !steps.isEmpty();
         if (inElements && bits < 8) {
@@ -269,6 +338,31 @@ public final class MoveBuilder {
                 inElements ? column(ENTRY, 8) : ONE_ENTRY));
     }
 
+    private void addIndexed() {
+        int more = moreOperands[source];
+        Indexing.Gaps gaps = indexing.gaps();
+        Source from = new Source.Indexed(
+                source,
+                operands[source].storedType(),
+                indexing.lookup(),
+                new Source.Indexed.Track(more, indexOffset, column(INDEX, 8)),
+                new Source.Indexed.Track(more + indexing.operands() - 1, positionOffset, column(POSITION, 8)),
+                gaps == null ? null : new Source.Filled(arguments.gap(gapNumbers[source]), 2 * Long.BYTES),
+                gaps == null ? steps.size() : gaps.afterSteps());
+        regions.add(new Region(
+                from,
+                steps,
+                target,
+                sourceOffset,
+                targetOffset,
+                firstEntry,
+                1,
+                column(EXTENT, 8),
+                column(SOURCE, 8),
+                column(TARGET, 8),
+                column(ENTRY, 8)));
+    }
+
     private Demand asDemand() {
         Demand.Dim[] all = new Demand.Dim[rank];
         for (int i = 0; i < rank; i++) {
@@ -289,16 +383,15 @@ public final class MoveBuilder {
         int kept = 0;
         for (int i = 0; i < rank; i++) {
             long extent = get(i, EXTENT);
-            if (kept > 0
-                    && get(kept - 1, SOURCE) == get(i, SOURCE) * extent
-                    && get(kept - 1, TARGET) == get(i, TARGET) * extent
-                    && get(kept - 1, ENTRY) == get(i, ENTRY) * extent) {
+            boolean follows = kept > 0;
+            for (int field = SOURCE; follows && field < FIELDS; field++) {
+                follows = get(kept - 1, field) == get(i, field) * extent;
+            }
+            if (follows) {
                 extent *= get(--kept, EXTENT);
             }
+            System.arraycopy(dims, FIELDS * i, dims, FIELDS * kept, FIELDS);
             dims[FIELDS * kept + EXTENT] = extent;
-            dims[FIELDS * kept + SOURCE] = get(i, SOURCE);
-            dims[FIELDS * kept + TARGET] = get(i, TARGET);
-            dims[FIELDS * kept + ENTRY] = get(i, ENTRY);
             kept++;
         }
         rank = kept;

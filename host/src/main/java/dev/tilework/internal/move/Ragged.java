@@ -9,11 +9,13 @@ import java.util.List;
  * {@link Move}, and is never cached.
  *
  * @param rows all {@code int[]}, or all {@code long[]}
+ * @param starts where each row's data begins, or null if all begin at 0
  * @param steps the cast from {@code rowType}, which may be empty
  * @param present the mask's value where there is data
  */
 public record Ragged(
         Object[] rows,
+        int[] starts,
         int[] lengths,
         Fit fit,
         ElementType rowType,

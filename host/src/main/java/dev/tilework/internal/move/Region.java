@@ -29,7 +29,7 @@ public record Region(
         long[] entryStrides) {
     public boolean isFill() {
         return switch (source) {
-            case Source.Strided _, Source.Resampled _ -> false;
+            case Source.Strided _, Source.Resampled _, Source.Indexed _ -> false;
             case Source.Filled _ -> true;
         };
     }
@@ -38,7 +38,7 @@ public record Region(
     public boolean isCopy() {
         return switch (source) {
             case Source.Strided _ -> steps.isEmpty();
-            case Source.Filled _, Source.Resampled _ -> false;
+            case Source.Filled _, Source.Resampled _, Source.Indexed _ -> false;
         };
     }
 
@@ -52,6 +52,7 @@ public record Region(
         return switch (source) {
             case Source.Strided strided -> strided.operand();
             case Source.Resampled resampled -> resampled.operand();
+            case Source.Indexed indexed -> indexed.operand();
             case Source.Filled _ -> -1;
         };
     }
@@ -72,6 +73,7 @@ public record Region(
         return switch (source) {
             case Source.Strided _, Source.Filled _ -> Byte.SIZE;
             case Source.Resampled resampled -> resampled.picture().type().bits();
+            case Source.Indexed indexed -> indexed.type().bits();
         };
     }
 
@@ -177,7 +179,7 @@ public record Region(
         return (int) Long.lowestOneBit(bits);
     }
 
-    /** Part of one dim. */
+    /** Part of one dim. The source must not be indexed. */
     public Region narrow(int dim, long from, long length) {
         return new Region(
                 source,

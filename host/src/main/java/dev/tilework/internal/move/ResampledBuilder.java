@@ -13,7 +13,7 @@ final class ResampledBuilder {
 
     private final Map<Taps.Key, Taps> taps = new HashMap<>();
 
-    /** The operands of U and V follow all others, in the order of the views that have them. */
+    /** For each operand, that of its U plane. */
     private final int[] chroma;
 
     private final List<Dim> others = new ArrayList<>();
@@ -56,14 +56,8 @@ final class ResampledBuilder {
         }
     }
 
-    ResampledBuilder(View[] operands) {
-        chroma = new int[operands.length];
-        for (int i = 0, next = operands.length; i < operands.length; i++) {
-            chroma[i] = next;
-            next += operands[i].isSampled()
-                    ? operands[i].sampling().picture().planes().size() - 1
-                    : 0;
-        }
+    ResampledBuilder(int[] chroma) {
+        this.chroma = chroma;
     }
 
     void start(Sampling of) {

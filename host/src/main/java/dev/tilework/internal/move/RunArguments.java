@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The constants that one run brings to a plan: the op's fill values, and the constants of its scales and of its inputs' scales.
+ * The constants that one run brings to a plan: the op's fill values, those of its inputs' gaps, and the constants of its scales and of its inputs' scales.
  * Equal scalings share a slot, so that a batch which is normalised alike needs one table. A plan therefore depends on which scales
  * are equal, which {@link #slots} tells, but not on their values.
  */
@@ -22,7 +22,12 @@ public final class RunArguments {
     /** Leaves every constant in the plan. */
     public static final RunArguments NONE = new RunArguments(NO_FILLS);
 
-    private final Fill[] fills;
+    /** The op's own, and then the constant of each operand that has gaps. */
+    private Fill[] fills;
+
+    private final int ownFills;
+    private int fillCount;
+
     private Scaling[] scalings = NO_SCALINGS;
     private int[] slots = NO_SLOTS;
     private int scales;
@@ -32,6 +37,8 @@ public final class RunArguments {
 
     private RunArguments(Fill[] fills) {
         this.fills = fills;
+        ownFills = fills.length;
+        fillCount = ownFills;
     }
 
     /** Those of an op with these fills and steps of its own, on these operands. */
@@ -39,6 +46,9 @@ public final class RunArguments {
         RunArguments arguments = (fills.length == 0 ? NONE : new RunArguments(fills)).with(steps);
         for (View operand : operands) {
             arguments = operand.isConverted() ? arguments.with(operand.steps()) : arguments;
+            if (operand.indexing() != null && operand.indexing().gaps() != null) {
+                arguments = arguments.with(operand.indexing().gaps().fill());
+            }
         }
         return arguments;
     }
@@ -52,6 +62,16 @@ public final class RunArguments {
                 own.add(scale.scaling(NONE));
             }
         }
+        return own;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private RunArguments with(Fill gap) {
+        RunArguments own = this == NONE ? new RunArguments(NO_FILLS) : this;
+        if (own.fillCount == own.fills.length) {
+            own.fills = Arrays.copyOf(own.fills, 2 * own.fillCount + 1);
+        }
+        own.fills[own.fillCount++] = gap;
         return own;
     }
 
@@ -92,7 +112,12 @@ public final class RunArguments {
 
     /** The op's fill of this number: a slot, if the run brings its fills. */
     Argument<Fill> fill(int index, Fill value) {
-        return index < fills.length ? new Argument.Slot<>(index) : new Argument.Fixed<>(value);
+        return index < ownFills ? new Argument.Slot<>(index) : new Argument.Fixed<>(value);
+    }
+
+    /** The constant of the operand with gaps that has this number among them. */
+    Argument<Fill> gap(int number) {
+        return new Argument.Slot<>(ownFills + number);
     }
 
     /** Steps that were given to {@link #of}, with slots in the place of their constants. */

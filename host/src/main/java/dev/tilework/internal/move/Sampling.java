@@ -71,12 +71,8 @@ public record Sampling(Picture picture, Layout rows, Layout columns) {
     public boolean equals(Object other) {
         return other instanceof Sampling sampling
                 && picture.equals(sampling.picture)
-                && alike(rows, sampling.rows)
-                && alike(columns, sampling.columns);
-    }
-
-    private static boolean alike(Layout first, Layout second) {
-        return first.offset() == second.offset() && first.walksLike(second);
+                && rows.liesLike(sampling.rows)
+                && columns.liesLike(sampling.columns);
     }
 
     @Override

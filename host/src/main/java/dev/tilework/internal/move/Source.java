@@ -2,6 +2,7 @@ package dev.tilework.internal.move;
 
 import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.image.Taps;
+import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.Fill;
 
 /** Where the values of a region come from. Each device switches over these and over the steps, with no default. */
@@ -30,6 +31,25 @@ public sealed interface Source {
     record Resampled(int operand, int chroma, Picture picture, Taps down, Taps across) implements Source {
         public int operandOf(int plane) {
             return plane == 0 ? operand : chroma + plane - 1;
+        }
+    }
+
+    /**
+     * Elements that indices choose, or that a bitmap may leave out, as an {@link Indexing} describes them. The region has a run of 1.
+     *
+     * @param operand the table, which a lookup with a constant does not read
+     * @param type that of the table's elements
+     * @param lookup null if there are no indices
+     * @param gap null if every element is there. Otherwise it replaces the others, after {@code gapAfter} of the region's steps
+     */
+    record Indexed(
+            int operand, ElementType type, Lookup lookup, Track indices, Track positions, Filled gap, int gapAfter)
+            implements Source {
+        /** Where each element of the region lies in another operand, with a stride for each dim. */
+        public record Track(int operand, long offset, long[] strides) {}
+
+        public boolean hasBitmap() {
+            return gap != null && !(lookup instanceof Lookup.Spans);
         }
     }
 

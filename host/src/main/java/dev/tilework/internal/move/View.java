@@ -6,6 +6,7 @@ import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.Fill;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,14 +36,18 @@ public final class View {
     /** Null unless the elements are pixels of a picture. */
     private final Sampling sampling;
 
+    /** Null unless indices choose the elements, or a bitmap leaves some out. */
+    private final Indexing indexing;
+
     private int hash;
 
     /** The layout is of the stored dims. */
     public View(Spec spec, Layout layout) {
-        this(spec, layout, null, null, null);
+        this(spec, layout, null, null, null, null);
     }
 
-    private View(Spec spec, Layout layout, List<Step> steps, Layout entries, Sampling sampling) {
+    private View(Spec spec, Layout layout, List<Step> steps, Layout entries, Sampling sampling, Indexing indexing) {
+        this.indexing = indexing;
         this.spec = spec;
         this.layout = layout;
         this.steps = steps;
@@ -69,7 +74,8 @@ public final class View {
                 inPixel,
                 List.of(),
                 null,
-                Sampling.of(picture, inPixel.shape(), y, x));
+                Sampling.of(picture, inPixel.shape(), y, x),
+                null);
     }
 
     public Spec spec() {
@@ -105,9 +111,88 @@ public final class View {
                 .map(picture -> of(picture, colours, y, x));
     }
 
+    /** Null unless indices choose the elements, or a bitmap leaves some out. */
+    public Indexing indexing() {
+        return indexing;
+    }
+
+    /** Whether the elements are worked out from whole tensors. The layout then counts from the first element of the first of those. */
+    public boolean isDerived() {
+        return sampling != null || indexing != null;
+    }
+
+    /** The operands that a derived view reads besides the first. They follow all of a move's other operands, in the order of the views. */
+    int moreOperands() {
+        return sampling != null ? sampling.picture().planes().size() - 1 : indexing != null ? indexing.operands() : 0;
+    }
+
+    /** This view of memory, with an axis replaced by the dims of indices that choose among its own. */
+    public View gathered(int axis, Indices indices) {
+        Layout all = indices.layout();
+        long[] none = new long[all.rank()];
+        long[] shape = Shapes.spliced(spec.shape(), axis, all.shape());
+        return new View(
+                spec.withShape(shape),
+                new Layout(shape, Shapes.spliced(layout.strides(), axis, none), skippedHalf()),
+                steps(),
+                entries == null
+                        ? null
+                        : new Layout(shape, Shapes.spliced(entries.strides(), axis, none), entries.offset()),
+                null,
+                new Indexing(
+                        new Lookup.Rows(indices, spec.shape()[axis], layout.strides()[axis], entryStride(axis)),
+                        new Layout(shape, Shapes.spliced(new long[spec.rank()], axis, all.strides()), 0),
+                        null,
+                        null));
+    }
+
+    /** A new last axis that is {@code one} at each index, and else zero. */
+    public static View oneHot(Indices indices, long depth, ElementType type, Fill one) {
+        Layout all = indices.layout();
+        long[] shape = Shapes.inserted(all.shape(), all.rank(), depth);
+        Layout each = new Layout(shape, Shapes.inserted(all.strides(), all.rank(), 0), 0);
+        return new View(
+                new Spec(type, shape, 0),
+                Layout.counting(shape, all.rank()),
+                List.of(),
+                null,
+                null,
+                new Indexing(new Lookup.OneHot(indices, depth, one), each, null, null));
+    }
+
+    /**
+     * The items that offsets mark on axis 0 of this view of memory, as a padded batch. If {@code one} is given, it stands for every
+     * element of the items.
+     */
+    public View padded(Indices offsets, Fit fit, boolean truncates, Fill one, Fill padding) {
+        Layout all = offsets.layout();
+        long[] items = {all.shape()[0] - 1, fit.length()};
+        View rows = gathered(0, new Indices(offsets.type(), new Layout(items, new long[] {all.strides()[0], 0}, 0)));
+        Lookup spans =
+                new Lookup.Spans(offsets, spec.shape()[0], layout.strides()[0], entryStride(0), one, fit, truncates);
+        return rows.with(new Indexing(
+                spans,
+                rows.indexing.indices(),
+                new Indexing.Gaps(steps().size(), padding),
+                Layout.counting(rows.spec.shape(), 1)));
+    }
+
+    /** This view, which has no picture and no gaps, with a constant at each index of axis 0 whose bit is 0. */
+    public View withNulls(long firstBit, Fill value) {
+        Layout bits = new Layout(spec.shape(), Layout.counting(spec.shape(), 0).strides(), firstBit);
+        Indexing.Gaps gaps = new Indexing.Gaps(steps().size(), value);
+        return indexing == null
+                ? fromFirstByte().with(new Indexing(null, null, gaps, bits))
+                : with(new Indexing(indexing.lookup(), indexing.indices(), gaps, bits));
+    }
+
+    private View with(Indexing other) {
+        return new View(spec, layout, steps(), entries, null, other);
+    }
+
     /** A sampled view's pixels, before its steps. */
     public View pixels() {
-        return new View(new Spec(storedType(), spec.shape(), 0), layout, List.of(), null, sampling);
+        return new View(new Spec(storedType(), spec.shape(), 0), layout, List.of(), null, sampling, null);
     }
 
     /** The type in memory. */
@@ -117,7 +202,7 @@ public final class View {
 
     /** Where the first element lies in the memory. */
     public long byteOffset() {
-        return sampling == null ? storedType().bytes(layout.offset()) : 0;
+        return isDerived() ? 0 : storedType().bytes(layout.offset());
     }
 
     /** 1 if the first element is the high half of its byte, else 0. */
@@ -141,7 +226,8 @@ public final class View {
                 changed,
                 steps,
                 entries == null ? null : change.apply(entries),
-                sampling == null ? null : sampling.arranged(change));
+                sampling == null ? null : sampling.arranged(change),
+                indexing == null ? null : indexing.arranged(change));
     }
 
     /** The same elements under another shape of equal count, if strides can express that. */
@@ -149,16 +235,19 @@ public final class View {
         Optional<Layout> changed = layout.reshape(shape);
         Optional<Layout> changedEntries = entries == null ? Optional.empty() : entries.reshape(shape);
         Optional<Sampling> changedSampling = sampling == null ? Optional.empty() : sampling.reshaped(shape);
+        Optional<Indexing> changedIndexing = indexing == null ? Optional.empty() : indexing.reshaped(shape);
         return changed.isEmpty()
                         || (entries != null && changedEntries.isEmpty())
                         || (sampling != null && changedSampling.isEmpty())
+                        || (indexing != null && changedIndexing.isEmpty())
                 ? Optional.empty()
                 : Optional.of(new View(
                         spec.withShape(shape),
                         changed.get(),
                         steps,
                         changedEntries.orElse(null),
-                        changedSampling.orElse(null)));
+                        changedSampling.orElse(null),
+                        changedIndexing.orElse(null)));
     }
 
     /** Whether the memory holds this very value, in row-major order with no gaps. */
@@ -166,9 +255,9 @@ public final class View {
         return steps == null && layout.isDense();
     }
 
-    /** Only steps can read half a byte. */
+    /** Only steps and lookups can read half a byte. */
     public void requireWholeBytes(String op) {
-        if (steps().isEmpty()) {
+        if (steps().isEmpty() && indexing == null) {
             layout.requireWholeBytes(op, spec.type().bits());
         }
     }
@@ -230,9 +319,9 @@ public final class View {
                         && spec.sameAs(view.spec)
                         && Arrays.equals(layout.strides(), view.layout.strides())
                         && (steps().isEmpty() ? view.steps().isEmpty() : convertsLike(view))
-                        && (sampling == null
-                                ? view.sampling == null
-                                : sampling.equals(view.sampling) && layout.offset() == view.layout.offset()));
+                        && Objects.equals(sampling, view.sampling)
+                        && Objects.equals(indexing, view.indexing)
+                        && (!isDerived() || layout.offset() == view.layout.offset()));
     }
 
     private boolean convertsLike(View other) {
@@ -248,7 +337,11 @@ public final class View {
     public int hashCode() {
         if (hash == 0) {
             int shapes = 31 * Arrays.hashCode(spec.shape()) + Arrays.hashCode(layout.strides());
-            hash = 31 * shapes + spec.type().hashCode() + steps().size() + Objects.hashCode(sampling);
+            hash = 31 * shapes
+                    + spec.type().hashCode()
+                    + steps().size()
+                    + Objects.hashCode(sampling)
+                    + Objects.hashCode(indexing);
         }
         return hash;
     }
@@ -267,11 +360,11 @@ public final class View {
     public View then(List<Step> more, int entryAxis) {
         Spec result = more.isEmpty() ? spec : new Spec(more.getLast().to(), spec.shape(), 0);
         Layout walked = entryAxis < 0 ? entries : Layout.counting(spec.shape(), entryAxis);
-        return new View(result, layout, Step.chained(steps(), more), walked, sampling);
+        return new View(result, layout, Step.chained(steps(), more), walked, sampling, indexing);
     }
 
     /** The same steps, on stored elements that lie otherwise. */
     public View over(Layout other) {
-        return new View(spec, other, steps, entries, null);
+        return new View(spec, other, steps, entries, null, null);
     }
 }

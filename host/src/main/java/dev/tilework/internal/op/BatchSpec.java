@@ -4,6 +4,7 @@ import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.Fit;
 import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.Constant;
@@ -124,16 +125,34 @@ public final class BatchSpec {
         return masks ? "collate" : "padAndStack";
     }
 
-    ElementType type() {
+    /** Whether it pads axis 0 alone, with one fill, in whole bytes. */
+    public boolean padsOnlyLengths() {
+        return axis == 0 && fillAxis < 0 && type().bits() >= Byte.SIZE;
+    }
+
+    /** For axis 0 of the items. */
+    public Fit fit() {
+        return options.fit(room[0]);
+    }
+
+    public boolean truncates() {
+        return options.truncation() != CollateOptions.Truncation.NONE;
+    }
+
+    public ElementType maskType() {
+        return options.maskType();
+    }
+
+    public ElementType type() {
         return results.getFirst().type();
     }
 
-    Fill fill() {
+    public Fill fill() {
         return fills.length == 0 ? Fill.ZERO : fills[0];
     }
 
     /** The mask's value where there is data. */
-    Fill present() {
+    public Fill present() {
         return Constant.ONE.fill(name(), options.maskType());
     }
 }

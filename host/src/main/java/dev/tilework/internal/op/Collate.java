@@ -22,6 +22,7 @@ public final class Collate implements Transform {
             throw new IllegalArgumentException(
                     (masks ? "collate" : "padAndStack") + ": there are no inputs; give at least one");
         }
+        options.requireUntrimmed(masks ? "collate" : "padAndStack");
         batch = new BatchSpec(masks, items, items.length, 0, options);
     }
 
@@ -39,6 +40,8 @@ public final class Collate implements Transform {
             int axis,
             CollateOptions.Placement placement,
             CollateOptions.Truncation truncation,
+            int keepsFirst,
+            int keepsLast,
             int fills,
             int fillAxis) {
         @Override
@@ -47,6 +50,8 @@ public final class Collate implements Transform {
                     && axis == key.axis
                     && placement == key.placement
                     && truncation == key.truncation
+                    && keepsFirst == key.keepsFirst
+                    && keepsLast == key.keepsLast
                     && fills == key.fills
                     && fillAxis == key.fillAxis;
         }
@@ -60,7 +65,13 @@ public final class Collate implements Transform {
     @Override
     public Record key() {
         return new Key(
-                batch.axis, batch.options.placement(), batch.options.truncation(), batch.fills.length, batch.fillAxis);
+                batch.axis,
+                batch.options.placement(),
+                batch.options.truncation(),
+                batch.options.keepsFirst(),
+                batch.options.keepsLast(),
+                batch.fills.length,
+                batch.fillAxis);
     }
 
     @Override
@@ -87,7 +98,9 @@ public final class Collate implements Transform {
                 place(frame, dim, items[i].shape()[dim]);
             }
             List<Step> cast = Conversions.cast(name(), items[i], batch.type());
-            frame.addInside(frame.cropped(move.copy(i, values)).then(cast).at(i * to[0]), itemStrides);
+            for (Frame part : keptParts(frame, items[i])) {
+                part.addInside(part.cropped(move.copy(i, values)).then(cast).at(i * to[0]), itemStrides);
+            }
             if (batch.fillAxis < 0) {
                 frame.addOutside(move, fill, values, i * to[0], itemStrides);
             }
@@ -108,6 +121,15 @@ public final class Collate implements Transform {
                 maskFrame.addOutside(move, absent, mask, i * toMask[0], maskStrides);
             }
         }
+    }
+
+    /** An item whose excess is dropped from its middle is kept in two parts. */
+    private List<Frame> keptParts(Frame frame, Spec item) {
+        int axis = batch.axis;
+        long first = axis < 0 ? 0 : batch.options.fit(batch.room[axis]).first(item.shape()[axis]);
+        return first == 0 || first == frame.kept()[axis]
+                ? List.of(frame)
+                : frame.cut(axis, first, item.shape()[axis] - frame.kept()[axis]);
     }
 
     private void place(Frame frame, int dim, long own) {

@@ -13,6 +13,8 @@ import java.util.List;
  * @param length the fixed length, or {@link #LONGEST}
  * @param most the cap on the length, after rounding up
  * @param shape null, or a length or {@link #LONGEST} for every axis
+ * @param keepsFirst the elements at the start of an item that truncation spares; likewise {@code keepsLast}
+ * @param trims whether fill values on the padded side of a Java row are padding
  * @param values empty for all bits zero, or one for all elements, or one for each index of {@code valueAxis}
  * @param valueAxis null unless there is a value for each index
  * @param itemType null to keep the items' own
@@ -25,6 +27,9 @@ public record CollateOptions(
         long[] shape,
         Placement placement,
         Truncation truncation,
+        int keepsFirst,
+        int keepsLast,
+        boolean trims,
         List<Constant> values,
         Integer valueAxis,
         ElementType maskType,
@@ -52,8 +57,36 @@ public record CollateOptions(
                 : Arrays.stream(shape).anyMatch(dim -> dim != LONGEST);
     }
 
+    /** For rows that have been trimmed. */
+    public CollateOptions untrimmed() {
+        return new CollateOptions(
+                axis,
+                length,
+                multiple,
+                most,
+                shape,
+                placement,
+                truncation,
+                keepsFirst,
+                keepsLast,
+                false,
+                values,
+                valueAxis,
+                maskType,
+                itemType);
+    }
+
+    /** Refuses {@code trims}, for items that are not Java rows. */
+    public void requireUntrimmed(String op) {
+        if (trims) {
+            throw new IllegalArgumentException(
+                    op + ": trimmed is for rows of Java arrays; slice the padding off a tensor");
+        }
+    }
+
     /** For an axis that is {@code room} long in the batch. */
     Fit fit(long room) {
-        return new Fit(room, truncation == Truncation.LEFT ? 0 : room, placement.ordinal());
+        long head = truncation == Truncation.LEFT ? keepsFirst : room - keepsLast;
+        return new Fit(room, Math.clamp(head, 0, room), placement.ordinal());
     }
 }

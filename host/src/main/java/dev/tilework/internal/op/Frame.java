@@ -3,6 +3,7 @@ package dev.tilework.internal.op;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.move.MoveBuilder;
 import dev.tilework.internal.move.Source;
+import java.util.List;
 
 /**
  * Where a box of the input lies in a larger box of the output. On each axis, {@code skipped} indices of the input are
@@ -22,6 +23,17 @@ record Frame(long[] shape, long[] skipped, long[] kept, long[] before) {
                 skipped,
                 Shapes.with(kept, axis, inside ? 1 : 0),
                 Shapes.with(before, axis, 0));
+    }
+
+    /** The first so many indices of an axis of the inner box, and the rest, which lie further on in the input by a gap. */
+    List<Frame> cut(int axis, long first, long gap) {
+        return List.of(
+                new Frame(shape, skipped, Shapes.with(kept, axis, first), before),
+                new Frame(
+                        shape,
+                        Shapes.with(skipped, axis, skipped[axis] + first + gap),
+                        Shapes.with(kept, axis, kept[axis] - first),
+                        Shapes.with(before, axis, before[axis] + first)));
     }
 
     /** Adds the dims of the inner box to a copy or fill that has been started at the outer box's corner. */

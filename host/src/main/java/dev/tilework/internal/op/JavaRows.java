@@ -10,7 +10,7 @@ import java.util.List;
 /** A collate of Java arrays, which are no operands: the work holds them. */
 public record JavaRows(List<Spec> results, Ragged rows) implements Operation {
     /** Null unless the batch has one fill, and rows of at most {@code longest} elements in whole bytes. */
-    public static JavaRows of(BatchSpec batch, Object[] rows, int[] lengths, Spec row, int longest) {
+    public static JavaRows of(BatchSpec batch, Object[] rows, int[] starts, int[] lengths, Spec row, int longest) {
         if (batch.fillAxis >= 0 || batch.room[0] > longest || batch.type().bits() < Byte.SIZE) {
             return null;
         }
@@ -18,12 +18,13 @@ public record JavaRows(List<Spec> results, Ragged rows) implements Operation {
                 batch.results,
                 new Ragged(
                         rows,
+                        starts,
                         lengths,
-                        batch.options.fit(batch.room[0]),
+                        batch.fit(),
                         row.type(),
                         Conversions.cast(batch.name(), row, batch.type()),
                         batch.fill(),
-                        batch.options.maskType(),
+                        batch.maskType(),
                         batch.present()));
     }
 

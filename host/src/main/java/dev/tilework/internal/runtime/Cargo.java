@@ -15,6 +15,7 @@ record Cargo(View view, View stored, int[] axes) {
         Layout layout = view.layout();
         int bits = view.storedType().bits();
         return !view.steps().isEmpty()
+                && view.indexing() == null
                 && bits <= view.spec().type().bits()
                 && layout.count() > 0
                 && (bits >= 8 || (layout.isDense() && (layout.offset() | layout.count()) % 2 == 0));

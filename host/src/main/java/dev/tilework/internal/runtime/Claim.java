@@ -39,7 +39,7 @@ abstract sealed class Claim extends Watch {
     static final class Block extends Claim {
         private final Allocator allocator;
         private final Buffer buffer;
-        private final long bytes;
+        final long bytes;
         private final Throwable origin = Leaks.origin();
 
         Block(Storage storage, Allocator allocator, Buffer buffer, long bytes) {

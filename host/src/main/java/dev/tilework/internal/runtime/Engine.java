@@ -95,7 +95,7 @@ public final class Engine {
         Handle[] outputs = new Handle[results.size()];
         boolean done = false;
         try (Held held = new Held(this, operation.name(), inputs, outputs)) {
-            held.holdInputs(canResampleInto(results));
+            held.holdInputs(canDeriveInto(results));
             for (int i = 0; i < outputs.length; i++) {
                 outputs[i] = allocate(results.get(i));
             }
@@ -113,23 +113,27 @@ public final class Engine {
     /** Runs an op into the caller's memory. */
     public void runInto(Operation operation, Handle[] inputs, Handle... outputs) {
 
-        try (Held held = hold(operation.name(), inputs, outputs, canResampleInto(operation.results()))) {
+        try (Held held = hold(operation.name(), inputs, outputs, canDeriveInto(operation.results()))) {
             OutputRules.check(operation.name(), operation.results(), inputs, outputs, operation.worksInPlace());
             launch(operation, held);
         }
     }
 
-    /** A picture is written in whole bytes, along plain rows and columns. */
-    private static boolean canResampleInto(List<Spec> results) {
-        return results.getFirst().type().bits() >= Byte.SIZE
-                && results.getFirst().c0() == 0;
+    /** Derived views are written in whole bytes, along plain rows and columns. */
+    private static boolean canDeriveInto(List<Spec> results) {
+        for (int i = 0; i < results.size(); i++) {
+            if (results.get(i).type().bits() < Byte.SIZE || results.get(i).c0() != 0) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Holds the tensors of a run, which must be on this device, until the result is closed. */
-    public Held hold(String op, Handle[] inputs, Handle[] outputs, boolean resamples) {
+    public Held hold(String op, Handle[] inputs, Handle[] outputs, boolean fuses) {
         Held held = new Held(this, op, inputs, outputs);
         try {
-            held.holdInputs(resamples);
+            held.holdInputs(fuses);
             held.holdOutputs();
             return held;
         } catch (RuntimeException | Error e) {
@@ -154,6 +158,6 @@ public final class Engine {
         if (watching != null) {
             watching.accept(executable.plan());
         }
-        executable.run(operands);
+        held.wrote(executable.start(operands));
     }
 }

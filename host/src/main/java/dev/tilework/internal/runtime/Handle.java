@@ -19,6 +19,9 @@ public final class Handle implements AutoCloseable {
     private static final AtomicIntegerFieldUpdater<Handle> CLOSED =
             AtomicIntegerFieldUpdater.newUpdater(Handle.class, "closed");
 
+    /** Past this many views of derived views, the source is stored at once, so that a loop of them does not get ever slower. */
+    static final int MAX_DEPTH = 8;
+
     private static final int BY_HAND = 1;
     private static final int BY_SCOPE = 2;
 
@@ -26,8 +29,8 @@ public final class Handle implements AutoCloseable {
     private final Storage storage;
     private final View view;
 
-    /** What a sampled view reads: an image, or Y, U and V. Null for other views. This handle holds their references. */
-    private final Handle[] planes;
+    /** What a derived view reads: an image, or Y, U and V; or a table, and then any indices and any bitmap. Null for other views. This handle holds their references. */
+    private final Handle[] sources;
 
     private volatile int closed;
 
@@ -36,8 +39,8 @@ public final class Handle implements AutoCloseable {
         this(engine, storage, view, null);
     }
 
-    private Handle(Engine engine, Storage storage, View view, Handle[] planes) {
-        this.planes = planes;
+    private Handle(Engine engine, Storage storage, View view, Handle[] sources) {
+        this.sources = sources;
         this.engine = engine;
         this.storage = storage;
         this.view = view;
@@ -48,21 +51,30 @@ public final class Handle implements AutoCloseable {
         return new Handle(engine, Storage.borrow(memory), View.dense(spec));
     }
 
-    /** A sampled view of other handles' values. */
-    static Handle sampling(String op, View view, Handle... sources) {
-        Handle[] planes = new Handle[sources.length];
-        for (int i = 0; i < planes.length; i++) {
-            sources[i].requireOpen(op);
-            planes[i] = new Handle(sources[i].engine, sources[i].storage, sources[i].view, sources[i].planes);
+    /** A derived view of other handles' values. */
+    static Handle derived(String op, View view, Handle... from) {
+        Handle[] sources = new Handle[from.length];
+        for (int i = 0; i < sources.length; i++) {
+            from[i].requireOpen(op);
+            sources[i] = new Handle(from[i].engine, from[i].storage, from[i].view, from[i].sources);
         }
-        Handle handle = new Handle(planes[0].engine, planes[0].storage, view, planes);
+        Handle handle = new Handle(sources[0].engine, sources[0].storage, view, sources);
         handle.pin(op);
         return handle;
     }
 
-    /** Null unless the view is sampled. They last while this handle is open or pinned. */
-    Handle[] planes() {
-        return planes;
+    /** Null unless the view is derived. They last while this handle is open or pinned. */
+    Handle[] sources() {
+        return sources;
+    }
+
+    /** How many derived views lie under this one, itself included. */
+    int depth() {
+        int deepest = 0;
+        for (int i = 0; sources != null && i < sources.length; i++) {
+            deepest = Math.max(deepest, 1 + sources[i].depth());
+        }
+        return deepest;
     }
 
     public Engine engine() {
@@ -110,18 +122,18 @@ public final class Handle implements AutoCloseable {
 
     /** Whether closing it would free nothing. */
     public boolean holdsNothing() {
-        for (int i = 1; planes != null && i < planes.length; i++) {
-            if (!planes[i].holdsNothing()) {
+        for (int i = 1; sources != null && i < sources.length; i++) {
+            if (!sources[i].holdsNothing()) {
                 return false;
             }
         }
-        return planes == null ? storage.isBorrowed() : planes[0].holdsNothing();
+        return sources == null ? storage.isBorrowed() : sources[0].holdsNothing();
     }
 
     private void checkAccess() {
-        if (planes != null) {
-            for (Handle plane : planes) {
-                plane.checkAccess();
+        if (sources != null) {
+            for (Handle source : sources) {
+                source.checkAccess();
             }
         } else if (storage.isBorrowed()) {
             storage.checkAccess();
@@ -129,12 +141,12 @@ public final class Handle implements AutoCloseable {
     }
 
     private boolean retain() {
-        if (planes == null) {
+        if (sources == null) {
             return storage.retain();
         }
-        for (int i = 0; i < planes.length; i++) {
-            if (!planes[i].retain()) {
-                unpinPlanes(i);
+        for (int i = 0; i < sources.length; i++) {
+            if (!sources[i].retain()) {
+                unpinSources(i);
                 return false;
             }
         }
@@ -142,16 +154,16 @@ public final class Handle implements AutoCloseable {
     }
 
     public void unpin() {
-        if (planes == null) {
+        if (sources == null) {
             storage.release();
         } else {
-            unpinPlanes(planes.length);
+            unpinSources(sources.length);
         }
     }
 
-    private void unpinPlanes(int count) {
+    private void unpinSources(int count) {
         for (int i = 0; i < count; i++) {
-            planes[i].unpin();
+            sources[i].unpin();
         }
     }
 
@@ -159,7 +171,7 @@ public final class Handle implements AutoCloseable {
     public Handle with(String op, View other) {
         other.requireWholeBytes(op);
         pin(op);
-        return new Handle(engine, storage, other, planes);
+        return new Handle(engine, storage, other, sources);
     }
 
     /** A dense, read-only handle on bytes of this host storage, which need not be aligned. */
@@ -204,8 +216,22 @@ public final class Handle implements AutoCloseable {
         }
     }
 
-    /** The same elements with their pixels in memory, and their steps still to do. The view must be sampled. */
-    Handle withPixelsStored(String op) {
+    /** The same elements, from memory of their own. A picture's steps are still to do. The view must be derived. */
+    Handle stored(String op) {
+        if (view.isSampled()) {
+            return withPixelsStored(op);
+        }
+        if (spec().type().bits() >= Byte.SIZE) {
+            return dense(op);
+        }
+        // A lookup writes whole bytes, and float32 holds every 4-bit value.
+        try (Handle wide = with(op, view.then(Conversions.cast(op, spec(), ElementType.FLOAT32), -1));
+                Handle stored = wide.dense(op)) {
+            return stored.converted(op, Conversions.cast(op, stored.spec(), spec().type()));
+        }
+    }
+
+    private Handle withPixelsStored(String op) {
         try (Handle pixels = with(op, view.pixels());
                 Handle stored = pixels.dense(op)) {
             return stored.with(op, view.over(stored.layout()));

@@ -2,8 +2,10 @@ package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.backend.Verdict;
 import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
+import dev.tilework.internal.op.CopyEach;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -13,6 +15,8 @@ import java.util.List;
  * every further pass over a thousand tensors would cost as much as copying them.
  */
 public final class Held implements AutoCloseable {
+    private static final Handle[] NONE = {};
+
     private final Engine engine;
     private final String op;
     private final Handle[] inputs;
@@ -21,11 +25,14 @@ public final class Held implements AutoCloseable {
     private final byte[] phases;
     private final Buffer[] buffers;
     private final long[] offsets;
+    /** Those of the inputs. */
+    private Doubts doubts = Doubts.NONE;
+
     private int count;
     private int hash;
 
-    /** The U and V planes of the inputs that have them. Null until there is one, as is the next. */
-    private List<Handle> chroma;
+    /** The sources of derived inputs, apart from the first of each. Null until there is one, as is the next. */
+    private List<Handle> further;
 
     /** Values that had to be stored for this op. */
     private List<Handle> temporaries;
@@ -42,16 +49,20 @@ public final class Held implements AutoCloseable {
         offsets = new long[views.length];
     }
 
-    /** An op that cannot resample as it reads gets the pixels of such inputs stored first. */
-    public void holdInputs(boolean resamples) {
-        hold(inputs, "input", resamples);
+    /** An op that cannot work out derived inputs as it reads gets them stored first. */
+    public void holdInputs(boolean fuses) {
+        if (hold(inputs, "input", fuses)) {
+            holdSources();
+        }
     }
 
     public void holdOutputs() {
         hold(outputs, "out", true);
     }
 
-    private void hold(Handle[] handles, String role, boolean resamples) {
+    /** Returns whether any is left derived. */
+    private boolean hold(Handle[] handles, String role, boolean fuses) {
+        boolean derived = false;
         for (int i = 0; i < handles.length; i++) {
             Handle handle = handles[i];
             if (handle.engine() != engine || handle.isClosed()) {
@@ -62,35 +73,76 @@ public final class Held implements AutoCloseable {
             if (index >= inputs.length) {
                 handle.storage().beginWrite();
             }
-            Handle read = handle;
-            if (handle.view().isSampled() && index < inputs.length) {
-                handle = resamples ? handle : temporary(handle.withPixelsStored(op));
-                read = resamples ? holdPlanes(handle.planes()) : handle;
+            if (handle.sources() != null && !fuses) {
+                handle = temporary(handle.stored(op));
             }
-            Storage storage = read.storage();
-            View view = handle.view();
-            long offset = read.byteOffset();
-            views[index] = view;
-            phases[index] = view.isSampled() ? 0 : (byte) ((storage.phase() + offset) & 15);
-            buffers[index] = storage.buffer();
-            offsets[index] = offset;
-            hash = 31 * hash + view.hashCode() + phases[index];
-            storage.awaitTransfers();
+            views[index] = handle.view();
+            if (handle.sources() == null) {
+                place(index, handle);
+            } else {
+                derived = true;
+            }
+            hash = 31 * hash + views[index].hashCode() + phases[index];
+        }
+        return derived;
+    }
+
+    private void place(int index, Handle handle) {
+        Storage storage = handle.storage();
+        offsets[index] = handle.byteOffset();
+        phases[index] = (byte) ((storage.phase() + offsets[index]) & 15);
+        buffers[index] = storage.buffer();
+        await(storage, index < inputs.length);
+    }
+
+    private void await(Storage storage, boolean reads) {
+        storage.awaitTransfers();
+        doubts = reads ? doubts.and(storage.doubts()) : doubts;
+    }
+
+    /** All sources that must be stored are stored by one op, however many inputs have them. */
+    private void holdSources() {
+        List<Handle> unread = new ArrayList<>();
+        for (Handle input : inputs) {
+            for (int i = 0; input.sources() != null && i < input.sources().length; i++) {
+                if (needsStoring(input, i)) {
+                    unread.add(input.sources()[i]);
+                }
+            }
+        }
+        Handle[] stored = unread.isEmpty()
+                ? NONE
+                : engine.run(new CopyEach(op, unread.stream().map(Handle::spec).toList()), unread.toArray(NONE));
+        for (Handle handle : stored) {
+            temporary(handle);
+        }
+        further = new ArrayList<>();
+        for (int index = 0, next = 0; index < inputs.length; index++) {
+            Handle input = inputs[index];
+            for (int i = 0; input.sources() != null && i < input.sources().length; i++) {
+                Handle source = needsStoring(input, i) ? stored[next++] : input.sources()[i];
+                if (i == 0) {
+                    place(index, source);
+                } else {
+                    further.add(source);
+                    await(source.storage(), true);
+                }
+            }
         }
     }
 
-    /** Returns the first. */
-    private Handle holdPlanes(Handle[] planes) {
-        for (int i = 1; i < planes.length; i++) {
-            chroma = chroma == null ? new ArrayList<>() : chroma;
-            chroma.add(stored(planes[i]));
-            chroma.getLast().storage().awaitTransfers();
-        }
-        return stored(planes[0]);
+    private static boolean needsStoring(Handle input, int source) {
+        return input.view().isSampled()
+                ? Pictures.needsStoring(input.sources()[source])
+                : Lookups.needsStoring(input.view().indexing(), source, input.sources()[source]);
     }
 
-    private Handle stored(Handle plane) {
-        return Pictures.needsStoring(plane) ? temporary(plane.copy(op, plane.spec())) : plane;
+    /** Notes that the outputs have been written from the inputs. {@code own} is null unless a GPU is still to check the op's indices. */
+    public void wrote(Verdict own) {
+        Doubts all = doubts.and(own);
+        for (Handle output : outputs) {
+            output.storage().wrote(output, all);
+        }
     }
 
     private Handle temporary(Handle handle) {
@@ -108,14 +160,14 @@ public final class Held implements AutoCloseable {
     }
 
     public Operands operands(RunArguments arguments) {
-        if (chroma == null) {
+        if (further == null) {
             return new Operands(buffers, offsets, arguments);
         }
-        int all = buffers.length + chroma.size();
+        int all = buffers.length + further.size();
         Operands operands = new Operands(Arrays.copyOf(buffers, all), Arrays.copyOf(offsets, all), arguments);
-        for (int i = 0; i < chroma.size(); i++) {
-            operands.buffers()[buffers.length + i] = chroma.get(i).storage().buffer();
-            operands.offsets()[buffers.length + i] = chroma.get(i).byteOffset();
+        for (int i = 0; i < further.size(); i++) {
+            operands.buffers()[buffers.length + i] = further.get(i).storage().buffer();
+            operands.offsets()[buffers.length + i] = further.get(i).byteOffset();
         }
         return operands;
     }

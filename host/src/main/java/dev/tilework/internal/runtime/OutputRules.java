@@ -57,8 +57,8 @@ public final class OutputRules {
     }
 
     private static boolean overlap(Handle first, Handle second) {
-        if (first.planes() != null) {
-            return Arrays.stream(first.planes()).anyMatch(plane -> overlap(plane, second));
+        if (first.sources() != null) {
+            return Arrays.stream(first.sources()).anyMatch(source -> overlap(source, second));
         }
         Storage one = first.storage();
         Storage other = second.storage();
@@ -75,7 +75,7 @@ public final class OutputRules {
     }
 
     private static boolean coincide(Handle first, Handle second) {
-        return first.planes() == null
+        return first.sources() == null
                 && first.storage().buffer().address() + first.byteOffset()
                         == second.storage().buffer().address() + second.byteOffset()
                 && first.view().storedType().bits()

@@ -13,8 +13,6 @@ import java.util.Optional;
 
 /** Makes the views that resize an image or read YUV. A source that is itself converted is stored by each op that reads the view. */
 public final class Pictures {
-    /** Past this many resizes of resizes, the source is stored at once, so that a loop of them does not get ever slower. */
-    private static final int MAX_DEPTH = 8;
 
     private Pictures() {}
 
@@ -31,7 +29,7 @@ public final class Pictures {
         if (fused.isPresent()) {
             return source.with(op, fused.get());
         }
-        if (depth(source) >= MAX_DEPTH) {
+        if (source.depth() >= Handle.MAX_DEPTH) {
             try (Handle stored = source.dense(op)) {
                 return resized(stored, filter, y, x, height, width);
             }
@@ -46,7 +44,7 @@ public final class Pictures {
                 List.of(new Picture.Plane(type.bytes(strides[y]), type.bytes(strides[x]), 0, 0)),
                 null);
         Layout inPixel = new Layout(shape, Shapes.with(Shapes.with(strides, y, 0), x, 0), 0);
-        return Handle.sampling(op, View.of(picture, inPixel, y, x), source);
+        return Handle.derived(op, View.of(picture, inPixel, y, x), source);
     }
 
     /** The shapes of Y, U and V have been checked. */
@@ -54,7 +52,7 @@ public final class Pictures {
         long[] size = yuv[0].spec().shape();
         Picture.Plane[] planes = new Picture.Plane[yuv.length];
         for (int i = 0; i < yuv.length; i++) {
-            if (depth(yuv[i]) >= MAX_DEPTH) {
+            if (yuv[i].depth() >= Handle.MAX_DEPTH) {
                 try (Handle stored = yuv[i].dense(op)) {
                     Handle[] shallower = yuv.clone();
                     shallower[i] = stored;
@@ -67,7 +65,7 @@ public final class Pictures {
         }
         Picture picture = new Picture(
                 ElementType.UINT8, Filter.OPENCV_NEAREST, whole(size[0]), whole(size[1]), List.of(planes), colours);
-        return Handle.sampling(op, View.of(picture, Layout.counting(new long[] {size[0], size[1], 3}, 2), 0, 1), yuv);
+        return Handle.derived(op, View.of(picture, Layout.counting(new long[] {size[0], size[1], 3}, 2), 0, 1), yuv);
     }
 
     private static Picture.Axis whole(long length) {
@@ -76,18 +74,10 @@ public final class Pictures {
 
     /** Whether an op must store a picture's source before it can read it. */
     static boolean needsStoring(Handle source) {
-        return source.view().isSampled() || !source.view().steps().isEmpty();
+        return source.view().isDerived() || !source.view().steps().isEmpty();
     }
 
     private static long[] stridesOf(Handle source) {
         return (needsStoring(source) ? source.spec().denseLayout() : source.layout()).strides();
-    }
-
-    private static int depth(Handle handle) {
-        int deepest = 0;
-        for (int i = 0; handle.planes() != null && i < handle.planes().length; i++) {
-            deepest = Math.max(deepest, 1 + depth(handle.planes()[i]));
-        }
-        return deepest;
     }
 }

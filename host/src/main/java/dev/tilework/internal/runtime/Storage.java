@@ -55,6 +55,9 @@ public final class Storage {
     private volatile int leases;
     private volatile Lending lending;
 
+    /** Threads that write parts of one storage at once take its lock to add theirs. */
+    private volatile Doubts doubts = Doubts.NONE;
+
     /** For borrowed memory that a lease lent, the claim of the tensor that owns it. */
     private Claim lender;
 
@@ -135,10 +138,29 @@ public final class Storage {
         return fence != null;
     }
 
-    /** Whatever reads or writes host memory calls this first. */
+    /** Whatever reads or writes host memory calls this first. It throws, once, if what arrived came from a bad index. */
     void awaitTransfers() {
         if (fence != null) {
             fence.await();
+            Doubts arrived = doubts;
+            if (arrived != Doubts.NONE) {
+                doubts = Doubts.NONE;
+                arrived.confirm();
+            }
+        }
+    }
+
+    Doubts doubts() {
+        return doubts;
+    }
+
+    /** Notes that a view has been given values with these doubts. Earlier ones stay while part of their values may, until they are reported. */
+    void wrote(Handle view, Doubts added) {
+        if (added != Doubts.NONE || doubts != Doubts.NONE) {
+            long bytes = claim instanceof Claim.Block block ? block.bytes : buffer.bytes();
+            synchronized (this) {
+                doubts = Doubts.NONE.and(added).and(view.spec().bytes() < bytes ? doubts.unreported() : Doubts.NONE);
+            }
         }
     }
 

@@ -109,6 +109,7 @@ public final class Transfers {
                     onDevice.byteOffset(),
                     dense.spec().bytes(),
                     uploads)) {
+                denseTarget.storage().wrote(denseTarget, dense.storage().doubts());
                 // A buffer or a segment that the user has would not wait.
                 if (onHost.storage().isLent()) {
                     onHost.storage().awaitTransfers();
@@ -117,8 +118,10 @@ public final class Transfers {
             }
             if (uploads) {
                 bus.upload(List.of(new Parcel(memory(onHost), onDevice.byteOffset())), buffer, SharedPacker.of(host));
+                onDevice.storage().wrote(onDevice, Doubts.NONE);
             } else {
                 bus.download(buffer, onDevice.byteOffset(), memory(onHost), SharedPacker.of(host));
+                onDevice.storage().doubts().confirm();
             }
         }
     }

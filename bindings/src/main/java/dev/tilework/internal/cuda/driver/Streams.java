@@ -168,6 +168,11 @@ public final class Streams {
                 || kernels.isKnownFinished(((DeviceBuffer) buffer).uses.computed);
     }
 
+    /** It makes no call of the driver. */
+    boolean isKnownComputed(Uses uses) {
+        return lines[COMPUTE].isKnownFinished(uses.computed);
+    }
+
     synchronized boolean hasFinished(Uses uses) {
         return lines[COMPUTE].hasFinished(uses.computed)
                 && lines[UPLOAD].hasFinished(uses.uploaded)

@@ -3,6 +3,7 @@ package dev.tilework.internal.cuda.launch;
 import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Plan;
+import dev.tilework.internal.backend.Verdict;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.move.Work;
 
@@ -10,7 +11,12 @@ import dev.tilework.internal.move.Work;
 record Launch(Launcher launcher, Plan<GpuTiling> plan, String kernel, Parameters parameters) implements Executable {
     @Override
     public void run(Operands operands) {
-        launcher.launch(this, operands);
+        Verdict _ = start(operands);
+    }
+
+    @Override
+    public Verdict start(Operands operands) {
+        return launcher.launch(this, operands);
     }
 
     /** A table has room to grow to twice its size. */

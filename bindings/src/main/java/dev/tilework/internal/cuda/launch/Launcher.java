@@ -7,17 +7,20 @@ import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Executable;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Plan;
+import dev.tilework.internal.backend.Verdict;
 import dev.tilework.internal.cuda.driver.Context;
 import dev.tilework.internal.cuda.driver.DeviceBuffer;
 import dev.tilework.internal.cuda.driver.Pointers;
 import dev.tilework.internal.cuda.driver.StagingRing;
 import dev.tilework.internal.cuda.driver.Streams;
+import dev.tilework.internal.cuda.driver.Verdicts;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.gpu.concat.Rectangles;
 import dev.tilework.internal.gpu.convert.DenseConvert;
 import dev.tilework.internal.gpu.convert.Strips;
 import dev.tilework.internal.gpu.copy.Pieces;
 import dev.tilework.internal.gpu.copy.Runs;
+import dev.tilework.internal.gpu.lookup.RowBands;
 import dev.tilework.internal.gpu.ndtri.DenseNdtri;
 import dev.tilework.internal.gpu.resample.Resamplings;
 import dev.tilework.internal.gpu.sheet.Sheets;
@@ -45,6 +48,7 @@ public final class Launcher {
     private final Context context;
     private final Streams streams;
     private final Kernels kernels;
+    private final Verdicts verdicts;
     private final StagingRing tableRing;
     private final Map<FloatFormat, Long> ndtriTables = new ConcurrentHashMap<>();
 
@@ -60,13 +64,19 @@ public final class Launcher {
     private long[] bound = new long[Parameters.WIDE_BYTES / Long.BYTES];
 
     /** Throws if the driver cannot compile the kernels. */
-    public Launcher(Context context, Streams streams) {
+    public Launcher(Context context, Streams streams, Verdicts verdicts) {
+        this.verdicts = verdicts;
         this.context = context;
         this.streams = streams;
         kernels = new Kernels(context);
         kernels.probe();
         tableRing = new StagingRing(context, 2 << 20, event -> context.record(event, streams.kernels()));
         parameters.set(JAVA_LONG, Parameters.WIDE_BYTES, parameters.address());
+    }
+
+    public Executable prepare(List<Plan<GpuTiling>> plans) {
+        Executable first = prepare(plans.getFirst());
+        return plans.size() == 1 ? first : new LaunchPair(first, prepare(plans.getLast()));
     }
 
     public Executable prepare(Plan<GpuTiling> plan) {
@@ -81,6 +91,7 @@ public final class Launcher {
                     case DenseConvert dense -> DenseConvertLaunch.of(dense, this::ndtriTable);
                     case DenseNdtri ndtri -> NdtriLaunch.of(ndtri, this::ndtriTable);
                     case Resamplings resampled -> ResampleLaunch.of(resampled, this::ndtriTable);
+                    case RowBands bands -> new LookupLaunch(bands, this::ndtriTable).parameters();
                     case Strips converted -> ConvertLaunch.of(converted, this::ndtriTable);
                 };
         return new Launch(this, plan, plan.tiling().routine(), written);
@@ -92,17 +103,30 @@ public final class Launcher {
                 context, this, streams, steps.stream().map(Launch.class::cast).toList());
     }
 
-    void launch(Launch call, Operands operands) {
+    /** The result is null unless the kernel checks indices. */
+    Verdict launch(Launch call, Operands operands) {
         if (call.parameters() == null) {
             context.requireUsable();
-            return;
+            return null;
         }
         log(call);
-        context.withRoom(() -> queue(call, operands));
+        Faults faults = call.parameters().faults();
+        if (faults == null) {
+            context.withRoom(() -> queue(call, kernels.of(call), operands));
+            return null;
+        }
+        Verdicts.Slot[] slot = new Verdicts.Slot[1];
+        context.withRoom(() -> {
+            CUfunction function = kernels.of(call);
+            synchronized (streams) {
+                slot[0] = verdicts.take((value, where) -> faults.describe(operands, value, where));
+                queue(call, function, operands.and(slot[0].buffer()));
+            }
+        });
+        return slot[0];
     }
 
-    private void queue(Launch call, Operands operands) {
-        CUfunction function = kernels.of(call);
+    private void queue(Launch call, CUfunction function, Operands operands) {
         synchronized (streams) {
             bind(call, operands, call.parameters().needsDeviceTable() ? sharedTable(call, operands) : 0);
             streams.beforeKernels(operands.buffers());

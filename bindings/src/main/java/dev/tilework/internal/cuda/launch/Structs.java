@@ -231,6 +231,121 @@ final class Structs {
         RunsLaunchStruct() { super("copy/simt_runs.cu", 4024); }
     }
 
+    static final ChoiceStruct CHOICE = new ChoiceStruct();
+
+    static final class ChoiceStruct extends Struct {
+        final Field length = new Field(0, 8);
+        final Field stride = new Field(8, 8);
+        final Field entryStride = new Field(16, 4);
+        final Field number = new Field(20, 4);
+
+        ChoiceStruct() { super("lookup/choice.cuh", 24); }
+    }
+
+    static final SpanFitStruct SPAN_FIT = new SpanFitStruct();
+
+    static final class SpanFitStruct extends Struct {
+        final Field length = new Field(0, 8);
+        final Field head = new Field(8, 8);
+        final Field longest = new Field(16, 8);
+        final Field next = new Field(24, 8);
+        final Field halvesBefore = new Field(32, 4);
+
+        SpanFitStruct() { super("lookup/choice.cuh", 40); }
+    }
+
+    static final StridesStruct STRIDES = new StridesStruct();
+
+    static final class StridesStruct extends Struct {
+        final Field source = new Field(0, 4);
+        final Field target = new Field(4, 4);
+        final Field entry = new Field(8, 4);
+        final Field index = new Field(12, 4);
+        final Field position = new Field(16, 4);
+
+        StridesStruct() { super("lookup/lookup.cuh", 20); }
+    }
+
+    static final ColumnDimStruct COLUMN_DIM = new ColumnDimStruct();
+
+    static final class ColumnDimStruct extends Struct {
+        final Field extent = new Field(0, 12);
+        final Field strides = new Field(12, 20);
+
+        ColumnDimStruct() { super("lookup/lookup.cuh", 32); }
+    }
+
+    static final BandColumnsStruct BAND_COLUMNS = new BandColumnsStruct();
+
+    static final class BandColumnsStruct extends Struct {
+        final Field first = new Field(0, 4);
+        final Field end = new Field(4, 4);
+        final Field source = new Field(8, 8);
+        final Field target = new Field(16, 8);
+        final Field indices = new Field(24, 8);
+        final Field position = new Field(32, 8);
+        final Field walk = new Field(40, 20);
+        final Field entry = new Field(60, 4);
+        final Field more = new Field(64, 4);
+        final Field before = new Field(68, 4);
+        final Field after = new Field(72, 4);
+        final Field choosing = new Field(76, 1);
+        final Field rank = new Field(77, 1);
+        final Field fromBits = new Field(78, 1);
+        final Field toBytes = new Field(79, 1);
+        final Field indexBytes = new Field(80, 1);
+        final Field gapBits = new Field(81, 1);
+        final Field isSigned = new Field(82, 1);
+        final Field hasTable = new Field(83, 1);
+        final Field hasBitmap = new Field(84, 1);
+        final Field secondHalf = new Field(85, 1);
+        final Field copies = new Field(86, 1);
+
+        BandColumnsStruct() { super("lookup/lookup.cuh", 88); }
+    }
+
+    static final PatternStruct PATTERN = new PatternStruct();
+
+    static final class PatternStruct extends Struct {
+        final Field low = new Field(0, 8);
+        final Field high = new Field(8, 8);
+
+        PatternStruct() { super("lookup/lookup.cuh", 16); }
+    }
+
+    static final GapStruct GAP = new GapStruct();
+
+    static final class GapStruct extends Struct {
+        final Field bitmap = new Field(0, 8);
+        final Field fill = new Field(8, 16);
+
+        GapStruct() { super("lookup/lookup.cuh", 24); }
+    }
+
+    static final RowBandStruct ROW_BAND = new RowBandStruct();
+
+    static final class RowBandStruct extends Struct {
+        final Field first = new Field(0, 4);
+        final Field end = new Field(4, 4);
+        final Field columns = new Field(8, 16);
+        final Field width = new Field(24, 12);
+        final Field rows = new Field(36, 4);
+        final Field steps = new Field(40, 4);
+        final Field shift = new Field(44, 4);
+
+        RowBandStruct() { super("lookup/lookup.cuh", 48); }
+    }
+
+    static final LookupLaunchStruct LOOKUP_LAUNCH = new LookupLaunchStruct();
+
+    static final class LookupLaunchStruct extends Struct {
+        final Field bands = new Field(0, 16);
+        final Field fault = new Field(16, 8);
+        final Field table = new Field(24, 4000);
+
+        LookupLaunchStruct() { super("lookup/lookup.cuh", 4024); }
+    }
+
     static final NdtriLaunchStruct NDTRI_LAUNCH = new NdtriLaunchStruct();
 
     static final class NdtriLaunchStruct extends Struct {

@@ -54,6 +54,7 @@ class StructTest {
         for (String file : List.of(
                 "resample/resample.cuh",
                 "sheet/sheets.cuh",
+                "lookup/lookup.cuh",
                 "concat/rectangles.cuh",
                 "copy/piece.cuh",
                 "copy/simt_runs.cu")) {

@@ -62,9 +62,10 @@ public final class RaggedWriter implements Executable, Tiling {
     private int stage(int row, Object staged, int at) {
         int kept = (int) fit.kept(lengths[row]);
         int first = (int) fit.first(lengths[row]);
-        System.arraycopy(rows[row], 0, staged, at, first);
+        int start = batch.starts() == null ? 0 : batch.starts()[row];
+        System.arraycopy(rows[row], start, staged, at, first);
         if (first < kept) {
-            System.arraycopy(rows[row], lengths[row] - (kept - first), staged, at + first, kept - first);
+            System.arraycopy(rows[row], start + lengths[row] - (kept - first), staged, at + first, kept - first);
         }
         return kept;
     }

@@ -167,21 +167,6 @@ public final class Resampler implements Sweep {
     }
 
     @Override
-    public Stream<Stretch> written(long from, long to) {
-        Stream.Builder<Stretch> elements = Stream.builder();
-        forEachPart(from, to, part -> {
-            for (int i = 0; i < (part.toRow() - part.fromRow()) * part.columns() * channels; i++) {
-                int pixel = i / channels;
-                elements.add(new Stretch(
-                        writer.targetOf(
-                                part, part.fromRow() + pixel / part.columns(), i % channels, pixel % part.columns()),
-                        region.targetBytes(1)));
-            }
-        });
-        return elements.build();
-    }
-
-    @Override
     public Stream<String> routines() {
         return Stream.of(picks ? "Resampler" : byRows ? "AcrossRows" : "AcrossColumns");
     }

@@ -2,12 +2,16 @@ package dev.tilework.internal.cpu.rows;
 
 import dev.tilework.internal.cpu.jit.Pattern;
 import dev.tilework.internal.cpu.jit.Row;
+import dev.tilework.internal.cpu.lookup.Gatherer;
+import dev.tilework.internal.cpu.lookup.SpanWriter;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.transpose.Transposer;
 import dev.tilework.internal.cpu.walk.ConvertedRun;
 import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Sweep;
+import dev.tilework.internal.move.Lookup;
 import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.Step;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -48,6 +52,14 @@ public final class RowPlanner {
         List<Sweep> band = new ArrayList<>();
         long bytes = 0;
         for (Region region : group) {
+            if (region.source() instanceof Source.Indexed indexed) {
+                band.add(
+                        indexed.lookup() instanceof Lookup.Spans spans
+                                ? new SpanWriter(region, indexed, spans)
+                                : new Gatherer(region, indexed));
+                bytes += region.targetBytes(region.size());
+                continue;
+            }
             Nest nest = Nest.of(region);
             Part part = Part.of(nest, region.converts() ? passes.computeIfAbsent(region.steps(), Passes::new) : null);
             if (group.size() == 1

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  */
 public record Nest(Region region, long from, long to, long entry, Dim[] dims, long piece) {
     /** The bytes of a plain copy that take about as long as converting one element. */
-    static final int CONVERSION_COST = 8;
+    public static final int CONVERSION_COST = 8;
 
     public static Nest of(Region region) {
         long in = region.isFill() ? 0 : size(region.sourceBits());

@@ -9,23 +9,28 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
 /**
- * Moves a region's pieces along two dims, by loops that take any shape. A conversion goes a tile at a time: it is loaded
+ * Moves pieces along two dims, by loops that take any shape. A conversion goes a tile at a time: it is loaded
  * into arrays, taken through the passes, and stored.
  *
  * @param passes null for a copy or a fill
+ * @param fills whether the source is a fill's pattern
  */
-public record Plane(Task task, Nest nest, Passes passes, MemorySegment source, MemorySegment target) {
+public record Plane(Task task, Passes passes, long piece, boolean fills, MemorySegment source, MemorySegment target) {
+    public Plane(Task task, Nest nest, Passes passes, MemorySegment source, MemorySegment target) {
+        this(task, passes, nest.piece(), nest.region().isFill(), source, target);
+    }
+
     /** {@code entry} is the scale's entry for the first piece. */
     public void move(long from, long to, long entry, Dim down, Dim along) {
         if (passes != null) {
             convert(from, to, entry, down, along);
-        } else if (nest.region().isFill() && nest.piece() > Copier.PATTERN_BYTES) {
+        } else if (fills && piece > Copier.PATTERN_BYTES) {
             for (long i = 0; i < down.extent() * along.extent(); i++) {
                 long at = to + i / along.extent() * down.target() + i % along.extent() * along.target();
-                Copier.fill(source, target, at, nest.piece());
+                Copier.fill(source, target, at, piece);
             }
         } else {
-            Copier.copy(source, from, target, to, nest.piece(), down, along);
+            Copier.copy(source, from, target, to, piece, down, along);
         }
     }
 

@@ -15,8 +15,10 @@ public interface Sweep {
 
     void run(Task task, long from, long to);
 
-    /** What {@link #run} writes, for pictures of targets whose elements are whole bytes. */
-    Stream<Stretch> written(long from, long to);
+    /** What {@link #run} writes, for the picture of a join, a pad or ndtri whose elements are whole bytes. */
+    default Stream<Stretch> written(long from, long to) {
+        throw new IllegalArgumentException(routines().toList() + " has no picture of its tiles");
+    }
 
     /** The names of the loops that it uses. */
     Stream<String> routines();

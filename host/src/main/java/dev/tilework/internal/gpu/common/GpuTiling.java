@@ -6,13 +6,23 @@ import dev.tilework.internal.gpu.convert.DenseConvert;
 import dev.tilework.internal.gpu.convert.Strips;
 import dev.tilework.internal.gpu.copy.Pieces;
 import dev.tilework.internal.gpu.copy.Runs;
+import dev.tilework.internal.gpu.lookup.RowBands;
 import dev.tilework.internal.gpu.ndtri.DenseNdtri;
 import dev.tilework.internal.gpu.resample.Resamplings;
 import dev.tilework.internal.gpu.sheet.Sheets;
 
 /** CUDA's ways of moving. Each names its kernel, and the bindings write that kernel's parameters from it. */
 public sealed interface GpuTiling extends Tiling
-        permits GpuTiling.Nothing, Pieces, Runs, Rectangles, Sheets, DenseNdtri, DenseConvert, Strips, Resamplings {
+        permits GpuTiling.Nothing,
+                Pieces,
+                Runs,
+                Rectangles,
+                Sheets,
+                DenseNdtri,
+                DenseConvert,
+                Strips,
+                Resamplings,
+                RowBands {
     /** No work. */
     record Nothing() implements GpuTiling {
         @Override

@@ -27,6 +27,10 @@ public final class Kernel {
     public static final int LANES = 4;
     public enum Mode { UNITS, SHIFT, FILL }
     public static final int FILL_FLAG = 1 << 31;
+    public static final int LOOKUP_BATCH = 8;
+    public enum Choosing { BY_STRIDE, BY_NOTHING, BY_INDEX, BY_ONE_HOT, BY_SPAN }
+    public static final int FAULT_ADDRESS_BITS = 40;
+    public static final int FAULT_NUMBER_BITS = 22;
     public static final int PIXELS = 4;
     public static final int YUV_BITS = 20;
     public enum PixelFormat { FLOAT_PIXEL, ONE_BYTE, TWO_BYTES, THREE_BYTES, FOUR_BYTES, YUV_PIXEL }

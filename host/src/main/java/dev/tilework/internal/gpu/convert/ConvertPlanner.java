@@ -68,7 +68,8 @@ public final class ConvertPlanner {
         for (Region region : parts) {
             strips.add(
                     switch (region.source()) {
-                        case Source.Resampled _ -> throw new IllegalStateException("pictures have their own planner");
+                        case Source.Resampled _, Source.Indexed _ ->
+                            throw new IllegalStateException("pictures and lookups have their own planners");
                         case Source.Filled _ -> fill(region, phases);
                         case Source.Strided _ ->
                             region.isCopy()

@@ -19,12 +19,25 @@ public final class Programs {
         for (Region region : move.regions()) {
             wide |= region.source() instanceof Source.Resampled resampled
                     && longestStride(region, resampled.picture()) > Integer.MAX_VALUE;
-            if (region.converts() && !lowered.containsKey(region.steps())) {
-                lowered.put(region.steps(), Lowering.of(region.steps()));
+            if (region.converts()) {
                 wide |= Math.max(region.sourceBits(), region.targetBits()) > Integer.SIZE;
-                for (Instruction instruction : of(region)) {
-                    wide |= instruction.isWide();
-                }
+                add(region.steps());
+            }
+            if (region.source() instanceof Source.Indexed indexed) {
+                List<Step> after = region.steps()
+                        .subList(indexed.gapAfter(), region.steps().size());
+                add(region.steps().subList(0, indexed.gapAfter()));
+                add(after);
+                wide |= !after.isEmpty() && after.getFirst().from().bits() > Integer.SIZE;
+            }
+        }
+    }
+
+    private void add(List<Step> steps) {
+        if (!lowered.containsKey(steps)) {
+            lowered.put(steps, Lowering.of(steps));
+            for (Instruction instruction : of(steps)) {
+                wide |= instruction.isWide();
             }
         }
     }
@@ -41,7 +54,12 @@ public final class Programs {
 
     /** Empty for a copy or a fill. */
     public List<Instruction> of(Region region) {
-        return lowered.getOrDefault(region.steps(), List.of());
+        return of(region.steps());
+    }
+
+    /** For the steps of a region, or those on one side of its gaps. */
+    public List<Instruction> of(List<Step> steps) {
+        return lowered.getOrDefault(steps, List.of());
     }
 
     /** The width of the registers that hold elements between steps, or 0 if there are no steps. */

@@ -1,0 +1,111 @@
+package dev.tilework.internal.cpu.jit;
+
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.TypeKind;
+import java.lang.foreign.MemorySegment;
+
+/** Copies pieces whose positions on both sides come from lists. */
+public final class Scatter {
+    // How a loop moves a piece: as a word, as two halves that may overlap, or by the JVM's copy of one length or of
+    // each piece's own. The logarithm of the word's or the half's size is added.
+    private static final int WORD = 0;
+    private static final int HALVES = 8;
+    private static final int LIBRARY = 16;
+    private static final int RAGGED = 24;
+
+    /** By form and kinds of memory. Threads may race, and define a loop twice. */
+    private static final ScatterLoop[] LOOPS = new ScatterLoop[(RAGGED + 1) * LoopCode.KINDS * LoopCode.KINDS];
+
+    /** Public for the generated classes. */
+    public interface ScatterLoop {
+        void copy(
+                MemorySegment in,
+                long inBase,
+                long[] from,
+                MemorySegment out,
+                long outBase,
+                long[] to,
+                long bytes,
+                long[] lengths,
+                int count);
+    }
+
+    private Scatter() {}
+
+    /** Pieces of one length, whose positions count from a base on each side. */
+    public static void copy(
+            MemorySegment in,
+            long inBase,
+            long[] from,
+            MemorySegment out,
+            long outBase,
+            long[] to,
+            long piece,
+            int count) {
+        int form = piece <= Long.BYTES && Long.bitCount(piece) == 1
+                ? WORD + Long.numberOfTrailingZeros(piece)
+                : piece <= Row.MAX_WORD_BYTES ? HALVES + Long.SIZE - 1 - Long.numberOfLeadingZeros(piece - 1) : LIBRARY;
+        if (count > 0) {
+            loop(form, in, out).copy(in, inBase, from, out, outBase, to, piece, null, count);
+        }
+    }
+
+    /** Pieces that each have their own length. */
+    public static void copy(MemorySegment in, long[] from, MemorySegment out, long[] to, long[] lengths, int count) {
+        if (count > 0) {
+            loop(RAGGED, in, out).copy(in, 0, from, out, 0, to, 0, lengths, count);
+        }
+    }
+
+    private static ScatterLoop loop(int form, MemorySegment in, MemorySegment out) {
+        int inKind = LoopCode.kindOf(in);
+        int outKind = LoopCode.kindOf(out);
+        int key = (form * LoopCode.KINDS + inKind) * LoopCode.KINDS + outKind;
+        ScatterLoop loop = LOOPS[key];
+        if (loop == null) {
+            loop = LoopCode.define(ScatterLoop.class, code -> write(code, form & -8, 1 << form % 8, inKind, outKind));
+            LOOPS[key] = loop;
+        }
+        return loop;
+    }
+
+    private static void write(CodeBuilder code, int form, int size, int inKind, int outKind) {
+        int in = LoopCode.keepSegment(code.aload(code.parameterSlot(0)), inKind);
+        int out = LoopCode.keepSegment(code.aload(code.parameterSlot(3)), outKind);
+        int bytes = code.parameterSlot(6);
+        LoopCode.repeat(code, code.parameterSlot(8), code::iconst_1, turn -> {
+            int from = position(code, 1, turn);
+            int to = position(code, 4, turn);
+            if (form == RAGGED) {
+                code.aload(code.parameterSlot(7)).iload(turn).laload().lstore(bytes);
+            }
+            if (form >= LIBRARY) {
+                LoopCode.copy(code, in, () -> code.lload(from), out, () -> code.lload(to), () -> code.lload(bytes));
+            }
+            TypeKind word = LoopCode.word(Math.min(size, Long.BYTES));
+            for (int at = form == HALVES ? -size : 0; form < LIBRARY && at < size; at += Math.min(size, Long.BYTES)) {
+                Runnable source = at(code, from, at);
+                LoopCode.store(code, out, word, at(code, to, at), () -> LoopCode.load(code, in, word, source));
+            }
+        });
+    }
+
+    /** A new local with a base, which is this parameter, plus the turn's element of the list that follows it. */
+    private static int position(CodeBuilder code, int base, int turn) {
+        code.lload(code.parameterSlot(base))
+                .aload(code.parameterSlot(base + 1))
+                .iload(turn)
+                .laload()
+                .ladd();
+        return LoopCode.keep(code, TypeKind.LONG);
+    }
+
+    /** A negative offset counts from the piece's end. */
+    private static Runnable at(CodeBuilder code, int position, long offset) {
+        return () -> (offset < 0 ? code.lload(code.parameterSlot(6)) : code.lconst_0())
+                .loadConstant(offset)
+                .ladd()
+                .lload(position)
+                .ladd();
+    }
+}

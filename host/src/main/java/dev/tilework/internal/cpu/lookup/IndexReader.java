@@ -1,0 +1,139 @@
+package dev.tilework.internal.cpu.lookup;
+
+import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.jit.Dim;
+import dev.tilework.internal.cpu.tile.Passes;
+import dev.tilework.internal.cpu.walk.Plane;
+import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.move.IndexedDim;
+import dev.tilework.internal.move.Lookup;
+import dev.tilework.internal.move.Offsets;
+import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Source;
+import dev.tilework.internal.move.Step;
+import dev.tilework.internal.number.ElementType;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Reads an indexed region's indices and bits, for one tile of rows at a time. */
+public final class IndexReader {
+    /** A loop over fewer rows spends its time starting. */
+    private static final int LONG_DIM = 64;
+
+    private final Source.Indexed source;
+    private final Offsets start;
+
+    /** The dim that a tile's rows follow, and the others on which indices or bits change. */
+    final IndexedDim rows;
+
+    private final List<IndexedDim> outer = new ArrayList<>();
+
+    /** Null for indices that are 64 bits wide already. */
+    private final Passes widening;
+
+    public IndexReader(Region region, Source.Indexed source) {
+        this.source = source;
+        start = Offsets.startOf(region);
+        IndexedDim.of(region).stream().filter(dim -> !dim.isPlain()).forEach(outer::add);
+        rows = take(outer, LONG_DIM);
+        ElementType type = source.lookup() == null
+                ? ElementType.INT64
+                : source.lookup().indices().type();
+        widening = type.bits() == Long.SIZE ? null : new Passes(List.of(new Step.Cast(type, ElementType.INT64)));
+    }
+
+    /** Removes the innermost dim that has so many indices or, if there is none, the longest. */
+    static IndexedDim take(List<IndexedDim> dims, long enough) {
+        int best = dims.size() - 1;
+        for (int dim = best - 1; dim >= 0 && dims.get(best).extent() < enough; dim--) {
+            best = dims.get(dim).extent() > dims.get(best).extent() ? dim : best;
+        }
+        return best < 0 ? IndexedDim.ONE : dims.remove(best);
+    }
+
+    /** The most rows in a tile, whose bits must fit their list. */
+    int height() {
+        return Math.clamp(
+                (long) Long.SIZE * Lists.ROWS / Math.max(Math.abs(rows.step().position()), 1), 1, Lists.ROWS);
+    }
+
+    /** Throws for the first index that is out of range and not under a null. Offsets are checked before their op is made. */
+    public void check(Task task) {
+        Lookup lookup = source.lookup();
+        if (lookup == null || lookup instanceof Lookup.Spans) {
+            return;
+        }
+        Lists lists = Lists.of(task);
+        for (long number = 0, count = IndexedDim.count(outer); number < count; number++) {
+            Offsets first = IndexedDim.place(start, outer, number);
+            for (long row = 0; row < rows.extent(); row += height()) {
+                Offsets at = first.plus(rows.step(), row);
+                int height = (int) Math.min(height(), rows.extent() - row);
+                readIndices(task, at.index(), rows.step().index(), height, lists.indexMemory);
+                if (anyOutside(lists.indices, height, lookup.least(), lookup.length() - 1)) {
+                    refuse(task, lists, at, height);
+                }
+            }
+        }
+    }
+
+    private static boolean anyOutside(long[] indices, int count, long least, long greatest) {
+        long signs = 0;
+        for (int i = 0; i < count; i++) {
+            signs |= (indices[i] - least) | (greatest - indices[i]);
+        }
+        return signs < 0;
+    }
+
+    private void refuse(Task task, Lists lists, Offsets at, int height) {
+        Lookup lookup = source.lookup();
+        int nulls = readNulls(task, at, height, lists);
+        for (int row = 0, next = 0; row < height; row++) {
+            long index = lists.indices[row];
+            if (next < nulls && lists.nulls[next] == row) {
+                next++;
+            } else if (index < lookup.least() || index >= lookup.length()) {
+                throw new IllegalArgumentException(
+                        lookup.refusal(at.index() + row * rows.step().index(), index));
+            }
+        }
+    }
+
+    /** As longs. The position and the stride count indices. */
+    void readIndices(Task task, long position, long stride, int count, MemorySegment into) {
+        int operand = source.indices().operand();
+        long size = source.lookup().indices().type().wholeBytes();
+        new Plane(task, widening, Long.BYTES, false, task.memory(operand), into)
+                .move(task.offset(operand) + position * size, 0, 0, Dim.ONE, new Dim(count, stride * size, Long.BYTES));
+    }
+
+    /** Lists the rows whose bit is 0, in order, and returns their count. */
+    int readNulls(Task task, Offsets at, int height, Lists lists) {
+        if (!source.hasBitmap()) {
+            return 0;
+        }
+        long stride = rows.step().position();
+        long last = at.position() + (height - 1) * stride;
+        long firstByte = Math.min(at.position(), last) >> 3;
+        int operand = source.positions().operand();
+        long bytes = (Math.max(at.position(), last) >> 3) + 1 - firstByte;
+        Copier.copy(task.memory(operand), task.offset(operand) + firstByte, lists.bitMemory, 0, bytes);
+        int firstBit = (int) (at.position() - Byte.SIZE * firstByte);
+        int count = 0;
+        for (int word = 0; stride == 1 && word * Long.SIZE < firstBit + height; word++) {
+            for (long absent = ~lists.bits[word]; absent != 0; absent &= absent - 1) {
+                int row = word * Long.SIZE + Long.numberOfTrailingZeros(absent) - firstBit;
+                if (row >= 0 && row < height) {
+                    lists.nulls[count++] = row;
+                }
+            }
+        }
+        for (int row = 0; stride != 1 && row < height; row++) {
+            int bit = (int) (firstBit + row * stride);
+            lists.nulls[count] = row;
+            count += (int) (~lists.bits[bit >> 6] >>> bit) & 1;
+        }
+        return count;
+    }
+}

@@ -1,0 +1,33 @@
+package dev.tilework.internal.cpu.lookup;
+
+import dev.tilework.internal.cpu.walk.Task;
+import java.lang.foreign.MemorySegment;
+
+/** A thread's lists for one tile of rows. */
+final class Lists {
+    static final int ROWS = 1024;
+
+    /** Never written: every piece of a fill starts at the start of its pattern. */
+    static final long[] ZEROS = new long[2 * ROWS];
+
+    final long[] indices = new long[ROWS];
+    final long[] ends = new long[ROWS];
+    final MemorySegment indexMemory = MemorySegment.ofArray(indices);
+    final MemorySegment endMemory = MemorySegment.ofArray(ends);
+
+    final long[] bits = new long[ROWS + 1];
+    final MemorySegment bitMemory = MemorySegment.ofArray(bits);
+
+    /** The rows whose bit is 0. */
+    final int[] nulls = new int[ROWS];
+
+    // A row of a batch has up to two pieces of each kind.
+    final long[] from = new long[2 * ROWS];
+    final long[] to = new long[2 * ROWS];
+    final long[] lengths = new long[2 * ROWS];
+    final long[] staged = new long[2 * ROWS];
+
+    static Lists of(Task task) {
+        return task.scratch().kept(Lists.class, Lists::new);
+    }
+}

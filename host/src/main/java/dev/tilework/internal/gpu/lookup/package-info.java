@@ -1,0 +1,2 @@
+/** Plans the launch of lookup.cuh, for moves with indices or nulls. Start at {@code LookupPlanner}. */
+package dev.tilework.internal.gpu.lookup;

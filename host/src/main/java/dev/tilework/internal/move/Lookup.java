@@ -1,0 +1,88 @@
+package dev.tilework.internal.move;
+
+import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.Fill;
+
+/** What an element makes of its index. Each device switches over these, with no default. */
+public sealed interface Lookup {
+    Indices indices();
+
+    /** The indices that are allowed end before this. */
+    long length();
+
+    /** What stands for an element of a table, or null if there is a table. */
+    Fill one();
+
+    /** How far one index moves in the table. */
+    default long stride() {
+        return 0;
+    }
+
+    /** How far one index moves among a scale's entries. */
+    default long entryStride() {
+        return 0;
+    }
+
+    /** The least index that is allowed. */
+    default long least() {
+        return 0;
+    }
+
+    /** Why the index at a position in the memory of the indices is refused. */
+    String refusal(long position, long value);
+
+    /** A gather: the index is that of an axis of a table, and counts from its end if it is negative. */
+    record Rows(Indices indices, long length, long stride, long entryStride) implements Lookup {
+        @Override
+        public Fill one() {
+            return null;
+        }
+
+        @Override
+        public long least() {
+            return indices.type().kind() == ElementType.Kind.SIGNED ? -length : 0;
+        }
+
+        @Override
+        public String refusal(long position, long value) {
+            return "gather: index " + indices.text(value) + " at position " + indices.placeOf(position)
+                    + " is out of range for an axis of length " + length
+                    + (length == 0 ? "" : "; use " + least() + " to " + (length - 1));
+        }
+    }
+
+    /** An element is {@code one} if its position in the source equals its index, and else zero. Nothing lies at those positions. */
+    record OneHot(Indices indices, long length, Fill one) implements Lookup {
+        @Override
+        public String refusal(long position, long value) {
+            return "oneHot: index " + indices.text(value) + " at position " + indices.placeOf(position)
+                    + " is out of range for a depth of " + length + "; use 0 to " + (length - 1);
+        }
+    }
+
+    /**
+     * Items of a padded batch: the index and the one after it are where an item starts and ends on an axis of the table, which has
+     * this length.
+     */
+    record Spans(Indices indices, long length, long stride, long entryStride, Fill one, Fit fit, boolean truncates)
+            implements Lookup {
+        @Override
+        public String refusal(long position, long value) {
+            return refusal(indices, position, value, length);
+        }
+
+        /** Why the item that starts at a position in the memory of the offsets is refused. */
+        public String tooLong(long position, long own) {
+            return "collate: input " + indices.placeOf(position) + " has length " + own + ", over the batch's "
+                    + fit.length() + "; raise that, or allow truncation with truncateOn";
+        }
+
+        /** Why an offset is refused, before the batch has a length. */
+        public static String refusal(Indices offsets, long position, long value, long length) {
+            return "collate: offset " + offsets.text(value) + " at position " + offsets.placeOf(position)
+                    + (value < 0 || value > length
+                            ? " is out of range for " + length + " values; use 0 to " + length
+                            : " is below the one before it; offsets must not go backward");
+        }
+    }
+}
