@@ -23,12 +23,13 @@ inline u32 blockIndex() { return machine::block; }
 inline u32 gridBlocks() { return machine::blocks; }
 inline void barrier() { machine::barrier(); }
 inline u32 shuffle(u32 value, u32 lane) { return machine::exchange(value)[lane]; }
-inline u32 countLanes(bool vote) {
+inline u32 lanesWith(bool vote) {
   const u32* votes = machine::exchange(vote);
-  u32 count = 0;
-  for (u32 lane = 0; lane < 32; lane++) count += votes[lane];
-  return count;
+  u32 lanes = 0;
+  for (u32 lane = 0; lane < 32; lane++) lanes |= votes[lane] << lane;
+  return lanes;
 }
+inline u32 countLanes(bool vote) { return std::popcount(lanesWith(vote)); }
 
 template <typename T>
 T load(u64 address) {
@@ -80,6 +81,7 @@ inline u32 permuteBytes(u32 low, u32 high, u32 selector) {
   for (u32 i = 0; i < 4; i++) result |= u32(u8((u64(high) << 32 | low) >> 8 * (selector >> 4 * i & 7))) << 8 * i;
   return result;
 }
+inline u32 countBits(u32 value) { return std::popcount(value); }
 inline u32 leadingZeros(u32 value) { return std::countl_zero(value); }
 inline u32 leadingZeros(u64 value) { return std::countl_zero(value); }
 inline float fused(float a, float b, float c) { return std::fma(a, b, c); }

@@ -27,6 +27,8 @@ module dev.tilework {
             dev.tilework.cuda;
     exports dev.tilework.internal.gpu.ndtri to
             dev.tilework.cuda;
+    exports dev.tilework.internal.gpu.reduce to
+            dev.tilework.cuda;
     exports dev.tilework.internal.gpu.resample to
             dev.tilework.cuda;
     exports dev.tilework.internal.gpu.sheet to

@@ -41,7 +41,8 @@ DEVICE u32 gridBlocks() { return gridDim.x; }
 DEVICE void barrier() { __syncthreads(); }
 DEVICE void warpBarrier() { __syncwarp(); }
 DEVICE u32 shuffle(u32 value, u32 lane) { return __shfl_sync(~0u, value, lane); }
-DEVICE u32 countLanes(bool vote) { return __popc(__ballot_sync(~0u, vote)); }
+DEVICE u32 lanesWith(bool vote) { return __ballot_sync(~0u, vote); }
+DEVICE u32 countLanes(bool vote) { return __popc(lanesWith(vote)); }
 
 template <typename T>
 DEVICE T load(u64 address) {
@@ -146,6 +147,7 @@ DEVICE u64 addProduct(u64 base, i32 a, i32 b) {
 DEVICE u32 multiplyHigh(u32 a, u32 b) { return __umulhi(a, b); }
 DEVICE u32 funnelRight(u32 low, u32 high, u32 bits) { return __funnelshift_r(low, high, bits); }
 DEVICE u32 permuteBytes(u32 low, u32 high, u32 selector) { return __byte_perm(low, high, selector); }
+DEVICE u32 countBits(u32 value) { return __popc(value); }
 DEVICE u32 leadingZeros(u32 value) { return __clz(value); }
 DEVICE u32 leadingZeros(u64 value) { return __clzll(value); }
 DEVICE float fused(float a, float b, float c) { return __fmaf_rn(a, b, c); }

@@ -26,84 +26,105 @@ EXPORTED struct SpanFit {
 EXPORTED constexpr u32 FAULT_ADDRESS_BITS = 40;
 EXPORTED constexpr u32 FAULT_NUMBER_BITS = 22;
 
+DEVICE u32 unsignedOf(i32 value) { return value; }
+DEVICE u64 unsignedOf(i64 value) { return value; }
+
+// Where a batch's indices lie.
+struct IndexList {
+  u64 address;
+  i32 step;
+  u32 bytes;
+  bool isSigned;
+
+  // An index that does not fit a Row becomes one that is out of range.
+  template <typename Row>
+  DEVICE void read(Row (&rows)[LOOKUP_BATCH], i64 shift = 0) const {
+    u64 first = opaque(address + shift);
+    if (bytes == 8) {
+      i64 wide[LOOKUP_BATCH];
+      EACH_ROW(k) wide[k] = load<i64>(addProduct(first, k, step));
+      EACH_ROW(k) rows[k] = Row(wide[k]) == wide[k] ? Row(wide[k]) : Row(1u << 31);
+    } else if (bytes == 4) {
+      EACH_ROW(k) rows[k] = load<i32>(addProduct(first, k, step));
+    } else if (bytes == 2) {
+      EACH_ROW(k) rows[k] = load<short>(addProduct(first, k, step));
+    } else {
+      EACH_ROW(k) rows[k] = load<signed char>(addProduct(first, k, step));
+    }
+    if (!isSigned && bytes < sizeof(Row)) EACH_ROW(k) rows[k] &= (u64(1) << 8 * bytes) - 1;
+  }
+};
+
+DEVICE u64 indexAt(u64 address, u32 bytes, bool isSigned) {
+  u64 bits = bytes == 8   ? load<u64>(address)
+             : bytes == 4 ? load<u32>(address)
+             : bytes == 2 ? load<u16>(address)
+                          : load<u8>(address);
+  u32 unused = 64 - 8 * bytes;
+  return isSigned ? i64(bits << unused) >> unused : bits;
+}
+
 // Threads may race here. Each stores its whole report at once, so any that wins is true.
-RARELY_CALLED void reportFault(u64 slot, u64 value, u64 address, u32 number, bool tooLong) {
+DEVICE void reportFault(u64 slot, u64 value, u64 address, u32 number, bool tooLong) {
   u64 flags = (2 + tooLong) << FAULT_NUMBER_BITS | number;
   u64 where = flags << FAULT_ADDRESS_BITS | address << (64 - FAULT_ADDRESS_BITS) >> (64 - FAULT_ADDRESS_BITS);
   store(slot, Vector{{u32(value), u32(value >> 32), u32(where), u32(where >> 32)}});
 }
 
-// Where a batch's indices lie. Those from `count` on read as 0.
-struct IndexList {
-  u64 address;
-  i32 step, count;
-  u32 bytes;
-  bool isSigned;
-
-  template <typename Unit, typename Signed>
-  DEVICE void readAs(i64 (&indices)[LOOKUP_BATCH], i64 shift) const {
-    u32 raw[LOOKUP_BATCH] = {};
-    EACH_ROW(k) loadIfBelow(k, count, Unit(), addProduct(address + shift, k, step), raw[k]);
-    EACH_ROW(k) indices[k] = isSigned ? i64(Signed(raw[k])) : i64(raw[k]);
-  }
-
-  DEVICE void read(i64 (&indices)[LOOKUP_BATCH], i64 shift = 0) const {
-    if (bytes == 4) return readAs<u32, i32>(indices, shift);
-    if (bytes == 2) return readAs<u16, short>(indices, shift);
-    if (bytes == 1) return readAs<u8, signed char>(indices, shift);
-    u64 raw[LOOKUP_BATCH] = {};
-    EACH_ROW(k) loadIfBelow(k, count, u64(), addProduct(address + shift, k, step), raw[k]);
-    EACH_ROW(k) indices[k] = raw[k];
-  }
-
-  // Selects, since indexing would move the batch to local memory.
-  DEVICE static i64 pick(const i64 (&indices)[LOOKUP_BATCH], u32 row) {
-    i64 picked = 0;
-    EACH_ROW(k) picked = k == i32(row) ? indices[k] : picked;
-    return picked;
-  }
-};
-
-// Each of these gives a bit for every row that must not be read. Those of `ignored` are not reported.
-DEVICE u32 chooseRows(const IndexList& list, const Choice& choice, bool wraps, u32 ignored, u64 fault,
-                      i64 (&rows)[LOOKUP_BATCH]) {
+// Both of these set rows that are safe to read, whatever the indices are. `ignored` has a bit for each row whose index
+// may be bad.
+template <typename Row>
+DEVICE void chooseRows(const IndexList& list, const Choice& choice, bool wraps, u32 ignored, u64 fault,
+                       Row (&rows)[LOOKUP_BATCH]) {
   list.read(rows);
-  u64 lift = wraps && list.isSigned ? choice.length : 0;
-  u32 bad = 0;
-  EACH_ROW(k) bad |= u32(u64(rows[k]) + lift >= choice.length + lift) << k;
-  if (bad & ~ignored) {
-    u32 row = 31 - leadingZeros(bad & ~ignored);
-    reportFault(fault, IndexList::pick(rows, row), addProduct(list.address, row, list.step), choice.number, false);
+  Row lift = wraps && list.isSigned ? choice.length : 0, length = choice.length;
+  bool anyBad = false;
+  EACH_ROW(k) {
+    Row row = rows[k] < 0 ? rows[k] + lift : rows[k];
+    bool bad = unsignedOf(row) >= unsignedOf(length);
+    anyBad |= bad, rows[k] = bad ? 0 : row;
   }
-  EACH_ROW(k) rows[k] += rows[k] < 0 ? lift : 0;
-  return bad;
+  ROLLED for (u32 k = 0; anyBad && k < LOOKUP_BATCH; k++) {
+    u64 address = addProduct(list.address, k, list.step), index = indexAt(address, list.bytes, list.isSigned);
+    if (!(ignored >> k & 1) && index + lift >= choice.length + lift)
+      reportFault(fault, index, address, choice.number, false);
+  }
 }
 
-// `position` is the first row's in its padded item.
-DEVICE u32 chooseSpans(const IndexList& list, const Choice& choice, const SpanFit& fit, i64 position, i32 positionStep,
-                       u32 ignored, u64 fault, i64 (&rows)[LOOKUP_BATCH]) {
-  i64 ends[LOOKUP_BATCH];
+// `position` is the first row's in its padded item. The result has a bit for each row that is padding.
+template <typename Row>
+DEVICE u32 chooseSpans(const IndexList& list, const Choice& choice, const SpanFit& fit, Row position, i32 positionStep,
+                       bool hasTable, u64 fault, Row (&rows)[LOOKUP_BATCH]) {
+  Row ends[LOOKUP_BATCH], length = choice.length, room = fit.length, head = fit.head, longest = fit.longest;
   list.read(rows);
   list.read(ends, fit.next);
-  u32 bad = 0, padding = 0;
-  EACH_ROW(k)
-  bad |= u32(u64(ends[k]) > choice.length || u64(rows[k]) > u64(ends[k]) || u64(ends[k] - rows[k]) > fit.longest) << k;
-  if (bad & ~ignored) {
-    u32 row = 31 - leadingZeros(bad & ~ignored);
-    u64 start = IndexList::pick(rows, row), end = IndexList::pick(ends, row);
-    u64 address = addProduct(list.address, row, list.step);
-    bool tooLong = start <= end && end <= choice.length, early = start > choice.length;
-    reportFault(fault,
-                tooLong ? end - start
-                : early ? start
-                        : end,
-                address + (tooLong || early ? 0 : fit.next), choice.number, tooLong);
-  }
+  auto farthest = unsignedOf(Row(0)), widest = farthest;
   EACH_ROW(k) {
-    u64 own = ends[k] - rows[k], kept = least(own, fit.length);
-    u64 at = addProduct(position, k, positionStep) - ((fit.length - kept) * fit.halvesBefore >> 1);
-    padding |= u32(at >= kept) << k;
-    rows[k] += at + (at >= fit.head ? own - kept : 0);
+    farthest = most(farthest, most(unsignedOf(rows[k]), unsignedOf(ends[k])));
+    widest = most(widest, unsignedOf(Row(ends[k] - rows[k])));
   }
-  return bad | padding;
+  if (farthest > unsignedOf(length) || widest > unsignedOf(longest)) {
+    ROLLED for (u32 k = 0; k < LOOKUP_BATCH; k++) {
+      u64 address = addProduct(list.address, k, list.step), start = indexAt(address, list.bytes, list.isSigned);
+      u64 end = indexAt(address + fit.next, list.bytes, list.isSigned);
+      bool early = start > choice.length, late = end < start || end > choice.length, tooLong = !early && !late;
+      if (tooLong && end - start <= fit.longest) continue;
+      reportFault(fault,
+                  early  ? start
+                  : late ? end
+                         : end - start,
+                  address + (late && !early ? fit.next : 0), choice.number, tooLong);
+    }
+    EACH_ROW(k) rows[k] = ends[k] = 0;
+  }
+  Row kept[LOOKUP_BATCH], at[LOOKUP_BATCH];
+  EACH_ROW(k) kept[k] = least<Row>(ends[k] - rows[k], room), at[k] = position + k * positionStep;
+  if (fit.halvesBefore) EACH_ROW(k) at[k] -= unsignedOf(Row(room - kept[k])) * fit.halvesBefore >> 1;
+  u32 padding = 0;
+  EACH_ROW(k) padding |= u32(unsignedOf(at[k]) >= unsignedOf(kept[k])) << k;
+  if (hasTable) {
+    EACH_ROW(k)
+    rows[k] = unsignedOf(at[k]) >= unsignedOf(kept[k]) ? 0 : (at[k] >= head ? ends[k] - kept[k] : rows[k]) + at[k];
+  }
+  return padding;
 }

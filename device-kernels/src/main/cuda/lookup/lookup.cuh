@@ -1,6 +1,6 @@
-// Moves with indices or nulls, and the plain regions beside them. Regions that lie side by side form a band of rows. A
-// thread keeps one column of its band, and takes batches of rows: their indices and bits first, and then the values
-// that those choose.
+// Moves with indices or nulls, and the plain regions beside them. Regions of one kind that lie side by side form a band
+// of rows. A thread keeps one column of its band, and takes batches of rows: their indices and bits first, and then the
+// values that those choose.
 #pragma once
 #include "convert/program.cuh"
 #include "lookup/choice.cuh"
@@ -43,7 +43,9 @@ EXPORTED struct Gap {
   Pattern fill;
 };
 
-// A thread takes `steps` rows that lie 2^shift apart, so that a block's threads cover rows that follow each other.
+// A thread takes `steps` rows that lie 2^shift apart, so that neighbouring threads cover rows that follow each other.
+// No batch is partial: the last threads start early, and write some rows again. With one step, a thread's batch is one
+// row over and over.
 EXPORTED struct RowBand {
   u32 first, end;
   Directory columns;
@@ -51,8 +53,11 @@ EXPORTED struct RowBand {
   u32 rows, steps, shift;
 };
 
+// The grid is cut into rounds, in each of which a band has its warps from `first` to `end`. Bands that share sectors so
+// write them at about the same time.
 EXPORTED struct LookupLaunch {
   Directory bands;
+  Divisor roundWarps;
   u64 fault;
   Table table;
 };
@@ -69,87 +74,84 @@ struct Cursor {
   }
 };
 
-DEVICE u32 nullsOf(u64 bitmap, u64 position, i32 step, i32 count) {
-  u32 bytes[LOOKUP_BATCH] = {}, present = 0;
-  EACH_ROW(k) loadIfBelow(k, count, u8(), bitmap + (addProduct(position, k, step) >> 3), bytes[k]);
+DEVICE u32 nullsOf(u64 bitmap, u64 position, i32 step) {
+  u32 bytes[LOOKUP_BATCH], present = 0;
+  EACH_ROW(k) bytes[k] = load<u8>(bitmap + (addProduct(position, k, step) >> 3));
   EACH_ROW(k) present |= (bytes[k] >> (u32(position) + k * step) % 8 & 1) << k;
-  return ~present;
+  return present ^ ((1 << LOOKUP_BATCH) - 1);
 }
 
-template <typename Word>
-DEVICE void readChosen(u32 bits, u64 source, i32 step, i64 stride, const i64 (&rows)[LOOKUP_BATCH], u32 skipped,
+DEVICE u64 rowAt(u64 first, i32 row, i32 stride) { return addProduct(first, row, stride); }
+DEVICE u64 rowAt(u64 first, i64 row, i64 stride) { return first + row * stride; }
+
+template <typename Word, typename Row>
+DEVICE void readChosen(u32 bits, u64 source, i32 step, Row stride, const Row (&rows)[LOOKUP_BATCH],
                        Word (&values)[LOOKUP_BATCH]) {
   u64 at[LOOKUP_BATCH];
-  EACH_ROW(k) at[k] = addProduct(source, k, step) + rows[k] * stride;
+  EACH_ROW(k) at[k] = rowAt(addProduct(source, k, step), rows[k], stride);
   if (bits == 4) {
-    EACH_ROW(k) loadIfBelow(skipped & 1 << k, 1, u8(), at[k] >> 1, values[k]);
-    EACH_ROW(k) values[k] = values[k] >> 4 * (at[k] & 1) & 15;
-    return;
+    EACH_ROW(k) values[k] = load<u8>(at[k] >> 1) >> 4 * (at[k] & 1) & 15;
+  } else {
+    bySize<Word>(bits / 8, [&](auto unit) { EACH_ROW(k) values[k] = load<decltype(unit)>(at[k]); });
   }
-  bySize<Word>(bits / 8, [&](auto unit) { EACH_ROW(k) loadIfBelow(skipped & 1 << k, 1, unit, at[k], values[k]); });
 }
 
-template <typename Word>
+template <typename Word, typename Row>
 DEVICE void moveBatch(const Reader& table, const BandColumns& own, u32 word, const Cursor& at, const Strides& step,
-                      i32 count, u64 fault) {
-  u32 unused = ~0u << count, absent = own.choosing == BY_NOTHING ? ~0u : 0, skipped = 0;
+                      u64 fault) {
+  u32 absent = own.choosing == BY_NOTHING ? ~0u : 0, byte = own.copies ? at.entry : 0;
   bool chooses = own.choosing >= BY_INDEX;
   u32 gapWord = word + (chooses ? sizeof(Choice) / 8 : 0) + (own.choosing == BY_SPAN ? sizeof(SpanFit) / 8 : 0);
-  if (own.hasBitmap) absent = nullsOf(table.read<u64>(gapWord), at.position, step.position, count);
-  i64 rows[LOOKUP_BATCH] = {};
+  if (own.hasBitmap) absent = nullsOf(table.read<u64>(gapWord), at.position, step.position);
+  Row rows[LOOKUP_BATCH] = {};
   Choice choice = {};
   if (chooses) {
     choice = table.read<Choice>(word);
-    IndexList list{at.indices, step.index, count, own.indexBytes, own.isSigned};
+    IndexList list{at.indices, step.index, own.indexBytes, own.isSigned};
     if (own.choosing == BY_SPAN) {
-      SpanFit fit = table.read<SpanFit>(word + sizeof(Choice) / 8);
-      absent = chooseSpans(list, choice, fit, at.position, step.position, unused, fault, rows);
+      absent = chooseSpans<Row>(list, choice, table.read<SpanFit>(word + sizeof(Choice) / 8), at.position,
+                                step.position, own.hasTable, fault, rows);
     } else {
-      skipped = chooseRows(list, choice, own.choosing == BY_INDEX, unused | absent, fault, rows);
+      chooseRows(list, choice, own.choosing == BY_INDEX, absent, fault, rows);
     }
   }
-  skipped |= absent | unused;
-  Word values[LOOKUP_BATCH] = {};
-  auto byteOf = [&](i32 k) { return own.copies ? at.entry + k * step.entry : 0; };
+  Word values[LOOKUP_BATCH];
   if (own.hasTable) {
-    readChosen(own.fromBits, at.source, step.source, choice.stride, rows, skipped, values);
-  } else if (chooses) {
-    Pattern one = table.read<Pattern>(gapWord + (own.gapBits ? sizeof(Gap) / 8 : 0));
-    EACH_ROW(k) {
-      bool hot = own.choosing == BY_SPAN || u64(rows[k]) == addProduct(at.source, k, step.source);
-      values[k] = hot ? one.at<Word>(byteOf(k), own.fromBits) : 0;
-    }
+    readChosen<Word, Row>(own.fromBits, at.source, step.source, choice.stride, rows, values);
+  } else {
+    Word one =
+        chooses ? table.read<Pattern>(gapWord + (own.gapBits ? sizeof(Gap) / 8 : 0)).at<Word>(byte, own.fromBits) : 0;
+    EACH_ROW(k) values[k] = own.choosing != BY_ONE_HOT || i32(rows[k]) == i32(at.source) + k * step.source ? one : 0;
   }
   // One copy of the interpreter runs the steps before the gaps are filled, and then those after.
-  ROLLED for (u32 turn = 0, program = own.before; turn < 2; turn++, program = own.after) {
-    runProgram<true>(table, program, values, (step.entry | choice.entryStride) == 0, [&](i32 k) {
-      return at.entry + least<i32>(k, count - 1) * step.entry +
-             (skipped >> k & 1 ? 0 : i32(rows[k]) * choice.entryStride);
-    });
-    if (turn == 0 && absent & ~unused) {
-      Pattern fill = table.read<Pattern>(gapWord + 1);
-      EACH_ROW(k) values[k] = absent >> k & 1 ? fill.at<Word>(byteOf(k), own.gapBits) : values[k];
+  ROLLED for (u32 turn = 0, program = own.before;; turn++, program = own.after) {
+    runProgram<true>(table, program, values, (step.entry | choice.entryStride) == 0,
+                     [&](i32 k) { return at.entry + k * step.entry + i32(rows[k]) * choice.entryStride; });
+    if (turn == 0 && absent) {
+      Word fill = table.read<Pattern>(gapWord + 1).at<Word>(byte, own.gapBits);
+      EACH_ROW(k) values[k] = absent & 1 << k ? fill : values[k];
     }
-    if (own.after == NO_PROGRAM) break;
+    if (turn || own.after == NO_PROGRAM) break;
   }
   bySize<Word>(own.toBytes, [&](auto unit) {
-    EACH_ROW(k) storeIfBelow(k, count, unit, addProduct(at.target, k, step.target), values[k]);
+    EACH_ROW(k) store<decltype(unit)>(addProduct(at.target, k, step.target), values[k]);
   });
 }
 
-template <typename Word>
+template <typename Word, typename Row>
 DEVICE void lookUp(const LookupLaunch& launch) {
-  u32 word;
-  RowBand band = Reader(launch.table).find<RowBand>(launch.bands, blockIndex(), word);
-  u32 thread = (blockIndex() - band.first) * FEW_THREADS + threadIndex();
+  u32 warp = blockIndex() * (FEW_THREADS / WARP) + threadIndex() / WARP, round = launch.roundWarps.quotient(warp), word;
+  warp -= round * launch.roundWarps.value;
+  RowBand band = Reader(launch.table).find<RowBand>(launch.bands, warp, word);
+  u32 thread = (round * (band.end - band.first) + warp - band.first) * WARP + laneIndex();
   u32 slot = band.width.quotient(thread), column = thread - slot * band.width.value, turn = slot >> band.shift;
-  u32 row = ((turn * band.steps - turn) << band.shift) + slot;
-  if (row >= band.rows) return;
+  u32 height = band.steps << band.shift;
+  if (u64(turn) * height >= band.rows) return;
   Reader table(launch.table, true);
   BandColumns own = table.find<BandColumns>(band.columns, column, word);
   Cursor at{own.fromBits == 4 ? 2 * own.source + own.secondHalf : own.source, own.target, own.indices, own.position,
             own.entry};
-  at.advance(own.walk, row);
+  at.advance(own.walk, least(turn * height, band.rows - height) + slot - (turn << band.shift));
   word = own.more;
   ROLLED for (u32 rest = column - own.first, dim = 0; dim < own.rank; dim++, word += sizeof(ColumnDim) / 8) {
     ColumnDim next = table.read<ColumnDim>(word);
@@ -157,12 +159,11 @@ DEVICE void lookUp(const LookupLaunch& launch) {
     at.advance(next.strides, rest - above * next.extent.value);
     rest = above;
   }
-  i32 apart = 1 << band.shift;
+  i32 apart = band.steps == 1 ? 0 : 1 << band.shift;
   Strides step{own.walk.source * apart, own.walk.target * apart, own.walk.entry * apart, own.walk.index * apart,
                own.walk.position * apart};
-  ROLLED for (i32 left = least((band.rows - row + apart - 1) >> band.shift, band.steps); left > 0;
-                  left -= LOOKUP_BATCH) {
-    moveBatch<Word>(table, own, word, at, step, least<i32>(left, LOOKUP_BATCH), launch.fault);
-    at.advance(step, LOOKUP_BATCH);
+  ROLLED for (i32 left = band.steps; left > 0; left -= LOOKUP_BATCH) {
+    moveBatch<Word, Row>(table, own, word, at, step, launch.fault);
+    at.advance(step, i32(LOOKUP_BATCH));
   }
 }

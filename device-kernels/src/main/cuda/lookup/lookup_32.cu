@@ -1,3 +1,3 @@
 #include "lookup/lookup.cuh"
 
-KERNEL(lookup_32, LookupLaunch, FEW_THREADS, 4) { lookUp<u32>(launch); }
+KERNEL(lookup_32, LookupLaunch, FEW_THREADS, 5) { lookUp<u32, i32>(launch); }

@@ -4,6 +4,7 @@ import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.View;
+import dev.tilework.internal.op.Reduction;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,7 +21,7 @@ public record Batch(Tensor values, Tensor mask) implements AutoCloseable {
         Arguments.given("Batch", "mask", mask);
     }
 
-    /** How many positions of each item hold data. This and the methods below read the mask, so on a GPU they wait for it. */
+    /** How many positions of each item hold data. This and {@link #unpad} read the mask, so on a GPU they wait for it. */
     public long[] lengths() {
         boolean[] present = present("lengths");
         int width = (int) mask.shape()[1];
@@ -31,20 +32,9 @@ public record Batch(Tensor values, Tensor mask) implements AutoCloseable {
         return lengths;
     }
 
-    /** A new int64 tensor, on the mask's device and of its shape, that numbers each item's data from 0. Padding gets 0. */
+    /** A new int64 tensor, on the mask's device and of its shape, that numbers each item's data from 0. Padding gets 0. A GPU does it with no wait. */
     public Tensor positionIds() {
-        boolean[] present = present("positionIds");
-        int width = (int) mask.shape()[1];
-        long[] ids = new long[present.length];
-        for (int start = 0; start < ids.length; start += width) {
-            long next = 0;
-            for (int i = start; i < start + width; i++) {
-                ids[i] = present[i] ? next++ : 0;
-            }
-        }
-        Tensor result = Tensor.empty(mask.device(), DType.INT64, mask.shape());
-        result.copyFrom(ids);
-        return result;
+        return Reducing.run(Reduction.positionIds(mask.handle.spec()), mask, null, null);
     }
 
     /** For a model's output of shape [items, length, ...], a view of each item without its padding. */

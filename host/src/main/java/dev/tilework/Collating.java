@@ -86,8 +86,8 @@ final class Collating {
                             + Shapes.text(offsets.shape())
                             + "; the values need an axis, and the offsets must be a vector with one more entry than there are items");
         }
-        // A GPU checks the offsets as it reads them, so a batch of a fixed length needs no wait.
-        boolean fixed = values.device().isCuda() && options.length() != CollateOptions.LONGEST;
+        // Each device checks the offsets that it reads, so a batch of a fixed length needs no wait.
+        boolean fixed = options.length() > 0;
         long[] read = fixed ? null : checkedOffsets(offsets, type, shape[0]);
         int longest = 0;
         for (int i = 0; read != null && i < read.length - 1; i++) {

@@ -3,6 +3,7 @@ package dev.tilework;
 import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.move.Reduce;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.Ndtri;
@@ -12,6 +13,7 @@ import dev.tilework.internal.op.Join;
 import dev.tilework.internal.op.Matmul;
 import dev.tilework.internal.op.Operation;
 import dev.tilework.internal.op.Pad;
+import dev.tilework.internal.op.Reduction;
 import dev.tilework.internal.op.Reshape;
 import dev.tilework.internal.runtime.BatchUpload;
 import dev.tilework.internal.runtime.Engine;
@@ -210,6 +212,64 @@ public final class Ops {
         Collate collate =
                 new Collate(false, specs(tensors), Arguments.given("padAndStack", "the collation", collation).options);
         return run(collate, DType.of(collate.results().getFirst().type()), out, tensors);
+    }
+
+    /**
+     * Makes one vector of each item of a model's output: [items, length, width] becomes [items, width], in the same dtype. Only positions whose
+     * mask is nonzero count, whatever lies at the others, and an item with none gives zeros. Sums are in float64.
+     */
+    public static Tensor pool(Tensor input, Tensor mask, Pooling pooling) {
+        return Reducing.run(poolOf(input, mask, pooling), input, mask, null);
+    }
+
+    /** Pool into {@code out}. */
+    public static Tensor pool(Tensor input, Tensor mask, Pooling pooling, Tensor out) {
+        return Reducing.run(poolOf(input, mask, pooling), input, mask, Arguments.given("pool", "out", out));
+    }
+
+    private static Reduction poolOf(Tensor input, Tensor mask, Pooling pooling) {
+        return Reduction.pool(
+                spec("pool", input),
+                Arguments.given("pool", "the mask", mask).handle.spec(),
+                Arguments.given("pool", "the pooling", pooling).kind);
+    }
+
+    /** Scales each vector along an axis of floats to length 1, with no overflow or underflow on the way. A zero vector stays zero. */
+    public static Tensor l2Normalize(Tensor input, int axis) {
+        return Reducing.run(normOf(input, axis), input, null, null);
+    }
+
+    /** Normalises into {@code out}, which may also be exactly the input. */
+    public static Tensor l2Normalize(Tensor input, int axis, Tensor out) {
+        return Reducing.run(normOf(input, axis), input, null, Arguments.given("l2Normalize", "out", out));
+    }
+
+    private static Reduction normOf(Tensor input, int axis) {
+        return Reduction.of("l2Normalize", Reduce.Kind.NORMALIZE, spec("l2Normalize", input), axis);
+    }
+
+    /** The int64 index of the greatest element along an axis, which goes. The first of equals wins, a NaN wins, and an empty axis is an error. */
+    public static Tensor argmax(Tensor input, int axis) {
+        return search("argmax", Reduce.Kind.ARGMAX, input, axis, null);
+    }
+
+    /** Argmax into {@code out}. */
+    public static Tensor argmax(Tensor input, int axis, Tensor out) {
+        return search("argmax", Reduce.Kind.ARGMAX, input, axis, Arguments.given("argmax", "out", out));
+    }
+
+    /** The elements that {@link #argmax} finds, in the same dtype. */
+    public static Tensor max(Tensor input, int axis) {
+        return search("max", Reduce.Kind.MAX, input, axis, null);
+    }
+
+    /** Max into {@code out}. */
+    public static Tensor max(Tensor input, int axis, Tensor out) {
+        return search("max", Reduce.Kind.MAX, input, axis, Arguments.given("max", "out", out));
+    }
+
+    private static Tensor search(String op, Reduce.Kind kind, Tensor input, int axis, Tensor out) {
+        return Reducing.run(Reduction.search(op, kind, spec(op, input), axis), input, null, out);
     }
 
     /**

@@ -5,6 +5,7 @@ import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
 import dev.tilework.bench.job.Job;
 import dev.tilework.internal.inspect.Inspector;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -13,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** Checks a whole job against its hand loop, bit for bit, and times the two. */
+/** Checks a whole job against its hand loop, and times the two. */
 public final class JobCases {
     private JobCases() {}
 
@@ -26,7 +27,7 @@ public final class JobCases {
                     .getLast();
             List<ByteBuffer> expected = job.byHand();
             for (int i = 0; i < results.size(); i++) {
-                verify(name, expected.get(i), results.get(i));
+                verify(name, job, expected.get(i), results.get(i));
             }
             Map<String, Object> report = new LinkedHashMap<>();
             report.put("name", name);
@@ -36,7 +37,7 @@ public final class JobCases {
             report.put("checked", true);
             report.putAll(job.facts());
             Optional<Supplier<Tensor>> resident = device.isCuda() ? job.resident(device) : Optional.empty();
-            resident.ifPresent(op -> verify(name, expected.getFirst(), op.get()));
+            resident.ifPresent(op -> verify(name, job, expected.getFirst(), op.get()));
             if (!Harness.isSimulated(device)) {
                 Stopwatch stopwatch = new Stopwatch(device, quick);
                 List<Runnable> calls = new ArrayList<>(List.of(() -> Job.handOver(job.run(device)), job::byHand));
@@ -64,8 +65,9 @@ public final class JobCases {
         }
     }
 
-    private static void verify(String name, ByteBuffer expected, Tensor result) {
-        if (!ByteBuffer.wrap(result.toByteArray()).equals(expected)) {
+    private static void verify(String name, Job job, ByteBuffer expected, Tensor result) {
+        if (!Job.agree(
+                MemorySegment.ofArray(result.toByteArray()), MemorySegment.ofBuffer(expected), job.tolerance())) {
             throw new IllegalStateException(name + " differs from its hand loop");
         }
     }

@@ -10,11 +10,9 @@ import dev.tilework.bench.job.Job;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** The process of one contender. It answers each line of its input with one line, which starts with {@link #REPLY}. */
 public final class ContenderMain {
@@ -85,26 +83,16 @@ public final class ContenderMain {
     }
 
     private Optional<Contender.Trial> checkedJob(String name, boolean intoOut) throws Exception {
-        Optional<Contender.Trial> trial = contender.prepare(Job.named(name, false), threads, intoOut);
+        Job job = Job.named(name, false);
+        Optional<Contender.Trial> trial = contender.prepare(job, threads, intoOut);
         if (trial.isPresent()
-                && !agrees(
-                        trial.get(),
-                        MemorySegment.ofBuffer(Job.named(name, false).byHand().getFirst()))) {
+                && !Job.agree(
+                        trial.get().result(),
+                        MemorySegment.ofBuffer(Job.named(name, false).byHand().getFirst()),
+                        Math.max(trial.get().tolerance(), job.tolerance()))) {
             throw new IllegalStateException(name + " differs from its hand loop");
         }
         return trial;
-    }
-
-    private static boolean agrees(Contender.Trial trial, MemorySegment expected) throws Exception {
-        if (trial.tolerance() == 0) {
-            return trial.result().mismatch(expected) < 0;
-        }
-        float[] got = trial.result().toArray(ValueLayout.JAVA_FLOAT_UNALIGNED);
-        float[] wanted = expected.toArray(ValueLayout.JAVA_FLOAT_UNALIGNED);
-        return IntStream.range(0, wanted.length)
-                        .mapToDouble(i -> Math.abs(got[i] - wanted[i]))
-                        .sum()
-                <= trial.tolerance() * wanted.length;
     }
 
     private Optional<Contender.Trial> checkedCase(String name, boolean intoOut) throws Exception {

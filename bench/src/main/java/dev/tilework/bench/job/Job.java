@@ -2,14 +2,17 @@ package dev.tilework.bench.job;
 
 import dev.tilework.Device;
 import dev.tilework.Tensor;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
-/** A user's whole job, from Java arrays to a model's input: as an example does it, and as a user would by hand. */
+/** A user's whole job, from Java arrays to a model's input, or from its output to an answer: as an example does it, and as a user would by hand. */
 public interface Job {
     List<String> NAMES = List.of(
             "job_letterbox",
@@ -19,7 +22,13 @@ public interface Job {
             "job_images",
             "job_tokens",
             "job_features",
-            "job_features_16");
+            "job_features_16",
+            "job_lookups",
+            "job_histories",
+            "job_sound",
+            "job_pooling",
+            "job_argmax_0",
+            "job_argmax_1");
 
     /** A simulator gets small images. */
     static Job named(String name, boolean simulated) {
@@ -36,8 +45,22 @@ public interface Job {
             case "job_tokens" -> new TokenJob();
             case "job_features" -> new FeatureJob(12_000, false);
             case "job_features_16" -> new FeatureJob(16, true);
-            default -> throw new IllegalArgumentException("there is no job named " + name);
+            default -> scaled(name, 1).orElseThrow(() -> new IllegalArgumentException("there is no job named " + name));
         };
+    }
+
+    /** A job at so many times its usual size, if it has other sizes. */
+    static Optional<ViewJob> scaled(String name, int times) {
+        return Optional.ofNullable(
+                switch (name) {
+                    case "job_lookups" -> new LookupJob(10_000 * times);
+                    case "job_histories" -> new HistoryJob(10_000 * times);
+                    case "job_sound" -> new SoundJob(30 * times);
+                    case "job_pooling" -> new PoolingJob(32 * times);
+                    case "job_argmax_0" -> new ArgmaxJob(8400 * times, 0);
+                    case "job_argmax_1" -> new ArgmaxJob(8400 * times, 1);
+                    default -> null;
+                });
     }
 
     /** The results for the next batch, which the caller closes. */
@@ -45,6 +68,24 @@ public interface Job {
 
     /** The hand loop's results for its next batch. It writes into direct buffers that it made in advance. */
     List<ByteBuffer> byHand();
+
+    /** How far a float32 result may be from the hand loop's, on average. 0 asks for the same bits. */
+    default double tolerance() {
+        return 0;
+    }
+
+    /** Whether two results are equal or, as float32, within a tolerance on average. */
+    static boolean agree(MemorySegment got, MemorySegment expected, double tolerance) {
+        if (tolerance == 0 || got.byteSize() != expected.byteSize()) {
+            return got.mismatch(expected) < 0;
+        }
+        float[] floats = got.toArray(ValueLayout.JAVA_FLOAT_UNALIGNED);
+        float[] wanted = expected.toArray(ValueLayout.JAVA_FLOAT_UNALIGNED);
+        return IntStream.range(0, wanted.length)
+                        .mapToDouble(i -> Math.abs(floats[i] - wanted[i]))
+                        .sum()
+                <= tolerance * wanted.length;
+    }
 
     /** A CPU call into an output that is made once, as the hand loop's is. */
     default Optional<Runnable> intoKeptOutput() {

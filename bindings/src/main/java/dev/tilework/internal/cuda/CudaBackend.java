@@ -18,9 +18,11 @@ import dev.tilework.internal.cuda.launch.Launcher;
 import dev.tilework.internal.gpu.GpuBackend;
 import dev.tilework.internal.gpu.GpuPlanner;
 import dev.tilework.internal.gpu.common.GpuPolicy;
+import dev.tilework.internal.gpu.reduce.LineParts;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Product;
 import dev.tilework.internal.move.Ragged;
+import dev.tilework.internal.move.Reduce;
 import dev.tilework.internal.move.Work;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -144,6 +146,7 @@ public final class CudaBackend implements GpuBackend {
     public Executable prepare(Work work) {
         return switch (work) {
             case Move move -> launcher.prepare(GpuPlanner.launches(move, policy));
+            case Reduce reduce -> launcher.prepare(LineParts.plan(reduce, policy));
             case Product product -> new Multiplication(product, "cublas", this::multiply);
             case Ragged _ -> throw new IllegalStateException("Java rows are collated on the host, and then uploaded");
         };

@@ -17,6 +17,7 @@ import dev.tilework.internal.jvm.Machine;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Product;
 import dev.tilework.internal.move.Ragged;
+import dev.tilework.internal.move.Reduce;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.Work;
@@ -105,6 +106,7 @@ public final class CpuBackend implements Backend {
                         .count();
                 yield new Prepared(CpuPlanner.plan(move, policy), checksOf(move), 4 * rows, this);
             }
+            case Reduce reduce -> new Prepared(CpuPlanner.plan(reduce, policy), List.of(), 0, this);
             case Product product -> {
                 MatmulLoop loop = new MatmulLoop(product);
                 yield new Multiplication(product, "MatmulLoop", (_, operands) -> loop.run(operands));

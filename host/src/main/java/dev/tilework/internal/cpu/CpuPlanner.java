@@ -2,6 +2,7 @@ package dev.tilework.internal.cpu;
 
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Template;
+import dev.tilework.internal.cpu.reduce.Reducer;
 import dev.tilework.internal.cpu.resample.Resampler;
 import dev.tilework.internal.cpu.rows.RowPlanner;
 import dev.tilework.internal.cpu.walk.Run;
@@ -9,18 +10,24 @@ import dev.tilework.internal.cpu.walk.Sweep;
 import dev.tilework.internal.move.Border;
 import dev.tilework.internal.move.Matrix;
 import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.Reduce;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A pure function from a move and a policy to the sweeps that run it.  */
+/** A pure function from work and a policy to the sweeps that run it.  */
 public final class CpuPlanner {
     private CpuPlanner() {}
 
     public static Plan<Schedule> plan(Move move, CpuPolicy policy) {
         Schedule schedule = new Schedule(sweeps(move.regions(), policy), policy);
         return new Plan<>(template(move), schedule, schedule.tasks(), 1, 0);
+    }
+
+    public static Plan<Schedule> plan(Reduce reduce, CpuPolicy policy) {
+        Schedule schedule = new Schedule(List.of(new Reducer(reduce)), policy);
+        return new Plan<>(Template.REDUCE, schedule, schedule.tasks(), 1, 0);
     }
 
     /** Groups each stretch of regions whose spans in the target overlap. */

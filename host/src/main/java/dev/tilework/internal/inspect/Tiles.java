@@ -17,6 +17,7 @@ import dev.tilework.internal.gpu.copy.Pieces;
 import dev.tilework.internal.gpu.copy.Runs;
 import dev.tilework.internal.gpu.lookup.RowBands;
 import dev.tilework.internal.gpu.ndtri.DenseNdtri;
+import dev.tilework.internal.gpu.reduce.LineParts;
 import dev.tilework.internal.gpu.resample.Resamplings;
 import dev.tilework.internal.gpu.sheet.Loop;
 import dev.tilework.internal.gpu.sheet.Sheet;
@@ -65,7 +66,7 @@ final class Tiles {
             }
             case DenseConvert dense ->
                 linear(bytes, dense.region().targetBytes((long) plan.threads() * dense.batch()), plan.blocks());
-            case Resamplings _, RowBands _ ->
+            case Resamplings _, RowBands _, LineParts _ ->
                 throw new IllegalArgumentException(tiling.routine() + " has no picture of its tiles");
             case Strips converted -> each(converted.strips().size(), index -> ofStrip(converted, (int) index));
         };

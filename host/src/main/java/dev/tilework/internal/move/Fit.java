@@ -8,7 +8,12 @@ package dev.tilework.internal.move;
  */
 public record Fit(long length, long head, int halvesBefore) {
     public long kept(long own) {
-        return Math.min(own, length);
+        return least(own, length);
+    }
+
+    /** For two lengths. {@code Math.min} of longs may become a branch, which ragged items would mispredict. */
+    public static long least(long first, long second) {
+        return second + ((first - second) & ((first - second) >> 63));
     }
 
     /** Of the kept elements, those that are the item's first. The others are its last. */

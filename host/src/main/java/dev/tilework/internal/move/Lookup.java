@@ -66,6 +66,16 @@ public sealed interface Lookup {
      */
     record Spans(Indices indices, long length, long stride, long entryStride, Fill one, Fit fit, boolean truncates)
             implements Lookup {
+        /** The distance in memory from one offset to the next. */
+        public long next() {
+            return indices.layout().strides()[0];
+        }
+
+        /** The length that no item may be over. */
+        public long longest() {
+            return truncates ? length : fit.length();
+        }
+
         @Override
         public String refusal(long position, long value) {
             return refusal(indices, position, value, length);

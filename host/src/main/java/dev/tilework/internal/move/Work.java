@@ -1,7 +1,7 @@
 package dev.tilework.internal.move;
 
 /** What an op asks of a device. Each backend switches over these, with no default. */
-public sealed interface Work permits Move, Product, Ragged {
+public sealed interface Work permits Move, Reduce, Product, Ragged {
     /** The unit of weights, which is about what a region takes of the heap. */
     int WEIGHT_BYTES = 256;
 

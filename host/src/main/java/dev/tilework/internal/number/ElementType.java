@@ -13,6 +13,8 @@ public record ElementType(String name, int bits, Kind kind, FloatFormat format) 
     public static final ElementType INT32 = new ElementType("int32", 32, Kind.SIGNED, null);
     public static final ElementType INT64 = new ElementType("int64", 64, Kind.SIGNED, null);
 
+    public static final ElementType BOOL = new ElementType("bool", 8, Kind.BOOL, null);
+
     /** The type of raw memory. */
     public static final ElementType UINT8 = new ElementType("uint8", 8, Kind.UNSIGNED, null);
 

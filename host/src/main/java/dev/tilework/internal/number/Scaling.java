@@ -6,6 +6,7 @@ import java.util.Arrays;
 public final class Scaling {
     private final double[] constants;
     private final int hash;
+    private final int varying;
 
     // Threads may race to make these, and get equal ones.
     private volatile float[][] floatParts;
@@ -15,10 +16,21 @@ public final class Scaling {
     public Scaling(double... constants) {
         this.constants = constants;
         hash = Arrays.hashCode(constants);
+        int differing = 0;
+        for (int i = 3; i < constants.length; i++) {
+            boolean same = Double.doubleToRawLongBits(constants[i]) == Double.doubleToRawLongBits(constants[i - 3]);
+            differing |= same ? 0 : 1 << (i % 3);
+        }
+        varying = differing;
     }
 
     public int entries() {
         return constants.length / 3;
+    }
+
+    /** A bit for each of the three constants that is not the same in all entries. */
+    public int varying() {
+        return varying;
     }
 
     /** One constant, in the constructor's order. */

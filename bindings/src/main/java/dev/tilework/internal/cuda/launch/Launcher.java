@@ -22,6 +22,7 @@ import dev.tilework.internal.gpu.copy.Pieces;
 import dev.tilework.internal.gpu.copy.Runs;
 import dev.tilework.internal.gpu.lookup.RowBands;
 import dev.tilework.internal.gpu.ndtri.DenseNdtri;
+import dev.tilework.internal.gpu.reduce.LineParts;
 import dev.tilework.internal.gpu.resample.Resamplings;
 import dev.tilework.internal.gpu.sheet.Sheets;
 import dev.tilework.internal.number.FloatFormat;
@@ -92,6 +93,7 @@ public final class Launcher {
                     case DenseNdtri ndtri -> NdtriLaunch.of(ndtri, this::ndtriTable);
                     case Resamplings resampled -> ResampleLaunch.of(resampled, this::ndtriTable);
                     case RowBands bands -> new LookupLaunch(bands, this::ndtriTable).parameters();
+                    case LineParts parts -> ReduceLaunch.of(parts, this::ndtriTable);
                     case Strips converted -> ConvertLaunch.of(converted, this::ndtriTable);
                 };
         return new Launch(this, plan, plan.tiling().routine(), written);

@@ -20,6 +20,7 @@ import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.number.Fill;
 import dev.tilework.internal.number.FloatFormat;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,7 +47,7 @@ final class LookupLaunch {
         int[] starts = new int[bands.size() + 1];
         for (int i = 0; i < bands.size(); i++) {
             RowBands.Band band = bands.get(i);
-            starts[i + 1] = Math.addExact(starts[i], band.blocks());
+            starts[i + 1] = Math.addExact(starts[i], band.warps(tiling.rounds()));
             table.start(ROW_BAND)
                     .set(ROW_BAND.first, starts[i])
                     .set(ROW_BAND.end, starts[i + 1])
@@ -58,6 +59,7 @@ final class LookupLaunch {
         }
         Words fields = new Words()
                 .startUpTo(LOOKUP_LAUNCH.table)
+                .divisor(LOOKUP_LAUNCH.roundWarps, starts[bands.size()])
                 .set(LOOKUP_LAUNCH.bands, table.directory(starts, ROW_BAND.words()));
         return checked.isEmpty()
                 ? new Parameters(tiling.routine(), fields, table)
@@ -91,6 +93,12 @@ final class LookupLaunch {
 
     private static Lookup lookupOf(BandPart part) {
         return indexed(part) == null ? null : indexed(part).lookup();
+    }
+
+    /** A bad index reads row 0, which an empty table lacks. */
+    private static boolean hasTable(BandPart part) {
+        Lookup lookup = lookupOf(part);
+        return !part.region().isFill() && (lookup == null || (lookup.one() == null && lookup.length() > 0));
     }
 
     private static Source.Filled gapOf(BandPart part) {
@@ -129,14 +137,8 @@ final class LookupLaunch {
             table.start(SPAN_FIT)
                     .set(SPAN_FIT.length, spans.fit().length())
                     .set(SPAN_FIT.head, spans.fit().head())
-                    .set(
-                            SPAN_FIT.longest,
-                            spans.truncates() ? spans.length() : spans.fit().length())
-                    .set(
-                            SPAN_FIT.next,
-                            spans.indices()
-                                    .type()
-                                    .bytes(spans.indices().layout().strides()[0]))
+                    .set(SPAN_FIT.longest, spans.longest())
+                    .set(SPAN_FIT.next, spans.indices().type().bytes(spans.next()))
                     .set(SPAN_FIT.halvesBefore, spans.fit().halvesBefore());
         }
         if (gapOf(part) != null) {
@@ -145,10 +147,9 @@ final class LookupLaunch {
                 table.address(GAP.bitmap, indexed(part).positions().operand(), 0);
             }
         }
-        if (lookup != null && lookup.one() != null) {
-            table.start(PATTERN)
-                    .set(PATTERN.low, lookup.one().low())
-                    .set(PATTERN.high, lookup.one().high());
+        if (lookup != null && !hasTable(part)) {
+            Fill one = lookup.one() == null ? Fill.ZERO : lookup.one();
+            table.start(PATTERN).set(PATTERN.low, one.low()).set(PATTERN.high, one.high());
         }
         return words;
     }
@@ -158,7 +159,7 @@ final class LookupLaunch {
         List<Step> steps = region.steps();
         Offsets start = part.start();
         Lookup lookup = lookupOf(part);
-        boolean hasTable = !region.isFill() && (lookup == null || lookup.one() == null);
+        boolean hasTable = hasTable(part);
         int fromBits = steps.isEmpty() ? Byte.SIZE * part.unit() : region.sourceBits();
         int gapBits = gapAfter(part) == 0
                 ? fromBits

@@ -340,10 +340,11 @@ final class Structs {
 
     static final class LookupLaunchStruct extends Struct {
         final Field bands = new Field(0, 16);
-        final Field fault = new Field(16, 8);
-        final Field table = new Field(24, 4000);
+        final Field roundWarps = new Field(16, 12);
+        final Field fault = new Field(32, 8);
+        final Field table = new Field(40, 4000);
 
-        LookupLaunchStruct() { super("lookup/lookup.cuh", 4024); }
+        LookupLaunchStruct() { super("lookup/lookup.cuh", 4040); }
     }
 
     static final NdtriLaunchStruct NDTRI_LAUNCH = new NdtriLaunchStruct();
@@ -355,6 +356,55 @@ final class Structs {
         final Field table = new Field(24, 8);
 
         NdtriLaunchStruct() { super("ndtri/ndtri.cu", 32); }
+    }
+
+    static final LineStepStruct LINE_STEP = new LineStepStruct();
+
+    static final class LineStepStruct extends Struct {
+        final Field source = new Field(0, 8);
+        final Field target = new Field(8, 8);
+        final Field mask = new Field(16, 8);
+        final Field entry = new Field(24, 4);
+
+        LineStepStruct() { super("reduce/reduce.cuh", 32); }
+    }
+
+    static final LineDimStruct LINE_DIM = new LineDimStruct();
+
+    static final class LineDimStruct extends Struct {
+        final Field step = new Field(0, 32);
+        final Field extent = new Field(32, 12);
+
+        LineDimStruct() { super("reduce/reduce.cuh", 48); }
+    }
+
+    static final ReduceLaunchStruct REDUCE_LAUNCH = new ReduceLaunchStruct();
+
+    static final class ReduceLaunchStruct extends Struct {
+        final Field source = new Field(0, 8);
+        final Field target = new Field(8, 8);
+        final Field mask = new Field(16, 8);
+        final Field length = new Field(24, 8);
+        final Field axis = new Field(32, 32);
+        final Field lines = new Field(64, 4);
+        final Field reading = new Field(68, 4);
+        final Field writing = new Field(72, 4);
+        final Field entry = new Field(76, 4);
+        final Field reducing = new Field(80, 1);
+        final Field working = new Field(81, 1);
+        final Field rank = new Field(82, 1);
+        final Field partShift = new Field(83, 1);
+        final Field fromBytes = new Field(84, 1);
+        final Field toBytes = new Field(85, 1);
+        final Field maskBytes = new Field(86, 1);
+        final Field floatMask = new Field(87, 1);
+        final Field sharesMask = new Field(88, 1);
+        final Field inStretches = new Field(89, 1);
+        final Field along = new Field(90, 1);
+        final Field wide = new Field(91, 1);
+        final Field table = new Field(96, 4000);
+
+        ReduceLaunchStruct() { super("reduce/reduce.cuh", 4096); }
     }
 
     static final PicturePlaneStruct PICTURE_PLANE = new PicturePlaneStruct();

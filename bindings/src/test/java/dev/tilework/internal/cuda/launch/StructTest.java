@@ -55,6 +55,7 @@ class StructTest {
                 "resample/resample.cuh",
                 "sheet/sheets.cuh",
                 "lookup/lookup.cuh",
+                "reduce/reduce.cuh",
                 "concat/rectangles.cuh",
                 "copy/piece.cuh",
                 "copy/simt_runs.cu")) {

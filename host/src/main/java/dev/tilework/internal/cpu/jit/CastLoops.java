@@ -25,8 +25,8 @@ public final class CastLoops {
         return LOOPS.computeIfAbsent(
                 List.of(cast, kept),
                 _ -> LoopCode.define(CastLoop.class, code -> {
-                    int from = array(code, 0, cast.from());
-                    int to = array(code, 1, kept);
+                    int from = array(code.aload(code.parameterSlot(0)), cast.from());
+                    int to = array(code.aload(code.parameterSlot(1)), kept);
                     LoopCode.repeat(code, code.parameterSlot(2), code::iconst_1, index -> {
                         code.aload(to).iload(index).aload(from).iload(index).arrayLoad(ElementCode.stored(cast.from()));
                         ElementCode.apply(code, cast, null);
@@ -35,9 +35,9 @@ public final class CastLoops {
                 }));
     }
 
-    private static int array(CodeBuilder code, int parameter, ElementType type) {
-        code.aload(code.parameterSlot(parameter))
-                .checkcast(ElementCode.stored(type).upperBound().arrayType());
+    /** Pops an array of a type into a new local. */
+    static int array(CodeBuilder code, ElementType type) {
+        code.checkcast(ElementCode.stored(type).upperBound().arrayType());
         return LoopCode.keep(code, TypeKind.REFERENCE);
     }
 }

@@ -6,6 +6,9 @@ import java.lang.foreign.MemorySegment;
 
 /** Copies pieces whose positions on both sides come from lists. */
 public final class Scatter {
+    /** Up to here, eight longs are faster than a call of the JVM's copy. */
+    private static final int MAX_HALVES_BYTES = 64;
+
     // How a loop moves a piece: as a word, as two halves that may overlap, or by the JVM's copy of one length or of
     // each piece's own. The logarithm of the word's or the half's size is added.
     private static final int WORD = 0;
@@ -44,7 +47,7 @@ public final class Scatter {
             int count) {
         int form = piece <= Long.BYTES && Long.bitCount(piece) == 1
                 ? WORD + Long.numberOfTrailingZeros(piece)
-                : piece <= Row.MAX_WORD_BYTES ? HALVES + Long.SIZE - 1 - Long.numberOfLeadingZeros(piece - 1) : LIBRARY;
+                : piece <= MAX_HALVES_BYTES ? HALVES + Long.SIZE - 1 - Long.numberOfLeadingZeros(piece - 1) : LIBRARY;
         if (count > 0) {
             loop(form, in, out).copy(in, inBase, from, out, outBase, to, piece, null, count);
         }

@@ -5,6 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.jit.Dim;
+import dev.tilework.internal.cpu.jit.Row;
 import dev.tilework.internal.cpu.jit.Scatter;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
@@ -35,6 +36,9 @@ public final class Gatherer implements Sweep {
     /** The bytes of a plain copy that take about as long as finding a row. */
     private static final int ROW_COST = 32;
 
+    private static final int CACHED_TABLE_BYTES = 128 << 10;
+    private static final int SHORT_ROW_BYTES = 256;
+
     private final Region region;
     private final Source.Indexed source;
     private final IndexReader reader;
@@ -51,6 +55,13 @@ public final class Gatherer implements Sweep {
     private final Passes before;
 
     private final Passes after;
+    /** Whether rows of a few cache lines come from a table that is larger than the cache. */
+    private final boolean missesCache;
+
+    private final Offsets start;
+    private final long allRows;
+    private final long cost;
+    private final long size;
     private final int height;
     private final long width;
 
@@ -88,6 +99,18 @@ public final class Gatherer implements Sweep {
                 fills ? Copier.PATTERN_BYTES / source.type().wholeBytes() : widest);
         height = (int) (copies ? tallest : Math.min(tallest, elements / width));
         outer.add(new IndexedDim(ceilDiv(columns.extent(), width), Offsets.NONE.plus(columns.step(), width)));
+        start = Offsets.startOf(region);
+        size = region.targetBytes(1);
+        allRows = IndexedDim.count(outer) * rows.extent();
+        cost = region.size() * (copies ? size : Math.max(size, Nest.CONVERSION_COST)) + allRows * ROW_COST;
+        long rowBytes = source.type().bytes(width);
+        missesCache = source.lookup() != null
+                && source.type()
+                                .bytes(source.lookup().length()
+                                        * Math.abs(source.lookup().stride()))
+                        > CACHED_TABLE_BYTES
+                && rowBytes > Row.MAX_WORD_BYTES
+                && rowBytes <= SHORT_ROW_BYTES;
     }
 
     private static Passes passesOf(List<Step> steps) {
@@ -96,23 +119,15 @@ public final class Gatherer implements Sweep {
 
     @Override
     public long cost() {
-        return Math.max(
-                        region.targetBytes(region.size()),
-                        region.steps().isEmpty() ? 0 : region.size() * Nest.CONVERSION_COST)
-                + allRows() * ROW_COST;
-    }
-
-    private long allRows() {
-        return IndexedDim.count(outer) * rows.extent();
+        return cost;
     }
 
     private long cut(long part) {
-        return part == cost() ? allRows() : (long) ((double) part / cost() * allRows());
+        return part == cost ? allRows : (long) ((double) part / cost * allRows);
     }
 
     private Offsets corner(long row) {
-        return IndexedDim.place(Offsets.startOf(region), outer, row / rows.extent())
-                .plus(rows.step(), row % rows.extent());
+        return IndexedDim.place(start, outer, row / rows.extent()).plus(rows.step(), row % rows.extent());
     }
 
     private long widthAt(long row) {
@@ -132,17 +147,18 @@ public final class Gatherer implements Sweep {
     private void tile(Task task, Lists lists, Offsets at, int count, long length) {
         int nulls = reader.readNulls(task, at, count, lists);
         if (source.lookup() != null) {
-            reader.readIndices(task, at.index(), rows.step().index(), count, lists.indexMemory);
+            reader.readIndices(task, at.index(), rows.step().index(), count, lists.indices);
             for (int i = 0; i < nulls; i++) {
                 lists.indices[lists.nulls[i]] = 0;
             }
         }
         Block target = new Block(
                 task.memory(region.target()),
-                task.offset(region.target()) + region.targetBytes(at.target()),
-                region.targetBytes(rows.step().target()),
-                region.targetBytes(columns.step().target()),
-                region.targetBytes(1));
+                task.offset(region.target()) + at.target() * size,
+                rows.step().target() * size,
+                columns.step().target() * size,
+                size);
+
         if (region.steps().isEmpty()) {
             read(task, lists, at, nulls == count ? 0 : count, length, target);
             replaceNulls(task, lists, nulls, length, target);
@@ -182,8 +198,8 @@ public final class Gatherer implements Sweep {
     }
 
     private Block staged(MemorySegment memory, ElementType type, int count, int length) {
-        long size = type.wholeBytes();
-        return new Block(memory, 0, byRows ? length * size : size, byRows ? size : count * size, size);
+        long each = type.wholeBytes();
+        return new Block(memory, 0, byRows ? length * each : each, byRows ? each : count * each, each);
     }
 
     private long wrapped(long index) {
@@ -204,19 +220,24 @@ public final class Gatherer implements Sweep {
             readOneHot(task, lists, hot, at.source(), count, length, out);
             return;
         }
-        long size = out.size;
         boolean halves = source.type().bits() < Byte.SIZE;
         Block in = new Block(
                 task.memory(source.operand()),
-                task.offset(source.operand()) * (halves ? 2 : 1) + at.source() * size,
-                rows.step().source() * size,
-                columns.step().source() * size,
-                size);
+                task.offset(source.operand()) * (halves ? 2 : 1) + at.source() * out.size,
+                rows.step().source() * out.size,
+                columns.step().source() * out.size,
+                out.size);
         if (source.lookup() == null && !halves) {
             copy(in, out, count, length);
             return;
         }
         list(lists, in, out, count);
+        if (missesCache && !halves) {
+            // Loads that wait for nothing fetch many rows at once, which calls of the JVM's copy do not.
+            Scatter.copy(in.memory, in.at, lists.from, lists.bitMemory, 0, Lists.ZEROS, 1, count);
+            Scatter.copy(
+                    in.memory, in.at + (length - 1) * in.along, lists.from, lists.bitMemory, 0, Lists.ZEROS, 1, count);
+        }
         if (halves) {
             readHalves(task.scratch().tile().bytes, lists, in, out, count, length);
         } else {

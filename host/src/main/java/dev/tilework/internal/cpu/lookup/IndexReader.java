@@ -1,9 +1,9 @@
 package dev.tilework.internal.cpu.lookup;
 
+import dev.tilework.internal.cpu.jit.CastLoops;
 import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.jit.Dim;
-import dev.tilework.internal.cpu.tile.Passes;
-import dev.tilework.internal.cpu.walk.Plane;
+import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.IndexedDim;
 import dev.tilework.internal.move.Lookup;
@@ -12,7 +12,6 @@ import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -30,17 +29,21 @@ public final class IndexReader {
     private final List<IndexedDim> outer = new ArrayList<>();
 
     /** Null for indices that are 64 bits wide already. */
-    private final Passes widening;
+    private final CastLoops.CastLoop widening;
 
     public IndexReader(Region region, Source.Indexed source) {
         this.source = source;
         start = Offsets.startOf(region);
-        IndexedDim.of(region).stream().filter(dim -> !dim.isPlain()).forEach(outer::add);
+        IndexedDim.of(region).stream()
+                .filter(dim -> source.hasBitmap() ? !dim.isPlain() : dim.step().index() != 0)
+                .forEach(outer::add);
         rows = take(outer, LONG_DIM);
         ElementType type = source.lookup() == null
                 ? ElementType.INT64
                 : source.lookup().indices().type();
-        widening = type.bits() == Long.SIZE ? null : new Passes(List.of(new Step.Cast(type, ElementType.INT64)));
+        widening = type.bits() == Long.SIZE
+                ? null
+                : CastLoops.of(new Step.Cast(type, ElementType.INT64), ElementType.INT64);
     }
 
     /** Removes the innermost dim that has so many indices or, if there is none, the longest. */
@@ -58,10 +61,10 @@ public final class IndexReader {
                 (long) Long.SIZE * Lists.ROWS / Math.max(Math.abs(rows.step().position()), 1), 1, Lists.ROWS);
     }
 
-    /** Throws for the first index that is out of range and not under a null. Offsets are checked before their op is made. */
+    /** Throws for the first index that is out of range and not under a null. A batch's offsets are checked once, for its mask. */
     public void check(Task task) {
         Lookup lookup = source.lookup();
-        if (lookup == null || lookup instanceof Lookup.Spans) {
+        if (lookup == null || (lookup instanceof Lookup.Spans && lookup.one() == null)) {
             return;
         }
         Lists lists = Lists.of(task);
@@ -70,10 +73,35 @@ public final class IndexReader {
             for (long row = 0; row < rows.extent(); row += height()) {
                 Offsets at = first.plus(rows.step(), row);
                 int height = (int) Math.min(height(), rows.extent() - row);
-                readIndices(task, at.index(), rows.step().index(), height, lists.indexMemory);
-                if (anyOutside(lists.indices, height, lookup.least(), lookup.length() - 1)) {
+                readIndices(task, at.index(), rows.step().index(), height, lists.indices);
+                if (lookup instanceof Lookup.Spans spans) {
+                    checkSpans(task, lists, spans, at, height);
+                } else if (anyOutside(lists.indices, height, lookup.least(), lookup.length() - 1)) {
                     refuse(task, lists, at, height);
                 }
+            }
+        }
+    }
+
+    private void checkSpans(Task task, Lists lists, Lookup.Spans spans, Offsets at, int count) {
+        readIndices(task, at.index() + spans.next(), rows.step().index(), count, lists.ends);
+        long longest = spans.longest();
+        long length = spans.length();
+        long signs = 0;
+        for (int i = 0; i < count; i++) {
+            long own = lists.ends[i] - lists.indices[i];
+            signs |= lists.indices[i] | lists.ends[i] | own | (longest - own) | (length - lists.ends[i]);
+        }
+        for (int i = 0; signs < 0 && i < count; i++) {
+            long position = at.index() + i * rows.step().index();
+            long first = lists.indices[i];
+            long end = lists.ends[i];
+            if (first < 0 || first > length) {
+                throw new IllegalArgumentException(spans.refusal(position, first));
+            } else if (end < first || end > length) {
+                throw new IllegalArgumentException(spans.refusal(position + spans.next(), end));
+            } else if (end - first > longest) {
+                throw new IllegalArgumentException(spans.tooLong(position, end - first));
             }
         }
     }
@@ -101,11 +129,18 @@ public final class IndexReader {
     }
 
     /** As longs. The position and the stride count indices. */
-    void readIndices(Task task, long position, long stride, int count, MemorySegment into) {
+    void readIndices(Task task, long position, long stride, int count, long[] into) {
         int operand = source.indices().operand();
-        long size = source.lookup().indices().type().wholeBytes();
-        new Plane(task, widening, Long.BYTES, false, task.memory(operand), into)
-                .move(task.offset(operand) + position * size, 0, 0, Dim.ONE, new Dim(count, stride * size, Long.BYTES));
+        ElementType type = source.lookup().indices().type();
+        long size = type.wholeBytes();
+        Tile tile = task.scratch().tile();
+        Dim each = new Dim(count, stride * size, size);
+        Copier.copy(task.memory(operand), task.offset(operand) + position * size, tile.memory(type), 0, size, each);
+        if (widening == null) {
+            System.arraycopy(tile.array(type), 0, into, 0, count);
+        } else {
+            widening.run(tile.array(type), into, count);
+        }
     }
 
     /** Lists the rows whose bit is 0, in order, and returns their count. */

@@ -12,8 +12,6 @@ final class Lists {
 
     final long[] indices = new long[ROWS];
     final long[] ends = new long[ROWS];
-    final MemorySegment indexMemory = MemorySegment.ofArray(indices);
-    final MemorySegment endMemory = MemorySegment.ofArray(ends);
 
     final long[] bits = new long[ROWS + 1];
     final MemorySegment bitMemory = MemorySegment.ofArray(bits);

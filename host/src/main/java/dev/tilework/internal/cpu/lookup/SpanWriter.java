@@ -2,6 +2,7 @@ package dev.tilework.internal.cpu.lookup;
 
 import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.jit.Dim;
+import dev.tilework.internal.cpu.jit.PaddedRows;
 import dev.tilework.internal.cpu.jit.Scatter;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
@@ -22,12 +23,12 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The values or the mask of a batch whose items lie between offsets. For a tile of items it lists the spans of data, and then those of
- * padding, and copies each list in one loop.
+ * The values or the mask of a batch whose items lie between offsets. For a tile of items it writes the padding, then lists the spans of
+ * data and copies them in one loop.
  */
 public final class SpanWriter implements Sweep {
-    /** So many bytes of items are still in the first-level cache when their padding is written. */
-    private static final int TILE_BYTES = 16 << 10;
+    /** So many bytes of items are still in the cache when their data follows their padding. */
+    private static final int TILE_BYTES = 64 << 10;
 
     private final Region region;
     private final Source.Indexed source;
@@ -47,6 +48,11 @@ public final class SpanWriter implements Sweep {
     /** Whether an item's elements follow each other in the target. */
     private final boolean dense;
 
+    /** Whether they do in the source too. */
+    private final boolean inRuns;
+
+    private final long itemBytes;
+
     public SpanWriter(Region region, Source.Indexed source, Lookup.Spans spans) {
         this.region = region;
         this.source = source;
@@ -64,6 +70,11 @@ public final class SpanWriter implements Sweep {
         passes = region.steps().isEmpty() ? null : new Passes(region.steps());
         dense = (positions.extent() == 1 || pitch == columns.extent() * size)
                 && (columns.extent() == 1 || columns.step().target() == 1);
+        inRuns = dense
+                && source.type().bits() >= Byte.SIZE
+                && spans.stride() == columns.extent()
+                && (columns.extent() == 1 || columns.step().source() == 1);
+        itemBytes = spans.fit().length() * columns.extent() * size;
     }
 
     private IndexedDim takeFirst(Predicate<IndexedDim> test) {
@@ -88,70 +99,148 @@ public final class SpanWriter implements Sweep {
     @Override
     public void run(Task task, long from, long to) {
         Lists lists = Lists.of(task);
-        long height = Math.clamp(TILE_BYTES / (spans.fit().length() * columns.extent() * size), 1, Lists.ROWS);
+        long height = Math.clamp(TILE_BYTES / itemBytes, 1, Lists.ROWS);
         for (long item = cut(from), end = cut(to), count; item < end; item += count) {
             count = Math.min(Math.min(end - item, height), items.extent() - item % items.extent());
             Offsets at = corner(item);
-            long next = spans.indices().layout().strides()[0];
-            reader.readIndices(task, at.index(), items.step().index(), (int) count, lists.indexMemory);
-            reader.readIndices(task, at.index() + next, items.step().index(), (int) count, lists.endMemory);
+
+            reader.readIndices(task, at.index(), items.step().index(), (int) count, lists.indices);
+            reader.readIndices(task, at.index() + spans.next(), items.step().index(), (int) count, lists.ends);
             long target = task.offset(region.target()) + at.target() * size;
-            int listed = listData(lists, target, (int) count);
-            if (spans.one() == null) {
-                writeData(task, lists, at, listed);
-            } else {
-                fill(task, lists, spans.one(), listed);
+            if (passes == null && itemBytes <= Copier.PATTERN_BYTES / 3) {
+                if (spans.one() == null && inRuns && isOneSided()) {
+                    copyShortItems(task, lists, origin(task, at), target, (int) count);
+                    continue;
+                } else if (spans.one() != null && dense && spans.fit().halvesBefore() != 1) {
+                    copyShortMasks(task, lists, target, (int) count);
+                    continue;
+                }
             }
-            fill(task, lists, source.gap().in(task.arguments()), listPadding(lists, target, (int) count));
+            writePadding(task, lists, target, (int) count);
+            long head = spans.fit().head();
+            if (head > 0) {
+                listHeads(lists, target, (int) count);
+                write(task, lists, at, (int) count);
+            }
+            if (head < spans.fit().length()) {
+                listTails(lists, target, (int) count);
+                write(task, lists, at, (int) count);
+            }
         }
     }
 
-    /** Lists each span's first row of the values, its byte in the target and its count of rows. Returns how many there are. */
-    private int listData(Lists lists, long target, int count) {
+    /** Writes each item whole before the next, so that the target is written in order. */
+    private void copyShortItems(Task task, Lists lists, long origin, long first, int count) {
         Fit fit = spans.fit();
-        int listed = 0;
+        long row = columns.extent() * size;
+        long step = items.step().target() * size;
+        long[] anchors = fit.head() == 0 ? lists.ends : lists.indices;
+        long back = fit.head() == 0 ? -1 : 0;
+        for (int item = 0; item < count; item++) {
+            long kept = fit.kept(lists.ends[item] - lists.indices[item]);
+            lists.from[item] = origin + (anchors[item] - (kept & back)) * row;
+            lists.lengths[item] = kept * row;
+        }
+        MemorySegment padding = task.scratch().pattern(source.gap().in(task.arguments()));
+        PaddedRows.of(task.memory(source.operand()), padding, task.memory(region.target()), fit.halvesBefore() > 0)
+                .copy(
+                        task.memory(source.operand()),
+                        lists.from,
+                        lists.lengths,
+                        padding,
+                        task.memory(region.target()),
+                        first,
+                        step,
+                        itemBytes,
+                        count);
+    }
+
+    /** Whether items are padded on one side, and cut on one side. */
+    private boolean isOneSided() {
+        Fit fit = spans.fit();
+        return fit.halvesBefore() != 1 && (fit.head() == 0 || fit.head() == fit.length());
+    }
+
+    /** A mask's row that is padded on one side is a window on a row of ones between two of zeros. */
+    private void copyShortMasks(Task task, Lists lists, long first, int count) {
+        Fit fit = spans.fit();
+        MemorySegment edges = lists.bitMemory;
+        Copier.copy(task.scratch().pattern(source.gap().in(task.arguments())), 0, edges, 0, 3 * itemBytes);
+        Copier.copy(task.scratch().pattern(spans.one()), 0, edges, itemBytes, itemBytes);
+        long step = items.step().target() * size;
+        for (int item = 0; item < count; item++) {
+            long kept = fit.kept(lists.ends[item] - lists.indices[item]) * size;
+            lists.from[item] = fit.halvesBefore() == 0 ? 2 * itemBytes - kept : kept;
+            lists.to[item] = item * step;
+        }
+        Scatter.copy(edges, 0, lists.from, task.memory(region.target()), first, lists.to, itemBytes, count);
+    }
+
+    /** Where the values start: in bytes, or in half bytes if they have 4 bits. */
+    private long origin(Task task, Offsets at) {
+        return task.offset(source.operand()) * (source.type().bits() < Byte.SIZE ? 2 : 1)
+                + at.source() * source.type().wholeBytes();
+    }
+
+    private void write(Task task, Lists lists, Offsets at, int count) {
+        if (spans.one() == null) {
+            writeData(task, lists, at, count);
+        } else {
+            fill(task, lists, spans.one(), count);
+        }
+    }
+
+    /** Lists each item's first row of the values, its byte in the target and its count of rows, for what is kept before any excess. */
+    private void listHeads(Lists lists, long target, int count) {
+        Fit fit = spans.fit();
+        long step = items.step().target() * size;
         for (int item = 0; item < count; item++) {
             long own = lists.ends[item] - lists.indices[item];
-            long first = fit.first(own);
-            long at = target + item * items.step().target() * size + fit.before(own) * pitch;
-            listed = add(lists, listed, lists.indices[item], at, first);
-            if (own > fit.length()) {
-                listed = add(
-                        lists,
-                        listed,
-                        lists.ends[item] - (fit.length() - first),
-                        at + first * pitch,
-                        fit.length() - first);
-            }
+            lists.from[item] = lists.indices[item];
+            lists.to[item] = target + item * step + fit.before(own) * pitch;
+            lists.lengths[item] = Fit.least(own, fit.head());
         }
-        return listed;
     }
 
-    private int listPadding(Lists lists, long target, int count) {
+    /** The same for the rest that is kept. */
+    private void listTails(Lists lists, long target, int count) {
         Fit fit = spans.fit();
-        int listed = 0;
+        long step = items.step().target() * size;
+        for (int item = 0; item < count; item++) {
+            long own = lists.ends[item] - lists.indices[item];
+            long first = Fit.least(own, fit.head());
+            long rest = fit.kept(own) - first;
+            lists.from[item] = lists.ends[item] - rest;
+            lists.to[item] = target + item * step + (fit.before(own) + first) * pitch;
+            lists.lengths[item] = rest;
+        }
+    }
+
+    /** One fill of short items, which their data then overwrites in the cache, is faster than one for each. */
+    private void writePadding(Task task, Lists lists, long target, int count) {
+        Fit fit = spans.fit();
+        Fill padding = source.gap().in(task.arguments());
+        long step = items.step().target() * size;
+        if (dense && step == itemBytes && step <= Copier.PATTERN_BYTES) {
+            Copier.fill(task.scratch().pattern(padding), task.memory(region.target()), target, count * step);
+            return;
+        }
         for (int item = 0; item < count; item++) {
             long own = lists.ends[item] - lists.indices[item];
             long end = fit.before(own) + fit.kept(own);
-            long at = target + item * items.step().target() * size;
-            listed = add(lists, listed, 0, at, fit.before(own));
-            listed = add(lists, listed, 0, at + end * pitch, fit.length() - end);
+            lists.to[2 * item] = target + item * step;
+            lists.lengths[2 * item] = fit.before(own);
+            lists.to[2 * item + 1] = target + item * step + end * pitch;
+            lists.lengths[2 * item + 1] = fit.length() - end;
         }
-        return listed;
-    }
-
-    private static int add(Lists lists, int listed, long from, long to, long length) {
-        lists.from[listed] = from;
-        lists.to[listed] = to;
-        lists.lengths[listed] = length;
-        return length > 0 ? listed + 1 : listed;
+        fill(task, lists, padding, 2 * count);
     }
 
     private void fill(Task task, Lists lists, Fill value, int count) {
         MemorySegment pattern = task.scratch().pattern(value);
         MemorySegment target = task.memory(region.target());
         long rowBytes = columns.extent() * size;
-        if (dense && spans.fit().length() * rowBytes <= Copier.PATTERN_BYTES) {
+        if (dense && itemBytes <= Copier.PATTERN_BYTES) {
             scale(lists.lengths, 0, rowBytes, count);
             Scatter.copy(pattern, Lists.ZEROS, target, lists.to, lists.lengths, count);
             return;
@@ -176,17 +265,11 @@ public final class SpanWriter implements Sweep {
         MemorySegment values = task.memory(source.operand());
         MemorySegment target = task.memory(region.target());
         long read = source.type().wholeBytes();
-        boolean halves = source.type().bits() < Byte.SIZE;
-        long origin = task.offset(source.operand()) * (halves ? 2 : 1) + at.source() * read;
-        boolean inRuns = dense
-                && !halves
-                && spans.stride() == columns.extent()
-                && (columns.extent() == 1 || columns.step().source() == 1);
-        if (inRuns && passes == null) {
-            scale(lists.from, origin, spans.stride() * read, count);
-            scale(lists.lengths, 0, columns.extent() * size, count);
-            Scatter.copy(values, lists.from, target, lists.to, lists.lengths, count);
-        } else if (inRuns && spans.entryStride() == 0 && spans.fit().length() * columns.extent() <= passes.elements()) {
+        long origin = origin(task, at);
+        if (inRuns
+                && passes != null
+                && spans.entryStride() == 0
+                && spans.fit().length() * columns.extent() <= passes.elements()) {
             scale(lists.from, origin, spans.stride() * read, count);
             convertTogether(task, lists, at.entry(), count);
         } else {

@@ -95,6 +95,7 @@ public final class RowPlanner {
         if (band.size() < 2 || bytes <= tileBytes) {
             sweeps.addAll(band);
         } else {
+            Preload.of(group, bytes).ifPresent(band::addFirst);
             long cost = band.stream().mapToLong(Sweep::cost).sum();
             sweeps.add(new Band(band, cost, Math.ceilDiv(cost, Math.ceilDiv(bytes, tileBytes))));
         }

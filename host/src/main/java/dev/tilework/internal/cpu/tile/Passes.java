@@ -23,17 +23,21 @@ public final class Passes {
         this.steps = steps;
         List<Tile.Pass> all = new ArrayList<>();
         int fewest = Tile.ELEMENTS;
-        for (Step step : steps) {
+        for (int i = 0; i < steps.size(); i++) {
+            Step step = steps.get(i);
+            boolean joinsNext = joinsScale(i);
+            ElementType joined = joinsScale(i - 1) ? steps.get(i - 1).from() : null;
             boolean wide = Math.max(step.from().bits(), step.to().bits()) == 64;
             fewest = Math.min(fewest, Tile.ELEMENTS / (!wide ? 1 : step instanceof Step.Ndtri ? 4 : 2));
             switch (step) {
+                case Step.Cast _ when joinsNext -> {}
                 case Step.Cast cast -> CastPasses.add(all, cast.from(), cast.to());
+                case Step.Scale scale when joined != null -> all.add(new ScalePass(scale, joined));
                 case Step.Scale scale ->
                     addWidened(
                             all,
                             scale.from(),
-                            (tile, count) ->
-                                    TileScale.apply(scale.scaling(tile.arguments), scale.isWide(), tile, count));
+                            new ScalePass(scale, scale.isWide() ? scale.from() : ElementType.FLOAT32));
                 case Step.Clamp clamp -> addWidened(all, clamp.from(), Clamping.of(clamp));
                 case Step.Round round -> addWidened(all, round.from(), Clamping.rounding(round.from()));
                 case Step.Ndtri ndtri -> all.add(ndtri(ndtri.from()));
@@ -44,6 +48,18 @@ public final class Passes {
         passes = all.subList(input == null ? 0 : 1, all.size() - (output == null ? 0 : 1))
                 .toArray(new Tile.Pass[0]);
         elements = fewest;
+    }
+
+    /** Whether a step is a cast that the pass of the scale after it does. */
+    private boolean joinsScale(int index) {
+        return index >= 0
+                && index + 1 < steps.size()
+                && steps.get(index) instanceof Step.Cast cast
+                && steps.get(index + 1) instanceof Step.Scale scale
+                && scale.entries() > 1
+                && cast.from().kind() == ElementType.Kind.SIGNED
+                && cast.from().bits() > Byte.SIZE
+                && cast.to().bits() >= Float.SIZE;
     }
 
     /** A pass that works on floats, on doubles or on longs. */
@@ -65,6 +81,15 @@ public final class Passes {
                 tile.shorts[i] = table[tile.shorts[i] & (table.length - 1)];
             }
         };
+    }
+
+    /** Null unless a scale with several entries is the only pass. */
+    public ScalePass onlyScale() {
+        boolean alone = passes.length == 1
+                && input == null
+                && output == null
+                && steps.getLast().entries() > 1;
+        return alone && passes[0] instanceof ScalePass scale ? scale : null;
     }
 
     public List<Step> steps() {

@@ -36,8 +36,8 @@ public final class Tile {
     FloatNdtri floatNdtri;
     DoubleNdtri doubleNdtri;
 
-    final TileScale<float[]> floatScale = new TileScale<>();
-    final TileScale<double[]> doubleScale = new TileScale<>();
+    final SpreadConstants<float[]> floatScale = new SpreadConstants<>();
+    final SpreadConstants<double[]> doubleScale = new SpreadConstants<>();
 
     // The arrays' numbers.
     static final int BYTES = 0;

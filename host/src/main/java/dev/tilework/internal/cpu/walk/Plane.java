@@ -16,6 +16,9 @@ import java.lang.foreign.ValueLayout;
  * @param fills whether the source is a fill's pattern
  */
 public record Plane(Task task, Passes passes, long piece, boolean fills, MemorySegment source, MemorySegment target) {
+    /** Shorter rows are faster when several share a tile. */
+    private static final int LONG_ROW = 256;
+
     public Plane(Task task, Nest nest, Passes passes, MemorySegment source, MemorySegment target) {
         this(task, passes, nest.piece(), nest.region().isFill(), source, target);
     }
@@ -36,6 +39,12 @@ public record Plane(Task task, Passes passes, long piece, boolean fills, MemoryS
 
     private void convert(long from, long to, long entry, Dim down, Dim along) {
         Tile tile = task.scratch().tile();
+        if (isWindowed(down, along)) {
+            tile.shape(1, (int) along.extent());
+            tile.entries(entry, 0, along.entry());
+            passes.onlyScale().runRows(tile, task.arguments(), source, from, target, to, down);
+            return;
+        }
         int width = Math.clamp(along.extent(), 1, passes.elements());
         int height = passes.elements() / width;
         for (long row = 0; row < down.extent(); row += height) {
@@ -48,6 +57,17 @@ public record Plane(Task task, Passes passes, long piece, boolean fills, MemoryS
                 store(tile, results, to + row * down.target() + column * along.target(), down.target(), along.target());
             }
         }
+    }
+
+    /** Whether the work is only to multiply long, dense rows by the same constants, as a window does. */
+    private boolean isWindowed(Dim down, Dim along) {
+        return along.entry() != 0
+                && down.entry() == 0
+                && along.extent() >= LONG_ROW
+                && along.extent() <= passes.elements()
+                && passes.onlyScale() != null
+                && along.source() == passes.steps().getFirst().from().wholeBytes()
+                && along.target() == passes.steps().getLast().to().wholeBytes();
     }
 
     private void load(Tile tile, long at, long down, long along) {

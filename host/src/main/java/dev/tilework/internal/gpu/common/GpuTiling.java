@@ -8,6 +8,7 @@ import dev.tilework.internal.gpu.copy.Pieces;
 import dev.tilework.internal.gpu.copy.Runs;
 import dev.tilework.internal.gpu.lookup.RowBands;
 import dev.tilework.internal.gpu.ndtri.DenseNdtri;
+import dev.tilework.internal.gpu.reduce.LineParts;
 import dev.tilework.internal.gpu.resample.Resamplings;
 import dev.tilework.internal.gpu.sheet.Sheets;
 
@@ -22,7 +23,8 @@ public sealed interface GpuTiling extends Tiling
                 DenseConvert,
                 Strips,
                 Resamplings,
-                RowBands {
+                RowBands,
+                LineParts {
     /** No work. */
     record Nothing() implements GpuTiling {
         @Override

@@ -31,6 +31,7 @@ public final class Kernel {
     public enum Choosing { BY_STRIDE, BY_NOTHING, BY_INDEX, BY_ONE_HOT, BY_SPAN }
     public static final int FAULT_ADDRESS_BITS = 40;
     public static final int FAULT_NUMBER_BITS = 22;
+    public enum Reducing { TO_MEAN, TO_MAX, TO_ARGMAX, TO_FIRST, TO_LAST, TO_NORMALIZE, TO_NUMBER }
     public static final int PIXELS = 4;
     public static final int YUV_BITS = 20;
     public enum PixelFormat { FLOAT_PIXEL, ONE_BYTE, TWO_BYTES, THREE_BYTES, FOUR_BYTES, YUV_PIXEL }

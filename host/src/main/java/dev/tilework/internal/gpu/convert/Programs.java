@@ -3,6 +3,7 @@ package dev.tilework.internal.gpu.convert;
 import dev.tilework.internal.gpu.common.Kernel;
 import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.Reduce;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.Step;
@@ -10,7 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The instructions for each chain of steps in a move. Regions with equal steps share one list. */
+/** The instructions for each chain of steps in some work. Regions with equal steps share one list. */
 public final class Programs {
     private final Map<List<Step>, List<Instruction>> lowered = new HashMap<>();
     private boolean wide;
@@ -31,6 +32,12 @@ public final class Programs {
                 wide |= !after.isEmpty() && after.getFirst().from().bits() > Integer.SIZE;
             }
         }
+    }
+
+    public Programs(Reduce reduce) {
+        wide = Math.max(reduce.stored().bits(), reduce.working().bits()) > Integer.SIZE;
+        add(reduce.reading());
+        add(reduce.writing());
     }
 
     private void add(List<Step> steps) {

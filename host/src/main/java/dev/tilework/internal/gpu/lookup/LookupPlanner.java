@@ -1,5 +1,7 @@
 package dev.tilework.internal.gpu.lookup;
 
+import static java.lang.Math.ceilDiv;
+
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Template;
 import dev.tilework.internal.gpu.common.Geometry;
@@ -8,6 +10,7 @@ import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.gpu.common.Kernel;
 import dev.tilework.internal.gpu.convert.Programs;
 import dev.tilework.internal.move.IndexedDim;
+import dev.tilework.internal.move.Lookup;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
@@ -17,13 +20,22 @@ import java.util.List;
 
 /** Plans one launch for the indexed regions of a move, and for the plain ones that it moves about as well as their own kernels would. */
 public final class LookupPlanner {
-    /** A block's threads cover about so many adjacent units, so that few sectors are written in part. */
-    private static final int ADJACENT_UNITS = 1024;
+    /** Neighbouring threads cover about so many units, so that few sectors are written in part. */
+    private static final int ADJACENT_UNITS = 512;
+
+    /** What one round of the grid writes stays in any L2 cache. */
+    private static final int ROUND_UNITS = 1 << 17;
+
+    /** About as many threads as the registers let a multiprocessor hold. */
+    private static final int RESIDENT_THREADS = 512;
 
     /** A smaller region does not pay for a second launch. */
     private static final int LARGE_BYTES = 1 << 20;
 
-    private static final int MAX_BATCHES = 4;
+    private static final int MAX_BATCHES = 32;
+
+    /** A batch with steps takes about this many times as long, so its threads get fewer, and end with the others. */
+    private static final int CONVERSION_COST = 3;
 
     private LookupPlanner() {}
 
@@ -49,8 +61,8 @@ public final class LookupPlanner {
         long units =
                 parts.stream().mapToLong(part -> IndexedDim.count(part.dims())).sum();
         // More rows spread a thread's set-up, once there are enough threads to fill the device.
-        long filling = (long) policy.multiprocessors() * policy.residentThreads() / 2 * Kernel.LOOKUP_BATCH;
-        int steps = Kernel.LOOKUP_BATCH * Math.clamp(units / filling, 1, MAX_BATCHES);
+        long filling = (long) policy.multiprocessors() * RESIDENT_THREADS * Kernel.LOOKUP_BATCH;
+        int steps = Kernel.LOOKUP_BATCH * Math.clamp(ceilDiv(units, filling), 1, MAX_BATCHES);
         List<RowBands.Band> bands = new ArrayList<>();
         for (int first = 0, end; first < parts.size(); first = end) {
             long width = parts.get(first).width();
@@ -59,27 +71,68 @@ public final class LookupPlanner {
             }
             bands.add(band(parts.subList(first, end), width, steps));
         }
-        long blocks = bands.stream().mapToLong(RowBands.Band::blocks).sum();
+        int rounds = Math.toIntExact(ceilDiv(units / bands.size(), ROUND_UNITS));
+        long warps = bands.stream().mapToLong(band -> band.warps(rounds)).sum() * rounds;
+        boolean far = move.regions().stream().anyMatch(LookupPlanner::isFar);
         return new Plan<>(
-                Template.LOOKUP, new RowBands(bands, programs, move.phases().length), blocks, Kernel.FEW_THREADS, 0);
+                Template.LOOKUP,
+                new RowBands(bands, programs, rounds, far, move.phases().length),
+                ceilDiv(warps * Kernel.WARP, Kernel.FEW_THREADS),
+                Kernel.FEW_THREADS,
+                0);
+    }
+
+    private static boolean isFar(Region region) {
+        if (!(region.source() instanceof Source.Indexed indexed) || indexed.lookup() == null) {
+            return false;
+        }
+        Lookup lookup = indexed.lookup();
+        long room = lookup instanceof Lookup.Spans spans ? spans.fit().length() : 0;
+        return Math.max(
+                        Math.max(lookup.length(), room),
+                        Math.abs(lookup.stride()) * indexed.type().wholeBytes())
+                > Integer.MAX_VALUE;
     }
 
     private static boolean continues(BandPart first, long width, BandPart next) {
         long pitch = first.rows().step().target();
-        return next.region().target() == first.region().target()
+        return kindOf(next).equals(kindOf(first))
+                && next.region().target() == first.region().target()
                 && next.rows().extent() == first.rows().extent()
                 && next.rows().step().target() == pitch
                 && next.start().target() < first.start().target() + pitch
                 && (width + next.width()) * first.rows().extent() <= Geometry.MAX_SLOTS;
     }
 
-    private static RowBands.Band band(List<BandPart> parts, long width, int steps) {
+    /** A warp whose lanes differ in this takes their paths one after another. */
+    private static Object kindOf(BandPart part) {
+        return part.region().source() instanceof Source.Indexed indexed && indexed.lookup() != null
+                ? indexed.lookup().getClass()
+                : BandPart.class;
+    }
+
+    private static RowBands.Band band(List<BandPart> parts, long width, int most) {
+        long rows = parts.getFirst().rows().extent();
+        // A constant repeats after 16 bytes, and a thread finds its place in it once for each batch.
+        long least = parts.stream()
+                        .anyMatch(part -> part.region().steps().isEmpty()
+                                && part.rows().step().entry() != 0)
+                ? Kernel.VECTOR
+                : 1;
+        boolean converts =
+                parts.stream().anyMatch(part -> !part.region().steps().isEmpty());
+        long batches = Math.min(converts ? Math.max(most / CONVERSION_COST, Kernel.LOOKUP_BATCH) : most, rows / least)
+                / Kernel.LOOKUP_BATCH;
+        if (batches == 0) {
+            return new RowBands.Band(parts, width, 1, 0);
+        }
+        int steps = (int) batches * Kernel.LOOKUP_BATCH;
         long reach = parts.stream()
                 .mapToLong(part -> BandPart.reach(part.rows().step()))
                 .max()
                 .orElseThrow();
-        long apart = Math.min(ADJACENT_UNITS / width, Integer.MAX_VALUE / Math.max(reach, 1));
-        apart = Math.clamp(parts.getFirst().rows().extent() / steps, 1, Math.max(apart, 1));
-        return new RowBands.Band(parts, width, steps, Long.SIZE - 1 - Long.numberOfLeadingZeros(apart));
+        long apart = Math.min(Math.min(ADJACENT_UNITS / width, rows / steps), Integer.MAX_VALUE / Math.max(reach, 1));
+        return new RowBands.Band(
+                parts, width, steps, Long.SIZE - 1 - Long.numberOfLeadingZeros(Math.max(apart, least)));
     }
 }

@@ -1,0 +1,238 @@
+// Sums or searches each line of a tensor, by the rules of Reduce.java. A thread takes one part of one line, in up to
+// three rounds: for the line's greatest magnitude, for its tally, and to write the result. The rounds share one loop,
+// so that its code is there once.
+#pragma once
+#include "convert/program.cuh"
+#include "reduce/tally.cuh"
+
+// In bytes, and in entries.
+EXPORTED struct LineStep {
+  i64 source, target, mask;
+  i32 entry;
+};
+
+EXPORTED struct LineDim {
+  LineStep step;
+  Divisor extent;
+};
+
+// The table starts with the dims, innermost first. A part takes adjacent positions if `inStretches`, and else one from
+// each round of the parts. With `sharesMask`, a warp's lanes have the same part and the same line of the mask.
+EXPORTED struct ReduceLaunch {
+  u64 source, target, mask, length;
+  LineStep axis;
+  u32 lines, reading, writing;
+  i32 entry;
+  Reducing reducing;
+  Kind working;
+  u8 rank, partShift, fromBytes, toBytes, maskBytes;
+  bool floatMask, sharesMask, inStretches, along, wide;
+  Table table;
+};
+
+enum Round { FOR_MAGNITUDE, FOR_TALLY, FOR_RESULT };
+
+template <typename Word, bool CONVERTS>
+struct Part {
+  static constexpr i32 COUNT = BATCH_BYTES / sizeof(Word);
+  const Reader& table;
+  const ReduceLaunch& work;
+
+  // The logarithm of the distance between a batch's positions.
+  u32 spacing;
+
+  // Those of the line's first position.
+  u64 source, target, mask;
+  i32 entry;
+
+  Word values[COUNT];
+  Tally tally;
+  double scale, norm;
+
+  DEVICE bool isWide() const { return sizeof(Word) == 8 && work.wide; }
+  DEVICE static double widened(Word bits) { return floatOf(bits); }
+
+  DEVICE void findLine(u32 line) {
+    source = work.source, target = work.target, mask = work.mask, entry = work.entry;
+    ROLLED for (u32 dim = 0; dim < work.rank; dim++) {
+      LineDim next = table.read<LineDim>(dim * sizeof(LineDim) / 8);
+      u32 above = next.extent.quotient(line), index = line - above * next.extent.value;
+      source += index * next.step.source, target += index * next.step.target, mask += index * next.step.mask;
+      entry += index * next.step.entry, line = above;
+    }
+  }
+
+  DEVICE bool counts(u64 position, i32 index, i32 count) const {
+    u64 flag = 0, at = mask + (position + (u64(index) << spacing)) * work.axis.mask;
+    bySize<u64>(work.maskBytes, [&](auto unit) { loadIfBelow(index, count, unit, at, flag); });
+    return flag << (64 - 8 * work.maskBytes + work.floatMask);
+  }
+
+  // A bit for each of a batch's positions that does not count.
+  DEVICE u32 maskedAt(u64 position, i32 count) const {
+    if (!work.maskBytes) return ~0u << count;
+    if (work.sharesMask) return ~lanesWith(counts(position, laneIndex(), count));
+    u64 at = mask + position * work.axis.mask, step = work.axis.mask << spacing;
+    u32 masked = 0, unused = 64 - 8 * work.maskBytes + work.floatMask;
+    ROLLED for (i32 first = 0; first < count; first += 4) {
+      u64 flags[4] = {};
+      bySize<u64>(work.maskBytes, [&](auto unit) {
+        EACH_WORD (k) loadIfBelow(first + k, count, unit, at, flags[k]), at += step;
+      });
+      EACH_WORD (k) masked |= u32(flags[k] << unused == 0) << (first + k);
+    }
+    return masked | ~0u << count;
+  }
+
+  // Positions that do not count read as zero.
+  DEVICE void read(u64 position, i32 count, u32 masked) {
+    u64 at = source + position * work.axis.source, step = work.axis.source << spacing;
+    bool whole = masked << (32 - COUNT) == 0;
+    bySize<Word>(CONVERTS ? work.fromBytes : 4, [&](auto unit) {
+      if (whole) {
+        UNROLLED for (i32 k = 0; k < COUNT; k++, at += step)
+          values[k] = load<decltype(unit)>(at);
+      } else {
+        UNROLLED for (i32 k = 0; k < COUNT; k++, at += step)
+          values[k] = 0, loadIfBelow(masked & 1 << k, 1, unit, at, values[k]);
+      }
+    });
+    if (!CONVERTS || work.reading == NO_PROGRAM) return;
+    runProgram<true>(table, work.reading, values, work.axis.entry == 0, [&](i32 k) {
+      return entry + (i32(position) + (least(k, count - 1) << spacing)) * work.axis.entry;
+    });
+    if (!whole) UNROLLED
+      for (i32 k = 0; k < COUNT; k++) values[k] = masked & 1 << k ? 0 : values[k];
+  }
+
+  template <typename Key, typename KeyAt>
+  DEVICE void search(u64 position, u32 masked, KeyAt keyAt) {
+    Key best = 0;
+    i32 place = -1;
+    UNROLLED for (i32 k = 0; k < COUNT; k++) {
+      Key key = keyAt(k);
+      bool wins = !(masked & 1 << k) & (place<0 | key> best);
+      best = wins ? key : best, place = wins ? k : place;
+    }
+    if (place >= 0) tally = tally.orBetter({u64(i64(best)), position + (place << spacing) + 1});
+  }
+
+  // Floats with no mask need no key but the winner's.
+  DEVICE void searchFloats(u64 position, i32 count) {
+    float best = floatOf(values[0]);
+    i32 place = 0;
+    UNROLLED for (i32 k = 1; k < COUNT; k++) {
+      bool wins = !(floatOf(values[k]) <= best) & best == best & k < count;
+      best = wins ? floatOf(values[k]) : best, place = wins ? k : place;
+    }
+    tally = tally.orBetter({u64(i64(keyOf(bitsOf(best), FLOAT))), position + (place << spacing) + 1});
+  }
+
+  template <typename RealOf>
+  DEVICE void sum(u32 masked, RealOf realOf) {
+    double total = doubleOf(tally.value);
+    if (work.reducing == TO_MEAN) {
+      UNROLLED for (i32 k = 0; k < COUNT; k++)
+        total += realOf(values[k]);
+    } else {
+      UNROLLED for (i32 k = 0; k < COUNT; k++)
+        total = fused(realOf(values[k]), realOf(values[k]), total);
+    }
+    tally = {bitsOf(total), tally.count + countBits(~masked)};
+  }
+
+  DEVICE void add(u64 position, u32 masked, u32 round) {
+    if (round == FOR_MAGNITUDE) {
+      search<i64>(position, masked, [&](i32 k) { return values[k] & ~SIGN_BIT; });
+    } else if (work.reducing == TO_MEAN || work.reducing == TO_NORMALIZE) {
+      isWide() ? sum(masked, [&](Word x) { return doubleOf(x) * scale; }) : sum(masked, widened);
+    } else if (work.reducing == TO_NUMBER) {
+      UNROLLED for (i32 k = 0; k < COUNT; k++)
+        tally.count += values[k] != 0;
+    } else if (work.reducing == TO_FIRST || work.reducing == TO_LAST) {
+      u32 present = ~masked, bit = work.reducing == TO_LAST ? present : present & -present;
+      u64 found = position + (u64(31 - leadingZeros(bit)) << spacing) + 1;
+      tally = tally.orBetter({work.reducing == TO_LAST ? found : 0, found});
+    } else if (isWide()) {
+      search<i64>(position, masked, [&](i32 k) { return keyOf(u64(values[k]), work.working); });
+    } else if (work.working == FLOAT && !work.maskBytes) {
+      searchFloats(position, countBits(~masked));
+    } else {
+      search<i32>(position, masked, [&](i32 k) { return keyOf(u32(values[k]), work.working); });
+    }
+  }
+
+  // The batch has been read, unless the result is a mean.
+  DEVICE void write(u64 position, i32 count) {
+    u64 at = target + position * work.axis.target, step = work.axis.target << spacing;
+    if (work.reducing == TO_NUMBER) {
+      UNROLLED for (i32 k = 0; k < COUNT; k++, at += step)
+        storeIfBelow(k, count, u64(), at, values[k] ? tally.count++ : 0);
+      return;
+    }
+    if (work.reducing == TO_NORMALIZE && isWide()) {
+      map(values, [&](Word x) { return bitsOf(doubleOf(x) * scale / norm); });
+    } else if (work.reducing == TO_NORMALIZE) {
+      map(values, [&](Word x) { return bitsOf(float(widened(x) * norm)); });
+    } else if (!tally.count) {
+      values[0] = 0;
+    } else if (work.reducing == TO_MEAN) {
+      double mean = doubleOf(tally.value) / double(tally.count);
+      values[0] = isWide() ? bitsOf(mean) : bitsOf(float(mean));
+    }
+    if (CONVERTS) runProgram<true>(table, work.writing, values, true, [](i32) { return 0; });
+    bySize<Word>(CONVERTS ? work.toBytes : 4, [&](auto unit) {
+      storeIfBelow(0, count, unit, at, values[0]);
+      if (count > 1) UNROLLED
+        for (i32 k = 1; k < COUNT; k++) storeIfBelow(k, count, unit, at += step, values[k]);
+    });
+  }
+
+  DEVICE void finish(const Seat& seat, u32 round) {
+    if (work.reducing == TO_NUMBER) {
+      tally.count = seat.countBefore(tally);
+      return;
+    }
+    tally = seat.joined(tally, round == FOR_TALLY && (work.reducing == TO_MEAN || work.reducing == TO_NORMALIZE));
+    if (round == FOR_MAGNITUDE) {
+      scale = powerOfTwo(-least(most(exponentOf(tally.value), -1022), 1022));
+      tally = {};
+    } else if (work.reducing == TO_NORMALIZE) {
+      norm = tally.value ? squareRoot(doubleOf(tally.value)) : 1;
+      norm = isWide() ? norm : 1 / norm;
+    }
+  }
+};
+
+template <typename Word, bool CONVERTS>
+DEVICE void reduceLines(const ReduceLaunch& work) {
+  constexpr u32 COUNT = Part<Word, CONVERTS>::COUNT;
+  Reader table(work.table);
+  Seat seat(work.partShift, work.along);
+  u32 line = blockIndex() * (THREADS >> work.partShift) + seat.line, spacing = work.inStretches ? 0 : work.partShift;
+  Part<Word, CONVERTS> part{table, work, spacing};
+  part.scale = 1;
+  part.findLine(least(line, work.lines - 1));
+  u64 partLength = (work.length + seat.parts - 1) >> work.partShift;
+  ROLLED for (u32 round = work.reducing == TO_NORMALIZE && part.isWide() ? FOR_MAGNITUDE : FOR_TALLY;; round++) {
+    u64 position = work.inStretches ? seat.part * partLength : seat.part;
+    u64 end = line >= work.lines ? 0 : work.inStretches ? least(position + partLength, work.length) : work.length;
+    bool reads = round == FOR_RESULT || (work.reducing != TO_FIRST && work.reducing != TO_LAST);
+    if (round == FOR_RESULT && work.reducing < TO_NORMALIZE) {
+      if (seat.part || line >= work.lines) return;
+      position = part.tally.count ? part.tally.count - 1 : 0, end = position + 1;
+      // With a plain store here, the compiler of CUDA 12.1 never ends.
+      if (work.reducing == TO_ARGMAX) return storeIfBelow(0, 1, u64(), part.target, position);
+      reads = part.tally.count && work.reducing != TO_MEAN;
+    }
+    ROLLED for (; position < end; position += COUNT << spacing) {
+      i32 count = ((u32(least<u64>(end - position, COUNT << spacing)) - 1) >> spacing) + 1;
+      u32 masked = round == FOR_RESULT ? ~0u << count : part.maskedAt(position, count);
+      if (masked == ~0u) continue;
+      if (reads) part.read(position, count, masked);
+      round == FOR_RESULT ? part.write(position, count) : part.add(position, masked, round);
+    }
+    if (round == FOR_RESULT) return;
+    part.finish(seat, round);
+  }
+}

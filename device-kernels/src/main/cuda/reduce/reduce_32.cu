@@ -1,0 +1,3 @@
+#include "reduce/reduce.cuh"
+
+KERNEL(reduce_32, ReduceLaunch, THREADS, 2) { reduceLines<u32, true>(launch); }

@@ -1,0 +1,55 @@
+package dev.tilework.internal.cpu.jit;
+
+import dev.tilework.internal.move.Step;
+import dev.tilework.internal.number.ElementType;
+import java.lang.classfile.CodeBuilder;
+import java.lang.classfile.TypeKind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Loops over arrays for a scale whose constants change from element to element, with any cast that comes just before it. */
+public final class ScaleLoops {
+    /** Public for the generated classes. */
+    public interface ScaleLoop {
+        /** The parts are three arrays of the scale's type. Of one that does not vary, only the first element is read. {@code first} is where a cast starts to read. */
+        void run(Object from, int first, Object to, Object[] parts, int count);
+    }
+
+    private static final Map<List<Object>, ScaleLoop> LOOPS = new ConcurrentHashMap<>();
+
+    private ScaleLoops() {}
+
+    /** {@code varying} has a bit for each of the mean, the factor and the shift. Loads from arrays are most of the loop's time. */
+    public static ScaleLoop of(ElementType from, ElementType to, int varying) {
+        return LOOPS.computeIfAbsent(
+                List.of(from, to, varying),
+                _ -> LoopCode.define(ScaleLoop.class, code -> write(code, from, to, varying)));
+    }
+
+    private static void write(CodeBuilder code, ElementType from, ElementType to, int varying) {
+        TypeKind real = ElementCode.stored(to);
+        int source = CastLoops.array(code.aload(code.parameterSlot(0)), from);
+        int target = CastLoops.array(code.aload(code.parameterSlot(2)), to);
+        int[] arrays = new int[3];
+        List<Integer> constants = new ArrayList<>();
+        for (int part = 0; part < arrays.length; part++) {
+            arrays[part] = CastLoops.array(
+                    code.aload(code.parameterSlot(3)).loadConstant(part).aaload(), to);
+            constants.add(LoopCode.keep(code.aload(arrays[part]).iconst_0().arrayLoad(real), real));
+        }
+        LoopCode.repeat(code, code.parameterSlot(4), code::iconst_1, index -> {
+            for (int part = 0; part < arrays.length; part++) {
+                if (((varying >> part) & 1) != 0) {
+                    code.aload(arrays[part]).iload(index).arrayLoad(real).storeLocal(real, constants.get(part));
+                }
+            }
+            code.aload(target).iload(index).aload(source).iload(index);
+            (from.equals(to) ? code : code.iload(code.parameterSlot(1)).iadd()).arrayLoad(ElementCode.stored(from));
+            ElementCode.apply(code, new Step.Cast(from, to), null);
+            ElementCode.apply(code, new Step.Scale(to, 1, null), constants.iterator());
+            code.arrayStore(real);
+        });
+    }
+}

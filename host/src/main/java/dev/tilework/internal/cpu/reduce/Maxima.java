@@ -1,0 +1,157 @@
+package dev.tilework.internal.cpu.reduce;
+
+import dev.tilework.internal.move.IndexedDim;
+import dev.tilework.internal.move.Offsets;
+import dev.tilework.internal.move.Reduce;
+import dev.tilework.internal.number.ElementType;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+
+/**
+ * Finds the first of a line's greatest elements. Each element has a key: an integer that is ordered as the elements are, with both zeros
+ * equal and every NaN on top. The JIT vectorises a maximum of integers, and no choice between two values.
+ */
+final class Maxima {
+    private static final int INFINITY = 0x7F80_0000;
+    private static final int NAN = 0x7FC0_0000;
+    private static final long WIDE_INFINITY = 0x7FF0_0000_0000_0000L;
+
+    private Maxima() {}
+
+    private static int keyOfFloat(int bits) {
+        int magnitude = bits & Integer.MAX_VALUE;
+        int negative = (bits & (magnitude - INFINITY - 1)) >> 31;
+        return (Math.min(magnitude, INFINITY + 1) ^ negative) - negative;
+    }
+
+    private static long wideKey(ElementType type, long bits) {
+        if (type.format() == null) {
+            return type.isExactInLong() ? bits : bits ^ Long.MIN_VALUE;
+        }
+        long magnitude = bits & Long.MAX_VALUE;
+        return magnitude > WIDE_INFINITY ? Long.MAX_VALUE : bits < 0 ? -magnitude : magnitude;
+    }
+
+    static void along(Lines lines, Offsets at) {
+        Reduce reduce = lines.reduce;
+        Lines.Room room = lines.room;
+        long best = 0;
+        long stretch = -1;
+        MemorySegment memory = lines.wide ? room.longMemory : room.intMemory;
+        for (long position = 0; position < reduce.axis().extent(); position += Lines.LENGTH) {
+            int count = lines.stretchAt(position);
+            lines.read(at, position, reduce.axis(), count, memory);
+            long key = lines.wide ? greatest(reduce.working(), room.longs, count) : greatestOfNarrow(lines, count);
+            if (stretch < 0 || key > best) {
+                best = key;
+                stretch = position;
+            }
+        }
+        int count = lines.stretchAt(stretch);
+        if (stretch + count < reduce.axis().extent()) {
+            lines.read(at, stretch, reduce.axis(), count, memory);
+        }
+        int first = 0;
+        while (first < count - 1 && keyAt(lines, first) != best) {
+            first++;
+        }
+        long bits = lines.wide ? room.longs[first] : room.ints[first];
+        // A narrow element is the low half of its long.
+        room.results[0] = reduce.kind() == Reduce.Kind.ARGMAX ? stretch + first : bits;
+        lines.write(room.resultMemory, at, 0, IndexedDim.ONE, 1);
+    }
+
+    private static long keyAt(Lines lines, int index) {
+        if (lines.wide) {
+            return wideKey(lines.reduce.working(), lines.room.longs[index]);
+        }
+        return lines.reduce.working().format() == null ? lines.room.ints[index] : keyOfFloat(lines.room.ints[index]);
+    }
+
+    private static int greatestOfNarrow(Lines lines, int count) {
+        return lines.reduce.working().format() == null
+                ? greatestOfInts(lines.room.ints, count)
+                : greatestOfFloats(lines.room.ints, count);
+    }
+
+    private static int greatestOfInts(int[] values, int count) {
+        int greatest = Integer.MIN_VALUE;
+        for (int i = 0; i < count; i++) {
+            greatest = Math.max(greatest, values[i]);
+        }
+        return greatest;
+    }
+
+    private static int greatestOfFloats(int[] bits, int count) {
+        int greatest = Integer.MIN_VALUE;
+        for (int i = 0; i < count; i++) {
+            greatest = Math.max(greatest, keyOfFloat(bits[i]));
+        }
+        return greatest;
+    }
+
+    private static long greatest(ElementType type, long[] bits, int count) {
+        long greatest = Long.MIN_VALUE;
+        for (int i = 0; i < count; i++) {
+            greatest = Math.max(greatest, wideKey(type, bits[i]));
+        }
+        return greatest;
+    }
+
+    static void across(Lines lines, Offsets at, IndexedDim dim, int count) {
+        Reduce reduce = lines.reduce;
+        Lines.Room room = lines.room;
+        boolean floats = reduce.working().format() != null;
+        boolean first = true;
+        Arrays.fill(room.results, 0, count, 0);
+        Arrays.fill(room.best, 0, count, Long.MIN_VALUE);
+        for (long position = 0; position < reduce.axis().extent(); position++) {
+            if (!lines.counts(at, position)) {
+                continue;
+            }
+            lines.read(at, position, dim, count, lines.wide ? room.longMemory : room.intMemory);
+            if (lines.wide) {
+                keepWide(reduce, room, position, first, count);
+            } else if (floats) {
+                keepFloats(room.best, room.ints, rankOf(position), count);
+            } else {
+                keepInts(room.best, room.ints, rankOf(position), count);
+            }
+            first = false;
+        }
+        boolean packs = !lines.wide && !first;
+        for (int i = 0; packs && i < count; i++) {
+            int key = (int) (room.best[i] >> 32);
+            room.results[i] = Integer.MAX_VALUE - ((int) room.best[i] >>> 1);
+            room.ints[i] = floats ? (key > INFINITY ? NAN : Math.abs(key) | ((int) room.best[i] << 31)) : key;
+        }
+        lines.write(packs && reduce.kind() == Reduce.Kind.MAX ? room.intMemory : room.resultMemory, at, 0, dim, count);
+    }
+
+    /** A narrow element is packed in a long: its key, then a rank that falls with its position, and last a float's sign. */
+    private static long rankOf(long position) {
+        return Math.max(Integer.MAX_VALUE - position, 0) << 1;
+    }
+
+    private static void keepFloats(long[] best, int[] bits, long rank, int count) {
+        for (int i = 0; i < count; i++) {
+            best[i] = Math.max(best[i], ((long) keyOfFloat(bits[i]) << 32) | rank | (bits[i] >>> 31));
+        }
+    }
+
+    private static void keepInts(long[] best, int[] values, long rank, int count) {
+        for (int i = 0; i < count; i++) {
+            best[i] = Math.max(best[i], ((long) values[i] << 32) | rank);
+        }
+    }
+
+    private static void keepWide(Reduce reduce, Lines.Room room, long position, boolean first, int count) {
+        for (int i = 0; i < count; i++) {
+            long key = wideKey(reduce.working(), room.longs[i]);
+            if (first || key > room.best[i]) {
+                room.best[i] = key;
+                room.results[i] = reduce.kind() == Reduce.Kind.ARGMAX ? position : room.longs[i];
+            }
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package dev.tilework.internal.cpu.reduce;
+
+import dev.tilework.internal.move.IndexedDim;
+import dev.tilework.internal.move.Offsets;
+import java.util.Arrays;
+
+/**
+ * Scales lines to length 1, with the arithmetic of reduce.cuh. A float64 holds the square of any narrower float. A line of float64 is first
+ * scaled by a power of two, which brings its greatest magnitude near 1.
+ */
+final class Norms {
+    private Norms() {}
+
+    static void along(Lines lines, Offsets at) {
+        IndexedDim axis = lines.reduce.axis();
+        double[] values = lines.room.doubles;
+        double greatest = 0;
+        for (long position = 0; lines.wide && position < axis.extent(); position += Lines.LENGTH) {
+            int count = read(lines, at, position, axis, lines.stretchAt(position));
+            for (int i = 0; i < count; i++) {
+                greatest = Math.max(greatest, Math.abs(values[i]));
+            }
+        }
+        double scale = lines.wide ? scaleFor(greatest) : 1;
+        int parts = lines.reduce.parts();
+        double[] sums = lines.room.sums[0];
+        Arrays.fill(sums, 0, parts, 0);
+        for (long position = 0; position < axis.extent(); position += Lines.LENGTH) {
+            deal(sums, parts, values, scale, read(lines, at, position, axis, lines.stretchAt(position)));
+        }
+        for (int left = parts / 2; left > 0; left /= 2) {
+            for (int i = 0; i < left; i++) {
+                sums[i] = sums[2 * i] + sums[2 * i + 1];
+            }
+        }
+        double norm = normOf(sums[0]);
+        for (long position = 0; position < axis.extent(); position += Lines.LENGTH) {
+            int count = lines.stretchAt(position);
+            if (axis.extent() > Lines.LENGTH) {
+                read(lines, at, position, axis, count);
+            }
+            if (lines.wide) {
+                divide(values, scale, norm, count);
+            } else {
+                multiply(lines.room.floats, values, 1 / norm, count);
+            }
+            lines.write(lines.reals(), at, position, axis, count);
+        }
+    }
+
+    static void across(Lines lines, Offsets at, IndexedDim dim, int count) {
+        long length = lines.reduce.axis().extent();
+        double[] values = lines.room.doubles;
+        double[] scales = lines.room.scales;
+        Arrays.fill(scales, 0, count, lines.wide ? 0 : 1);
+        for (long position = 0; lines.wide && position < length; position++) {
+            read(lines, at, position, dim, count);
+            for (int i = 0; i < count; i++) {
+                scales[i] = Math.max(scales[i], Math.abs(values[i]));
+            }
+        }
+        for (int i = 0; i < count && lines.wide; i++) {
+            scales[i] = scaleFor(scales[i]);
+        }
+        sumSquares(lines, at, dim, count, 0, lines.reduce.parts(), 0);
+        double[] norms = lines.room.sums[0];
+        for (int i = 0; i < count; i++) {
+            norms[i] = lines.wide ? normOf(norms[i]) : 1 / normOf(norms[i]);
+        }
+        for (long position = 0; position < length; position++) {
+            read(lines, at, position, dim, count);
+            if (lines.wide) {
+                divide(values, scales, norms, count);
+            } else {
+                multiply(lines.room.floats, values, norms, count);
+            }
+            lines.write(lines.reals(), at, position, dim, count);
+        }
+    }
+
+    /** Leaves the sum of some parts at a level of the room's sums. */
+    private static void sumSquares(
+            Lines lines, Offsets at, IndexedDim dim, int count, int first, int parts, int level) {
+        double[] sums = lines.room.sums[level];
+        if (parts > 1) {
+            sumSquares(lines, at, dim, count, first, parts / 2, level);
+            sumSquares(lines, at, dim, count, first + parts / 2, parts / 2, level + 1);
+            Means.add(sums, lines.room.sums[level + 1], count);
+            return;
+        }
+        Arrays.fill(sums, 0, count, 0);
+        for (long position = first; position < lines.reduce.axis().extent(); position += lines.reduce.parts()) {
+            addSquares(sums, lines.room.doubles, lines.room.scales, read(lines, at, position, dim, count));
+        }
+    }
+
+    /** Into the first array of doubles. It returns the count. */
+    private static int read(Lines lines, Offsets at, long position, IndexedDim dim, int count) {
+        lines.read(at, position, dim, count, lines.reals());
+        float[] floats = lines.room.floats;
+        double[] doubles = lines.room.doubles;
+        for (int i = 0, end = lines.wide ? 0 : count; i < end; i++) {
+            doubles[i] = floats[i];
+        }
+        return count;
+    }
+
+    private static double scaleFor(double greatest) {
+        return Math.scalb(1.0, -Math.clamp(Math.getExponent(greatest), Double.MIN_EXPONENT, -Double.MIN_EXPONENT));
+    }
+
+    /** A zero vector is divided by 1. */
+    private static double normOf(double squares) {
+        return squares == 0 ? 1 : Math.sqrt(squares);
+    }
+
+    /** A stretch starts at a multiple of the parts, which are a power of two. */
+    private static void deal(double[] sums, int parts, double[] values, double scale, int count) {
+        for (int i = 0; i < count; i++) {
+            double scaled = values[i] * scale;
+            sums[i & (parts - 1)] = Math.fma(scaled, scaled, sums[i & (parts - 1)]);
+        }
+    }
+
+    private static void addSquares(double[] sums, double[] values, double[] scales, int count) {
+        for (int i = 0; i < count; i++) {
+            double scaled = values[i] * scales[i];
+            sums[i] = Math.fma(scaled, scaled, sums[i]);
+        }
+    }
+
+    private static void multiply(float[] results, double[] values, double factor, int count) {
+        for (int i = 0; i < count; i++) {
+            results[i] = (float) (values[i] * factor);
+        }
+    }
+
+    private static void multiply(float[] results, double[] values, double[] factors, int count) {
+        for (int i = 0; i < count; i++) {
+            results[i] = (float) (values[i] * factors[i]);
+        }
+    }
+
+    private static void divide(double[] values, double scale, double norm, int count) {
+        for (int i = 0; i < count; i++) {
+            values[i] = values[i] * scale / norm;
+        }
+    }
+
+    private static void divide(double[] values, double[] scales, double[] norms, int count) {
+        for (int i = 0; i < count; i++) {
+            values[i] = values[i] * scales[i] / norms[i];
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package dev.tilework.internal.cpu.rows;
+
+import static java.lang.Math.ceilDiv;
+
+import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.jit.Dim;
+import dev.tilework.internal.cpu.walk.Sweep;
+import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Source;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Reads a byte of each cache line of a band's target, just before the band writes it. Lookups write their tile a column at a time, which
+ * the processor would not fetch ahead.
+ *
+ * @param cost the count of lines
+ */
+record Preload(int target, long start, long cost) implements Sweep {
+    private static final int LINE_BYTES = 64;
+
+    /** For regions that write so many bytes. It is empty unless they have lookups, and fill most of their span. */
+    static Optional<Sweep> of(List<Region> group, long bytes) {
+        long start = Long.MAX_VALUE;
+        long end = 0;
+        boolean looksUp = false;
+        for (Region region : group) {
+            start = Math.min(start, region.targetBytes(region.targetOffset()));
+            end = Math.max(end, region.targetEnd());
+            looksUp |= region.source() instanceof Source.Indexed;
+        }
+        return looksUp && end - start < 2 * bytes
+                ? Optional.of(new Preload(group.getFirst().target(), start, ceilDiv(end - start, LINE_BYTES)))
+                : Optional.empty();
+    }
+
+    @Override
+    public void run(Task task, long from, long to) {
+        long at = task.offset(target) + start + from * LINE_BYTES;
+        Copier.copy(task.memory(target), at, task.scratch().memory(1), 0, 1, new Dim(to - from, LINE_BYTES, 0));
+    }
+
+    @Override
+    public Stream<String> routines() {
+        return Stream.empty();
+    }
+}

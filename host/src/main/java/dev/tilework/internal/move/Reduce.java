@@ -1,0 +1,143 @@
+package dev.tilework.internal.move;
+
+import static java.lang.Math.ceilDiv;
+
+import dev.tilework.internal.layout.Shapes;
+import dev.tilework.internal.number.ElementType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+
+/**
+ * Work on each line of operand 0 along one axis. The last operand is the result, and a mask lies between them. In the offsets, the index is
+ * the mask's. Every dim has at least one index, but the axis may have none.
+ *
+ * <p>Both devices sum in float64 and in one order: each of {@link #parts} sums its positions in turn, and then neighbouring parts are
+ * added in pairs until one is left.
+ *
+ * @param stored the type of operand 0 in memory
+ * @param reading the steps from that to {@code working}, which is a float of 32 or 64 bits, an integer of those widths, or bool
+ * @param writing the steps from {@code working} to the result's type; none for positions, which are int64
+ * @param lines the dims that count the lines, outermost first
+ * @param mask null if there is none. Its elements are nonzero where a position counts
+ */
+public record Reduce(
+        Kind kind,
+        ElementType stored,
+        List<Step> reading,
+        ElementType working,
+        List<Step> writing,
+        long firstEntry,
+        IndexedDim axis,
+        List<IndexedDim> lines,
+        ElementType mask,
+        int parts)
+        implements Work {
+
+    /** A part of a sum has at least about this many positions. */
+    private static final int PART_LENGTH = 16;
+
+    /** A mean has more, since the CPU starts each part anew. */
+    private static final int MEAN_PART_LENGTH = 32;
+
+    /** With more parts, a block would have too few adjacent lines to read whole sectors. */
+    private static final int MAX_PARTS_ACROSS = 32;
+
+    private static final int MAX_PARTS_ALONG = 256;
+
+    /** A line with no position that counts gives zero. */
+    public enum Kind {
+        /** A part's positions are adjacent. */
+        MEAN,
+        /** The first of the greatest, or the first NaN. */
+        MAX,
+        ARGMAX,
+        FIRST,
+        LAST,
+        /** Each element over its line's length. Positions are dealt to the parts in turn. */
+        NORMALIZE,
+        /** Each nonzero element gets the count of those before it, and the others get 0. */
+        NUMBER;
+
+        /** Whether the result has an element for each position, and not one for each line. */
+        public boolean keepsAxis() {
+            return this == NORMALIZE || this == NUMBER;
+        }
+
+        public boolean givesPositions() {
+            return this == ARGMAX || this == NUMBER;
+        }
+    }
+
+    /** The views are those of the operands. A mask has the first dims of operand 0, up to the axis. */
+    public static Reduce of(Kind kind, int axis, View[] operands, RunArguments arguments) {
+        View input = operands[0];
+        View mask = operands.length > 2 ? operands[1] : null;
+        long[] shape = input.spec().shape();
+        long[] to = operands[operands.length - 1].layout().strides();
+        long[] targets = kind.keepsAxis() ? to : Shapes.inserted(to, axis, 0);
+        long[] masks = mask == null
+                ? new long[shape.length]
+                : Arrays.copyOf(mask.layout().strides(), shape.length);
+        IntFunction<IndexedDim> dimOf = dim -> new IndexedDim(
+                shape[dim],
+                new Offsets(input.layout().strides()[dim], targets[dim], input.entryStride(dim), masks[dim], 0));
+        List<IndexedDim> lines = new ArrayList<>();
+        for (int dim = 0; dim < shape.length; dim++) {
+            IndexedDim next = dimOf.apply(dim);
+            if (dim != axis && next.extent() != 1) {
+                boolean follows = !lines.isEmpty()
+                        && lines.getLast().step().equals(Offsets.NONE.plus(next.step(), next.extent()));
+                lines.add(follows ? new IndexedDim(lines.removeLast().extent() * next.extent(), next.step()) : next);
+            }
+        }
+        ElementType type = input.spec().type();
+        ElementType working = kind == Kind.NUMBER ? ElementType.BOOL : workingType(type);
+        long most = kind == Kind.NORMALIZE && axis == shape.length - 1 ? MAX_PARTS_ALONG : MAX_PARTS_ACROSS;
+        return new Reduce(
+                kind,
+                input.storedType(),
+                Step.chained(arguments.inSlots(input.steps()), cast(type, working)),
+                working,
+                kind.givesPositions() ? List.of() : cast(working, type),
+                input.firstEntry(),
+                dimOf.apply(axis),
+                lines,
+                mask == null ? null : mask.spec().type(),
+                (int) Long.highestOneBit(Math.clamp(
+                        2 * ceilDiv(shape[axis], kind == Kind.MEAN ? MEAN_PART_LENGTH : PART_LENGTH) - 1, 1, most)));
+    }
+
+    private static ElementType workingType(ElementType type) {
+        if (type.bits() == Long.SIZE) {
+            return type;
+        }
+        return type.isExactInFloat()
+                ? ElementType.FLOAT32
+                : type.isExactInInt() ? ElementType.INT32 : ElementType.INT64;
+    }
+
+    private static List<Step> cast(ElementType from, ElementType to) {
+        return from.equals(to) ? List.of() : List.of(new Step.Cast(from, to));
+    }
+
+    public int target() {
+        return mask == null ? 1 : 2;
+    }
+
+    public ElementType resultType() {
+        return kind.givesPositions()
+                ? ElementType.INT64
+                : writing.isEmpty() ? working : writing.getLast().to();
+    }
+
+    /** The positions of a part whose positions are adjacent. The last parts may have fewer, or none. */
+    public long partLength() {
+        return ceilDiv(axis.extent(), parts);
+    }
+
+    public Offsets start() {
+        return new Offsets(0, 0, firstEntry, 0, 0);
+    }
+}
