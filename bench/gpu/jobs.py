@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 Work = tuple[Callable[..., Any], list[Any]]
+NULL_SHARE = 0.1
 PEERS = ("from the host", "eager", "compiled")
 
 
@@ -75,12 +76,71 @@ def features(torch: Any, case: dict[str, Any], device: str) -> Work:  # noqa: AN
     return matrix, [torch.rand(rows, 16), whole[0], torch.rand(rows, 1, dtype=torch.float64), whole[1]]
 
 
+def lookups(torch: Any, case: dict[str, Any], device: str) -> Work:  # noqa: ANN401
+    rows, numbers, depths = case["rows"], case["numbers"], case["depths"]
+    identities = [torch.eye(depth, device=device) for depth in depths]
+
+    def matrix(*inputs: Any) -> Any:  # noqa: ANN401
+        rest = iter(inputs)
+        columns = [next(rest).float().masked_fill(next(rest), 0.5) * 1.5 - 0.25 for _ in range(numbers)]
+        columns += [identity.index_select(0, next(rest)) for identity in identities]
+        columns += [next(rest).index_select(0, next(rest)) for _ in case["tables"]]
+        return torch.cat(columns, 1)
+
+    inputs = []
+    for _ in range(numbers):
+        inputs += [torch.rand(rows, 1, dtype=torch.float64), torch.rand(rows, 1) < NULL_SHARE]
+    inputs += [torch.randint(depth, (rows,), dtype=torch.int32) for depth in depths]
+    for length in case["tables"]:
+        inputs += [torch.rand(length, case["embedding"]), torch.randint(length, (rows,), dtype=torch.int32)]
+    return matrix, inputs
+
+
+def histories(torch: Any, case: dict[str, Any], device: str) -> Work:  # noqa: ANN401
+    latest = case["latest"]
+    positions = torch.arange(latest, device=device)
+
+    def batch(values: Any, offsets: Any) -> Any:  # noqa: ANN401
+        ends = offsets[1:, None]
+        places = torch.maximum(offsets[:-1, None], ends - latest) + positions
+        mask = places < ends
+        return values[places * mask] * mask, mask
+
+    offsets = torch.nn.functional.pad(torch.randint(2 * latest + 1, (case["rows"],)).cumsum(0), (1, 0)).int()
+    return batch, [torch.randint(1_000_000, (int(offsets[-1]),)), offsets]
+
+
+def sound(torch: Any, case: dict[str, Any], device: str) -> Work:  # noqa: ANN401
+    taper = torch.hann_window(case["window"], device=device) / 32_768
+
+    def frames(samples: Any) -> Any:  # noqa: ANN401
+        return samples.unfold(0, case["window"], case["hop"]) * taper
+
+    return frames, [torch.randint(-32_768, 32_768, (case["samples"],), dtype=torch.int16)]
+
+
+def pooling(torch: Any, case: dict[str, Any], _device: str) -> Work:  # noqa: ANN401
+    items, length, _ = case["hidden"]
+
+    def embeddings(hidden: Any, mask: Any) -> Any:  # noqa: ANN401
+        return torch.nn.functional.normalize(torch.bmm(mask.float()[:, None], hidden)[:, 0])
+
+    mask = torch.arange(length) < torch.randint(length // 2, length + 1, (items, 1))
+    return embeddings, [torch.randn(case["hidden"]), mask.long()]
+
+
+def argmax(torch: Any, case: dict[str, Any], _device: str) -> Work:  # noqa: ANN401
+    return lambda scores: scores.argmax(case["axis"]), [torch.randn(case["scores"])]
+
+
 def tokens(torch: Any, case: dict[str, Any], device: str) -> Callable[[], Any]:  # noqa: ANN401
     sentences = [torch.randint(2, 50_000, (length,), dtype=torch.int32) for length in case["lengths"]]
 
     def batch() -> Any:  # noqa: ANN401
-        padded = torch.nn.utils.rnn.pad_sequence(sentences, batch_first=True, padding_value=1)
-        ids = padded[:, : case["cap"]].to(device, torch.int64, non_blocking=True)
+        cap = case["cap"]
+        cut = [ids if len(ids) <= cap else torch.cat([ids[: cap - 1], ids[-1:]]) for ids in sentences]
+        padded = torch.nn.utils.rnn.pad_sequence(cut, batch_first=True, padding_value=1)
+        ids = padded.to(device, torch.int64, non_blocking=True)
         return ids, (ids != 1).long()
 
     return batch
@@ -93,6 +153,7 @@ def torch_job(torch: Any, case: dict[str, Any], device: str, peer: str) -> Calla
             raise NotImplementedError("tokens start on the host")
         return tokens(torch, case, device)
     by_fact = {"frames": images, "format": frame_letterbox, "columns": frame_crop}
+    by_fact |= {"tables": lookups, "latest": histories, "hop": sound, "hidden": pooling, "scores": argmax}
     work, on_host = next((job for fact, job in by_fact.items() if fact in case), features)(torch, case, device)
     if peer == "from the host":
         return lambda: work(*(x.to(device, non_blocking=True) for x in on_host))

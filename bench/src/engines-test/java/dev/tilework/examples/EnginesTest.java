@@ -6,18 +6,30 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tilework.Batch;
+import dev.tilework.Collation;
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.DeviceException;
 import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
 import dev.tilework.compare.OnnxModel;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.arrow.memory.RootAllocator;
+import org.apache.arrow.vector.BitVectorHelper;
 import org.apache.arrow.vector.Float8Vector;
 import org.apache.arrow.vector.IntVector;
+import org.apache.arrow.vector.VarCharVector;
 import org.apache.arrow.vector.VectorSchemaRoot;
+import org.apache.arrow.vector.complex.ListVector;
+import org.apache.arrow.vector.complex.impl.UnionListWriter;
+import org.apache.arrow.vector.dictionary.Dictionary;
+import org.apache.arrow.vector.dictionary.DictionaryProvider.MapDictionaryProvider;
+import org.apache.arrow.vector.types.pojo.ArrowType;
+import org.apache.arrow.vector.types.pojo.DictionaryEncoding;
+import org.apache.arrow.vector.types.pojo.FieldType;
+import org.apache.arrow.vector.util.Text;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.resource.ResourceInformation;
@@ -66,24 +78,57 @@ class EnginesTest {
     }
 
     @Test
-    void arrowColumnsAreReadWhereTheyLie() {
+    void arrowsNullsAndCodesBecomeFeatures() {
+        DictionaryEncoding encoding = new DictionaryEncoding(1, false, new ArrowType.Int(32, true));
         try (RootAllocator memory = new RootAllocator();
+                TensorScope _ = TensorScope.open();
                 Float8Vector price = new Float8Vector("price", memory);
-                IntVector count = new IntVector("count", memory)) {
+                VarCharVector names = new VarCharVector("names", memory);
+                IntVector colour =
+                        new IntVector("colour", new FieldType(true, encoding.getIndexType(), encoding), memory)) {
+            names.setSafe(0, new Text("red"));
+            names.setSafe(1, new Text("blue"));
+            names.setValueCount(2);
             for (int row = 0; row < 3; row++) {
                 price.setSafe(row, row + 0.5);
-                count.setSafe(row, 10 * row);
+                colour.setSafe(row, new int[] {1, 0, 77}[row]);
             }
-            VectorSchemaRoot table = VectorSchemaRoot.of(price, count);
+            price.setNull(1);
+            colour.setNull(2);
+            VectorSchemaRoot table = VectorSchemaRoot.of(price, colour);
             table.setRowCount(3);
-            Tensor prices = ArrowColumns.viewOf(price);
-            price.set(2, -1);
-            assertArrayEquals(new double[] {0.5, 1.5, -1}, prices.toDoubleArray());
-            try (Tensor matrix = ArrowColumns.matrix(table)) {
-                assertArrayEquals(new float[][] {{0.5f, 0}, {1.5f, 10}, {-1, 20}}, matrix.toFloatMatrix());
+            assertArrayEquals(
+                    new float[][] {{0.5f, 0, 1}, {0, 1, 0}, {2.5f, 0, 0}},
+                    ArrowColumns.matrix(table, new MapDictionaryProvider(new Dictionary(names, encoding)))
+                            .toFloatMatrix());
+            Tensor embedded = ArrowColumns.embedded(colour, Tensor.of(new float[][] {{1, 2}, {3, 4}}));
+            colour.set(1, 1);
+            assertArrayEquals(new float[][] {{3, 4}, {3, 4}, {0, 0}}, embedded.toFloatMatrix());
+        }
+    }
+
+    @Test
+    void anArrowListBecomesABatch() {
+        try (RootAllocator memory = new RootAllocator();
+                TensorScope _ = TensorScope.open();
+                ListVector history = ListVector.empty("history", memory)) {
+            UnionListWriter writer = history.getWriter();
+            for (int[] row : new int[][] {{1, 2, 3}, {4}, {5}}) {
+                writer.startList();
+                IntStream.of(row).forEach(writer::writeInt);
+                writer.endList();
             }
-            count.setNull(1);
-            assertThrows(IllegalArgumentException.class, () -> ArrowColumns.matrix(table));
+            history.setValueCount(3);
+            ((IntVector) history.getDataVector()).setNull(2);
+            Collation latest = Collation.toLength(2).truncateOn(Collation.Side.LEFT);
+            assertArrayEquals(
+                    new int[][] {{2, 0}, {4, 0}, {5, 0}},
+                    ArrowColumns.batch(history, latest).values().toIntMatrix());
+            BitVectorHelper.unsetBit(history.getValidityBuffer(), 1);
+            Batch batch = ArrowColumns.batch(history, latest);
+            assertArrayEquals(
+                    new int[][] {{2, 0}, {0, 0}, {5, 0}}, batch.values().toIntMatrix());
+            assertArrayEquals(new long[] {2, 0, 1}, batch.lengths());
         }
     }
 

@@ -4,6 +4,7 @@ import dev.tilework.Device;
 import dev.tilework.bench.CliffCases;
 import dev.tilework.bench.GraphCases;
 import dev.tilework.bench.GraphPlanning;
+import dev.tilework.bench.GrowthCases;
 import dev.tilework.bench.Harness;
 import dev.tilework.bench.JobCases;
 import dev.tilework.bench.Json;
@@ -114,6 +115,8 @@ final class BenchCommand extends Printing {
                 all.add(new Case(name, false, Predicate.not(Device::isCuda), () -> ServerCases.run(name, quick))));
         CliffCases.NAMES.forEach(name ->
                 all.add(new Case(name, false, Predicate.not(Device::isCuda), () -> CliffCases.run(name, quick))));
+        GrowthCases.NAMES.forEach(name ->
+                all.add(new Case(name, false, Predicate.not(Device::isCuda), () -> GrowthCases.run(name, quick))));
         all.sort(Comparator.comparing(each -> !each.main()));
         return all;
     }
@@ -147,6 +150,14 @@ final class BenchCommand extends Printing {
                     "; into a kept output the job takes %.4g ms, and the hand loop %.2f times as long",
                     kept,
                     hand / kept);
+        }
+        if (report.get("growth") instanceof Double growth) {
+            note += String.format(
+                    Locale.ROOT,
+                    "ten times the work takes %.1f times as long, and the hand loop %.1f; a call allocates %s bytes at the two sizes",
+                    growth,
+                    (Double) report.get("handGrowth"),
+                    report.get("extraBytes"));
         }
         if (report.get("cliff") instanceof Double cliff) {
             note += String.format(

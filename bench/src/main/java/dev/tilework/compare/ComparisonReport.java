@@ -34,6 +34,14 @@ public final class ComparisonReport {
                     number(peer),
                     number(peer.flatMap(time -> ours.map(own -> time / own))) + " |\n"));
         }
+        for (Comparison.Row row : rows) {
+            row.best("Commons Statistics")
+                    .ifPresent(peer -> text.append(String.format(
+                            Locale.ROOT,
+                            "%nIn %s, a loop of Ops.ndtri(double) has %.2f times the speed of one of Commons Statistics.%n",
+                            row.name(),
+                            peer / row.best(Contender.OURS_BY_VALUE).orElseThrow())));
+        }
         return text.toString();
     }
 

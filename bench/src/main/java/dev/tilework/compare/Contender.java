@@ -16,6 +16,7 @@ public interface Contender {
     String NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
     String OURS = "Tilework";
     String OURS_WITH_FLAG = "with the flag";
+    String OURS_BY_VALUE = "one value at a time";
 
     /** One case, ready to be timed. */
     interface Trial extends AutoCloseable {
@@ -64,6 +65,7 @@ public interface Contender {
         all.put("pieces", new OwnContenders.Copying(PlainCopy.PIECE_BYTES));
         all.put(OURS, new OwnContenders.Tilework(List.of()));
         all.put(OURS_WITH_FLAG, new OwnContenders.Tilework(List.of(NATIVE_ACCESS)));
+        all.put(OURS_BY_VALUE, new OwnContenders.ByValue());
         all.put("hand loop", new OwnContenders.HandLoop());
         addPeer(all, "PyTorch", "PyTorchPeer");
         addPeer(all, "OpenCV", "OpenCvPeer");

@@ -2,6 +2,7 @@ package dev.tilework.compare;
 
 import dev.tilework.DType;
 import dev.tilework.Device;
+import dev.tilework.Ops;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
 import dev.tilework.bench.Inputs;
@@ -85,6 +86,18 @@ final class OwnContenders {
                     tensors.forEach(Tensor::close);
                 }
             };
+        }
+    }
+
+    /** {@code Ops.ndtri(double)}, in the loop that the scalar peers get. */
+    static final class ByValue extends ScalarNdtri {
+        ByValue() {
+            super(Ops::ndtri);
+        }
+
+        @Override
+        public boolean isPeer() {
+            return false;
         }
     }
 

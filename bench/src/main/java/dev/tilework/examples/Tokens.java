@@ -7,8 +7,7 @@ import dev.tilework.Device;
 import dev.tilework.Ops;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
-import dev.tilework.TensorScope;
-import java.util.stream.Stream;
+import java.util.List;
 
 /** A tokeniser's lists of ids become the int64 ids and attention mask that a transformer takes. */
 public final class Tokens {
@@ -18,6 +17,8 @@ public final class Tokens {
     public static final Collation COLLATION = Collation.toLongest()
             .atMost(MAX_LENGTH)
             .truncateOn(Collation.Side.RIGHT)
+            .keeping(1, 1) // [CLS] and [SEP]
+            .trimmed() // the tokeniser may have padded
             .as(DType.INT64)
             .withValue(Scalar.of(PAD_TOKEN))
             .withMask(DType.INT64);
@@ -34,13 +35,9 @@ public final class Tokens {
         if (!device.isCuda()) {
             return batch(sentences);
         }
-        int length =
-                Math.min(Stream.of(sentences).mapToInt(ids -> ids.length).max().orElse(0), MAX_LENGTH);
-        try (TensorScope scope = TensorScope.open()) {
-            Tensor ids = Tensor.empty(device, DType.INT64, sentences.length, length);
-            Tensor mask = Tensor.empty(device, DType.INT64, sentences.length, length);
-            Ops.collate(sentences, COLLATION, new Batch(ids, mask));
-            return new Batch(scope.keep(ids), scope.keep(mask));
+        try (Batch here = batch(sentences)) {
+            List<Tensor> there = Ops.upload(List.of(here.values(), here.mask()), device);
+            return new Batch(there.getFirst(), there.getLast());
         }
     }
 }

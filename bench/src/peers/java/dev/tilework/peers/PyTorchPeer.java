@@ -6,6 +6,7 @@ import dev.tilework.bench.Workload;
 import dev.tilework.bench.job.CropJob;
 import dev.tilework.bench.job.ImageJob;
 import dev.tilework.bench.job.Job;
+import dev.tilework.bench.job.ViewJob;
 import dev.tilework.compare.Contender;
 import java.lang.foreign.MemorySegment;
 import java.util.Optional;
@@ -74,6 +75,9 @@ public final class PyTorchPeer implements Contender {
     @Override
     public Optional<Trial> prepare(Job job, int threads, boolean intoOut) {
         torch.set_num_threads(threads);
+        if (intoOut && job instanceof ViewJob views) {
+            return Optional.of(new PyTorchViews(views));
+        }
         if (intoOut && job instanceof CropJob crop) {
             return Optional.of(new PyTorchCrop(crop));
         }

@@ -40,11 +40,11 @@ class ExamplesTest {
     }
 
     @Test
-    void tokensAreCappedAndMasked() {
-        try (Batch batch = Tokens.batch(new int[][] {IntStream.range(0, 200).toArray(), {7}}, Device.best())) {
+    void tokensKeepTheirLastAndLoseTheirPadding() {
+        try (Batch batch = Tokens.batch(new int[][] {IntStream.range(0, 200).toArray(), {7, 1, 1}}, Device.best())) {
             assertArrayEquals(new long[] {128, 1}, batch.lengths());
             assertArrayEquals(
-                    new long[] {127, 7, 1}, Arrays.copyOfRange(batch.values().toLongArray(), 127, 130));
+                    new long[] {199, 7, 1}, Arrays.copyOfRange(batch.values().toLongArray(), 127, 130));
         }
     }
 

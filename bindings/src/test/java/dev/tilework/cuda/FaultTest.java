@@ -54,7 +54,7 @@ class FaultTest {
         assertEquals("", ChildJvm.run(FaultTest.class, name, Map.of(), Fixture.flag(), ChildJvm.SCOPED));
     }
 
-    /** Transfers, a table in device memory, a lookup table, pinned memory, and a program that becomes a graph. */
+    /** Transfers, a table in device memory, a lookup table, pinned memory, a checked index, and a program that becomes a graph. */
     private static void workout() {
         Device gpu = Device.cuda(0);
         try (TensorScope _ = TensorScope.open()) {
@@ -66,6 +66,9 @@ class FaultTest {
             Tensor pinned = Tensor.pinned(gpu, DType.FLOAT32, 2);
             pinned.copyFrom(part);
             assertArrayEquals(new float[] {.5f, .5f}, pinned.to(gpu).toFloatArray());
+            assertArrayEquals(
+                    new float[] {.5f},
+                    part.gather(0, Tensor.of(new int[] {1}).to(gpu)).toFloatArray());
             Graph graph = new Graph();
             Node joined = graph.concat(Collections.nCopies(2000, graph.input(DType.FLOAT32, 2)), 0);
             try (Program program = graph.compile(gpu, List.of(graph.ndtri(joined)), Graph.Placement.SEPARATE)) {
@@ -103,8 +106,8 @@ class FaultTest {
         assertTrue(failed.size() > 28, failed.toString());
         assertEquals(0, Device.cuda(0).memory().liveBytes());
         assertEquals(0, Device.cuda(0).pinnedMemory().liveBytes());
-        // What stays for good: the context, three streams, three rings, three modules and two tables.
-        assertEquals(12, FakeDriver.objects());
+        // What stays for good: the context, three streams, four rings, four modules and two tables.
+        assertEquals(14, FakeDriver.objects());
     }
 
     static void shortagesReleaseTheCache() {

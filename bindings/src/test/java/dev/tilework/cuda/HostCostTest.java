@@ -5,14 +5,18 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tilework.Batch;
+import dev.tilework.Collation;
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Ops;
+import dev.tilework.Pooling;
 import dev.tilework.Tensor;
 import dev.tilework.TensorScope;
 import dev.tilework.conformance.ChildJvm;
 import dev.tilework.internal.bridge.Internals;
 import java.lang.management.ManagementFactory;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -31,6 +35,7 @@ class HostCostTest {
         "theNextUploadOverlapsTheLatestKernels, FAKE_CUDA_BUSY, 1",
         "pinnedMemoryIsNotStaged, FAKE_CUDA_BUSY, 1",
         "aThousandInputsTravelInTheParameters, FAKE_CUDA_BUSY, 1",
+        "lookupsAndOutputsNeverWait, FAKE_CUDA_BUSY, 1",
         "varyingSizesFreeNothing, FAKE_CUDA_MEMORY, 2147483648",
         "aTableTakesThePlaceOfCachedBlocks, FAKE_CUDA_MEMORY, 10485760",
         "wrapTakesAdjacentSegments, FAKE_CUDA_SEGMENT, 4096"
@@ -71,6 +76,26 @@ class HostCostTest {
             assertTrue(i < 2 || FakeDriver.calls("cuMemAlloc_v2") == 0);
             assertEquals(0, waits());
         }
+    }
+
+    static void lookupsAndOutputsNeverWait() {
+        Device gpu = Device.cuda(0);
+        Tensor ids = Tensor.zeros(gpu, DType.INT32, 256);
+        Tensor table = Tensor.zeros(gpu, DType.FLOAT32, 2048, 256);
+        List<Tensor> columns = new ArrayList<>(List.of(table.permute(1, 0)));
+        for (int i = 0; i < 20; i++) {
+            columns.addAll(List.of(table.gather(0, ids.clamped(0, i)), ids.oneHot(3, DType.FLOAT32)));
+        }
+        FakeDriver.failNextNew(0);
+        Tensor matrix = Ops.concat(columns, 1);
+        assertEquals(3, FakeDriver.calls("cuLaunchKernel"), "the converted indices, the lookups and the transpose");
+        Batch batch = Ops.collate(table, ids, Collation.toLength(2));
+        batch.positionIds();
+        Ops.argmax(Ops.pool(batch.values(), batch.mask(), Pooling.MEAN), 1);
+        assertEquals(List.of(0L, 0L), List.of(waits(), FakeDriver.calls("cuMemcpyDtoHAsync_v2")));
+        assertArrayEquals(
+                new float[] {0, 1, 0},
+                matrix.select(0, 255).slice(0, 2048 + 255, 2048 + 258).toFloatArray());
     }
 
     static void pinnedMemoryIsNotStaged() {

@@ -7,6 +7,8 @@ import static dev.tilework.DType.UINT8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.tilework.Batch;
+import dev.tilework.Collation;
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Ops;
@@ -167,6 +169,19 @@ class LookupTest extends OnDevice {
                         .toIntArray());
         Tensor wide = ids.as(INT64).withNulls(valid, 0, Scalar.of(1L << 40));
         assertArrayEquals(new int[] {1, 1, 1}, wide.as(DType.BOOL).as(INT32).toIntArray());
+    }
+
+    @Test
+    void aTableMayHaveMoreRowsThanAnIntCounts() {
+        long rows = 1L << 33;
+        Tensor table = ints(7, 8).unsqueeze(0).broadcastTo(rows, 2);
+        assertArrayEquals(
+                new int[] {7, 8, 7, 8}, table.gather(0, longs(rows - 1, -rows)).toIntArray());
+        refused("index 8589934592", () -> table.gather(0, longs(rows)).toIntArray());
+        Batch batch = Ops.collate(
+                table, longs(1, rows - 1, rows), Collation.toLength(2).truncateOn(Collation.Side.LEFT));
+        assertArrayEquals(new int[] {7, 8, 7, 8, 7, 8, 0, 0}, batch.values().toIntArray());
+        assertRan("Gatherer SpanWriter", "lookup_far");
     }
 
     @Test

@@ -19,6 +19,7 @@ import dev.tilework.internal.layout.Shapes;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Random;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
@@ -214,6 +215,17 @@ class ReduceTest extends OnDevice {
             DrawnViews.assertSameValues(Ops.l2Normalize(inPlace, axis, inPlace), unit);
         });
         assertRan("AlongLines AcrossLines", "reduce_plain reduce_32 reduce_64");
+    }
+
+    @Test
+    void aJavaArrayIsPooledWhereItLiesWithTheSameBits() {
+        float[] values = Ops.cast(Tensor.of(new Random(2).doubles(4 * 70 * 50).toArray()), FLOAT32)
+                .toFloatArray();
+        Tensor x =
+                Tensor.viewOf(values, 4, 70, 50).slice(0, 1, 4).slice(2, 3, 50).flip(1);
+        Tensor mask = Tensor.of(new Random(3).ints(3 * 70, 0, 4).toArray(), 3, 70);
+        DrawnViews.assertSameValues(
+                Ops.pool(x.copy().to(device), mask.to(device), Pooling.MEAN), Ops.pool(x, mask, Pooling.MEAN));
     }
 
     @Test

@@ -81,8 +81,9 @@ class StepsTest extends OnDevice {
         List<Object> plans = new ArrayList<>();
         Internals.access().engine(device).observe(plans::add);
         assertArrayEquals(new int[] {2, 5, 8}, x.clamped(2, 8).copy().toIntArray());
+        long planned = plans.stream().distinct().count();
         assertArrayEquals(new int[] {4, 5, 6}, x.clamped(4, 6).copy().toIntArray());
-        assertEquals(1, plans.stream().distinct().count());
+        assertEquals(planned, plans.stream().distinct().count());
     }
 
     @Test
@@ -154,5 +155,14 @@ class StepsTest extends OnDevice {
             expected[i] = sound[i / 400 * 160 + i % 400] * (float) taper[i % 400];
         }
         assertArrayEquals(expected, frames.toFloatArray());
+        Tensor inArray =
+                Tensor.viewOf(sound).slice(0, 160, 2000).windows(0, 400, 160).flip(0);
+        assertArrayEquals(
+                Arrays.copyOfRange(expected, 400, expected.length),
+                inArray.as(FLOAT32)
+                        .scaled(1, taper, new double[400])
+                        .copy()
+                        .flip(0)
+                        .toFloatArray());
     }
 }

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 
-/** Lists of 8 to 160 ids to capped int64 ids and a mask. Every batch has other lengths, so no cached plan serves it. */
+/** Lists of 8 to 160 ids to capped int64 ids, which keep their last, and a mask. Every batch has other lengths, so no cached plan serves it. */
 final class TokenJob implements Job {
     private static final int SENTENCES = 32;
 
@@ -30,7 +30,7 @@ final class TokenJob implements Job {
         Random random = new Random(2);
         for (int[][] batch : batches) {
             Arrays.setAll(
-                    batch, _ -> random.ints(random.nextInt(8, 161), 0, 50_000).toArray());
+                    batch, _ -> random.ints(random.nextInt(8, 161), 2, 50_000).toArray());
         }
     }
 
@@ -69,7 +69,15 @@ final class TokenJob implements Job {
     private static int lengthOf(int[][] sentences) {
         int length = 0;
         for (int[] sentence : sentences) {
-            length = Math.max(length, Math.min(sentence.length, Tokens.MAX_LENGTH));
+            length = Math.max(length, Math.min(unpadded(sentence), Tokens.MAX_LENGTH));
+        }
+        return length;
+    }
+
+    private static int unpadded(int[] sentence) {
+        int length = sentence.length;
+        while (length > 0 && sentence[length - 1] == Tokens.PAD_TOKEN) {
+            length--;
         }
         return length;
     }
@@ -82,9 +90,13 @@ final class TokenJob implements Job {
         LongBuffer toMask = mask.clear().asLongBuffer();
         long[] row = new long[length];
         for (int[] sentence : batches[nextByHand]) {
-            int kept = Math.min(sentence.length, length);
+            int own = unpadded(sentence);
+            int kept = Math.min(own, length);
             for (int i = 0; i < kept; i++) {
                 row[i] = sentence[i];
+            }
+            if (own > kept) {
+                row[kept - 1] = sentence[own - 1];
             }
             Arrays.fill(row, kept, length, Tokens.PAD_TOKEN);
             toIds.put(row);

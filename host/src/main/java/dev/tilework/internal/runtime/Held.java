@@ -123,6 +123,8 @@ public final class Held implements AutoCloseable {
                 Handle source = needsStoring(input, i) ? stored[next++] : input.sources()[i];
                 if (i == 0) {
                     place(index, source);
+                    // A picture's plan serves any address, and its taps are slow to make.
+                    phases[index] = input.view().isSampled() ? 0 : phases[index];
                 } else {
                     further.add(source);
                     await(source.storage(), true);

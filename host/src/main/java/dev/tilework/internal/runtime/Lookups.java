@@ -113,9 +113,8 @@ public final class Lookups {
             return source.view().isDerived()
                     && (indexing.lookup() == null || indexing.lookup().one() == null);
         }
-        return number == 1 && indexing.lookup() != null
-                ? source.view().isConverted()
-                : !source.view().isContiguous();
+        boolean isIndices = number == 1 && indexing.lookup() != null;
+        return isIndices ? source.view().isConverted() : !source.view().isContiguous();
     }
 
     private static View readable(Handle table) {

@@ -295,7 +295,7 @@ public final class Gatherer implements Sweep {
             ones += column * step == distance && column >= 0 && column < length ? 1 : 0;
         }
         copyListed(
-                patternOf(task.scratch().pattern(hot.one()), out),
+                patternOf(lists.pattern(hot.one(), (step == 0 ? length : 1) * out.size), out),
                 Lists.ZEROS,
                 out,
                 lists.to,
@@ -313,7 +313,8 @@ public final class Gatherer implements Sweep {
         Fill fill = source.gap().in(task.arguments());
         // In a tile, a 4-bit element has a byte of its own.
         boolean half = after != null && after.steps().getFirst().from().bits() < Byte.SIZE;
-        MemorySegment pattern = task.scratch().pattern(half ? Fill.repeating(fill.low() & 0xF, Byte.SIZE) : fill);
+        MemorySegment pattern =
+                lists.pattern(half ? Fill.repeating(fill.low() & 0xF, Byte.SIZE) : fill, length * out.size);
         copyListed(patternOf(pattern, out), Lists.ZEROS, out, lists.to, nulls, length);
     }
 

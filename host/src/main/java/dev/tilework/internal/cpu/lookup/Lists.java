@@ -1,6 +1,8 @@
 package dev.tilework.internal.cpu.lookup;
 
+import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.number.Fill;
 import java.lang.foreign.MemorySegment;
 
 /** A thread's lists for one tile of rows. */
@@ -24,6 +26,18 @@ final class Lists {
     final long[] to = new long[2 * ROWS];
     final long[] lengths = new long[2 * ROWS];
     final long[] staged = new long[2 * ROWS];
+
+    private final long[] pattern = new long[Copier.PATTERN_BYTES / Long.BYTES];
+    private final MemorySegment patternMemory = MemorySegment.ofArray(pattern);
+
+    /** At least so many bytes of a fill, until the next call. Each column may have its own, which would overrun a cache of whole patterns. */
+    MemorySegment pattern(Fill fill, long bytes) {
+        for (int i = 0; (long) i * Long.BYTES < bytes; i += 2) {
+            pattern[i] = fill.low();
+            pattern[i + 1] = fill.high();
+        }
+        return patternMemory;
+    }
 
     static Lists of(Task task) {
         return task.scratch().kept(Lists.class, Lists::new);

@@ -122,7 +122,7 @@ final class Maxima {
         boolean packs = !lines.wide && !first;
         for (int i = 0; packs && i < count; i++) {
             int key = (int) (room.best[i] >> 32);
-            room.results[i] = Integer.MAX_VALUE - ((int) room.best[i] >>> 1);
+            room.results[i] = (long) Integer.MAX_VALUE - ((int) room.best[i] >>> 1);
             room.ints[i] = floats ? (key > INFINITY ? NAN : Math.abs(key) | ((int) room.best[i] << 31)) : key;
         }
         lines.write(packs && reduce.kind() == Reduce.Kind.MAX ? room.intMemory : room.resultMemory, at, 0, dim, count);
