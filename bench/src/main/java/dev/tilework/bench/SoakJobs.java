@@ -15,6 +15,7 @@ import dev.tilework.io.TensorArchive;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +63,10 @@ final class SoakJobs implements Closeable {
         List<ByteBuffer> expected = job.byHand();
         for (int i = 0; i < results.size(); i++) {
             try (Tensor.Lease lease = results.get(i).to(Device.cpu()).lease()) {
-                require(lease.buffer().equals(expected.get(i)));
+                require(Job.agree(
+                        MemorySegment.ofBuffer(lease.buffer()),
+                        MemorySegment.ofBuffer(expected.get(i)),
+                        job.tolerance()));
             }
         }
     }

@@ -76,8 +76,8 @@ enum FusionCost {
         return false;
     }
 
-    /** What fusing adds, since the work before and after the value then goes in the shorter of their rows. */
-    private double ofShorterRows(Value value, List<Fusion.Part> parts) {
+    /** What fusing adds, since the work before and after the value then goes in the slower of their loops. */
+    private double ofSlowerLoops(Value value, List<Fusion.Part> parts) {
         double added = 0;
         for (Fusion.Part part : parts) {
             added += ofSlowLoopsAtBest(part.demand(), part.source(), VIEWS_AHEAD);
@@ -149,7 +149,7 @@ enum FusionCost {
         double size = (double) value.size();
         double demanded = value.demanded();
         double storing = (size + demanded) * value.spec.type().bits() / Byte.SIZE + LAUNCH;
-        if (ofShorterRows(value, parts) > storing) {
+        if (ofSlowerLoops(value, parts) > storing) {
             return Reason.SHORT_ROWS;
         }
         if (value.isView()) {

@@ -8,7 +8,7 @@ enum Reason {
     FUSION_OFF("fusion is off"),
     COSTLY("computing it again would cost more than storing it"),
     TABLE("on a GPU, a 16-bit ndtri is faster in a launch of its own"),
-    SHORT_ROWS("fusing it would make rows too short for the CPU's vectors"),
+    SHORT_ROWS("fusing it would make rows too short for the CPU's vectors, or slow a transpose"),
     PIECES("fusing would cut it into too many pieces"),
     GAPS("its parts interleave"),
     STEPS("a region takes at most " + Step.MAX_CHAIN + " steps"),

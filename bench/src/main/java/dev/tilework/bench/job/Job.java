@@ -30,7 +30,7 @@ public interface Job {
             "job_argmax_0",
             "job_argmax_1");
 
-    /** A simulator gets small images. */
+    /** A simulator gets small inputs. */
     static Job named(String name, boolean simulated) {
         return switch (name) {
             // A width of 1900 keeps the scale from being a whole number, at which half of the taps vanish.
@@ -45,20 +45,22 @@ public interface Job {
             case "job_tokens" -> new TokenJob();
             case "job_features" -> new FeatureJob(12_000, false);
             case "job_features_16" -> new FeatureJob(16, true);
-            default -> scaled(name, 1).orElseThrow(() -> new IllegalArgumentException("there is no job named " + name));
+            default ->
+                scaled(name, simulated ? 1.0 / 16 : 1)
+                        .orElseThrow(() -> new IllegalArgumentException("there is no job named " + name));
         };
     }
 
     /** A job at so many times its usual size, if it has other sizes. */
-    static Optional<ViewJob> scaled(String name, int times) {
+    static Optional<ViewJob> scaled(String name, double times) {
         return Optional.ofNullable(
                 switch (name) {
-                    case "job_lookups" -> new LookupJob(10_000 * times);
-                    case "job_histories" -> new HistoryJob(10_000 * times);
-                    case "job_sound" -> new SoundJob(30 * times);
-                    case "job_pooling" -> new PoolingJob(32 * times);
-                    case "job_argmax_0" -> new ArgmaxJob(8400 * times, 0);
-                    case "job_argmax_1" -> new ArgmaxJob(8400 * times, 1);
+                    case "job_lookups" -> new LookupJob((int) (10_000 * times));
+                    case "job_histories" -> new HistoryJob((int) (10_000 * times));
+                    case "job_sound" -> new SoundJob((int) (30 * times));
+                    case "job_pooling" -> new PoolingJob((int) (32 * times));
+                    case "job_argmax_0" -> new ArgmaxJob((int) (8400 * times), 0);
+                    case "job_argmax_1" -> new ArgmaxJob((int) (8400 * times), 1);
                     default -> null;
                 });
     }

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 public final class LookupJob extends ViewJob {
     public static final int NUMBERS = 12;
     public static final List<Integer> DEPTHS = List.of(7, 12, 24);
-    public static final List<Integer> TABLE_ROWS = List.of(100, 300, 1000, 3000, 10_000, 10_000, 30_000, 100_000);
+    private static final List<Integer> TABLE_ROWS = List.of(100, 300, 1000, 3000, 10_000, 10_000, 30_000, 100_000);
     public static final int EMBEDDING = 16;
 
     /** What a null reads as, and how each number is then scaled. */
@@ -35,6 +35,7 @@ public final class LookupJob extends ViewJob {
             NUMBERS + DEPTHS.stream().mapToInt(Integer::intValue).sum() + TABLE_ROWS.size() * EMBEDDING;
 
     private final int rows;
+    private final List<Integer> tableRows;
     private final int[] depths = DEPTHS.stream().mapToInt(Integer::intValue).toArray();
     private final double[][] numbers = new double[NUMBERS][];
     private final byte[][] bitmaps = new byte[NUMBERS][];
@@ -45,6 +46,7 @@ public final class LookupJob extends ViewJob {
 
     LookupJob(int rows) {
         this.rows = rows;
+        tableRows = TABLE_ROWS.stream().map(most -> Math.min(most, 10 * rows)).toList();
         Random random = new Random(5);
         for (int column = 0; column < NUMBERS; column++) {
             numbers[column] = random.doubles(rows).toArray();
@@ -54,8 +56,8 @@ public final class LookupJob extends ViewJob {
             }
         }
         Arrays.setAll(categories, i -> random.ints(rows, 0, depths[i]).toArray());
-        Arrays.setAll(ids, i -> random.ints(rows, 0, TABLE_ROWS.get(i)).toArray());
-        Arrays.setAll(tables, i -> floats(random, TABLE_ROWS.get(i) * EMBEDDING));
+        Arrays.setAll(ids, i -> random.ints(rows, 0, tableRows.get(i)).toArray());
+        Arrays.setAll(tables, i -> floats(random, tableRows.get(i) * EMBEDDING));
         matrix = Job.direct(rows * WIDTH * Float.BYTES);
     }
 
@@ -68,7 +70,7 @@ public final class LookupJob extends ViewJob {
         }
         Stream.of(categories).map(Tensor::viewOf).forEach(inputs::add);
         for (int i = 0; i < ids.length; i++) {
-            inputs.addAll(List.of(Tensor.viewOf(tables[i], TABLE_ROWS.get(i), EMBEDDING), Tensor.viewOf(ids[i])));
+            inputs.addAll(List.of(Tensor.viewOf(tables[i], tableRows.get(i), EMBEDDING), Tensor.viewOf(ids[i])));
         }
         return inputs;
     }
@@ -125,6 +127,6 @@ public final class LookupJob extends ViewJob {
 
     @Override
     public Map<String, Object> facts() {
-        return Map.of("rows", rows, "numbers", NUMBERS, "depths", DEPTHS, "tables", TABLE_ROWS, "embedding", EMBEDDING);
+        return Map.of("rows", rows, "numbers", NUMBERS, "depths", DEPTHS, "tables", tableRows, "embedding", EMBEDDING);
     }
 }
