@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -167,6 +168,8 @@ class LookupTest extends OnDevice {
                         .gather(0, ids)
                         .withNulls(bits(0), 0, Scalar.of(7))
                         .toIntArray());
+        Tensor widened = zeros(UINT8, 3, 3000).as(INT64).withNulls(valid, 0, Scalar.of(5));
+        assertEquals(3000 * 5, LongStream.of(widened.toLongArray()).sum());
         Tensor wide = ids.as(INT64).withNulls(valid, 0, Scalar.of(1L << 40));
         assertArrayEquals(new int[] {1, 1, 1}, wide.as(DType.BOOL).as(INT32).toIntArray());
     }

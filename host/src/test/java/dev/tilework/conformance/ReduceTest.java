@@ -70,7 +70,10 @@ class ReduceTest extends OnDevice {
     /** Elements by their row-major positions, and zero for -1. */
     private static Tensor picked(Tensor values, int[] positions, long[] shape) {
         Tensor all = Ops.pad(values.to(Device.cpu()).reshape(values.size()), Padding.lastAxisFirst(0, 1));
-        return Ops.cast(all.gather(0, Tensor.of(positions)), values.dtype()).reshape(shape);
+        Tensor chosen = all.gather(0, Tensor.of(positions));
+        // A drawn bool may be any nonzero byte.
+        return Ops.cast(values.dtype() == DType.BOOL ? chosen.as(DType.INT8) : chosen, values.dtype())
+                .reshape(shape);
     }
 
     private static Tensor result(Cases cases, UnaryOperator<Tensor> op) {
@@ -186,12 +189,7 @@ class ReduceTest extends OnDevice {
                     : pooling == Pooling.LAST ? Comparator.naturalOrder() : (_, _) -> 0;
             int[] winners =
                     lines.stream().mapToInt(line -> firstGreatest(line, order)).toArray();
-            DrawnViews.assertSameValues(
-                    picked(
-                            x.dtype() == DType.BOOL ? x.as(DType.INT8).copy().as(DType.BOOL) : x,
-                            winners,
-                            pooled.shape()),
-                    pooled);
+            DrawnViews.assertSameValues(picked(x, winners, pooled.shape()), pooled);
         });
     }
 

@@ -96,7 +96,7 @@ public final class Gatherer implements Sweep {
         long widest = byRows ? (copies ? columns.extent() : elements) : Math.max(elements / tallest, 1);
         width = Math.min(
                 Math.min(columns.extent(), widest),
-                fills ? Copier.PATTERN_BYTES / source.type().wholeBytes() : widest);
+                fills ? Copier.PATTERN_BYTES / (copies ? source.type().wholeBytes() : Long.BYTES) : widest);
         height = (int) (copies ? tallest : Math.min(tallest, elements / width));
         outer.add(new IndexedDim(ceilDiv(columns.extent(), width), Offsets.NONE.plus(columns.step(), width)));
         start = Offsets.startOf(region);

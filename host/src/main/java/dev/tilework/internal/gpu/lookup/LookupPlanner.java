@@ -46,8 +46,18 @@ public final class LookupPlanner {
             case Source.Resampled _ -> false;
             case Source.Strided _, Source.Filled _ ->
                 region.targetBytes(region.size()) < LARGE_BYTES
-                        || (region.closerInSource() < 0 && region.targetBytes(region.run()) < policy.longRunBytes());
+                        || (!isTransposed(region) && region.targetBytes(region.run()) < policy.longRunBytes());
         };
+    }
+
+    /** Whether its runs are shorter than a sector, and neighbours in the source lie far apart in the target. */
+    private static boolean isTransposed(Region region) {
+        boolean closer = false;
+        for (int dim = 0; dim < region.rank() - 1; dim++) {
+            long distance = Math.abs(region.sourceStride(dim));
+            closer |= distance != 0 && distance < Math.abs(region.sourceStride(region.rank() - 1));
+        }
+        return closer && region.sourceBytes(region.run()) < Kernel.SECTOR;
     }
 
     public static Plan<GpuTiling> plan(Move move, GpuPolicy policy) {
