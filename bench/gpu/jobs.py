@@ -152,7 +152,7 @@ def torch_job(torch: Any, case: dict[str, Any], device: str, peer: str) -> Calla
         if peer != "from the host":
             raise NotImplementedError("tokens start on the host")
         return tokens(torch, case, device)
-    by_fact = {"frames": images, "format": frame_letterbox, "columns": frame_crop}
+    by_fact: dict[str, Callable[..., Work]] = {"frames": images, "format": frame_letterbox, "columns": frame_crop}
     by_fact |= {"tables": lookups, "latest": histories, "hop": sound, "hidden": pooling, "scores": argmax}
     work, on_host = next((job for fact, job in by_fact.items() if fact in case), features)(torch, case, device)
     if peer == "from the host":
