@@ -32,6 +32,7 @@ public final class GrowthCases {
         Map<String, Object> report = new LinkedHashMap<>();
         report.put("name", name);
         report.put("op", "growth");
+        report.put("template", "-");
         report.put("millis", timings.get(1).millis());
         report.put("growth", timings.get(1).millis() / timings.get(0).millis());
         report.put("handGrowth", timings.get(3).millis() / timings.get(2).millis());
