@@ -85,7 +85,7 @@ final class RowWriter {
         };
     }
 
-    long targetOf(Part part, int row, int channel, int column) {
+    private long targetOf(Part part, int row, int channel, int column) {
         return region.targetBytes(part.target()
                 + channel * region.targetStride(channelDim)
                 + row * region.targetStride(channelDim + 1)

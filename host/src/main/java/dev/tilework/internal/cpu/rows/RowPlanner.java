@@ -76,6 +76,7 @@ public final class RowPlanner {
                     || region.targetBits() < 8;
             bytes += nest.sizeUnder(-1);
             if (transposer != null || alone) {
+                // A transpose goes first, so that the fills between its rows find their lines in the cache.
                 band.add(
                         transposer != null ? 0 : band.size(),
                         transposer != null ? transposer : walk(List.of(part), Tiler.TILE_BYTES, true));
