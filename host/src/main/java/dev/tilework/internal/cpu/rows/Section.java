@@ -49,6 +49,9 @@ final class Section {
     /** Null if code would gain nothing. */
     private final Row row;
 
+    /** How far each stream advances from one round to the next. */
+    private final long[] roundStrides;
+
     private final double worthOfRow;
     private int constants;
 
@@ -80,6 +83,8 @@ final class Section {
         }
         long[] strides = new long[streams.size()];
         Arrays.setAll(strides, stream -> streams.get(stream).stride(along));
+        roundStrides = new long[streams.size()];
+        Arrays.setAll(roundStrides, stream -> streams.get(stream).stride(down));
         row = pieces.isEmpty() ? null : new Row(count, strides, pieces);
         Nest first = parts.getFirst().nest();
         worthOfRow = (double) Pattern.worth(work) * first.sizeUnder(first.last() - 1) / first.sizeUnder(-1);
@@ -172,7 +177,7 @@ final class Section {
                 own.sampled((int) rows, start);
             }
             for (int i = 0; round + 1 < rounds && i < positions.length; i++) {
-                positions[i] += streams.get(i).stride(down);
+                positions[i] += roundStrides[i];
             }
         }
     }
