@@ -130,6 +130,38 @@ class ShortRowsTest extends OnDevice {
         assertRan("RowLoop", "sheet_convert_32 sheet_convert_64");
     }
 
+    /** Several such planes share a tile, and the last tile has fewer. */
+    @Test
+    void smallPlanesAreScaledAlongEachAxis() {
+        Cases.forSeeds(device, 60, cases -> {
+            long[] shape = {cases.random.nextInt(2, 90), cases.random.nextInt(2, 9), cases.random.nextInt(17, 50)};
+            int step = cases.random.nextInt(1, 3);
+            long[] stored = {shape[0], shape[1] + 1, shape[2] * step + 1};
+            int[] values = cases.random
+                    .ints(stored[0] * stored[1] * stored[2], -999, 999)
+                    .toArray();
+            int axis = cases.random.nextInt(3);
+            double[] factors =
+                    cases.random.ints(shape[axis], 1, 99).asDoubleStream().toArray();
+            Tensor view = Tensor.of(values, stored)
+                    .to(device)
+                    .slice(1, 1, stored[1])
+                    .slice(2, 1, stored[2], step)
+                    .as(cases.oneIn(2) ? DType.FLOAT32 : DType.FLOAT64)
+                    .scaled(axis, factors, factors);
+            double[] expected = new double[(int) view.size()];
+            Arrays.setAll(expected, i -> {
+                long[] at = {i / shape[2] / shape[1], i / shape[2] % shape[1], i % shape[2]};
+                int value = values[(int) ((at[0] * stored[1] + at[1] + 1) * stored[2] + at[2] * step + 1)];
+                return (value + 1) * factors[(int) at[axis]];
+            });
+            Tensor padded = Ops.pad(view, Padding.lastAxisFirst(0, 1, 0, 1));
+            assertArrayEquals(
+                    expected, padded.slice(1, 0, shape[1]).slice(2, 0, shape[2]).toDoubleArray());
+        });
+        assertRan("Passes", "sheet_convert_32 sheet_convert_64");
+    }
+
     /** Each kind of memory in each place has code of its own. */
     @Test
     void planesOfEveryKindOfMemoryAreStacked(@TempDir Path folder) throws IOException {

@@ -81,6 +81,18 @@ public final class Copier {
         }
     }
 
+    /** A piece for each index of three dims. */
+    public static void copy(
+            MemorySegment in, long from, MemorySegment out, long to, long piece, Dim planes, Dim down, Dim along) {
+        if (along.source() == piece && along.target() == piece) {
+            copy(in, from, out, to, along.extent() * piece, planes, down);
+            return;
+        }
+        for (long i = 0; i < planes.extent(); i++) {
+            copy(in, from + i * planes.source(), out, to + i * planes.target(), piece, down, along);
+        }
+    }
+
     /** Repeats a pattern of {@link #PATTERN_BYTES}. */
     public static void fill(MemorySegment pattern, MemorySegment target, long to, long bytes) {
         for (long done = 0; done < bytes; done += PATTERN_BYTES) {

@@ -21,6 +21,9 @@ record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
     /** More of a row's elements are converted faster by the passes, which are vectorised. */
     private static final int MAX_CONVERTED = 16;
 
+    /** A generated loop takes as long to start as to look up about this many elements, so shorter dense rows go to the passes. */
+    private static final int MIN_LOOKED_UP = 64;
+
     /** Picks the columns: the short side of a transpose, a short last dim, or else none. */
     static Part of(Nest nest, Passes passes) {
         Dim last = nest.dim(nest.last());
@@ -41,8 +44,11 @@ record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
         if (inlines && nest.last() > 0 && last.extent() <= most && (passes == null || looksUp || !dense || !follow)) {
             return new Part(nest, passes, true, looksUp);
         }
-        boolean compiles = passes == null || (inlines && last.entry() == 0 && (looksUp || !dense));
-        return new Part(nest.around(Dim.ONE), passes, compiles, looksUp);
+        boolean tablePays = looksUp && last.extent() >= MIN_LOOKED_UP;
+        boolean compiles = passes == null || (inlines && last.entry() == 0 && (tablePays || !dense));
+        // With its last dim as the columns, the passes get three dims at once, and can fill a tile with small planes.
+        boolean smallPlanes = !compiles && nest.last() >= 2 && 2 * rows.extent() * last.extent() <= passes.elements();
+        return new Part(smallPlanes ? nest : nest.around(Dim.ONE), passes, compiles, looksUp);
     }
 
     Dim columns() {
@@ -72,11 +78,10 @@ record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
         long entry = nest.entry(index) + firstRound * rounds.entry() + firstRow * rows.entry();
         Plane plane = new Plane(task, nest, passes, nest.source(task), nest.target(task));
         boolean across = passes != null && columns().extent() > 1 && columns().target() < rows.target();
-        Dim outer = across ? rounds : columns();
-        Dim middle = across ? rows : rounds;
-        Dim inner = across ? columns() : rows;
-        for (long i = 0; i < outer.extent(); i++) {
-            plane.move(from + i * outer.source(), to + i * outer.target(), entry + i * outer.entry(), middle, inner);
+        if (across) {
+            plane.move(from, to, entry, rounds, rows, columns());
+        } else {
+            plane.move(from, to, entry, columns(), rounds, rows);
         }
     }
 }

@@ -138,6 +138,9 @@ public final class RowPlanner {
 
     /** Cuts a row into as few sections as the JIT can compile. */
     private List<Section> sections(List<Part> row, int down, int along, int few) {
+        if (!row.getFirst().compiles()) {
+            return List.of(new Section(row, down, along, few, eager));
+        }
         // A call in a loop slows its other pieces, but many runs do best with as many side by side as can be.
         int wordBytes = row.size() <= FEW_PARTS ? 2 * Row.MAX_WORD_BYTES : Row.MAX_WORD_BYTES;
         List<Section> sections = new ArrayList<>();

@@ -92,6 +92,11 @@ public final class Passes {
         return alone && passes[0] instanceof ScalePass scale ? scale : null;
     }
 
+    /** Whether the elements fill whole bytes, both before and after the steps. */
+    public boolean hasWholeBytes() {
+        return Math.min(steps.getFirst().from().bits(), steps.getLast().to().bits()) >= Byte.SIZE;
+    }
+
     public List<Step> steps() {
         return steps;
     }
@@ -110,10 +115,10 @@ public final class Passes {
     public MemorySegment run(Tile tile, RunArguments arguments, boolean loaded, ElementType result) {
         tile.arguments = arguments;
         if (input != null && !loaded) {
-            input.run(tile, tile.rows * tile.columns);
+            input.run(tile, tile.count());
         }
         for (Tile.Pass pass : passes) {
-            pass.run(tile, tile.rows * tile.columns);
+            pass.run(tile, tile.count());
         }
         return output == null ? tile.memory(result) : tile.memories[output.from()];
     }

@@ -101,8 +101,8 @@ public final class ScalePass implements Tile.Pass {
 
     private static void byRows(Scaling scaling, boolean wide, boolean alike, Tile tile, int count) {
         int length = alike ? count : tile.columns;
-        int entry = scaling.entries() == 1 ? 0 : tile.firstEntry;
-        for (int at = 0; at < count; at += length, entry += tile.entryDown) {
+        for (int at = 0, row = 0; at < count; at += length, row = row + 1 == tile.rows ? 0 : row + 1) {
+            int entry = scaling.entries() == 1 ? 0 : tile.firstEntry + row * tile.entryDown;
             if (wide) {
                 double[][] parts = scaling.doubleParts();
                 uniform(tile.doubles, at, at + length, parts[0][entry], parts[1][entry], parts[2][entry]);

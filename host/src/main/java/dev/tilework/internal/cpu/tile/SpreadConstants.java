@@ -16,7 +16,7 @@ final class SpreadConstants<A> {
     private int[] layout;
 
     A[] spread(A[] parts, Tile tile, Supplier<A[]> maker) {
-        int[] wanted = {tile.rows, tile.columns, tile.firstEntry, tile.entryDown, tile.entryAlong};
+        int[] wanted = {tile.planes, tile.rows, tile.columns, tile.firstEntry, tile.entryDown, tile.entryAlong};
         spread = spread == null ? maker.get() : spread;
         if (parts != constants || !Arrays.equals(layout, wanted)) {
             constants = parts;
@@ -32,7 +32,7 @@ final class SpreadConstants<A> {
                             done,
                             tile.columns);
                 }
-                for (int count = tile.rows * tile.columns; done < count; done *= 2) {
+                for (int count = tile.count(); done < count; done *= 2) {
                     System.arraycopy(spread[part], 0, spread[part], done, Math.min(done, count - done));
                 }
             }

@@ -57,6 +57,9 @@ public final class Tile {
         MemorySegment.ofArray(doubles)
     };
 
+    /** Every plane has the same rows, columns and entries. */
+    int planes;
+
     public int rows;
     public int columns;
 
@@ -70,8 +73,17 @@ public final class Tile {
     int entryAlong;
 
     public void shape(int height, int width) {
+        shape(1, height, width);
+    }
+
+    public void shape(int depth, int height, int width) {
+        planes = depth;
         rows = height;
         columns = width;
+    }
+
+    int count() {
+        return planes * rows * columns;
     }
 
     public void entries(long first, long down, long along) {

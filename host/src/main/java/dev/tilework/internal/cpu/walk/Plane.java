@@ -37,6 +37,45 @@ public record Plane(Task task, Passes passes, long piece, boolean fills, MemoryS
         }
     }
 
+    /** Moves a plane for each index of a third dim. Small planes with the same entries share a tile, since each pass is slow to start. */
+    public void move(long from, long to, long entry, Dim planes, Dim down, Dim along) {
+        long elements = down.extent() * along.extent();
+        long together = passes == null || planes.entry() != 0 ? 0 : passes.elements() / elements;
+        if (together < 2 || !passes.hasWholeBytes()) {
+            for (long i = 0; i < planes.extent(); i++) {
+                move(from + i * planes.source(), to + i * planes.target(), entry + i * planes.entry(), down, along);
+            }
+            return;
+        }
+        Tile tile = task.scratch().tile();
+        ElementType in = passes.steps().getFirst().from();
+        ElementType out = passes.steps().getLast().to();
+        long read = in.wholeBytes();
+        for (long first = 0; first < planes.extent(); first += together) {
+            int count = (int) Math.min(together, planes.extent() - first);
+            tile.shape(count, (int) down.extent(), (int) along.extent());
+            tile.entries(entry, down.entry(), along.entry());
+            Copier.copy(
+                    source,
+                    from + first * planes.source(),
+                    passes.input(tile, in),
+                    0,
+                    read,
+                    new Dim(count, planes.source(), elements * read),
+                    new Dim(down.extent(), down.source(), along.extent() * read),
+                    new Dim(along.extent(), along.source(), read));
+            Copier.copy(
+                    passes.run(tile, task.arguments(), true, out),
+                    0,
+                    target,
+                    to + first * planes.target(),
+                    piece,
+                    new Dim(count, elements * piece, planes.target()),
+                    new Dim(down.extent(), along.extent() * piece, down.target()),
+                    new Dim(along.extent(), piece, along.target()));
+        }
+    }
+
     private void convert(long from, long to, long entry, Dim down, Dim along) {
         Tile tile = task.scratch().tile();
         if (isWindowed(down, along)) {
