@@ -216,7 +216,7 @@ public final class MoveBuilder {
         long sourceStride = step == 0 ? 0 : step * layout(source).strides()[axis];
         long entries = entryStride + (step == 0 ? 0 : step * operands[source].entryStride(axis));
         if (resamples && extent > 1) {
-            resampled.along(axis, step, new ResampledBuilder.Dim(extent, sourceStride, targetStride, entries));
+            resampled.along(axis, step, new Dim(extent, sourceStride, targetStride, entries));
             return this;
         }
         return step == 0

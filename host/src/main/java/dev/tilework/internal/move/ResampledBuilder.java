@@ -9,7 +9,6 @@ import java.util.Map;
 /** The part of a {@link MoveBuilder} that follows a region through a picture's rows and columns. Regions share equal taps. */
 final class ResampledBuilder {
     private static final int WORD_BYTES = Integer.BYTES;
-    private static final Dim SINGLE = new Dim(1, 0, 0, 0);
 
     private final Map<Taps.Key, Taps> taps = new HashMap<>();
 
@@ -21,13 +20,11 @@ final class ResampledBuilder {
     private final Course columns = new Course();
     private Sampling sampling;
 
-    record Dim(long extent, long source, long target, long entry) {}
-
     /** Where a region starts. */
     record Corner(long source, long target, long entry) {
         Corner moved(Dim dim, long indices) {
             return new Corner(
-                    source + indices * dim.source, target + indices * dim.target, entry + indices * dim.entry);
+                    source + indices * dim.source(), target + indices * dim.target(), entry + indices * dim.entry());
         }
     }
 
@@ -40,7 +37,7 @@ final class ResampledBuilder {
         void reset(long first) {
             start = first;
             step = 1;
-            dim = SINGLE;
+            dim = Dim.ONE;
         }
 
         /** Taps go forward, so a flipped axis is written backward. */
@@ -48,10 +45,10 @@ final class ResampledBuilder {
             if (step > 0) {
                 return corner;
             }
-            Corner last = corner.moved(dim, dim.extent - 1);
-            start += step * (dim.extent - 1);
+            Corner last = corner.moved(dim, dim.extent() - 1);
+            start += step * (dim.extent() - 1);
             step = -step;
-            dim = new Dim(dim.extent, 0, -dim.target, -dim.entry);
+            dim = new Dim(dim.extent(), 0, -dim.target(), -dim.entry());
             return last;
         }
     }
@@ -90,30 +87,32 @@ final class ResampledBuilder {
         Source source = new Source.Resampled(
                 operand, chroma[operand], sampling.picture(), tapsOf(rows, true), tapsOf(columns, false));
         Dim channels = takeChannels();
-        long together =
-                channels.extent == 1 ? 1 : Math.min(channels.extent, (WORD_BYTES - 1) / Math.abs(channels.source) + 1);
-        long words = channels.extent / together;
-        Dim word = new Dim(words, together * channels.source, together * channels.target, together * channels.entry);
+        long together = channels.extent() == 1
+                ? 1
+                : Math.min(channels.extent(), (WORD_BYTES - 1) / Math.abs(channels.source()) + 1);
+        long words = channels.extent() / together;
+        Dim word =
+                new Dim(words, together * channels.source(), together * channels.target(), together * channels.entry());
         regions.add(region(source, steps, target, corner, word, channels, together));
-        if (words * together < channels.extent) {
+        if (words * together < channels.extent()) {
             regions.add(region(
-                    source, steps, target, corner.moved(word, words), SINGLE, channels, channels.extent % together));
+                    source, steps, target, corner.moved(word, words), Dim.ONE, channels, channels.extent() % together));
         }
     }
 
     private Taps tapsOf(Course course, boolean isDown) {
         return taps.computeIfAbsent(
-                sampling.picture().taps(isDown, course.start, course.step, course.dim.extent), Taps::new);
+                sampling.picture().taps(isDown, course.start, course.step, course.dim.extent()), Taps::new);
     }
 
     /** The dim whose neighbours lie closest in a byte image, if a word holds several of them. */
     private Dim takeChannels() {
-        Dim closest = SINGLE;
+        Dim closest = Dim.ONE;
         long distance = sampling.picture().isFloat() ? 0 : WORD_BYTES;
         for (Dim dim : others) {
-            if (dim.source != 0 && Math.abs(dim.source) < distance) {
+            if (dim.source() != 0 && Math.abs(dim.source()) < distance) {
                 closest = dim;
-                distance = Math.abs(dim.source);
+                distance = Math.abs(dim.source());
             }
         }
         others.remove(closest);
@@ -123,17 +122,18 @@ final class ResampledBuilder {
     private Region region(
             Source source, List<Step> steps, int target, Corner corner, Dim word, Dim channel, long channels) {
         List<Dim> dims = new ArrayList<>(others);
-        if (word.extent > 1) {
+        if (word.extent() > 1) {
             dims.add(word);
         }
-        dims.addAll(List.of(new Dim(channels, channel.source, channel.target, channel.entry), rows.dim, columns.dim));
+        dims.addAll(
+                List.of(new Dim(channels, channel.source(), channel.target(), channel.entry()), rows.dim, columns.dim));
         long[][] fields = new long[4][dims.size()];
         for (int i = 0; i < dims.size(); i++) {
             Dim dim = dims.get(i);
-            fields[0][i] = dim.extent;
-            fields[1][i] = dim.source;
-            fields[2][i] = dim.target;
-            fields[3][i] = dim.entry;
+            fields[0][i] = dim.extent();
+            fields[1][i] = dim.source();
+            fields[2][i] = dim.target();
+            fields[3][i] = dim.entry();
         }
         return new Region(
                 source,

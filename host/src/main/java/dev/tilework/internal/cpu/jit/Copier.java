@@ -2,6 +2,7 @@ package dev.tilework.internal.cpu.jit;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
+import dev.tilework.internal.move.Dim;
 import java.lang.classfile.CodeBuilder;
 import java.lang.classfile.TypeKind;
 import java.lang.foreign.MemorySegment;

@@ -4,7 +4,6 @@ import static java.lang.Math.ceilDiv;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.jit.Row;
 import dev.tilework.internal.cpu.jit.Scatter;
 import dev.tilework.internal.cpu.tile.Passes;
@@ -12,6 +11,7 @@ import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Sweep;
 import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.IndexedDim;
 import dev.tilework.internal.move.Lookup;
 import dev.tilework.internal.move.Offsets;

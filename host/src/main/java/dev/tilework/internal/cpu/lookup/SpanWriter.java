@@ -1,7 +1,6 @@
 package dev.tilework.internal.cpu.lookup;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.jit.PaddedRows;
 import dev.tilework.internal.cpu.jit.Scatter;
 import dev.tilework.internal.cpu.tile.Passes;
@@ -10,6 +9,7 @@ import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Plane;
 import dev.tilework.internal.cpu.walk.Sweep;
 import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Fit;
 import dev.tilework.internal.move.IndexedDim;
 import dev.tilework.internal.move.Lookup;

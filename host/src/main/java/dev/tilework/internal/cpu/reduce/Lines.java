@@ -1,10 +1,10 @@
 package dev.tilework.internal.cpu.reduce;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.walk.Plane;
 import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.IndexedDim;
 import dev.tilework.internal.move.Offsets;
 import dev.tilework.internal.move.Reduce;

@@ -3,11 +3,11 @@ package dev.tilework.internal.cpu.resample;
 import static dev.tilework.internal.number.ElementType.INT32;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
 import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.image.Picture;
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;

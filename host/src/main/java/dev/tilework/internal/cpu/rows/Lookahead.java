@@ -1,9 +1,9 @@
 package dev.tilework.internal.cpu.rows;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.move.Dim;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -1,12 +1,12 @@
 package dev.tilework.internal.cpu.rows;
 
-import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.jit.ElementCode;
 import dev.tilework.internal.cpu.jit.Row;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Plane;
 import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.move.Dim;
 
 /**
  * What one region gives a row: a piece for each index of its nest's last dim, its columns.

@@ -3,9 +3,9 @@ package dev.tilework.internal.cpu.rows;
 import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.walk.Sweep;
 import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.tilework.internal.cpu.rows;
 
-import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.walk.Nest;
 import dev.tilework.internal.cpu.walk.Plane;
 import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
 import java.lang.foreign.MemorySegment;

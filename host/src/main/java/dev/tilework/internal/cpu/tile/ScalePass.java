@@ -2,8 +2,8 @@ package dev.tilework.internal.cpu.tile;
 
 import dev.tilework.internal.cpu.jit.CastLoops;
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.jit.ScaleLoops;
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;

@@ -1,7 +1,7 @@
 package dev.tilework.internal.cpu.walk;
 
-import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.tile.Passes;
+import dev.tilework.internal.move.Dim;
 import java.util.stream.Stream;
 
 /** One contiguous conversion of whole bytes, which needs no rows and no walk. */

@@ -1,6 +1,6 @@
 package dev.tilework.internal.cpu.walk;
 
-import dev.tilework.internal.cpu.jit.Dim;
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Region;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;

@@ -1,9 +1,9 @@
 package dev.tilework.internal.cpu.walk;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.cpu.jit.Dim;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.number.ElementType;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

@@ -1,6 +1,6 @@
-package dev.tilework.internal.cpu.jit;
+package dev.tilework.internal.move;
 
-/** One dim of a {@link Nest}: its extent, and its strides in the source, in the target and among a scale's entries. */
+/** One loop of a strided move: its extent, and its strides in the source, in the target and among a scale's entries. */
 public record Dim(long extent, long source, long target, long entry) {
     public static final Dim ONE = new Dim(1, 0, 0, 0);
 
