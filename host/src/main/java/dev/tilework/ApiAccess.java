@@ -1,9 +1,7 @@
 package dev.tilework;
 
 import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.op.CollateOptions;
 import dev.tilework.internal.op.PadAmounts;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
@@ -28,16 +26,6 @@ final class ApiAccess implements Internals.Access {
     @Override
     public PadAmounts amounts(Padding padding) {
         return padding.amounts;
-    }
-
-    @Override
-    public Constant constant(Scalar scalar) {
-        return scalar.constant;
-    }
-
-    @Override
-    public CollateOptions options(Collation collation) {
-        return collation.options;
     }
 
     @Override

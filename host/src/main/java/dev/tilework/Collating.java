@@ -13,9 +13,11 @@ import dev.tilework.internal.op.BatchSpec;
 import dev.tilework.internal.op.Collate;
 import dev.tilework.internal.op.CollateOptions;
 import dev.tilework.internal.op.CopyEach;
+import dev.tilework.internal.op.DataDependent;
 import dev.tilework.internal.op.JavaRows;
 import dev.tilework.internal.op.Operation;
 import dev.tilework.internal.op.Trimming;
+import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.Lookups;
 import dev.tilework.internal.runtime.Transfers;
@@ -88,14 +90,20 @@ final class Collating {
         }
         // Each device checks the offsets that it reads, so a batch of a fixed length needs no wait.
         boolean fixed = options.length() > 0;
-        long[] read = fixed ? null : checkedOffsets(offsets, type, shape[0]);
+        boolean known = marks.engine().hasValues();
+        long[] read = fixed || !known ? null : checkedOffsets(offsets, type, shape[0]);
         int longest = 0;
         for (int i = 0; read != null && i < read.length - 1; i++) {
             longest = read[i + 1] - read[i] > read[longest + 1] - read[longest] ? i : longest;
         }
-        long length = read == null || read.length == 1 ? 0 : read[longest + 1] - read[longest];
+        long length = !fixed && !known
+                ? Shapes.OPEN
+                : read == null || read.length == 1 ? 0 : read[longest + 1] - read[longest];
         BatchSpec batch = BatchSpec.ofRows(
-                offsets.size() - 1, all.spec().withShape(Shapes.with(shape, 0, length)), longest, options);
+                Shapes.plus(offsets.size(), -1), all.spec().withShape(Shapes.with(shape, 0, length)), longest, options);
+        if (!known && !(fixed && batch.padsOnlyLengths())) {
+            return run(values.device(), new DataDependent("collate", batch.results()), new Handle[] {all, marks}, out);
+        }
         if (!batch.padsOnlyLengths()) {
             return ofParts(values, read == null ? checkedOffsets(offsets, type, shape[0]) : read, options, out);
         }
@@ -154,11 +162,12 @@ final class Collating {
     }
 
     private static Batch run(Device device, Operation collate, Handle[] inputs, Batch out) {
+        Engine engine = inputs.length == 0 ? device.engine : inputs[0].engine();
         if (out != null) {
-            device.engine.runInto(collate, inputs, Ops.handles(out.values(), out.mask()));
+            engine.runInto(collate, inputs, Ops.handles(out.values(), out.mask()));
             return out;
         }
-        Handle[] results = device.engine.run(collate, inputs);
+        Handle[] results = engine.run(collate, inputs);
         return new Batch(new Tensor(device, results[0]), new Tensor(device, results[1]));
     }
 }

@@ -9,12 +9,12 @@ import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.Ndtri;
 import dev.tilework.internal.op.Collate;
 import dev.tilework.internal.op.Elementwise;
+import dev.tilework.internal.op.Flatten;
 import dev.tilework.internal.op.Join;
 import dev.tilework.internal.op.Matmul;
 import dev.tilework.internal.op.Operation;
 import dev.tilework.internal.op.Pad;
 import dev.tilework.internal.op.Reduction;
-import dev.tilework.internal.op.Reshape;
 import dev.tilework.internal.runtime.BatchUpload;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
@@ -100,7 +100,7 @@ public final class Ops {
 
     /** Flatten into {@code out}, which always copies. */
     public static Tensor flatten(Tensor input, int axis, Tensor out) {
-        Reshape flatten = Reshape.flatten(spec("flatten", input), axis);
+        Flatten flatten = Flatten.at(spec("flatten", input), axis);
         return run(flatten, input.dtype(), Arguments.given("flatten", "out", out), input);
     }
 
@@ -326,7 +326,7 @@ public final class Ops {
         if (out != null) {
             OutputRules.check("matmul", List.of(matmul.result()), handles(left, right), handles(out), false);
         }
-        Engine engine = left.device().engine;
+        Engine engine = left.handle.engine();
         boolean direct = out != null
                 && Matmul.matrix(out.handle.layout())
                         .filter(form -> !form.transposed())
@@ -353,11 +353,11 @@ public final class Ops {
     }
 
     private static Tensor run(Operation operation, DType dtype, Tensor out, Tensor... inputs) {
-        Device device = inputs[0].device();
+        Engine engine = inputs[0].handle.engine();
         if (out == null) {
-            return new Tensor(device, dtype, device.engine.run(operation, handles(inputs))[0]);
+            return new Tensor(inputs[0].device(), dtype, engine.run(operation, handles(inputs))[0]);
         }
-        device.engine.runInto(operation, handles(inputs), out.handle);
+        engine.runInto(operation, handles(inputs), out.handle);
         return out;
     }
 

@@ -28,9 +28,9 @@ final class Reducing {
                 }
             }
             if (out == null) {
-                return new Tensor(input.device(), input.device().engine.run(reduction, read)[0]);
+                return new Tensor(input.device(), input.handle.engine().run(reduction, read)[0]);
             }
-            input.device().engine.runInto(reduction, read, out.handle);
+            input.handle.engine().runInto(reduction, read, out.handle);
             return out;
         } finally {
             for (int i = 0; i < read.length; i++) {

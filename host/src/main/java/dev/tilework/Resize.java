@@ -98,9 +98,12 @@ public final class Resize {
             throw new IllegalArgumentException(
                     "resized: the height and the width are both axis " + y + " of shape " + Shapes.text(shape));
         }
-        requireSides("resized", "the image", shape[y], shape[x]);
-        long[] size = sizeFor(shape[y], shape[x]);
-        requireSides("resized", "the result", size[0], size[1]);
+        long[] size = rule == Rule.TO ? new long[] {height, width} : new long[] {Shapes.OPEN, Shapes.OPEN};
+        if (shape[y] != Shapes.OPEN && shape[x] != Shapes.OPEN) {
+            requireSides("resized", "the image", shape[y], shape[x]);
+            size = sizeFor(shape[y], shape[x]);
+            requireSides("resized", "the result", size[0], size[1]);
+        }
         return Pictures.resized(
                 image, dev.tilework.internal.image.Filter.valueOf(filter.name()), y, x, (int) size[0], (int) size[1]);
     }

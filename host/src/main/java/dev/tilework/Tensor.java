@@ -360,7 +360,7 @@ public final class Tensor implements AutoCloseable {
 
     /** A copy in new memory, which is contiguous and writable. */
     public Tensor copy() {
-        return own(handle.copy("copy", handle.spec()));
+        return own(handle.copy("copy"));
     }
 
     /**
@@ -368,7 +368,7 @@ public final class Tensor implements AutoCloseable {
      * in the same pass. A converted view is read-only and not contiguous, and shows later writes to this tensor.
      */
     public Tensor as(DType target) {
-        return new Tensor(device, target, handle.as(Arguments.given("as", "the dtype", target).type));
+        return new Tensor(device, target, handle.as("as", Arguments.given("as", "the dtype", target).type));
     }
 
     /** A converted view of {@code fma(x, scale, shift)}, for a float dtype. It works in float32, or in float64 for float64. */
@@ -449,7 +449,7 @@ public final class Tensor implements AutoCloseable {
         int c0 = Arguments.given("toLayout", "the layout", layout).c0();
         return c0 == handle.spec().c0()
                 ? to(device)
-                : own(device.engine.run(new Relayout(handle.spec(), c0), handle)[0]);
+                : own(handle.engine().run(new Relayout(handle.spec(), c0), handle)[0]);
     }
 
     /** A view of indices {@code from} up to {@code to} of an axis. Negative ones count from the end; none is clamped. */

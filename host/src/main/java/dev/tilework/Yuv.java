@@ -5,7 +5,6 @@ import dev.tilework.internal.layout.Arguments;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.Pictures;
-import java.util.Arrays;
 
 /**
  * The colour standard of a video frame. Each method gives a converted view of uint8 [height, width, 3], in RGB order. No work
@@ -28,11 +27,15 @@ public enum Yuv {
     public Tensor toRgb(Tensor y, Tensor u, Tensor v) {
         String op = "toRgb";
         long[] size = plane("Y", y, y);
-        Resize.requireSides(op, "Y", size[0], size[1]);
+        if (!Shapes.isOpen(size)) {
+            Resize.requireSides(op, "Y", size[0], size[1]);
+        }
         long[] chroma = plane("U", u, y);
-        boolean fits = Arrays.equals(chroma, plane("V", v, y));
+        long[] ofV = plane("V", v, y);
+        boolean fits = true;
         for (int axis = 0; axis < 2; axis++) {
-            fits &= chroma[axis] == size[axis] || chroma[axis] == half(size[axis]);
+            fits &= Shapes.agree(chroma[axis], ofV[axis])
+                    && (Shapes.agree(chroma[axis], size[axis]) || chroma[axis] == half(size[axis]));
         }
         if (!fits) {
             throw new IllegalArgumentException(op + ": U has shape " + Shapes.text(chroma) + " and V "
@@ -57,7 +60,7 @@ public enum Yuv {
         Resize.requireSides(op, "the size", height, width);
         long[] chroma = {half(height), half(width)};
         long bytes = height * width + 2 * chroma[0] * chroma[1];
-        if (frame.size() != bytes) {
+        if (!Shapes.agree(frame.size(), bytes)) {
             throw new IllegalArgumentException(op + ": a frame of " + height + " x " + width + " has " + bytes
                     + " bytes, but shape " + Shapes.text(frame.shape()) + " has " + frame.size()
                     + "; if its rows are padded, give toRgb the planes as strided views");

@@ -52,6 +52,7 @@ class ArchitectureTest {
             "internal.runtime",
             "",
             "internal.inspect",
+            "internal.graph",
             "graph",
             "io",
             "internal.cuda.driver",

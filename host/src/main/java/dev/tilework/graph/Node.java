@@ -2,6 +2,7 @@ package dev.tilework.graph;
 
 import dev.tilework.DType;
 import dev.tilework.TensorLayout;
+import dev.tilework.internal.graph.Call;
 import dev.tilework.internal.layout.Spec;
 
 /** A value in a {@link Graph}: a shape and a dtype, with no data. */
@@ -10,19 +11,13 @@ public final class Node {
     final int id;
     final Spec spec;
 
-    /** Null for an input of the graph. */
-    final Call call;
-
-    private final DType dtype;
     private final String name;
 
-    Node(Graph graph, int id, Spec spec, Call call) {
+    Node(Graph graph, Call call, int result) {
         this.graph = graph;
-        this.id = id;
-        this.spec = spec;
-        this.call = call;
-        name = (call == null ? "input" : call.name) + "#" + id;
-        dtype = DType.named(spec.type().name());
+        id = call.first() + result;
+        spec = call.results().get(result);
+        name = call.label(id);
     }
 
     /** The length of each axis, or -1 where that depends on the tensors of a run. */
@@ -32,7 +27,7 @@ public final class Node {
 
     /** The type of the elements. */
     public DType dtype() {
-        return dtype;
+        return DType.named(spec.type().name());
     }
 
     /** How the elements are arranged. */

@@ -99,7 +99,7 @@ final class SafetensorsArchive implements TensorArchive {
         Spec spec = spec(name, given);
         if (file == null) {
             try (Handle part = data.part("read", entry(name).start(), spec)) {
-                return TensorFiles.tensor(part.copy("read", spec));
+                return TensorFiles.tensor(part.copy("read"));
             }
         }
         long start = header.dataStart + entry(name).start();

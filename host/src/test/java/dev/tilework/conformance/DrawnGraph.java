@@ -5,6 +5,8 @@ import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Ops;
 import dev.tilework.Padding;
+import dev.tilework.Pooling;
+import dev.tilework.Resize;
 import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.TensorLayout;
@@ -12,6 +14,7 @@ import dev.tilework.graph.Graph;
 import dev.tilework.graph.Node;
 import dev.tilework.internal.layout.Shapes;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -152,7 +155,7 @@ final class DrawnGraph {
         long[] shape = values.get(x).shape();
         int axis = cases.random.nextInt(shape.length);
         int given = cases.oneIn(2) ? axis : axis - shape.length;
-        switch (cases.random.nextInt(13)) {
+        switch (cases.random.nextInt(18)) {
             case 0 -> slice(x, given, shape[axis]);
             case 1 -> unary(x, () -> graph.flip(x, given), tensor -> tensor.flip(given));
             case 2 -> permute(x, shape.length);
@@ -171,6 +174,10 @@ final class DrawnGraph {
                     unary(x, () -> graph.toLayout(x, to), tensor -> tensor.toLayout(to));
                 }
             }
+            case 11, 12 -> view(x, shape, axis, given);
+            case 13 -> lookup(x, shape[axis], given);
+            case 14 -> picture(x);
+            case 15 -> reduction(x, given);
             default -> arithmetic(x);
         }
     }
@@ -182,6 +189,90 @@ final class DrawnGraph {
         long from = step > 0 ? first : end - 1 - length;
         long to = step < 0 ? first - 1 - length : end < length && cases.oneIn(2) ? end - length : end;
         unary(x, () -> graph.slice(x, axis, from, to, step), tensor -> tensor.slice(axis, from, to, step));
+    }
+
+    private void view(Node x, long[] shape, int axis, int given) {
+        long size = cases.random.nextLong(1, shape[axis] / 2 + 2);
+        long step = cases.pick(1, 2, 3);
+        switch (cases.random.nextInt(6)) {
+            case 0 -> unary(x, () -> graph.select(x, given, -size), tensor -> tensor.select(given, -size));
+            case 1 -> unary(x, () -> graph.squeeze(x, given), tensor -> tensor.squeeze(given));
+            case 2 -> unary(x, () -> graph.windows(x, given, size, step), tensor -> tensor.windows(given, size, step));
+            case 3 -> {
+                long[] kept = Shapes.with(LongStream.of(shape).map(_ -> -1).toArray(), axis, size);
+                unary(x, () -> graph.centreCrop(x, kept), tensor -> tensor.centreCrop(kept));
+            }
+            case 4 -> {
+                long[] sizes = {size, shape[axis] - size};
+                int part = cases.pick(0, 1);
+                unary(
+                        x,
+                        () -> graph.split(x, given, sizes).get(part),
+                        tensor -> Ops.split(tensor, given, sizes).get(part));
+            }
+            default ->
+                unary(
+                        x,
+                        () -> graph.broadcastTo(graph.unsqueeze(x, axis), Shapes.inserted(x.shape(), axis, step)),
+                        tensor -> tensor.unsqueeze(axis).broadcastTo(Shapes.inserted(tensor.shape(), axis, step)));
+        }
+    }
+
+    /** Drawn integers, brought under a limit. */
+    private Node integers(DType dtype, long limit, Node like, long... shape) {
+        Node drawn = input(dtype, TensorLayout.PLAIN, shape, List.of(like), _ -> shape);
+        return unary(drawn, () -> graph.clamped(drawn, 0, limit - 1.0), tensor -> tensor.clamped(0, limit - 1.0));
+    }
+
+    private void lookup(Node x, long length, int axis) {
+        if (cases.oneIn(3)) {
+            Node bitmap = integers(DType.UINT8, 256, x, values.get(x).shape()[0] / 8 + 3);
+            add(
+                    List.of(x, bitmap),
+                    () -> graph.withNulls(x, bitmap, 3, Scalar.of(1)),
+                    all -> all.get(0).withNulls(all.get(1), 3, Scalar.of(1)).contiguous());
+        } else if (length > 0 && x.shape()[Math.floorMod(axis, x.shape().length)] >= 0) {
+            Node ids = integers(cases.oneIn(2) ? DType.INT64 : DType.UINT8, length, x, cases.pick(1, 5, 40));
+            if (cases.oneIn(4)) {
+                DType to = dtype();
+                unary(ids, () -> graph.oneHot(ids, (int) length, to), tensor -> tensor.oneHot((int) length, to));
+            } else {
+                add(
+                        List.of(x, ids),
+                        () -> graph.gather(x, axis, ids),
+                        all -> all.get(0).gather(axis, all.get(1)).contiguous());
+            }
+        }
+    }
+
+    private void picture(Node x) {
+        DType dtype = cases.oneIn(2) ? DType.UINT8 : DType.FLOAT32;
+        Node pixels = elementwise(x, () -> graph.as(x, dtype), tensor -> tensor.as(dtype));
+        Resize size = (cases.oneIn(2) ? Resize.to(cases.pick(1, 5, 12), 7) : Resize.within(9, 14)).onAxes(-2, -1);
+        Resize.Filter filter = Resize.Filter.values()[cases.random.nextInt(Resize.Filter.values().length)];
+        unary(pixels, () -> graph.resized(pixels, size, filter), tensor -> tensor.resized(size, filter));
+    }
+
+    private void reduction(Node x, int axis) {
+        switch (cases.random.nextInt(4)) {
+            case 0 -> unary(x, () -> graph.argmax(x, axis), tensor -> Ops.argmax(tensor, axis));
+            case 1 -> unary(x, () -> graph.max(x, axis), tensor -> Ops.max(tensor, axis));
+            case 2 -> unary(x, () -> graph.l2Normalize(x, axis), tensor -> Ops.l2Normalize(tensor, axis));
+            default -> {
+                if (x.shape().length == 3) {
+                    Node mask = input(
+                            DType.INT32,
+                            TensorLayout.PLAIN,
+                            Arrays.copyOf(x.shape(), 2),
+                            List.of(x),
+                            like -> Arrays.copyOf(like.getFirst().shape(), 2));
+                    add(
+                            List.of(x, mask),
+                            () -> graph.pool(x, mask, Pooling.MEAN),
+                            all -> Ops.pool(all.get(0), all.get(1), Pooling.MEAN));
+                }
+            }
+        }
     }
 
     private void permute(Node x, int rank) {
@@ -224,7 +315,10 @@ final class DrawnGraph {
         int axis = cases.random.nextInt(shape.length);
         double[] first = cases.random.doubles(shape[axis], 0, 0.7).toArray();
         double[] second = cases.random.doubles(shape[axis], 0.1, 2).toArray();
-        return switch (cases.random.nextInt(4)) {
+        return switch (cases.random.nextInt(7)) {
+            case 4 -> elementwise(x, () -> graph.nanAs(x, 1), tensor -> tensor.nanAs(1));
+            case 5 -> elementwise(x, () -> graph.clamped(x, 0.25, 3), tensor -> tensor.clamped(0.25, 3));
+            case 6 -> elementwise(x, () -> graph.rounded(x), Tensor::rounded);
             case 0 -> elementwise(x, () -> graph.ndtri(x), Ops::ndtri);
             case 1 -> elementwise(x, () -> graph.scaled(x, 0.1, 0.4), tensor -> tensor.scaled(0.1, 0.4));
             case 2 ->
@@ -274,6 +368,10 @@ final class DrawnGraph {
         Collation sized =
                 cases.oneIn(2) ? Collation.toLongest() : Collation.toLength(6).truncateOn(Collation.Side.LEFT);
         Collation collation = sized.alongAxis(axis).padOn(cases.oneIn(2) ? Collation.Side.LEFT : Collation.Side.RIGHT);
+        if (cases.oneIn(3)) {
+            add(items, () -> graph.padAndStack(items, collation), tensors -> Ops.padAndStack(tensors, collation));
+            return;
+        }
         List<Node> both = new ArrayList<>();
         Supplier<Node> mask = () -> {
             both.addAll(graph.collate(items, collation));

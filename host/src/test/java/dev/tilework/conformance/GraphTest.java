@@ -138,8 +138,9 @@ class GraphTest extends OnDevice {
                 "at most 8 steps",
                 g,
                 Stream.iterate(x, g::ndtri).skip(9).findFirst().orElseThrow());
-        Node reshaped = g.reshape(produced(g, 6, 4), 4, 6);
-        assertSays("placed as a view of", g, g.permute(reshaped, 1, 0));
+        assertSays("1 launch", g, g.permute(g.reshape(produced(g, 6, 4), 4, 6), 1, 0));
+        Node reshaped = g.reshape(g.pad(produced(g, 4, 2), BORDER), 4, 6);
+        assertSays("a reshape of it is read across its rows", g, g.permute(reshaped, 1, 0));
     }
 
     @Test
@@ -240,7 +241,7 @@ class GraphTest extends OnDevice {
     }
 
     @Test
-    void runsFromManyThreadsTakeTurns() {
+    void runsFromManyThreadsHaveTheirOwnWorkspaces() {
         Graph g = new Graph();
         Node x = g.input(DType.INT32, 500);
         try (Program program =

@@ -2,6 +2,7 @@ package dev.tilework.internal.backend;
 
 import dev.tilework.internal.move.Work;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** One device. Work takes effect in the order of the calls, and any thread may make them. */
 public interface Backend extends Memory {
@@ -22,9 +23,9 @@ public interface Backend extends Memory {
 
     /** Prepares to run the same steps many times. */
     default Sequence sequence(List<Executable> steps) {
-        return operands -> {
+        return (operands, checks) -> {
             for (int i = 0; i < steps.size(); i++) {
-                steps.get(i).run(operands.get(i));
+                checks.accept(steps.get(i).start(operands.get(i)));
             }
         };
     }
@@ -32,7 +33,8 @@ public interface Backend extends Memory {
     /** Steps that run as one, on one thread at a time. */
     @FunctionalInterface
     interface Sequence extends AutoCloseable {
-        void run(List<Operands> operands);
+        /** The consumer gets what {@link Executable#start} gives. */
+        void run(List<Operands> operands, Consumer<Verdict> checks);
 
         @Override
         default void close() {}

@@ -1,14 +1,10 @@
 package dev.tilework.internal.bridge;
 
-import dev.tilework.Collation;
 import dev.tilework.DType;
 import dev.tilework.Device;
 import dev.tilework.Padding;
-import dev.tilework.Scalar;
 import dev.tilework.Tensor;
-import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.ElementType;
-import dev.tilework.internal.op.CollateOptions;
 import dev.tilework.internal.op.PadAmounts;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
@@ -26,10 +22,6 @@ public final class Internals {
         ElementType type(DType dtype);
 
         PadAmounts amounts(Padding padding);
-
-        Constant constant(Scalar scalar);
-
-        CollateOptions options(Collation collation);
 
         /** A tensor that owns the handle, in the calling thread's scope. */
         Tensor tensor(Device device, Handle handle);

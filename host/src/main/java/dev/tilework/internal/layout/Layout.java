@@ -6,7 +6,7 @@ import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Where a tensor's elements lie in its storage, counted in elements. The arrays are never changed. */
+/** Where a tensor's elements lie in its storage, counted in elements. The arrays are never changed. If a dim is open, only the shape means anything. */
 public final class Layout {
     /** What {@link #strideOver} gives for dims that no single stride walks. */
     public static final long IRREGULAR = Long.MIN_VALUE;
@@ -22,7 +22,7 @@ public final class Layout {
         this.strides = strides;
         this.count = Shapes.product(shape, 0, shape.length);
         this.offset = count == 0 ? 0 : offset;
-        this.dense = count == 0 || isDenseFrom(0);
+        this.dense = count <= 0 || isDenseFrom(0);
     }
 
     public static Layout dense(long[] shape) {
@@ -134,7 +134,7 @@ public final class Layout {
     /** As {@link #select}, with the checks and negative numbers of the API. */
     public Layout selectChecked(int axis, long index) {
         int at = Shapes.axis("select", axis, rank(), shape);
-        if (index < -shape[at] || index >= shape[at]) {
+        if (shape[at] != Shapes.OPEN && (index < -shape[at] || index >= shape[at])) {
             throw new IllegalArgumentException(
                     "select: index " + index + " is out of range for axis " + at + " of shape " + Shapes.text(shape)
                             + (shape[at] == 0 ? ", which is empty" : "; use " + -shape[at] + " to " + (shape[at] - 1)));
@@ -144,7 +144,7 @@ public final class Layout {
 
     public Layout squeeze(int axis) {
         int at = Shapes.axis("squeeze", axis, rank(), shape);
-        if (shape[at] != 1) {
+        if (!Shapes.agree(shape[at], 1)) {
             throw new IllegalArgumentException(
                     "squeeze: axis " + at + " of shape " + Shapes.text(shape) + " has length " + shape[at] + ", not 1");
         }
@@ -154,7 +154,7 @@ public final class Layout {
     public Layout unsqueeze(int axis) {
         int at = Shapes.axis("unsqueeze", axis, rank() + 1, shape);
         long[] longer = Shapes.inserted(shape, at, 1);
-        Shapes.count("unsqueeze", longer);
+        Shapes.countResult("unsqueeze", longer);
         return new Layout(
                 longer, Shapes.inserted(strides, at, at < rank() ? strides[at] * Math.max(shape[at], 1) : 1), offset);
     }
@@ -179,6 +179,10 @@ public final class Layout {
         int at = Shapes.axis("slice", axis, rank(), shape);
         if (step == 0) {
             throw new IllegalArgumentException("slice: the step must not be 0");
+        }
+        if (shape[at] == Shapes.OPEN) {
+            // Two indices that count from the same end are as far apart on an axis of any length.
+            return narrow(at, 0, (from < 0) == (to < 0) ? Math.max(ceilDiv(to - from, step), 0) : Shapes.OPEN);
         }
         long start = sliceIndex(at, from, step);
         long length = Math.max(ceilDiv(sliceIndex(at, to, step) - start, step), 0);
@@ -217,11 +221,15 @@ public final class Layout {
     }
 
     public Layout broadcastTo(long[] target) {
-        Shapes.count("broadcastTo", target);
         long[] newStrides = new long[target.length];
         int added = target.length - rank();
+        if (count == Shapes.OPEN) {
+            Shapes.countResult("broadcastTo", target);
+        } else {
+            Shapes.count("broadcastTo", target);
+        }
         for (int i = 0; i < rank(); i++) {
-            if (added < 0 || (shape[i] != 1 && shape[i] != target[added + i])) {
+            if (added < 0 || (shape[i] != 1 && shape[i] != Shapes.OPEN && shape[i] != target[added + i])) {
                 throw new IllegalArgumentException(
                         "broadcastTo: shape " + Shapes.text(shape) + " does not broadcast to " + Shapes.text(target)
                                 + "; counting from the last, each dim must match or be 1");
@@ -242,7 +250,7 @@ public final class Layout {
             if (lengths[axis] == -1) {
                 continue;
             }
-            if (lengths[axis] < 1 || lengths[axis] > shape[axis]) {
+            if (lengths[axis] < 1 || (lengths[axis] > shape[axis] && shape[axis] != Shapes.OPEN)) {
                 throw new IllegalArgumentException("centreCrop: cannot take " + lengths[axis] + " from axis " + axis
                         + " of shape " + Shapes.text(shape) + "; use -1, or 1 to " + shape[axis]
                         + (lengths[axis] > shape[axis] ? ", or resize or pad first" : ""));
@@ -255,15 +263,15 @@ public final class Layout {
 
     public Layout windows(int axis, long size, long step) {
         int at = Shapes.axis("windows", axis, rank(), shape);
-        if (size < 1 || size > shape[at] || step < 1) {
+        if (size < 1 || (size > shape[at] && shape[at] != Shapes.OPEN) || step < 1) {
             throw new IllegalArgumentException("windows: cannot take a size of " + size + " at a step of " + step
                     + " from axis " + at + " of shape " + Shapes.text(shape)
                     + "; both must be positive, and the size at most " + shape[at]
                     + (size > shape[at] ? ", so pad first" : ""));
         }
-        long windows = (shape[at] - size) / step + 1;
+        long windows = shape[at] == Shapes.OPEN ? Shapes.OPEN : (shape[at] - size) / step + 1;
         long[] lengths = Shapes.inserted(Shapes.with(shape, at, windows), rank(), size);
-        Shapes.count("windows", lengths);
+        Shapes.countResult("windows", lengths);
         long[] between = Shapes.with(strides, at, windows > 1 ? strides[at] * step : strides[at]);
         return new Layout(lengths, Shapes.inserted(between, rank(), strides[at]), offset);
     }
@@ -288,7 +296,8 @@ public final class Layout {
             highest = highest.add(reach.max(BigInteger.ZERO));
             scaled[axis] = lengths[axis] == 1 ? strides[0] : steps[axis] * strides[0];
         }
-        if (lowest.signum() < 0 || highest.compareTo(BigInteger.valueOf(empty ? shape[0] : shape[0] - 1)) > 0) {
+        long length = shape[0] == Shapes.OPEN ? Shapes.MAX_ELEMENTS : shape[0];
+        if (lowest.signum() < 0 || highest.compareTo(BigInteger.valueOf(empty ? length : length - 1)) > 0) {
             throw new IllegalArgumentException("strided: shape " + Shapes.text(lengths) + " with strides "
                     + Shapes.text(steps) + " and offset " + first + " reaches indices " + lowest + " to " + highest
                     + ", but the vector has " + shape[0] + " elements");

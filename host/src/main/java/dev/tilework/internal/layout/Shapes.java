@@ -9,27 +9,53 @@ public final class Shapes {
     /** Leaves room to count in bits without overflow. */
     public static final long MAX_ELEMENTS = 1L << 55;
 
+    /** A dim of a graph's node that each run decides. An op's checks let it pass, and its result has it wherever it depends on one. */
+    public static final long OPEN = -1;
+
     private Shapes() {}
+
+    /** Whether two dims are equal, or could be in some run. */
+    public static boolean agree(long first, long second) {
+        return first == second || first == OPEN || second == OPEN;
+    }
+
+    /** A sum of dims, or of a dim and an amount that may be negative. It is open if the first is. */
+    public static long plus(long dim, long more) {
+        return dim == OPEN ? OPEN : dim + more;
+    }
+
+    public static boolean isOpen(long[] shape) {
+        return product(shape, 0, shape.length) == OPEN;
+    }
 
     /** Checks a shape and counts its elements. Dims of an empty shape are bounded too, since strides multiply them. */
     public static long count(String op, long[] shape) {
+        return count(op, shape, 0);
+    }
+
+    /** The same for a shape that is worked out from an op's inputs, and so may be open. */
+    public static long countResult(String op, long[] shape) {
+        return count(op, shape, OPEN);
+    }
+
+    private static long count(String op, long[] shape, long least) {
         if (shape.length > MAX_RANK) {
             throw new IllegalArgumentException(op + ": rank " + shape.length + " is over the limit of " + MAX_RANK);
         }
         long product = 1;
-        boolean empty = false;
+        long smallest = 1;
         for (long dim : shape) {
-            if (dim < 0) {
+            if (dim < least) {
                 throw new IllegalArgumentException(op + ": shape " + text(shape) + " has a negative dim");
             }
-            empty |= dim == 0;
+            smallest = Math.min(smallest, dim);
             long factor = Math.max(dim, 1);
             if (Math.multiplyHigh(product, factor) != 0 || Long.compareUnsigned(product * factor, MAX_ELEMENTS) > 0) {
                 throw tooLarge(op, "shape " + text(shape));
             }
             product *= factor;
         }
-        return empty ? 0 : product;
+        return smallest < 1 ? smallest : product;
     }
 
     public static IllegalArgumentException tooLarge(String op, String what) {
@@ -39,6 +65,9 @@ public final class Shapes {
     public static long product(long[] shape, int from, int to) {
         long product = 1;
         for (int i = from; i < to; i++) {
+            if (shape[i] == OPEN) {
+                return OPEN;
+            }
             product *= shape[i];
         }
         return product;
@@ -65,7 +94,7 @@ public final class Shapes {
         return new long[] {product(shape, 0, cut), product(shape, cut, rank)};
     }
 
-    /** The shape that reshape gives, with a dim of -1 inferred. */
+    /** The shape that reshape gives, with a dim of -1 inferred. That stays open if the input is. */
     public static long[] reshaped(long[] from, long[] requested) {
         long count = product(from, 0, from.length);
         long[] shape = requested.clone();
@@ -73,11 +102,14 @@ public final class Shapes {
             if (shape[i] == -1) {
                 shape[i] = 1;
                 long known = count("reshape", shape);
+                if (count == OPEN && known > 0) {
+                    return requested.clone();
+                }
                 shape[i] = known == 0 ? -1 : count / known;
                 break;
             }
         }
-        if (count("reshape", shape) != count) {
+        if (!agree(count("reshape", shape), count)) {
             throw new IllegalArgumentException("reshape: shape " + text(from) + " has " + count
                     + " elements, which do not make " + text(requested));
         }
@@ -118,9 +150,13 @@ public final class Shapes {
     /** Converts elements to bytes, and refuses half a byte. */
     public static long bytes(String op, long elements, int bits) {
         if (bits < 8 && (elements & 1) != 0) {
-            throw new IllegalArgumentException(op + ": this would split a byte; 4-bit types pack two elements in each,"
-                    + " so every run of adjacent elements must start and end at an even position");
+            throw splitsByte(op);
         }
         return (elements * bits) >> 3;
+    }
+
+    public static IllegalArgumentException splitsByte(String op) {
+        return new IllegalArgumentException(op + ": this would split a byte; 4-bit types pack two elements in each,"
+                + " so every run of adjacent elements must start and end at an even position");
     }
 }

@@ -14,18 +14,24 @@ public record Spec(ElementType type, long[] shape, int c0) {
     /** FRACTAL_NZ pads the height to a multiple of this. */
     public static final int NZ_ROWS = 16;
 
-    /** A spec for new memory, with its shape checked. */
+    /** A spec for new memory of a shape that the user gave. */
     public static Spec checked(String op, ElementType type, long[] shape, int c0) {
-        long count = Shapes.count(op, shape);
+        Shapes.count(op, shape);
+        return ofResult(op, type, shape, c0);
+    }
+
+    /** The same for an op's result, which may have open dims. */
+    public static Spec ofResult(String op, ElementType type, long[] shape, int c0) {
+        long count = Shapes.countResult(op, shape);
         Spec spec = new Spec(type, shape, c0);
         if (c0 != 0) {
             if (shape.length < 2) {
                 throw new IllegalArgumentException(
                         op + ": FRACTAL_NZ needs a rank of 2 or more, but the shape is " + Shapes.text(shape));
             }
-            count = Shapes.count(op, spec.storedShape());
+            count = Shapes.countResult(op, spec.storedShape());
         }
-        Shapes.bytes(op, count, type.bits());
+        Shapes.bytes(op, Math.max(count, 0), type.bits());
         return spec;
     }
 
@@ -39,8 +45,9 @@ public record Spec(ElementType type, long[] shape, int c0) {
             return shape;
         }
         long[] stored = Arrays.copyOf(shape, rank() + 1);
-        stored[rank() - 2] = ceilDiv(shape[rank() - 1], c0);
-        stored[rank() - 1] = ceilDiv(shape[rank() - 2], NZ_ROWS) * NZ_ROWS;
+        stored[rank() - 2] = shape[rank() - 1] == Shapes.OPEN ? Shapes.OPEN : ceilDiv(shape[rank() - 1], c0);
+        stored[rank() - 1] =
+                shape[rank() - 2] == Shapes.OPEN ? Shapes.OPEN : ceilDiv(shape[rank() - 2], NZ_ROWS) * NZ_ROWS;
         stored[rank()] = c0;
         return stored;
     }
@@ -60,6 +67,28 @@ public record Spec(ElementType type, long[] shape, int c0) {
 
     public boolean sameAs(Spec other) {
         return type.equals(other.type) && c0 == other.c0 && Arrays.equals(shape, other.shape);
+    }
+
+    /** Whether a tensor is one that this spec, which may be open, stands for. */
+    public boolean admits(Spec other) {
+        boolean fits = type.equals(other.type) && c0 == other.c0 && rank() == other.rank();
+        for (int axis = 0; fits && axis < rank(); axis++) {
+            fits = Shapes.agree(shape[axis], other.shape[axis]);
+        }
+        return fits;
+    }
+
+    /** The first of some inputs, with any open dim taken from a later one, unless it lies on the axis where they may differ. */
+    public static Spec first(Spec[] inputs, int freeAxis) {
+        Spec known = inputs[0];
+        for (int i = 1; i < inputs.length && Shapes.isOpen(known.shape); i++) {
+            for (int axis = 0; axis < known.rank() && inputs[i].rank() == known.rank(); axis++) {
+                if (axis != freeAxis && known.shape[axis] == Shapes.OPEN) {
+                    known = known.withShape(Shapes.with(known.shape, axis, inputs[i].shape[axis]));
+                }
+            }
+        }
+        return known;
     }
 
     public void requirePlain(String op) {
@@ -85,7 +114,7 @@ public record Spec(ElementType type, long[] shape, int c0) {
     public void requireSameDims(String op, int index, Spec other, int freeAxis) {
         boolean same = other.shape.length == shape.length;
         for (int i = 0; same && i < shape.length; i++) {
-            same = i == freeAxis || other.shape[i] == shape[i];
+            same = i == freeAxis || Shapes.agree(other.shape[i], shape[i]);
         }
         if (!same) {
             throw new IllegalArgumentException(op + ": input " + index + " has shape " + Shapes.text(other.shape)

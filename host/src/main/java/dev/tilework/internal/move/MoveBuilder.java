@@ -1,37 +1,20 @@
 package dev.tilework.internal.move;
 
 import dev.tilework.internal.layout.Layout;
-import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.number.Fill;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /**
  * Collects an op's regions, one at a time: {@link #copy} or {@link #fill}, then its offsets and dims in elements, then
- * {@link #add}. This is the one place where dims are ordered and merged.
+ * {@link #add}.
  */
 public final class MoveBuilder {
-    private static final int EXTENT = 0;
-    private static final int SOURCE = 1;
-    private static final int TARGET = 2;
-    private static final int ENTRY = 3;
-    private static final int INDEX = 4;
-    private static final int POSITION = 5;
-    private static final int FIELDS = 6;
-    private static final long[] NO_DIMS = {};
-
-    /** Each dim at least doubles a region's size, so none has this many. */
-    private static final long[] ONE_ENTRY = new long[Long.SIZE];
-
     private final String op;
     private final View[] operands;
     private final RunArguments arguments;
     private final List<Region> regions = new ArrayList<>();
-    /** Null unless regions are taken as patches. */
-    private List<Patch> patches;
-
-    private long[] dims = new long[3 * FIELDS];
+    private final Dims dims = new Dims();
 
     private int source;
     private int target;
@@ -51,13 +34,6 @@ public final class MoveBuilder {
     private int[] moreOperands;
 
     private int[] gapNumbers;
-    private long indexOffset;
-    private long positionOffset;
-    private long sourceOffset;
-    private long targetOffset;
-    private long firstEntry;
-    private int rank;
-    private boolean empty;
     private boolean stack;
     private long joinedRows = 1;
 
@@ -71,12 +47,6 @@ public final class MoveBuilder {
         this.arguments = arguments;
         this.op = op;
         this.operands = operands;
-    }
-
-    /** From now on, regions go to this list as they are, with no dims merged. Every operand must be dense. */
-    public MoveBuilder takingPatches(List<Patch> list) {
-        patches = list;
-        return this;
     }
 
     public String op() {
@@ -94,11 +64,11 @@ public final class MoveBuilder {
     /** Starts a region that reads an operand through its own conversion. */
     public MoveBuilder copy(int from, int to) {
         start(from, to, arguments.inSlots(operands[from].steps()), null);
-        sourceOffset = operands[from].skippedHalf();
-        firstEntry = operands[from].firstEntry();
+        dims.sourceOffset = operands[from].skippedHalf();
+        dims.firstEntry = operands[from].firstEntry();
         if (operands[from].isDerived()) {
             numberOperands();
-            sourceOffset = layout(from).offset();
+            dims.sourceOffset = layout(from).offset();
             resamples = operands[from].isSampled();
             indexing = operands[from].indexing();
         }
@@ -106,8 +76,10 @@ public final class MoveBuilder {
             resampled = resampled == null ? new ResampledBuilder(moreOperands) : resampled;
             resampled.start(operands[from].sampling());
         } else if (indexing != null) {
-            indexOffset = indexing.lookup() == null ? 0 : indexing.indices().offset();
-            positionOffset = indexing.gaps() == null ? 0 : indexing.positions().offset();
+            dims.indexOffset =
+                    indexing.lookup() == null ? 0 : indexing.indices().offset();
+            dims.positionOffset =
+                    indexing.gaps() == null ? 0 : indexing.positions().offset();
         }
         return this;
     }
@@ -172,11 +144,7 @@ public final class MoveBuilder {
         target = to;
         steps = chain;
         fill = value;
-        sourceOffset = 0;
-        targetOffset = 0;
-        firstEntry = 0;
-        rank = 0;
-        empty = false;
+        dims.from(0, 0, 0);
         resamples = false;
         indexing = null;
         return this;
@@ -184,16 +152,16 @@ public final class MoveBuilder {
 
     /** Moves the region's start in the target. */
     public MoveBuilder at(long offset) {
-        targetOffset += offset;
+        dims.targetOffset += offset;
         return this;
     }
 
     /** Moves the region's start along a stored axis of the source. */
     public MoveBuilder skip(int axis, long indices) {
-        sourceOffset += indices * layout(source).strides()[axis];
-        firstEntry += indices * operands[source].entryStride(axis);
-        indexOffset += indices * indexStride(axis);
-        positionOffset += indices * positionStride(axis);
+        dims.sourceOffset += indices * layout(source).strides()[axis];
+        dims.firstEntry += indices * operands[source].entryStride(axis);
+        dims.indexOffset += indices * indexStride(axis);
+        dims.positionOffset += indices * positionStride(axis);
         if (resamples) {
             resampled.skip(axis, indices);
         }
@@ -202,7 +170,7 @@ public final class MoveBuilder {
 
     /** Moves the region's start among the entries of the steps that {@link #then} added. */
     public MoveBuilder fromEntry(long entry) {
-        firstEntry += entry;
+        dims.firstEntry += entry;
         return this;
     }
 
@@ -217,24 +185,11 @@ public final class MoveBuilder {
         long entries = entryStride + (step == 0 ? 0 : step * operands[source].entryStride(axis));
         if (resamples && extent > 1) {
             resampled.along(axis, step, new Dim(extent, sourceStride, targetStride, entries));
-            return this;
-        }
-        return step == 0
-                ? dim(extent, 0, targetStride, entries, 0, 0)
-                : dim(
-                        extent,
-                        sourceStride,
-                        targetStride,
-                        entries,
-                        step * indexStride(axis),
-                        step * positionStride(axis));
-    }
-
-    /** Adds the start and the dims of a view of the source, which must be dense. */
-    public MoveBuilder through(Layout view, long[] targetStrides) {
-        sourceOffset += view.offset();
-        for (int axis = 0; axis < view.rank(); axis++) {
-            dim(view.shape()[axis], view.strides()[axis], targetStrides[axis], 0, 0, 0);
+        } else if (step == 0) {
+            dims.add(extent, 0, targetStride, entries);
+        } else {
+            dims.add(
+                    extent, sourceStride, targetStride, entries, step * indexStride(axis), step * positionStride(axis));
         }
         return this;
     }
@@ -253,51 +208,13 @@ public final class MoveBuilder {
 
     /** Adds a dim to a fill. */
     public MoveBuilder filling(long extent, long targetStride) {
-        return dim(extent, targetStride, targetStride, 0, 0, 0);
-    }
-
-    private MoveBuilder dim(
-            long extent,
-            long sourceStride,
-            long targetStride,
-            long entryStride,
-            long indexStride,
-            long positionStride) {
-        empty |= extent == 0;
-        if (extent <= 1) {
-            return this;
-        }
-        if (targetStride < 0) {
-            sourceOffset += sourceStride * (extent - 1);
-            targetOffset += targetStride * (extent - 1);
-            firstEntry += entryStride * (extent - 1);
-            indexOffset += indexStride * (extent - 1);
-            positionOffset += positionStride * (extent - 1);
-            return dim(extent, -sourceStride, -targetStride, -entryStride, -indexStride, -positionStride);
-        }
-        if (FIELDS * rank == dims.length) {
-            dims = Arrays.copyOf(dims, 2 * dims.length);
-        }
-        int at = rank++;
-        for (; at > 0 && get(at - 1, TARGET) < targetStride; at--) {
-            System.arraycopy(dims, FIELDS * (at - 1), dims, FIELDS * at, FIELDS);
-        }
-        dims[FIELDS * at + EXTENT] = extent;
-        dims[FIELDS * at + SOURCE] = sourceStride;
-        dims[FIELDS * at + TARGET] = targetStride;
-        dims[FIELDS * at + ENTRY] = entryStride;
-        dims[FIELDS * at + INDEX] = indexStride;
-        dims[FIELDS * at + POSITION] = positionStride;
+        dims.add(extent, targetStride, targetStride, 0);
         return this;
     }
 
     /** Ends the region. An empty one is dropped, and one that would write half a byte is refused. */
     public void add() {
-        if (empty) {
-            return;
-        }
-        if (patches != null) {
-            patches.add(new Patch(source, target, asDemand(), layout(target)));
+        if (dims.isEmpty()) {
             return;
         }
         if (resamples) {
@@ -306,116 +223,17 @@ public final class MoveBuilder {
                     source,
                     steps,
                     target,
-                    new ResampledBuilder.Corner(sourceOffset, targetOffset, firstEntry));
-            return;
+                    new ResampledBuilder.Corner(dims.sourceOffset, dims.targetOffset, dims.firstEntry));
+        } else if (indexing != null) {
+            Indexing.Gaps gaps = indexing.gaps();
+            Source.Filled gap = gaps == null
+                    ? null
+                    : new Source.Filled(arguments.gap(gapNumbers[source], gaps.fill()), 2 * Long.BYTES);
+            regions.add(dims.toRegion(operands[source], source, moreOperands[source], gap, steps, target));
+        } else {
+            int bits = operands[target].spec().type().bits();
+            regions.add(dims.toRegion(op, source < 0 ? fill : new Source.Strided(source), steps, target, bits));
         }
-        merge();
-        if (indexing != null) {
-            addIndexed();
-            return;
-        }
-        int bits = operands[target].spec().type().bits();
-        boolean inElements = !steps.isEmpty();
-        if (inElements && bits < 8) {
-            requireWholeTargetBytes();
-        }
-        int unitBits = inElements ? 8 : bits;
-        long run = 1;
-        if (rank > 0 && get(rank - 1, SOURCE) == 1 && get(rank - 1, TARGET) == 1 && get(rank - 1, ENTRY) == 0) {
-            run = get(--rank, EXTENT);
-        }
-        regions.add(new Region(
-                source < 0 ? fill : new Source.Strided(source),
-                steps,
-                target,
-                source < 0 ? 0 : Shapes.bytes(op, sourceOffset, unitBits),
-                Shapes.bytes(op, targetOffset, unitBits),
-                firstEntry,
-                Shapes.bytes(op, run, unitBits),
-                column(EXTENT, 8),
-                column(SOURCE, unitBits),
-                column(TARGET, unitBits),
-                inElements ? column(ENTRY, 8) : ONE_ENTRY));
-    }
-
-    private void addIndexed() {
-        int more = moreOperands[source];
-        Indexing.Gaps gaps = indexing.gaps();
-        Source from = new Source.Indexed(
-                source,
-                operands[source].storedType(),
-                indexing.lookup(),
-                new Source.Indexed.Track(more, indexOffset, column(INDEX, 8)),
-                new Source.Indexed.Track(more + indexing.operands() - 1, positionOffset, column(POSITION, 8)),
-                gaps == null ? null : new Source.Filled(arguments.gap(gapNumbers[source]), 2 * Long.BYTES),
-                gaps == null ? steps.size() : gaps.afterSteps());
-        regions.add(new Region(
-                from,
-                steps,
-                target,
-                sourceOffset,
-                targetOffset,
-                firstEntry,
-                1,
-                column(EXTENT, 8),
-                column(SOURCE, 8),
-                column(TARGET, 8),
-                column(ENTRY, 8)));
-    }
-
-    private Demand asDemand() {
-        Demand.Dim[] all = new Demand.Dim[rank];
-        for (int i = 0; i < rank; i++) {
-            int axis = source < 0 || get(i, SOURCE) == 0 ? -1 : layout(source).axisOf(get(i, SOURCE));
-            long step = axis < 0 ? 0 : get(i, SOURCE) / layout(source).strides()[axis];
-            all[i] = new Demand.Dim(get(i, EXTENT), axis, step, get(i, TARGET), get(i, ENTRY));
-        }
-        return new Demand(
-                source < 0 ? NO_DIMS : layout(source).indexAt(sourceOffset),
-                all,
-                targetOffset,
-                firstEntry,
-                steps,
-                source < 0 ? fill.in(arguments) : null);
-    }
-
-    private void merge() {
-        int kept = 0;
-        for (int i = 0; i < rank; i++) {
-            long extent = get(i, EXTENT);
-            boolean follows = kept > 0;
-            for (int field = SOURCE; follows && field < FIELDS; field++) {
-                follows = get(kept - 1, field) == get(i, field) * extent;
-            }
-            if (follows) {
-                extent *= get(--kept, EXTENT);
-            }
-            System.arraycopy(dims, FIELDS * i, dims, FIELDS * kept, FIELDS);
-            dims[FIELDS * kept + EXTENT] = extent;
-            kept++;
-        }
-        rank = kept;
-    }
-
-    /** The innermost dim must pair up adjacent elements, and all others must keep to even positions. */
-    private void requireWholeTargetBytes() {
-        long positions = targetOffset | (rank > 0 && get(rank - 1, TARGET) == 1 ? get(rank - 1, EXTENT) : 1);
-        for (int i = 0; i < rank - 1; i++) {
-            positions |= get(i, TARGET);
-        }
-        Shapes.bytes(op, positions & 1, 4);
-    }
-
-    private long[] column(int field, int unitBits) {
-        long[] values = rank == 0 ? NO_DIMS : new long[rank];
-        for (int i = 0; i < rank; i++) {
-            values[i] = Shapes.bytes(op, get(i, field), unitBits);
-        }
-        return values;
-    }
-
-    private long get(int dim, int field) {
-        return dims[FIELDS * dim + field];
     }
 
     /** Notes that the op is a join, with this many rows before its axis. */

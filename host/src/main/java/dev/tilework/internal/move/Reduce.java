@@ -85,11 +85,8 @@ public record Reduce(
                 new Offsets(input.layout().strides()[dim], targets[dim], input.entryStride(dim), masks[dim], 0));
         List<IndexedDim> lines = new ArrayList<>();
         for (int dim = 0; dim < shape.length; dim++) {
-            IndexedDim next = dimOf.apply(dim);
-            if (dim != axis && next.extent() != 1) {
-                boolean follows = !lines.isEmpty()
-                        && lines.getLast().step().equals(Offsets.NONE.plus(next.step(), next.extent()));
-                lines.add(follows ? new IndexedDim(lines.removeLast().extent() * next.extent(), next.step()) : next);
+            if (dim != axis && shape[dim] != 1) {
+                lines.add(dimOf.apply(dim));
             }
         }
         ElementType type = input.spec().type();
@@ -103,7 +100,7 @@ public record Reduce(
                 kind.givesPositions() ? List.of() : cast(working, type),
                 input.firstEntry(),
                 dimOf.apply(axis),
-                lines,
+                Dims.merged(lines),
                 mask == null ? null : mask.spec().type(),
                 (int) Long.highestOneBit(Math.clamp(
                         2 * ceilDiv(shape[axis], kind == Kind.MEAN ? MEAN_PART_LENGTH : PART_LENGTH) - 1, 1, most)));

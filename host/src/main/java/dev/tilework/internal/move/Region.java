@@ -3,6 +3,7 @@ package dev.tilework.internal.move;
 import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.layout.Shapes;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -177,6 +178,43 @@ public record Region(
             bits |= targetStrides[dim] | (isFill() ? 0 : sourceStrides[dim]);
         }
         return (int) Long.lowestOneBit(bits);
+    }
+
+    /** The same loops between other operands, in which its own start so many bytes on. */
+    public Region between(Source from, long sourceBytes, int to, long targetBytes) {
+        return new Region(
+                from,
+                steps,
+                to,
+                sourceOffset + Byte.SIZE * sourceBytes / sourceBits(),
+                targetOffset + Byte.SIZE * targetBytes / targetBits(),
+                firstEntry,
+                run,
+                extents,
+                sourceStrides,
+                targetStrides,
+                entryStrides);
+    }
+
+    /** An offset or a stride of a strided region or a fill as elements, if its target's have so many bits. */
+    public long inElements(long count, int bits) {
+        return steps.isEmpty() ? Byte.SIZE * count / bits : count;
+    }
+
+    /** Likewise its dims, outermost first. A run of several elements is the last. */
+    public List<Dim> dims(int bits) {
+        List<Dim> dims = new ArrayList<>(rank() + 1);
+        for (int dim = 0; dim < rank(); dim++) {
+            dims.add(new Dim(
+                    extents[dim],
+                    inElements(sourceStrides[dim], bits),
+                    inElements(targetStrides[dim], bits),
+                    entryStrides[dim]));
+        }
+        if (inElements(run, bits) > 1) {
+            dims.add(new Dim(inElements(run, bits), 1, 1));
+        }
+        return dims;
     }
 
     /** Part of one dim. The source must not be indexed. */

@@ -41,10 +41,11 @@ public final class RunArguments {
         fillCount = ownFills;
     }
 
-    /** Those of an op with these fills and steps of its own, on these operands. */
-    public static RunArguments of(Fill[] fills, List<Step> steps, View[] operands) {
+    /** Those of an op with these fills and steps of its own, on the first so many of these operands. */
+    public static RunArguments of(Fill[] fills, List<Step> steps, View[] operands, int count) {
         RunArguments arguments = (fills.length == 0 ? NONE : new RunArguments(fills)).with(steps);
-        for (View operand : operands) {
+        for (int i = 0; i < count; i++) {
+            View operand = operands[i];
             arguments = operand.isConverted() ? arguments.with(operand.steps()) : arguments;
             if (operand.indexing() != null && operand.indexing().gaps() != null) {
                 arguments = arguments.with(operand.indexing().gaps().fill());
@@ -115,9 +116,14 @@ public final class RunArguments {
         return index < ownFills ? new Argument.Slot<>(index) : new Argument.Fixed<>(value);
     }
 
-    /** The constant of the operand with gaps that has this number among them. */
-    Argument<Fill> gap(int number) {
-        return new Argument.Slot<>(ownFills + number);
+    /** The constant of the operand with gaps that has this number among them: a slot, if the run brings it. */
+    Argument<Fill> gap(int number, Fill value) {
+        return ownFills + number < fillCount ? new Argument.Slot<>(ownFills + number) : new Argument.Fixed<>(value);
+    }
+
+    /** A view that was given to {@link #of}, with slots in the place of its steps' constants. */
+    public View inSlots(View view) {
+        return view.isConverted() ? view.withSteps(inSlots(view.steps())) : view;
     }
 
     /** Steps that were given to {@link #of}, with slots in the place of their constants. */

@@ -4,9 +4,41 @@ import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.image.Taps;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.Fill;
+import java.util.Arrays;
+import java.util.function.IntConsumer;
+import java.util.function.IntUnaryOperator;
 
 /** Where the values of a region come from. Each device switches over these and over the steps, with no default. */
 public sealed interface Source {
+    /** The same source in a move whose operands have other numbers. The function sees each operand that is read, in order. */
+    default Source renumbered(IntUnaryOperator number) {
+        return switch (this) {
+            case Strided strided -> new Strided(number.applyAsInt(strided.operand));
+            case Filled _ -> this;
+            case Resampled(int operand, int chroma, Picture picture, Taps down, Taps across) -> {
+                int[] planes = new int[picture.planes().size()];
+                Arrays.setAll(planes, plane -> number.applyAsInt(plane == 0 ? operand : chroma + plane - 1));
+                yield new Resampled(planes[0], planes[Math.min(1, planes.length - 1)], picture, down, across);
+            }
+            case Indexed indexed ->
+                new Indexed(
+                        number.applyAsInt(indexed.operand),
+                        indexed.type,
+                        indexed.lookup,
+                        indexed.indices.renumbered(number),
+                        indexed.positions.renumbered(number),
+                        indexed.gap,
+                        indexed.gapAfter);
+        };
+    }
+
+    default void forEachOperand(IntConsumer action) {
+        Source _ = renumbered(operand -> {
+            action.accept(operand);
+            return operand;
+        });
+    }
+
     /** The elements of an operand, at the region's strides. */
     record Strided(int operand) implements Source {
         @Override
@@ -46,7 +78,11 @@ public sealed interface Source {
             int operand, ElementType type, Lookup lookup, Track indices, Track positions, Filled gap, int gapAfter)
             implements Source {
         /** Where each element of the region lies in another operand, with a stride for each dim. */
-        public record Track(int operand, long offset, long[] strides) {}
+        public record Track(int operand, long offset, long[] strides) {
+            Track renumbered(IntUnaryOperator number) {
+                return new Track(number.applyAsInt(operand), offset, strides);
+            }
+        }
 
         public boolean hasBitmap() {
             return gap != null && !(lookup instanceof Lookup.Spans);

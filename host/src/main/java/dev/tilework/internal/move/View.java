@@ -166,7 +166,7 @@ public final class View {
      */
     public View padded(Indices offsets, Fit fit, boolean truncates, Fill one, Fill padding) {
         Layout all = offsets.layout();
-        long[] items = {all.shape()[0] - 1, fit.length()};
+        long[] items = {Shapes.plus(all.shape()[0], -1), fit.length()};
         View rows = gathered(0, new Indices(offsets.type(), new Layout(items, new long[] {all.strides()[0], 0}, 0)));
         Lookup spans =
                 new Lookup.Spans(offsets, spec.shape()[0], layout.strides()[0], entryStride(0), one, fit, truncates);
@@ -188,6 +188,10 @@ public final class View {
 
     private View with(Indexing other) {
         return new View(spec, layout, steps(), entries, null, other);
+    }
+
+    View withSteps(List<Step> others) {
+        return new View(spec, layout, others, entries, sampling, indexing);
     }
 
     /** A sampled view's pixels, before its steps. */
@@ -214,6 +218,12 @@ public final class View {
         return entries == null ? 0 : entries.offset();
     }
 
+    /** The axis along which a scale's entries lie, or -1. The view must not have been rearranged since the scale. */
+    public int entryAxis() {
+        int[] walked = entries == null ? new int[0] : entries.axesInMemoryOrder();
+        return walked.length == 0 ? -1 : walked[0];
+    }
+
     long entryStride(int axis) {
         return entries == null ? 0 : entries.strides()[axis];
     }
@@ -221,6 +231,8 @@ public final class View {
     /** The same elements as a slice, permutation or other change of a plain layout arranges them. */
     public View arranged(UnaryOperator<Layout> change) {
         Layout changed = change.apply(layout);
+        // The strides of an open shape mean nothing, and must not make the result seem to split a byte.
+        changed = layout.count() == Shapes.OPEN ? Layout.dense(changed.shape()) : changed;
         return new View(
                 spec.withShape(changed.shape()),
                 changed,
@@ -268,7 +280,7 @@ public final class View {
         List<View> parts = new ArrayList<>();
         long start = 0;
         for (long size : sizes) {
-            if (size < 0 || size > shape[at] - start) {
+            if (size < 0 || size > (shape[at] == Shapes.OPEN ? Shapes.MAX_ELEMENTS : shape[at]) - start) {
                 start = -1;
                 break;
             }
@@ -276,7 +288,7 @@ public final class View {
             parts.add(arranged(whole -> whole.narrow(at, from, size)));
             start += size;
         }
-        if (start != shape[at]) {
+        if (start < 0 || !Shapes.agree(start, shape[at])) {
             throw new IllegalArgumentException(
                     "split: the " + sizes.length + " sizes must not be negative, and must add up to " + shape[at]
                             + ", the length of axis " + at + " in shape " + Shapes.text(shape));
@@ -287,6 +299,10 @@ public final class View {
     public List<View> unstack(int axis) {
         long[] shape = spec.shape();
         int at = Shapes.axis("unstack", axis, shape.length, shape);
+        if (shape[at] == Shapes.OPEN) {
+            throw new IllegalArgumentException("unstack: axis " + at + " of shape " + Shapes.text(shape)
+                    + " is open, so the number of results is not known; use select or split");
+        }
         if (shape[at] > MAX_VIEWS) {
             throw new IllegalArgumentException("unstack: axis " + at + " of shape " + Shapes.text(shape)
                     + " would make more than " + MAX_VIEWS + " views, which is the limit; use slice");

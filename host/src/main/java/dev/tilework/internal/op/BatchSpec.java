@@ -25,7 +25,6 @@ public final class BatchSpec {
     /** The shape of a padded item. */
     final long[] room;
 
-    /** The values, and then any mask. */
     final List<Spec> results;
 
     /** Empty for all bits zero. */
@@ -45,9 +44,9 @@ public final class BatchSpec {
         this.masks = masks;
         this.items = items;
         this.options = options;
-        Spec first = items[0];
-        first.requirePlain(name());
-        axis = options.shape() == null ? Shapes.axis(name(), options.axis(), first.rank(), first.shape()) : -1;
+        items[0].requirePlain(name());
+        axis = options.shape() == null ? Shapes.axis(name(), options.axis(), items[0].rank(), items[0].shape()) : -1;
+        Spec first = Spec.first(items, axis);
         for (int i = 0; i < items.length; i++) {
             if (i == 0 || items[i] != items[i - 1]) {
                 check(i);
@@ -60,9 +59,9 @@ public final class BatchSpec {
             }
         }
         ElementType type = options.itemType() == null ? first.type() : options.itemType();
-        Spec batch = Spec.checked(name(), type, Shapes.inserted(room, 0, count), 0);
+        Spec batch = Spec.ofResult(name(), type, Shapes.inserted(room, 0, count), 0);
         long[] maskShape = axis < 0 ? batch.shape() : new long[] {count, room[axis]};
-        results = masks ? List.of(batch, Spec.checked(name(), options.maskType(), maskShape, 0)) : List.of(batch);
+        results = masks ? List.of(batch, Spec.ofResult(name(), options.maskType(), maskShape, 0)) : List.of(batch);
         fillAxis = options.valueAxis() == null ? -1 : checkedFillAxis();
         fills = options.values().isEmpty()
                 ? RunArguments.NO_FILLS
@@ -95,7 +94,7 @@ public final class BatchSpec {
 
     private int checkedFillAxis() {
         int at = Shapes.axis(name(), options.valueAxis(), room.length, room);
-        if (options.values().size() != room[at]) {
+        if (!Shapes.agree(options.values().size(), room[at])) {
             throw new IllegalArgumentException(
                     name() + ": withValues has " + options.values().size() + " values, but axis " + at
                             + " of the padded items' shape " + Shapes.text(room) + " needs " + room[at]);
@@ -105,7 +104,9 @@ public final class BatchSpec {
 
     private long roomOn(int dim, long wanted) {
         int longest = 0;
-        for (int i = 1; i < items.length; i++) {
+        boolean open = false;
+        for (int i = 0; i < items.length; i++) {
+            open |= items[i].shape()[dim] == Shapes.OPEN;
             longest = items[i].shape()[dim] > items[longest].shape()[dim] ? i : longest;
         }
         long own = items[longest].shape()[dim];
@@ -118,11 +119,16 @@ public final class BatchSpec {
                     + (axis < 0 ? "resize an image with resized(Resize.within(height, width), filter), " : "")
                     + "or allow truncation with truncateOn");
         }
-        return length;
+        return open && wanted == CollateOptions.LONGEST ? Shapes.OPEN : length;
     }
 
     String name() {
         return masks ? "collate" : "padAndStack";
+    }
+
+    /** The values, and then any mask. */
+    public List<Spec> results() {
+        return results;
     }
 
     /** Whether it pads axis 0 alone, with one fill, in whole bytes. */

@@ -130,6 +130,7 @@ public final class Conversions {
             String op, Spec input, int axis, String firstName, double[] first, String secondName, double[] second) {
         floatType(op, input);
         long length = input.shape()[Shapes.axis(op, axis, input.rank(), input.shape())];
+        length = length == Shapes.OPEN ? Arguments.given(op, firstName, first).length : length;
         if (Arguments.given(op, firstName, first).length != length
                 || Arguments.given(op, secondName, second).length != length) {
             throw new IllegalArgumentException(op + ": " + firstName + " has " + first.length + " entries and "

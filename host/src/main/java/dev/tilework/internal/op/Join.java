@@ -27,11 +27,11 @@ public final class Join implements Transform {
         if (inputs.length == 0) {
             throw new IllegalArgumentException(name() + ": there are no inputs; give at least one");
         }
-        Spec first = inputs[0];
-        if (!stack && first.rank() == 0) {
+        if (!stack && inputs[0].rank() == 0) {
             throw new IllegalArgumentException("concat: input 0 is a scalar, which has no axis to join on; use stack");
         }
-        this.axis = Shapes.axis(name(), axis, first.rank() + (stack ? 1 : 0), first.shape());
+        this.axis = Shapes.axis(name(), axis, inputs[0].rank() + (stack ? 1 : 0), inputs[0].shape());
+        Spec first = Spec.first(inputs, stack ? -1 : this.axis);
         long length = 0;
         for (int i = 0; i < inputs.length; i++) {
             // Tensors of one shape mostly share their spec.
@@ -39,7 +39,7 @@ public final class Join implements Transform {
                 first.requireSameKind(name(), i, inputs[i]);
                 first.requireSameDims(name(), i, inputs[i], stack ? -1 : this.axis);
             }
-            length += lengthOf(i);
+            length = lengthOf(i) == Shapes.OPEN ? Shapes.OPEN : Shapes.plus(length, lengthOf(i));
             if (length > Shapes.MAX_ELEMENTS) {
                 throw Shapes.tooLarge(name(), "the result");
             }
@@ -48,7 +48,7 @@ public final class Join implements Transform {
         long[] shape = stack
                 ? Shapes.inserted(first.shape(), this.axis, length)
                 : Shapes.with(first.shape(), this.axis, length);
-        result = Spec.checked(name(), first.type(), shape, first.c0());
+        result = Spec.ofResult(name(), first.type(), shape, first.c0());
     }
 
     private long lengthOf(int input) {
@@ -106,11 +106,6 @@ public final class Join implements Transform {
                 : output.narrow(rank - 1, start, ceilDiv(length, block()) * block());
     }
 
-    /** Tells the builder what CANN's rules ask of a join. They call the dims before the axis rows. */
-    public void describeTo(MoveBuilder move) {
-        move.joins(stack, result.c0() == 0 ? Shapes.product(result.shape(), 0, axis) : 1);
-    }
-
     private record Key(int axis) {
         @Override
         public boolean equals(Object other) {
@@ -130,7 +125,8 @@ public final class Join implements Transform {
 
     @Override
     public void fold(MoveBuilder move) {
-        describeTo(move);
+        // CANN's rules call the dims before the axis rows.
+        move.joins(stack, result.c0() == 0 ? Shapes.product(result.shape(), 0, axis) : 1);
         int target = inputs.length;
         Layout output = move.layout(target);
         // Every plain part has the same strides, so thousands of inputs need no layout each.

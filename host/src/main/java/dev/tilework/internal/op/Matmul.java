@@ -25,13 +25,13 @@ public final class Matmul implements Operation {
                     "matmul: dtype " + left.type() + " is not supported; use float32 or float64");
         }
         String shapes = "matmul: shapes " + Shapes.text(left.shape()) + " and " + Shapes.text(right.shape());
-        if (left.rank() != 2 || right.rank() != 2 || left.shape()[1] != right.shape()[0]) {
+        if (left.rank() != 2 || right.rank() != 2 || !Shapes.agree(left.shape()[1], right.shape()[0])) {
             throw new IllegalArgumentException(shapes + " do not multiply; they must be [m, k] and [k, n]");
         }
         if (Math.max(left.shape()[0], Math.max(right.shape()[0], right.shape()[1])) > Integer.MAX_VALUE) {
             throw new IllegalArgumentException(shapes + " are too large; the limit is 2^31 - 1 for each dim");
         }
-        result = Spec.checked("matmul", left.type(), new long[] {left.shape()[0], right.shape()[1]}, 0);
+        result = Spec.ofResult("matmul", left.type(), new long[] {left.shape()[0], right.shape()[1]}, 0);
     }
 
     /** How BLAS would read a view as it lies, if it can. */

@@ -1,8 +1,8 @@
 package dev.tilework.internal.op;
 
 /** The key of an op whose operands decide all of its work. */
-record NoKey() {
-    static final NoKey INSTANCE = new NoKey();
+public record NoKey() {
+    public static final NoKey INSTANCE = new NoKey();
 
     @Override
     public boolean equals(Object other) {

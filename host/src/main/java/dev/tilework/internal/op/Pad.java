@@ -44,13 +44,16 @@ public final class Pad implements Transform {
             int axis = rank - 1 - pair;
             shape[axis] = resolve(input.shape(), axis, pairs[2 * pair], pairs[2 * pair + 1]);
         }
-        result = Spec.checked("pad", input.type(), shape, 0);
+        result = Spec.ofResult("pad", input.type(), shape, 0);
         fills = value == null ? RunArguments.NO_FILLS : new Fill[] {value.fill("pad", input.type())};
     }
 
     private long resolve(long[] shape, int axis, long first, long last) {
         if (Math.max(first, last) > Shapes.MAX_ELEMENTS) {
             throw Shapes.tooLarge("pad", "the amount " + Math.max(first, last));
+        }
+        if (shape[axis] == Shapes.OPEN) {
+            return Shapes.OPEN;
         }
         if (Math.min(first, last) < -shape[axis] || first + last < -shape[axis]) {
             throw new IllegalArgumentException("pad: (" + first + ", " + last + ") crops more than the " + shape[axis]

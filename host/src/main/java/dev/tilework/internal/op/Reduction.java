@@ -19,7 +19,7 @@ public record Reduction(String name, Reduce.Kind kind, int axis, Spec result) im
     public static Reduction pool(Spec input, Spec mask, Reduce.Kind kind) {
         long[] shape = input.shape();
         mask.requirePlain("pool");
-        if (shape.length != 3 || !Arrays.equals(mask.shape(), Arrays.copyOf(shape, 2))) {
+        if (shape.length != 3 || !mask.admits(mask.withShape(Arrays.copyOf(shape, 2)))) {
             throw new IllegalArgumentException("pool: the input has shape " + Shapes.text(shape) + " and the mask "
                     + Shapes.text(mask.shape()) + "; they must be [items, length, width] and [items, length]");
         }

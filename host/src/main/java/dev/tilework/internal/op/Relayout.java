@@ -8,7 +8,7 @@ import java.util.List;
 /** Converts between the plain layout and FRACTAL_NZ, or between two block widths: a strided copy and a pad. */
 public record Relayout(Spec input, Spec result) implements Transform {
     public Relayout(Spec input, int c0) {
-        this(input, Spec.checked("toLayout", input.type(), input.shape(), c0));
+        this(input, Spec.ofResult("toLayout", input.type(), input.shape(), c0));
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
+import dev.tilework.internal.move.Work;
 import dev.tilework.internal.op.Operation;
 import java.util.List;
 import java.util.function.Consumer;
@@ -17,19 +18,18 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Takes an op on one device the whole way: pins its operands, checks the outputs, plans and runs. */
-public final class Engine {
+public class Engine {
     private final Backend backend;
     private final Allocator allocator;
 
     /** Null for the CPU. */
     private final Allocator pinnedAllocator;
 
-    private final PlanCache plans;
+    private final PlanCache<Executable> plans = new PlanCache<>(_ -> {});
     private volatile Consumer<Plan<?>> observer;
 
     public Engine(Backend backend, Function<String, RuntimeException> outOfMemory) {
         this.backend = backend;
-        this.plans = new PlanCache(backend);
         Bus bus = backend.bus();
         allocator = new Allocator(backend, bus == null ? Allocator.Kind.HOST : Allocator.Kind.DEVICE, bus, outOfMemory);
         pinnedAllocator =
@@ -37,6 +37,18 @@ public final class Engine {
         if (bus != null) {
             bus.onShortage(allocator::releaseCache);
         }
+    }
+
+    /** For a subclass that records ops, and so overrides {@link #allocate} and {@link #launch}. */
+    protected Engine(Backend backend) {
+        this.backend = backend;
+        allocator = null;
+        pinnedAllocator = null;
+    }
+
+    /** False if its tensors only stand for those of a graph's runs. */
+    public boolean hasValues() {
+        return true;
     }
 
     public Backend backend() {
@@ -90,7 +102,6 @@ public final class Engine {
 
     /** Runs an op into new memory. */
     public Handle[] run(Operation operation, Handle... inputs) {
-
         List<Spec> results = operation.results();
         Handle[] outputs = new Handle[results.size()];
         boolean done = false;
@@ -112,8 +123,9 @@ public final class Engine {
 
     /** Runs an op into the caller's memory. */
     public void runInto(Operation operation, Handle[] inputs, Handle... outputs) {
-
-        try (Held held = hold(operation.name(), inputs, outputs, canDeriveInto(operation.results()))) {
+        try (Held held = new Held(this, operation.name(), inputs, outputs)) {
+            held.holdInputs(canDeriveInto(operation.results()));
+            held.holdOutputs();
             OutputRules.check(operation.name(), operation.results(), inputs, outputs, operation.worksInPlace());
             launch(operation, held);
         }
@@ -129,19 +141,6 @@ public final class Engine {
         return true;
     }
 
-    /** Holds the tensors of a run, which must be on this device, until the result is closed. */
-    public Held hold(String op, Handle[] inputs, Handle[] outputs, boolean fuses) {
-        Held held = new Held(this, op, inputs, outputs);
-        try {
-            held.holdInputs(fuses);
-            held.holdOutputs();
-            return held;
-        } catch (RuntimeException | Error e) {
-            held.close();
-            throw e;
-        }
-    }
-
     /** Says why a tensor that is closed, or on another device, cannot be an operand. */
     RuntimeException refusal(String op, Handle handle, String label) {
         return handle.engine() == this
@@ -151,13 +150,34 @@ public final class Engine {
                                 + backend.name() + "; ops never move tensors, so call to(device) first");
     }
 
-    private void launch(Operation operation, Held held) {
-        Operands operands = held.operands(RunArguments.of(operation.fills(), operation.steps(), held.views()));
-        Executable executable = plans.get(operation, held, operands);
+    protected void launch(Operation operation, Held held) {
+        Operands operands =
+                held.operands(RunArguments.of(operation.fills(), operation.steps(), held.views(), held.views().length));
+        Executable executable = prepared(operation, held, operands);
         Consumer<Plan<?>> watching = observer;
         if (watching != null) {
             watching.accept(executable.plan());
         }
-        held.wrote(executable.start(operands));
+        held.dependOn(executable.start(operands));
+        held.wrote();
+    }
+
+    private Executable prepared(Operation operation, Held held, Operands run) {
+        View[] views = held.views();
+        Record options = operation.key();
+        PlanCache.Key key = options == null || views.length > PlanCache.MAX_WEIGHT
+                ? null
+                : held.key(options, true, run.arguments());
+        Executable executable = key == null ? null : plans.get(key);
+        if (executable == null) {
+            Work work = operation.work(views, run.phases(), run.arguments());
+            executable = backend.prepare(work);
+            long weight =
+                    key == null ? Long.MAX_VALUE : PlanCache.weightOf(views) + work.weight() + executable.weight();
+            if (weight <= PlanCache.MAX_WEIGHT) {
+                plans.put(key, executable, weight);
+            }
+        }
+        return executable;
     }
 }

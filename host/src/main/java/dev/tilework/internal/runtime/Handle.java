@@ -2,6 +2,7 @@ package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.move.View;
@@ -48,7 +49,11 @@ public final class Handle implements AutoCloseable {
 
     /** A dense handle on memory that someone else owns. */
     public static Handle borrow(Engine engine, Buffer memory, Spec spec) {
-        return new Handle(engine, Storage.borrow(memory), View.dense(spec));
+        return borrow(engine, memory, View.dense(spec));
+    }
+
+    public static Handle borrow(Engine engine, Buffer memory, View view) {
+        return new Handle(engine, Storage.borrow(memory), view);
     }
 
     /** A derived view of other handles' values. */
@@ -189,19 +194,24 @@ public final class Handle implements AutoCloseable {
 
     /** A dense view or, if there is none, a dense copy. */
     public Handle dense(String op) {
-        return view.isContiguous() ? with(op, view) : copy(op, spec());
+        return view.isContiguous() ? with(op, view) : copy(op);
     }
 
-    /** New dense memory with these elements, in this shape or another of equal count. */
-    public Handle copy(String op, Spec result) {
-        return engine.run(Elementwise.copy(op, result), this)[0];
+    /** New dense memory with these elements. */
+    public Handle copy(String op) {
+        return engine.run(Elementwise.copy(op, spec()), this)[0];
     }
 
     /** A view in another shape or, if there is none, a copy. */
     public Handle reshape(String op, long[] shape) {
         spec().requirePlain(op);
         Optional<View> reshaped = view.reshaped(shape);
-        return reshaped.isPresent() ? with(op, reshaped.get()) : copy(op, spec().withShape(shape));
+        if (reshaped.isPresent()) {
+            return with(op, reshaped.get());
+        }
+        try (Handle stored = copy(op)) {
+            return stored.reshape(op, shape);
+        }
     }
 
     /** A view that may walk one axis along several. A sampled tensor is stored first, since that could split a picture's axis. */
@@ -239,16 +249,23 @@ public final class Handle implements AutoCloseable {
     }
 
     /** A converted view by {@code Ops.cast}'s rules. */
-    public Handle as(ElementType type) {
-        List<Step> steps = Conversions.cast("as", spec(), type);
+    public Handle as(String op, ElementType type) {
+        List<Step> steps = Conversions.cast(op, spec(), type);
         if (type.bits() < 8) {
-            Spec.checked("as", type, spec().shape(), 0);
+            Spec.ofResult(op, type, spec().shape(), 0);
         }
-        return converted("as", steps, -1);
+        return converted(op, steps, -1);
     }
 
     /** A converted view with a scale whose entries, if it has several, lie along an axis. */
     public Handle scaled(String op, Step.Scale scale, int axis) {
+        if (scale.entries() > 1 && spec().shape()[Math.floorMod(axis, spec().rank())] == Shapes.OPEN) {
+            // The constants say how long the axis is.
+            try (Handle known =
+                    with(op, view.arranged(all -> all.narrow(Math.floorMod(axis, all.rank()), 0, scale.entries())))) {
+                return known.scaled(op, scale, axis);
+            }
+        }
         return converted(op, List.of(scale), scale.entries() > 1 ? Math.floorMod(axis, spec().rank()) : -1);
     }
 
@@ -261,7 +278,7 @@ public final class Handle implements AutoCloseable {
         if (view.hasRoomFor(steps)) {
             return with(op, view.then(steps, entryAxis));
         }
-        try (Handle stored = copy(op, spec())) {
+        try (Handle stored = copy(op)) {
             return stored.converted(op, steps, entryAxis);
         }
     }

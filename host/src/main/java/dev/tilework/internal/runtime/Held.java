@@ -6,13 +6,14 @@ import dev.tilework.internal.backend.Verdict;
 import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.op.CopyEach;
+import dev.tilework.internal.op.NoKey;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
 /**
  * The operands of one running op, inputs first. One pass holds each and notes all that planning and running need of it, since
- * every further pass over a thousand tensors would cost as much as copying them.
+ * every further pass over a thousand tensors would cost as much as copying them. After a close it can hold the same arrays' handles again.
  */
 public final class Held implements AutoCloseable {
     private static final Handle[] NONE = {};
@@ -29,7 +30,14 @@ public final class Held implements AutoCloseable {
     private Doubts doubts = Doubts.NONE;
 
     private int count;
+
+    /** Of the views and phases so far, and of the inputs' alone. */
     private int hash;
+
+    private int inputHash;
+
+    /** Whether an operand has other memory than when this was last asked. */
+    private boolean moved;
 
     /** The sources of derived inputs, apart from the first of each. Null until there is one, as is the next. */
     private List<Handle> further;
@@ -54,6 +62,7 @@ public final class Held implements AutoCloseable {
         if (hold(inputs, "input", fuses)) {
             holdSources();
         }
+        inputHash = hash;
     }
 
     public void holdOutputs() {
@@ -91,7 +100,11 @@ public final class Held implements AutoCloseable {
         Storage storage = handle.storage();
         offsets[index] = handle.byteOffset();
         phases[index] = (byte) ((storage.phase() + offsets[index]) & 15);
-        buffers[index] = storage.buffer();
+        Buffer buffer = storage.buffer();
+        if (buffers[index] != buffer) {
+            buffers[index] = buffer;
+            moved = true;
+        }
         await(storage, index < inputs.length);
     }
 
@@ -139,11 +152,15 @@ public final class Held implements AutoCloseable {
                 : Lookups.needsStoring(input.view().indexing(), source, input.sources()[source]);
     }
 
-    /** Notes that the outputs have been written from the inputs. {@code own} is null unless a GPU is still to check the op's indices. */
-    public void wrote(Verdict own) {
-        Doubts all = doubts.and(own);
+    /** The outputs will depend on a check of indices that a GPU is still to make. Null stands for none. */
+    public void dependOn(Verdict check) {
+        doubts = doubts.and(check);
+    }
+
+    /** Notes that the outputs have been written from the inputs. */
+    public void wrote() {
         for (Handle output : outputs) {
-            output.storage().wrote(output, all);
+            output.storage().wrote(output, doubts);
         }
     }
 
@@ -174,9 +191,41 @@ public final class Held implements AutoCloseable {
         return operands;
     }
 
-    /** Of the views and phases. */
-    int hash() {
-        return hash;
+    /** What decides a plan for these operands, or for the inputs alone. */
+    public PlanCache.Key key(Record options, boolean withOutputs, RunArguments arguments) {
+        return new PlanCache.Key(
+                engine.backend().policy(),
+                op,
+                options,
+                views,
+                phases,
+                withOutputs ? views.length : inputs.length,
+                arguments.slots(),
+                withOutputs ? hash : inputHash);
+    }
+
+    /** The key of dense inputs whose addresses are multiples of 16. */
+    public static PlanCache.Key keyOfAligned(Engine engine, String op, View[] inputs) {
+        int hash = 0;
+        for (View input : inputs) {
+            hash = 31 * hash + input.hashCode();
+        }
+        return new PlanCache.Key(
+                engine.backend().policy(),
+                op,
+                NoKey.INSTANCE,
+                inputs,
+                new byte[inputs.length],
+                inputs.length,
+                RunArguments.NONE.slots(),
+                hash);
+    }
+
+    /** Whether any operand has had other memory since the last call of this. */
+    public boolean hasMoved() {
+        boolean since = moved;
+        moved = false;
+        return since;
     }
 
     @Override
@@ -192,5 +241,9 @@ public final class Held implements AutoCloseable {
                 outputs[i - inputs.length].unpin();
             }
         }
+        count = 0;
+        hash = 0;
+        temporaries = null;
+        doubts = Doubts.NONE;
     }
 }

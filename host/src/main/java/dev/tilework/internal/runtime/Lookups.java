@@ -29,7 +29,7 @@ public final class Lookups {
         int at = Shapes.axis(op, axis, spec.rank(), spec.shape());
         requireBeside(op, "the indices are", indices, table);
         Indices all = indicesOf(op, "indices", indices);
-        Shapes.count(op, Shapes.spliced(spec.shape(), at, indices.spec().shape()));
+        Shapes.countResult(op, Shapes.spliced(spec.shape(), at, indices.spec().shape()));
         return derived(op, readable(table).gathered(at, all), table, indices);
     }
 
@@ -42,7 +42,8 @@ public final class Lookups {
         if (type.format() == FloatFormat.E8M0) {
             throw new IllegalArgumentException(op + ": " + type + " has no zero; use another dtype");
         }
-        Shapes.count(op, Shapes.inserted(indices.spec().shape(), indices.spec().rank(), depth));
+        Shapes.countResult(
+                op, Shapes.inserted(indices.spec().shape(), indices.spec().rank(), depth));
         ElementType made = type.bits() < Byte.SIZE ? ElementType.FLOAT32 : type;
         View view = View.oneHot(all, depth, made, Constant.ONE.fill(op, made));
         return derived(op, view.then(Conversions.cast(op, view.spec(), type), -1), indices, indices);
@@ -59,7 +60,8 @@ public final class Lookups {
             throw new IllegalArgumentException(
                     op + ": the bitmap is " + bits + "; it must be a vector of uint8, with eight bits in each element");
         }
-        if (firstBit < 0 || firstBit > Byte.SIZE * bits.shape()[0] - length) {
+        if (firstBit < 0
+                || (bits.shape()[0] != Shapes.OPEN && firstBit > Byte.SIZE * bits.shape()[0] - Math.max(length, 0))) {
             throw new IllegalArgumentException(op + ": axis 0 of shape " + Shapes.text(spec.shape()) + " needs "
                     + length + " bits from bit " + firstBit + " on, but the bitmap has " + Byte.SIZE * bits.shape()[0]);
         }
@@ -69,7 +71,7 @@ public final class Lookups {
         View view = (joins ? values.view() : readable(values)).withNulls(firstBit % Byte.SIZE, fill);
         // From the first byte that is needed, so that slices of one bitmap share their plans.
         long first = firstBit / Byte.SIZE;
-        long end = ceilDiv(firstBit + length, Byte.SIZE);
+        long end = ceilDiv(firstBit + Math.max(length, 0), Byte.SIZE);
         try (Handle bytes = bitmap.with(op, bitmap.view().arranged(all -> all.narrow(0, first, end - first)));
                 Handle held = values.with(op, values.view())) {
             return joins

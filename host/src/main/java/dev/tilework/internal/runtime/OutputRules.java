@@ -3,34 +3,24 @@ package dev.tilework.internal.runtime;
 import dev.tilework.internal.layout.Overlap;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
-import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 
 /** What memory must be like to take a result. */
 public final class OutputRules {
+    /** With more pairs of an output and another operand, sorting them first is faster than comparing each. */
+    private static final int FEW_PAIRS = 256;
+
     private OutputRules() {}
 
     public static void check(String op, List<Spec> results, Handle[] inputs, Handle[] outputs, boolean inPlace) {
+        boolean few = outputs.length < 3 || (long) outputs.length * (inputs.length + outputs.length) <= FEW_PAIRS;
+        BitSet suspects = few ? null : Footprint.overlapping(inputs, outputs);
         for (int i = 0; i < outputs.length; i++) {
             Handle out = outputs[i];
-            if (!out.spec().sameAs(results.get(i))) {
-                throw refusal(op, i, outputs, " is " + out.spec() + ", but the result is " + results.get(i));
-            }
-            if (out.view().isConverted()) {
-                throw refusal(op, i, outputs, " is a converted view, which is read-only");
-            }
-            if (out.storage().buffer().isReadOnly()) {
-                throw refusal(op, i, outputs, " is read-only");
-            }
-            if (Overlap.within(out.layout())) {
-                throw refusal(
-                        op,
-                        i,
-                        outputs,
-                        " overlaps itself: shape " + Shapes.text(out.layout().shape()) + " has strides "
-                                + Shapes.text(out.layout().strides()));
-            }
-            for (int input = 0; input < inputs.length; input++) {
+            boolean apart = suspects != null && !suspects.get(i);
+            checkForm(op, results.get(i), outputs, i);
+            for (int input = 0; !apart && input < inputs.length; input++) {
                 if (overlap(inputs[input], out) && !(inPlace && coincide(inputs[input], out))) {
                     throw refusal(
                             op,
@@ -40,11 +30,33 @@ public final class OutputRules {
                                     + (inPlace ? " without being exactly the same view" : "; write to other memory"));
                 }
             }
-            for (int earlier = 0; earlier < i; earlier++) {
+            for (int earlier = 0; !apart && earlier < i; earlier++) {
                 if (overlap(outputs[earlier], out)) {
                     throw refusal(op, i, outputs, " overlaps out " + earlier);
                 }
             }
+        }
+    }
+
+    /** The rules for one output by itself. */
+    public static void checkForm(String op, Spec result, Handle[] outputs, int i) {
+        Handle out = outputs[i];
+        if (!out.spec().sameAs(result)) {
+            throw refusal(op, i, outputs, " is " + out.spec() + ", but the result is " + result);
+        }
+        if (out.view().isConverted()) {
+            throw refusal(op, i, outputs, " is a converted view, which is read-only");
+        }
+        if (out.storage().buffer().isReadOnly()) {
+            throw refusal(op, i, outputs, " is read-only");
+        }
+        if (Overlap.within(out.layout())) {
+            throw refusal(
+                    op,
+                    i,
+                    outputs,
+                    " overlaps itself: shape " + Shapes.text(out.layout().shape()) + " has strides "
+                            + Shapes.text(out.layout().strides()));
         }
     }
 
@@ -56,9 +68,14 @@ public final class OutputRules {
         return count == 1 && role.equals("out") ? role : role + " " + index;
     }
 
-    private static boolean overlap(Handle first, Handle second) {
+    static boolean overlap(Handle first, Handle second) {
         if (first.sources() != null) {
-            return Arrays.stream(first.sources()).anyMatch(source -> overlap(source, second));
+            for (Handle source : first.sources()) {
+                if (overlap(source, second)) {
+                    return true;
+                }
+            }
+            return false;
         }
         Storage one = first.storage();
         Storage other = second.storage();

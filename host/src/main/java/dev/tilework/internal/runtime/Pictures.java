@@ -20,12 +20,13 @@ public final class Pictures {
     public static Handle resized(Handle source, Filter filter, int y, int x, int height, int width) {
         String op = "resized";
         long[] from = source.spec().shape();
-        long[] shape = Spec.checked(op, source.spec().type(), Shapes.with(Shapes.with(from, y, height), x, width), 0)
+        long[] shape = Spec.ofResult(op, source.spec().type(), Shapes.with(Shapes.with(from, y, height), x, width), 0)
                 .shape();
-        if (height == from[y] && width == from[x]) {
+        if (height == from[y] && width == from[x] && height != Shapes.OPEN && width != Shapes.OPEN) {
             return source.with(op, source.view().then(List.of(), -1));
         }
-        Optional<View> fused = source.view().resizedInPlace(filter, y, x, shape);
+        Optional<View> fused =
+                Shapes.isOpen(from) ? Optional.empty() : source.view().resizedInPlace(filter, y, x, shape);
         if (fused.isPresent()) {
             return source.with(op, fused.get());
         }
@@ -68,8 +69,9 @@ public final class Pictures {
         return Handle.derived(op, View.of(picture, Layout.counting(new long[] {size[0], size[1], 3}, 2), 0, 1), yuv);
     }
 
+    /** An open length counts as 1, since no such picture is ever read. */
     private static Picture.Axis whole(long length) {
-        return new Picture.Axis(0, 1, (int) length, (int) length);
+        return new Picture.Axis(0, 1, (int) Math.max(length, 1), (int) Math.max(length, 1));
     }
 
     /** Whether an op must store a picture's source before it can read it. */

@@ -3,6 +3,7 @@ package dev.tilework.internal.cuda.launch;
 import dev.tilework.DeviceException;
 import dev.tilework.internal.backend.Backend;
 import dev.tilework.internal.backend.Operands;
+import dev.tilework.internal.backend.Verdict;
 import dev.tilework.internal.cuda.driver.Context;
 import dev.tilework.internal.cuda.driver.DeviceBuffer;
 import dev.tilework.internal.cuda.driver.Streams;
@@ -14,6 +15,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import jcuda.driver.CUgraph;
 import jcuda.driver.CUgraphExec;
@@ -73,7 +75,7 @@ final class GraphSequence implements Backend.Sequence {
     }
 
     @Override
-    public void run(List<Operands> operands) {
+    public void run(List<Operands> operands, Consumer<Verdict> checks) {
         runs++;
         Addresses addresses = addressesOf(operands);
         if (!graphs.containsKey(addresses) && seen.contains(addresses) && makeRoom()) {

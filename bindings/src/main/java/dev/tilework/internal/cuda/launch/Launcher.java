@@ -99,7 +99,12 @@ public final class Launcher {
         return new Launch(this, plan, plan.tiling().routine(), written);
     }
 
-    /** Replays what {@link #prepare} gave, none of it empty, as a CUDA graph. */
+    /** Whether a CUDA graph can hold the step: it is one kernel of ours, and needs no new place for a verdict at each run. */
+    public static boolean replays(Executable step) {
+        return step instanceof Launch launch && launch.parameters() != null && launch.parameters().faults() == null;
+    }
+
+    /** Replays such steps as a CUDA graph. */
     public Backend.Sequence sequence(List<Executable> steps) {
         return new GraphSequence(
                 context, this, streams, steps.stream().map(Launch.class::cast).toList());

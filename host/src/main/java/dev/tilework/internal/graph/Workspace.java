@@ -1,8 +1,10 @@
-package dev.tilework.graph;
+package dev.tilework.internal.graph;
 
 import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.layout.Shapes;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -26,12 +28,33 @@ final class Workspace {
         }
     }
 
+    /** By number, the offset of each value that has memory of its own here. */
+    final Map<Integer, Long> offsets = new HashMap<>();
+
+    Workspace(Trace trace, List<Launch> launches) {
+        Launch[] lastUser = new Launch[trace.operands().size()];
+        launches.forEach(launch -> launch.blocks().forEach(block -> lastUser[block] = launch));
+        for (Launch launch : launches) {
+            for (int block : launch.blocks()) {
+                if (trace.value(block).call() != null) {
+                    offsets.computeIfAbsent(block, _ -> take(trace.value(block).bytes()));
+                }
+            }
+            for (int block : launch.blocks()) {
+                if (lastUser[block] == launch && offsets.containsKey(block)) {
+                    give(offsets.get(block), trace.value(block).bytes());
+                }
+            }
+        }
+    }
+
+    /** At least 1 if a value lies here, since even an empty one needs an address. */
     long bytes() {
-        return peak;
+        return Math.max(peak, offsets.isEmpty() ? 0 : 1);
     }
 
     /** The offset of the smallest gap that fits, or of the end. */
-    long take(long bytes) {
+    private long take(long bytes) {
         long size = aligned(bytes);
         if (size == 0) {
             return 0;
@@ -51,7 +74,7 @@ final class Workspace {
         return end - size;
     }
 
-    void give(long offset, long bytes) {
+    private void give(long offset, long bytes) {
         if (bytes == 0) {
             return;
         }

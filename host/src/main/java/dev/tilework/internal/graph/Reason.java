@@ -1,11 +1,17 @@
-package dev.tilework.graph;
+package dev.tilework.internal.graph;
 
 import dev.tilework.internal.move.Step;
 
-/** Why a value is stored, or why it is not placed, as {@link Program#explain} says it. */
+/** Why a value is fused, why it is stored, or why it is not placed, as an explanation says it. */
 enum Reason {
+    VIEW("it is a view"),
+    CHEAP("computing it again costs less than storing it"),
+    READ_ONCE("it need not be stored"),
+
     OUTPUT("it is an output"),
     FUSION_OFF("fusion is off"),
+    COMPUTED("it comes from a resize, a lookup, a reduction or a product"),
+    READ_IN_MEMORY("a resize, a lookup, a reduction or a product reads it"),
     COSTLY("computing it again would cost more than storing it"),
     TABLE("on a GPU, a 16-bit ndtri is faster in a launch of its own"),
     SHORT_ROWS("fusing it would make rows too short for the CPU's vectors, or slow a transpose"),

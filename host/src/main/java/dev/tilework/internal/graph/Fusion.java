@@ -1,0 +1,258 @@
+package dev.tilework.internal.graph;
+
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Rows;
+import dev.tilework.internal.move.Source;
+import dev.tilework.internal.move.View;
+import dev.tilework.internal.move.Work;
+import dev.tilework.internal.op.Transform;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Decides which values exist in memory. It starts with the regions that write the outputs, and visits the values from last to first. A
+ * value is fused by inlining it into the regions that read it. Otherwise it is stored, and its own regions become readers.
+ */
+final class Fusion {
+    /** Each region of the trace pays for this many attempts to inline a value, which keeps the pass linear. */
+    private static final int CREDIT_PER_REGION = 16;
+
+    /** The jobs, in an order in which they can run, and what became of each value that is needed, by its number. */
+    record Result(List<Job> jobs, Fate[] fates) {
+        /** That of the value in which an operand lies. */
+        Location location(Trace trace, int operand) {
+            return fates[trace.value(operand).number()].location;
+        }
+    }
+
+    /**
+     * What became of a value. A fused one has no location.
+     *
+     * @param unplaced why it is not placed, if that was tried
+     * @param users the value that it is placed in, or those that it is fused into
+     */
+    record Fate(Location location, Reason reason, Reason unplaced, List<Value> users) {}
+
+    /** Where a stored value lies: in the memory of a run's tensor or of another value, or in its own in the workspace. */
+    record Location(Value block, Layout layout) {}
+
+    /** The writing of one stored value or one output: the op's own work, or a move with all that was fused into it. */
+    record Job(Trace.Op op, Value value, Work work, boolean runsAlone) {}
+
+    /** A region of a job, which descends from the job's own region of this number. */
+    private record Reader(Draft job, int order, Region region) {}
+
+    /** A job whose regions are still being replaced. */
+    private static final class Draft {
+        final Trace.Op op;
+        final Value value;
+        final boolean runsAlone;
+        final List<Reader> settled = new ArrayList<>();
+        Work work;
+
+        /** Whether only views have been fused into it. */
+        boolean plain = true;
+
+        boolean isCut;
+
+        Draft(Trace.Op op, Value value, boolean runsAlone) {
+            this.op = op;
+            this.value = value;
+            this.runsAlone = runsAlone;
+        }
+    }
+
+    private final Trace trace;
+    private final FusionCost costs;
+    private final boolean fuses;
+    private final Fate[] fates;
+    private final List<List<Reader>> readers = new ArrayList<>();
+
+    /** The values that work other than a strided region reads. */
+    private final BitSet readInMemory = new BitSet();
+
+    private final List<Draft> drafts = new ArrayList<>();
+    private long credit;
+
+    private Fusion(Trace trace, boolean fuses, boolean onGpu) {
+        this.trace = trace;
+        this.fuses = fuses;
+        costs = new FusionCost(trace, onGpu);
+        fates = new Fate[trace.operands().size()];
+        trace.operands().forEach(_ -> readers.add(new ArrayList<>(2)));
+    }
+
+    static Result of(Trace trace, boolean fuses, boolean onGpu) {
+        Fusion pass = new Fusion(trace, fuses, onGpu);
+        for (Value tensor : trace.tensors()) {
+            pass.fates[tensor.number()] =
+                    new Fate(new Location(tensor, tensor.view().layout()), null, null, List.of());
+        }
+        trace.ops().reversed().forEach(pass::visit);
+        return new Result(pass.drafts.reversed().stream().map(pass::finish).toList(), pass.fates);
+    }
+
+    private void visit(Trace.Op op) {
+        // A batch's mask checks the offsets for its values too.
+        boolean whole = op.results().size() > 1
+                && !trace.isStrided(op.results().getFirst())
+                && op.results().stream().anyMatch(this::isRead);
+        for (Value value : op.results().reversed()) {
+            if (value.call() == null) {
+                open(new Draft(op, value, false), trace.works().get(value.number()));
+            } else if (whole || isRead(value)) {
+                decide(op, value);
+            }
+        }
+    }
+
+    private boolean isRead(Value value) {
+        return readInMemory.get(value.number()) || !readers.get(value.number()).isEmpty();
+    }
+
+    /** Starts a job with the op's own work. */
+    private void open(Draft job, Work work) {
+        drafts.add(job);
+        job.work = work;
+        if (work instanceof Move move) {
+            for (int i = 0; i < move.regions().size(); i++) {
+                add(new Reader(job, i, move.regions().get(i)));
+            }
+        } else {
+            IntStream.of(job.op.numbers()).limit(job.op.firstResult()).forEach(this::readInMemory);
+        }
+    }
+
+    private void add(Reader reader) {
+        Source source = reader.region.source();
+        if (!(source instanceof Source.Strided(int operand))) {
+            source.forEachOperand(this::readInMemory);
+        } else if (trace.value(operand).call() != null) {
+            readers.get(operand).add(reader);
+            return;
+        }
+        reader.job.settled.add(reader);
+    }
+
+    private void readInMemory(int operand) {
+        readInMemory.set(trace.value(operand).number());
+    }
+
+    private void decide(Trace.Op op, Value value) {
+        List<Reader> own = readers.get(value.number());
+        List<Region> regions = own.stream().map(Reader::region).toList();
+        List<List<Region>> parts = new ArrayList<>();
+        Reason reason = own.size() == 1 && !trace.isView(value) && isOutput(value, own.getFirst())
+                ? Reason.OUTPUT
+                : obstacle(value, regions, parts);
+        if (reason != null) {
+            store(op, value, reason);
+            return;
+        }
+        for (int i = 0; i < own.size(); i++) {
+            Reader reader = own.get(i);
+            reader.job.plain &= trace.isView(value);
+            reader.job.isCut |= parts.get(i).size() > 1;
+            parts.get(i).forEach(part -> add(new Reader(reader.job, reader.order, part)));
+        }
+        List<Value> users = own.stream().map(reader -> reader.job.value).toList();
+        Reason why = trace.elements(regions) > (double) value.size() ? Reason.CHEAP : Reason.READ_ONCE;
+        fates[value.number()] = new Fate(null, trace.isView(value) ? Reason.VIEW : why, null, users);
+    }
+
+    /** Why the value cannot be fused. If it can, this is null, and the list has what each reader becomes. */
+    private Reason obstacle(Value value, List<Region> regions, List<List<Region>> parts) {
+        if (!fuses && !trace.isView(value)) {
+            return Reason.FUSION_OFF;
+        }
+        if (!trace.isStrided(value) || readInMemory.get(value.number())) {
+            return trace.isStrided(value) ? Reason.READ_IN_MEMORY : Reason.COMPUTED;
+        }
+        credit += CREDIT_PER_REGION * (trace.regions(value).size() + 1L);
+        Inlining inlining = new Inlining(trace, value, trace.regions(value));
+        for (Region region : regions) {
+            if (credit <= 0) {
+                return Reason.PIECES;
+            }
+            parts.add(inlining.inline(region));
+            credit -= Math.max(parts.getLast().size(), inlining.searched());
+            if (inlining.obstacle() != null) {
+                return inlining.obstacle();
+            }
+        }
+        return fuses ? costs.against(value, regions, parts) : null;
+    }
+
+    /** Whether the reader writes an output that is this value, perhaps reshaped. */
+    private boolean isOutput(Value value, Reader reader) {
+        Layout place =
+                reader.job.value.call() == null && reader.job.plain ? NoTaskPass.place(value, reader.region, 0) : null;
+        return place != null && (place.isDense() || reader.job.op.numbers()[0] == value.number());
+    }
+
+    private void store(Trace.Op op, Value value, Reason reason) {
+        Draft job = new Draft(op, value, reason != Reason.OUTPUT && costs.wantsOwnLaunch(value));
+        boolean mustBeDense =
+                job.runsAlone || readInMemory.get(value.number()) || !(op.operation() instanceof Transform);
+        List<Reader> own = readers.get(value.number());
+        Reason unplaced = fuses ? Reason.NOT_WHOLE : null;
+        for (Reader host : own) {
+            boolean output = isOutput(value, host);
+            Location around = fates[host.job.value.number()].location;
+            Layout place = fuses || output
+                    ? NoTaskPass.place(value, host.region, around.layout().offset())
+                    : null;
+            unplaced = place == null ? unplaced : NoTaskPass.obstacle(value, place, output, mustBeDense);
+            if (place == null || unplaced != null) {
+                continue;
+            }
+            List<Reader> others = own.stream().filter(reader -> reader != host).toList();
+            List<Region> moved = NoTaskPass.readFrom(
+                    place, trace, value, others.stream().map(Reader::region).toList());
+            if (moved == null) {
+                unplaced = Reason.NOT_DENSE;
+                break;
+            }
+            for (int i = 0; i < moved.size(); i++) {
+                others.get(i).job.settled.add(new Reader(others.get(i).job, others.get(i).order, moved.get(i)));
+            }
+            fates[value.number()] =
+                    new Fate(new Location(around.block(), place), reason, null, List.of(host.job.value));
+            View[] lying = op.views().clone();
+            int result = op.results().indexOf(value);
+            lying[op.firstResult() + result] = new View(value.view().spec(), place);
+            open(
+                    job,
+                    place.isDense()
+                            ? trace.works().get(value.number())
+                            : op.work(lying).get(result));
+            return;
+        }
+        own.forEach(reader -> reader.job.settled.add(reader));
+        fates[value.number()] = new Fate(new Location(value, value.view().layout()), reason, unplaced, List.of());
+        open(job, trace.works().get(value.number()));
+    }
+
+    /** Planners look for patterns among neighbouring regions, so the op's order is kept, and the parts of each region go by position. */
+    private Job finish(Draft job) {
+        if (!(job.work instanceof Move own)) {
+            return new Job(job.op, job.value, job.work, true);
+        }
+        job.settled.sort(Comparator.comparingInt(Reader::order)
+                .thenComparingLong(reader -> reader.region.targetBytes(reader.region.targetOffset())));
+        List<Region> regions = job.settled.stream().map(Reader::region).toList();
+        Move.Origin origin = job.plain
+                ? own.origin()
+                : new Move.Origin(false, 1, job.value.view().spec().type().wholeBytes());
+        return new Job(
+                job.op,
+                job.value,
+                new Move(job.isCut ? Rows.aligned(regions, job.value.bits()) : regions, own.phases(), origin),
+                job.runsAlone);
+    }
+}

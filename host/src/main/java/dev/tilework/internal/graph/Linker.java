@@ -1,0 +1,98 @@
+package dev.tilework.internal.graph;
+
+import dev.tilework.internal.backend.Buffer;
+import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.Region;
+import dev.tilework.internal.move.Work;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+
+/** Turns the jobs of one launch into one piece of work, whose operands are what the jobs read and then each block that they write. */
+final class Linker {
+    /** A byte of one of the run's tensors if {@code tensor} is not negative, or else of a table or, if that is null, of the workspace. */
+    record Address(int tensor, Buffer table, long offset) {}
+
+    /** Work with the address of each of its operands. */
+    record Linked(Work work, List<Address> operands) {}
+
+    private final Trace trace;
+    private final Fusion.Result fused;
+    private final Workspace workspace;
+    private final int[] tensors;
+    private final byte[] phases;
+    private final Constants constants;
+
+    /** The phases are those of the run's tensors. */
+    Linker(Trace trace, Fusion.Result fused, Workspace workspace, byte[] phases, Constants constants) {
+        this.trace = trace;
+        this.fused = fused;
+        this.workspace = workspace;
+        this.phases = phases;
+        this.constants = constants;
+        tensors = new int[trace.operands().size()];
+        Arrays.fill(tensors, -1);
+        for (int i = 0; i < trace.tensors().size(); i++) {
+            tensors[trace.tensors().get(i).number()] = i;
+        }
+    }
+
+    private Address addressOf(int operand) {
+        Fusion.Location location = fused.location(trace, operand);
+        int block = location.block().number();
+        long offset = (location.layout().offset() * location.block().bits() >> 3)
+                + trace.operands().get(operand).offset();
+        return new Address(tensors[block], null, offset + workspace.offsets.getOrDefault(block, 0L));
+    }
+
+    Linked link(List<Fusion.Job> jobs) {
+        Fusion.Job last = jobs.getLast();
+        if (!(last.work() instanceof Move own)) {
+            return new Linked(
+                    last.work(),
+                    IntStream.of(last.op().numbers()).mapToObj(this::addressOf).toList());
+        }
+        List<Address> addresses = new ArrayList<>();
+        Map<Integer, Integer> sources = new HashMap<>();
+        IntUnaryOperator source =
+                operand -> sources.computeIfAbsent(operand, _ -> added(addresses, addressOf(operand)));
+        Map<Buffer, Integer> tables = new IdentityHashMap<>();
+        List<Region> regions = new ArrayList<>();
+        for (Fusion.Job job : jobs) {
+            for (Region region : ((Move) job.work()).regions()) {
+                if (region.isFill() && !region.steps().isEmpty()) {
+                    constants.addConverted(
+                            region,
+                            table -> tables.computeIfAbsent(table, _ -> added(addresses, new Address(-1, table, 0))),
+                            regions);
+                } else {
+                    regions.add(region.between(region.source().renumbered(source), 0, region.target(), 0));
+                }
+            }
+        }
+        Map<Integer, Integer> targets = new HashMap<>();
+        regions.replaceAll(region -> {
+            Address first = addressOf(region.target());
+            int target = targets.computeIfAbsent(
+                    fused.location(trace, region.target()).block().number(), _ -> added(addresses, first));
+            return region.between(region.source(), 0, target, first.offset - addresses.get(target).offset);
+        });
+        int[] known = new int[addresses.size()];
+        Arrays.setAll(
+                known,
+                i -> (int) (addresses.get(i).offset
+                                + (addresses.get(i).tensor < 0 ? 0 : phases[addresses.get(i).tensor]))
+                        & 15);
+        return new Linked(new Move(regions, known, own.origin()), addresses);
+    }
+
+    private static int added(List<Address> addresses, Address address) {
+        addresses.add(address);
+        return addresses.size() - 1;
+    }
+}
