@@ -41,7 +41,7 @@ class ArchitectureTest {
             "internal.gpu",
             "internal.cpu.jit",
             "internal.cpu.tile",
-            "internal.cpu.walk",
+            "internal.cpu.loop",
             "internal.cpu.transpose",
             "internal.cpu.lookup",
             "internal.cpu.rows",

@@ -84,14 +84,14 @@ class CopyOpsTest extends OnDevice {
             }
         });
         assertRan(
-                "none Run Band Copier RowLoop Transposer",
+                "none Run Interleaver Copier RowLoop Transposer",
                 "none simt_runs pure_copy pure_copy_aligned gather scatter sheet_copy");
     }
 
     @Test
     void constantPad() {
         Cases.forSeeds(device, 400, cases -> pad(cases, Padding.Mode.CONSTANT));
-        assertRan("Run Band Copier RowLoop", "none sheet_copy pure_copy pure_copy_aligned");
+        assertRan("Run Interleaver Copier RowLoop", "none sheet_copy pure_copy pure_copy_aligned");
     }
 
     /** Short rows and small planes, which the random shapes above seldom give in numbers. */
@@ -123,7 +123,7 @@ class CopyOpsTest extends OnDevice {
                             ? Ops.pad(input.view(), padding, value)
                             : Ops.pad(input.view(), padding, value, out));
         });
-        assertRan("Band Copier RowLoop", "sheet_copy");
+        assertRan("Interleaver Copier RowLoop", "sheet_copy");
     }
 
     /** Planes that are too large for one tile, or not a multiple of 16 bytes apart, and enough of them to share offsets. */

@@ -98,7 +98,7 @@ class FusionTest extends OnDevice {
                             ? out == null ? Ops.stack(in, axis) : Ops.stack(in, axis, out)
                             : out == null ? Ops.concat(in, axis) : Ops.concat(in, axis, out));
         });
-        assertRan("Band Passes RowLoop", "sheet_convert_32 sheet_convert_64");
+        assertRan("Interleaver Passes RowLoop", "sheet_convert_32 sheet_convert_64");
     }
 
     @Test

@@ -11,8 +11,8 @@ import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Settings;
 import dev.tilework.internal.cpu.jit.LoopCode;
 import dev.tilework.internal.cpu.lookup.IndexReader;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.cpu.ragged.RaggedWriter;
-import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.jvm.Machine;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Product;
@@ -125,7 +125,7 @@ public final class CpuBackend implements Backend {
         return checks;
     }
 
-    private record Prepared(Plan<Schedule> plan, List<IndexReader> checks, long weight, CpuBackend backend)
+    private record Prepared(Plan<CpuTiling> plan, List<IndexReader> checks, long weight, CpuBackend backend)
             implements Executable {
         @Override
         public void run(Operands operands) {
@@ -134,13 +134,13 @@ public final class CpuBackend implements Backend {
                     checks.forEach(reader -> reader.check(task));
                 }
             }
-            Schedule schedule = plan.tiling();
-            int tasks = schedule.tasks();
+            CpuTiling tiling = plan.tiling();
+            int tasks = tiling.tasks();
             if (tasks == 1) {
-                schedule.run(0, operands);
+                tiling.run(0, operands);
             } else if (tasks > 1) {
                 int threads = Workers.mayShare(operands) ? backend.policy.threads() : 1;
-                backend.workers.run(tasks, threads, index -> schedule.run(index, operands));
+                backend.workers.run(tasks, threads, index -> tiling.run(index, operands));
             }
         }
     }

@@ -2,11 +2,11 @@ package dev.tilework.internal.cpu;
 
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Template;
+import dev.tilework.internal.cpu.loop.ParallelLoop;
+import dev.tilework.internal.cpu.loop.Run;
 import dev.tilework.internal.cpu.reduce.Reducer;
 import dev.tilework.internal.cpu.resample.Resampler;
 import dev.tilework.internal.cpu.rows.RowPlanner;
-import dev.tilework.internal.cpu.walk.Run;
-import dev.tilework.internal.cpu.walk.Sweep;
 import dev.tilework.internal.move.Border;
 import dev.tilework.internal.move.Matrix;
 import dev.tilework.internal.move.Move;
@@ -16,50 +16,50 @@ import dev.tilework.internal.move.Source;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A pure function from work and a policy to the sweeps that run it.  */
+/** A pure function from work and a policy to the loops that run it.  */
 public final class CpuPlanner {
     private CpuPlanner() {}
 
-    public static Plan<Schedule> plan(Move move, CpuPolicy policy) {
-        Schedule schedule = new Schedule(sweeps(move.regions(), policy), policy);
-        return new Plan<>(template(move), schedule, schedule.tasks(), 1, 0);
+    public static Plan<CpuTiling> plan(Move move, CpuPolicy policy) {
+        CpuTiling tiling = new CpuTiling(loops(move.regions(), policy), policy);
+        return new Plan<>(template(move), tiling, tiling.tasks(), 1, 0);
     }
 
-    public static Plan<Schedule> plan(Reduce reduce, CpuPolicy policy) {
-        Schedule schedule = new Schedule(List.of(new Reducer(reduce)), policy);
-        return new Plan<>(Template.REDUCE, schedule, schedule.tasks(), 1, 0);
+    public static Plan<CpuTiling> plan(Reduce reduce, CpuPolicy policy) {
+        CpuTiling tiling = new CpuTiling(List.of(new Reducer(reduce)), policy);
+        return new Plan<>(Template.REDUCE, tiling, tiling.tasks(), 1, 0);
     }
 
     /** Groups each stretch of regions whose spans in the target overlap. */
-    private static List<Sweep> sweeps(List<Region> regions, CpuPolicy policy) {
-        List<Sweep> sweeps = new ArrayList<>();
+    private static List<ParallelLoop> loops(List<Region> regions, CpuPolicy policy) {
+        List<ParallelLoop> loops = new ArrayList<>();
         RowPlanner rows = new RowPlanner(policy.eager());
         List<Region> group = new ArrayList<>();
         long start = 0;
         long end = 0;
         for (Region region : regions) {
-            Sweep alone =
+            ParallelLoop alone =
                     switch (region.source()) {
                         case Source.Resampled resampled -> new Resampler(region, resampled, policy.threads());
                         case Source.Strided _, Source.Filled _, Source.Indexed _ ->
                             region.rank() == 0 && !region.converts() ? new Run(region) : null;
                     };
             if (alone != null) {
-                sweeps.add(alone);
+                loops.add(alone);
                 continue;
             }
             long own = region.targetBytes(region.targetOffset());
             if (!group.isEmpty()
                     && (region.target() != group.getFirst().target() || own >= end || region.targetEnd() <= start)) {
-                rows.addSweeps(group, sweeps);
+                rows.addLoops(group, loops);
                 group.clear();
             }
             start = group.isEmpty() ? own : Math.min(start, own);
             end = group.isEmpty() ? region.targetEnd() : Math.max(end, region.targetEnd());
             group.add(region);
         }
-        rows.addSweeps(group, sweeps);
-        return sweeps;
+        rows.addLoops(group, loops);
+        return loops;
     }
 
     /** The family that the same move has on the other devices. */

@@ -3,8 +3,8 @@ package dev.tilework.internal.cpu;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.cpu.jit.CastLoops;
 import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.cpu.tile.Tile;
-import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Product;
 import dev.tilework.internal.move.Step;
@@ -24,24 +24,24 @@ final class MatmulLoop {
 
     private static final int PANEL = 32;
 
-    /** Lines of a whole number of pages would share their cache sets. */
-    private static final class Lines {
+    /** Panels of a whole number of pages would share their cache sets. */
+    private static final class Panels {
         final double[][] sums = new double[SUMS][LINE + 6];
         final double[][] panel = new double[PANEL][LINE + 6];
         final double[][] factors = new double[SUMS][PANEL];
     }
 
     /** An operand as a matrix, with strides in bytes. */
-    private record Side(int operand, long down, long along) {
-        Side transposed() {
-            return new Side(operand, along, down);
+    private record StridedMatrix(int operand, long down, long along) {
+        StridedMatrix transposed() {
+            return new StridedMatrix(operand, along, down);
         }
     }
 
     private final ElementType type;
-    private final Side left;
-    private final Side right;
-    private final Side out;
+    private final StridedMatrix left;
+    private final StridedMatrix right;
+    private final StridedMatrix out;
     private final int rows;
     private final int columns;
     private final int depth;
@@ -50,9 +50,9 @@ final class MatmulLoop {
 
     MatmulLoop(Product product) {
         type = product.format() == FloatFormat.FLOAT32 ? ElementType.FLOAT32 : ElementType.FLOAT64;
-        Side first = side(0, product.left());
-        Side second = side(1, product.right());
-        Side result = side(2, new Product.Factor(false, product.outStride()));
+        StridedMatrix first = matrix(0, product.left());
+        StridedMatrix second = matrix(1, product.right());
+        StridedMatrix result = matrix(2, new Product.Factor(false, product.outStride()));
         boolean tall = product.rows() > product.columns() && product.columns() < 2 * SUMS;
         left = tall ? second.transposed() : first;
         right = tall ? first.transposed() : second;
@@ -64,47 +64,47 @@ final class MatmulLoop {
         narrowing = CastLoops.of(new Step.Cast(ElementType.FLOAT64, type), type);
     }
 
-    private Side side(int operand, Product.Factor factor) {
-        return new Side(operand, type.bytes(factor.offset(1, 0)), type.bytes(factor.offset(0, 1)));
+    private StridedMatrix matrix(int operand, Product.Factor factor) {
+        return new StridedMatrix(operand, type.bytes(factor.offset(1, 0)), type.bytes(factor.offset(0, 1)));
     }
 
     void run(Operands operands) {
         try (Task task = new Task(operands)) {
-            Lines lines = task.scratch().kept(Lines.class, Lines::new);
+            Panels panels = task.scratch().kept(Panels.class, Panels::new);
             int longest = Math.ceilDiv(columns, Math.ceilDiv(columns, LINE));
             for (long column = 0; column < columns; column += longest) {
                 for (long row = 0; row < rows; row += SUMS) {
-                    block(task, lines, row, column, (int) Math.min(SUMS, rows - row), (int)
+                    block(task, panels, row, column, (int) Math.min(SUMS, rows - row), (int)
                             Math.min(longest, columns - column));
                 }
             }
         }
     }
 
-    private void block(Task task, Lines lines, long row, long column, int height, int width) {
+    private void block(Task task, Panels panels, long row, long column, int height, int width) {
         for (int i = 0; i < height; i++) {
-            Arrays.fill(lines.sums[i], 0, width, 0);
+            Arrays.fill(panels.sums[i], 0, width, 0);
         }
         for (long inner = 0; inner < depth; inner += PANEL) {
             int count = (int) Math.min(PANEL, depth - inner);
             for (int k = 0; k < count; k++) {
-                read(task, right, inner + k, column, lines.panel[k], width);
+                read(task, right, inner + k, column, panels.panel[k], width);
             }
             for (int i = 0; i < height; i++) {
-                read(task, left, row + i, inner, lines.factors[i], count);
+                read(task, left, row + i, inner, panels.factors[i], count);
             }
             for (int i = 0; i < height; i++) {
                 int k = 0;
                 for (; k + 4 <= count; k += 4) {
-                    addFour(lines.sums[i], lines.panel, lines.factors[i], k, width);
+                    addFour(panels.sums[i], panels.panel, panels.factors[i], k, width);
                 }
                 for (; k < count; k++) {
-                    addOne(lines.sums[i], lines.panel[k], lines.factors[i][k], width);
+                    addOne(panels.sums[i], panels.panel[k], panels.factors[i][k], width);
                 }
             }
         }
         for (int i = 0; i < height; i++) {
-            write(task, row + i, column, lines.sums[i], width);
+            write(task, row + i, column, panels.sums[i], width);
         }
     }
 
@@ -128,11 +128,11 @@ final class MatmulLoop {
         }
     }
 
-    private void read(Task task, Side side, long row, long column, double[] line, int count) {
+    private void read(Task task, StridedMatrix matrix, long row, long column, double[] line, int count) {
         Tile tile = task.scratch().tile();
-        long at = task.offset(side.operand) + row * side.down + column * side.along;
+        long at = task.offset(matrix.operand) + row * matrix.down + column * matrix.along;
         int size = type.wholeBytes();
-        Copier.copy(task.memory(side.operand), at, tile.memory(type), 0, size, new Dim(count, side.along, size));
+        Copier.copy(task.memory(matrix.operand), at, tile.memory(type), 0, size, new Dim(count, matrix.along, size));
         widening.run(tile.array(type), line, count);
     }
 

@@ -34,23 +34,23 @@ final class Workers {
     }
 
     void run(int tasks, int threads, IntConsumer body) {
-        Job job = new Job(tasks, body);
+        SharedTasks shared = new SharedTasks(tasks, body);
         // Callers share one budget of helpers, so that many at once do not multiply the threads.
         for (int i = 1; i < Math.min(tasks, threads) && helping.get() < threads - 1; i++) {
             helping.incrementAndGet();
             try {
-                pool.execute(() -> job.work(helping));
+                pool.execute(() -> shared.work(helping));
             } catch (OutOfMemoryError noThread) {
                 // Helpers that did start are already writing, so the op goes on with fewer.
                 helping.decrementAndGet();
                 break;
             }
         }
-        job.work(null);
-        job.await();
+        shared.work(null);
+        shared.await();
     }
 
-    private static final class Job {
+    private static final class SharedTasks {
         private final int tasks;
         private final IntConsumer body;
         private final AtomicInteger next = new AtomicInteger();
@@ -58,7 +58,7 @@ final class Workers {
         private final Thread caller = Thread.currentThread();
         private volatile Throwable failure;
 
-        Job(int tasks, IntConsumer body) {
+        SharedTasks(int tasks, IntConsumer body) {
             this.tasks = tasks;
             this.body = body;
             unfinished = new AtomicInteger(tasks);

@@ -6,7 +6,7 @@ import dev.tilework.internal.ascend.AscendTiling;
 import dev.tilework.internal.ascend.Batches;
 import dev.tilework.internal.ascend.Grid;
 import dev.tilework.internal.backend.Plan;
-import dev.tilework.internal.cpu.Schedule;
+import dev.tilework.internal.cpu.CpuTiling;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.gpu.common.Kernel;
 import dev.tilework.internal.gpu.concat.Rectangles;
@@ -40,7 +40,7 @@ final class Tiles {
         if (plan.tiling() instanceof GpuTiling tiling) {
             return onGpu(move, plan, tiling);
         }
-        if (plan.tiling() instanceof Schedule schedule) {
+        if (plan.tiling() instanceof CpuTiling schedule) {
             return each(
                     plan.blocks(),
                     task -> schedule.written((int) task).map(part -> Tile.run(task, part.offset(), part.bytes())));

@@ -125,8 +125,8 @@ public final class Copier {
     }
 
     private static void write(CodeBuilder code, int form, int size, int sourceKind, int targetKind) {
-        Side in = new Side(code, 0, sourceKind, form == FROM_DENSE ? size : 0);
-        Side out = new Side(code, 3, targetKind, form == TO_DENSE ? size : 0);
+        SideLocals in = new SideLocals(code, 0, sourceKind, form == FROM_DENSE ? size : 0);
+        SideLocals out = new SideLocals(code, 3, targetKind, form == TO_DENSE ? size : 0);
         int bytes = code.parameterSlot(6);
         // One more than the width's sign bit is a step that the JIT cannot see, so it gives the loop no costly set-up.
         Runnable step = in.dense + out.dense > 0
@@ -137,15 +137,25 @@ public final class Copier {
                         .l2i()
                         .iconst_1()
                         .iadd();
-        LoopCode.repeat(code, code.parameterSlot(7), step, turn -> {
+        LoopCode.repeat(code, code.parameterSlot(7), step, iteration -> {
             if (form == LIBRARY) {
-                LoopCode.copy(code, in.segment, in.at(turn, 0), out.segment, out.at(turn, 0), () -> code.lload(bytes));
+                LoopCode.copy(
+                        code,
+                        in.segment,
+                        in.at(iteration, 0),
+                        out.segment,
+                        out.at(iteration, 0),
+                        () -> code.lload(bytes));
             }
             TypeKind word = LoopCode.word(Math.min(size, Long.BYTES));
             for (int at = form == HALVES ? -size : 0; form != LIBRARY && at < size; at += Math.min(size, Long.BYTES)) {
-                Runnable from = in.at(turn, at);
+                Runnable from = in.at(iteration, at);
                 LoopCode.store(
-                        code, out.segment, word, out.at(turn, at), () -> LoopCode.load(code, in.segment, word, from));
+                        code,
+                        out.segment,
+                        word,
+                        out.at(iteration, at),
+                        () -> LoopCode.load(code, in.segment, word, from));
             }
             in.advance();
             out.advance();
@@ -153,8 +163,8 @@ public final class Copier {
     }
 
     /** The locals of one side of a loop. {@code dense} is its constant stride, or 0 if its position advances instead. */
-    private record Side(CodeBuilder code, int segment, int position, int stride, long dense) {
-        Side(CodeBuilder code, int first, int kind, long dense) {
+    private record SideLocals(CodeBuilder code, int segment, int position, int stride, long dense) {
+        SideLocals(CodeBuilder code, int first, int kind, long dense) {
             this(
                     code,
                     LoopCode.keepSegment(code.aload(code.parameterSlot(first)), kind),
@@ -164,14 +174,14 @@ public final class Copier {
         }
 
         /** A negative offset counts from the piece's end. */
-        Runnable at(int turn, long offset) {
+        Runnable at(int iteration, long offset) {
             return () -> {
                 (offset < 0 ? code.lload(code.parameterSlot(6)) : code.lconst_0())
                         .loadConstant(offset)
                         .ladd();
                 code.lload(position)
                         .ladd()
-                        .iload(turn)
+                        .iload(iteration)
                         .i2l()
                         .loadConstant(dense)
                         .lmul()

@@ -31,7 +31,7 @@ import java.util.function.IntConsumer;
 
 /**
  * Writes loops over memory segments. Each class is for one kind of segment in each place, such as native memory or a
- * {@code float[]}: the JIT turns an access into a single instruction only where it has seen no other kind.
+ * {@code float[]}: the JIT iterations an access into a single instruction only where it has seen no other kind.
  */
 public final class LoopCode {
     public static final int KINDS = 8;

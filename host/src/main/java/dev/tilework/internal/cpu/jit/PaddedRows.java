@@ -43,15 +43,16 @@ public final class PaddedRows {
         int padding = LoopCode.keepSegment(code.aload(code.parameterSlot(3)), kinds[1]);
         int out = LoopCode.keepSegment(code.aload(code.parameterSlot(4)), kinds[2]);
         int to = code.parameterSlot(5);
-        LoopCode.repeat(code, code.parameterSlot(8), code::iconst_1, turn -> {
-            int kept =
-                    LoopCode.keep(code.aload(code.parameterSlot(2)).iload(turn).laload(), TypeKind.LONG);
+        LoopCode.repeat(code, code.parameterSlot(8), code::iconst_1, iteration -> {
+            int kept = LoopCode.keep(
+                    code.aload(code.parameterSlot(2)).iload(iteration).laload(), TypeKind.LONG);
             int rest =
                     LoopCode.keep(code.lload(code.parameterSlot(7)).lload(kept).lsub(), TypeKind.LONG);
             Runnable first = () -> code.lload(to);
             Runnable second =
                     () -> code.lload(to).lload(padsBefore ? rest : kept).ladd();
-            Runnable from = () -> code.aload(code.parameterSlot(1)).iload(turn).laload();
+            Runnable from =
+                    () -> code.aload(code.parameterSlot(1)).iload(iteration).laload();
             LoopCode.copy(code, data, from, out, padsBefore ? second : first, () -> code.lload(kept));
             LoopCode.copy(code, padding, code::lconst_0, out, padsBefore ? first : second, () -> code.lload(rest));
             code.lload(to).lload(code.parameterSlot(6)).ladd().lstore(to);

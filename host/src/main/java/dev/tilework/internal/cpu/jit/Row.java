@@ -1,17 +1,16 @@
 package dev.tilework.internal.cpu.jit;
 
-import dev.tilework.internal.move.Step;
 import java.util.Arrays;
 import java.util.List;
 
 /**
- * What one turn of a loop moves: all that generated code knows. Operands, positions, counts and constants are its
+ * What one iteration of a loop moves: all that generated code knows. Operands, positions, counts and constants are its
  * arguments, so batches of every size share a row.
  *
  *  @param count the rows of every call if they are few and always as many, and otherwise 0
- * @param strides the bytes by which each stream advances at a turn. A stream is a position in a source or a target
+ * @param strides the bytes by which each cursor advances at a iteration. A cursor is a position in a source or a target
  */
-public record Row(int count, long[] strides, List<Piece> pieces) {
+public record Row(int count, long[] strides, List<RowPiece> pieces) {
     /** The JVM's copy takes longer runs. Its vectors then make up for its start. */
     public static final int MAX_WORD_BYTES = 32;
 
@@ -21,37 +20,12 @@ public record Row(int count, long[] strides, List<Piece> pieces) {
     /** What a call of the JVM's copy counts for. */
     public static final int COPY_ACCESSES = 3;
 
-    /**
-     * A run of bytes, or one converted element. A fill is a copy from a stream that stands still.
-     *
-     * @param from its offset from the position of stream {@code source}
-     * @param looksUp whether a table has the result of its steps
-     */
-    public record Piece(int source, int from, int target, int to, int bytes, List<Step> steps, boolean looksUp) {
-
-        @Override
-        public boolean equals(Object other) {
-            return other instanceof Piece piece
-                    && source == piece.source
-                    && from == piece.from
-                    && target == piece.target
-                    && to == piece.to
-                    && bytes == piece.bytes
-                    && looksUp == piece.looksUp
-                    && Step.planAlike(steps, piece.steps);
-        }
-
-        @Override
-        public int hashCode() {
-            return (from * 31 + to) * 31 + bytes;
-        }
-    }
-
     /** The longest run that is copied long by long. That may be twice as long if the row has few. */
     int wordBytes() {
         int accesses = 0;
-        for (Piece piece : pieces) {
-            accesses += piece.bytes > 2 * MAX_WORD_BYTES ? COPY_ACCESSES : 2 * Math.ceilDiv(piece.bytes, Long.BYTES);
+        for (RowPiece piece : pieces) {
+            accesses +=
+                    piece.bytes() > 2 * MAX_WORD_BYTES ? COPY_ACCESSES : 2 * Math.ceilDiv(piece.bytes(), Long.BYTES);
         }
         return accesses <= MAX_ACCESSES ? 2 * MAX_WORD_BYTES : MAX_WORD_BYTES;
     }

@@ -16,41 +16,41 @@ final class RowCode {
 
     private final CodeBuilder code;
     private final Row row;
-    private final Words words;
+    private final WordShuffle words;
 
-    // Locals: for each stream, for each piece's constants or table, for each loaded word, and the turn.
+    // Locals: for each cursor, for each piece's constants or table, for each loaded word, and the iteration.
     private final int[] segments;
     private final int[] positions;
     private final List<List<Integer>> arguments = new ArrayList<>();
     private final List<Integer> loaded = new ArrayList<>();
-    private int turn;
+    private int iteration;
 
-    /** {@code kinds} has a digit for each stream's kind of memory, the first stream's lowest. */
-    static RowLoop define(Row row, Words words, long kinds) {
+    /** {@code kinds} has a digit for each cursor's kind of memory, the first cursor's lowest. */
+    static RowLoop define(Row row, WordShuffle words, long kinds) {
         return LoopCode.define(RowLoop.class, code -> {
             RowCode writer = new RowCode(code, row, words, kinds);
-            int turns = code.parameterSlot(4);
+            int iterations = code.parameterSlot(4);
             if (row.count() > 0) {
                 IntStream.range(0, row.strides().length).forEach(writer::slice);
-                code.loadConstant(row.count() / words.rows).istore(turns);
+                code.loadConstant(row.count() / words.rows).istore(iterations);
             }
-            LoopCode.repeat(code, turns, code::iconst_1, writer::writeTurn);
+            LoopCode.repeat(code, iterations, code::iconst_1, writer::writeIteration);
         });
     }
 
-    private RowCode(CodeBuilder code, Row row, Words words, long kinds) {
+    private RowCode(CodeBuilder code, Row row, WordShuffle words, long kinds) {
         this.code = code;
         this.row = row;
         this.words = words;
         segments = new int[row.strides().length];
         positions = new int[segments.length];
-        for (int stream = 0; stream < segments.length; stream++, kinds /= LoopCode.KINDS) {
-            segments[stream] = LoopCode.keepSegment(element(0, stream).aaload(), (int) (kinds % LoopCode.KINDS));
-            positions[stream] = LoopCode.keep(element(1, stream).laload(), LONG);
+        for (int cursor = 0; cursor < segments.length; cursor++, kinds /= LoopCode.KINDS) {
+            segments[cursor] = LoopCode.keepSegment(element(0, cursor).aaload(), (int) (kinds % LoopCode.KINDS));
+            positions[cursor] = LoopCode.keep(element(1, cursor).laload(), LONG);
         }
         int constants = 0;
         int tables = 0;
-        for (Row.Piece piece : row.pieces()) {
+        for (RowPiece piece : row.pieces()) {
             arguments.add(new ArrayList<>());
             if (piece.looksUp()) {
                 arguments.getLast().add(LoopCode.keep(element(3, tables++).aaload(), TypeKind.REFERENCE));
@@ -67,32 +67,32 @@ final class RowCode {
     }
 
     /** In a slice of a constant length, a loop of a constant length needs no bounds check at all. */
-    private void slice(int stream) {
+    private void slice(int cursor) {
         LongSummaryStatistics touched = new LongSummaryStatistics();
-        for (Row.Piece piece : row.pieces()) {
+        for (RowPiece piece : row.pieces()) {
             int read = piece.steps().isEmpty()
                     ? piece.bytes()
                     : piece.steps().getFirst().from().wholeBytes();
-            if (piece.source() == stream || piece.target() == stream) {
-                touched.accept(piece.source() == stream ? piece.from() : piece.to());
-                touched.accept(piece.source() == stream ? piece.from() + read : piece.to() + piece.bytes());
+            if (piece.source() == cursor || piece.target() == cursor) {
+                touched.accept(piece.source() == cursor ? piece.from() : piece.to());
+                touched.accept(piece.source() == cursor ? piece.from() + read : piece.to() + piece.bytes());
             }
         }
-        long reach = (row.count() - 1) * row.strides()[stream];
+        long reach = (row.count() - 1) * row.strides()[cursor];
         long low = touched.getMin() + Math.min(reach, 0);
-        Runnable start = () -> code.lload(positions[stream]).loadConstant(low).ladd();
-        LoopCode.slice(code, segments[stream], start, touched.getMax() + Math.max(reach, 0) - low);
-        code.loadConstant(-low).lstore(positions[stream]);
+        Runnable start = () -> code.lload(positions[cursor]).loadConstant(low).ladd();
+        LoopCode.slice(code, segments[cursor], start, touched.getMax() + Math.max(reach, 0) - low);
+        code.loadConstant(-low).lstore(positions[cursor]);
     }
 
     private CodeBuilder element(int parameter, int index) {
         return code.aload(code.parameterSlot(parameter)).loadConstant(index);
     }
 
-    private void writeTurn(int index) {
-        turn = index;
+    private void writeIteration(int index) {
+        iteration = index;
         for (int i = 0; i < row.pieces().size(); i++) {
-            Row.Piece piece = row.pieces().get(i);
+            RowPiece piece = row.pieces().get(i);
             List<Integer> own = arguments.get(i);
             if (!piece.steps().isEmpty()) {
                 TypeKind kind = piece.looksUp()
@@ -104,20 +104,20 @@ final class RowCode {
                         kind,
                         at(piece.target(), piece.to()),
                         () -> convert(piece, own, kind));
-            } else if (!Words.isShort(piece)) {
+            } else if (!WordShuffle.isShort(piece)) {
                 copy(piece);
             }
         }
-        for (Words.Word word : words.loads) {
+        for (WordShuffle.Word word : words.loads) {
             TypeKind kind = LoopCode.word(word.bytes());
-            LoopCode.load(code, segments[word.stream()], kind, at(word.stream(), word.at()));
+            LoopCode.load(code, segments[word.cursor()], kind, at(word.cursor(), word.at()));
             loaded.add(LoopCode.keep(code.conversion(kind, LONG), LONG));
         }
         words.trades.forEach(this::trade);
-        for (Words.Store store : words.stores) {
-            Words.Word word = store.word();
+        for (WordShuffle.Store store : words.stores) {
+            WordShuffle.Word word = store.word();
             TypeKind kind = LoopCode.word(word.bytes());
-            LoopCode.store(code, segments[word.stream()], kind, at(word.stream(), word.at()), () -> {
+            LoopCode.store(code, segments[word.cursor()], kind, at(word.cursor(), word.at()), () -> {
                 code.lconst_0();
                 words.terms(store).forEach(term -> push(term, word.bytes()).lor());
                 code.conversion(LONG, kind);
@@ -125,7 +125,7 @@ final class RowCode {
         }
     }
 
-    private void copy(Row.Piece run) {
+    private void copy(RowPiece run) {
         int source = segments[run.source()];
         int target = segments[run.target()];
         if (run.bytes() > row.wordBytes()) {
@@ -140,19 +140,19 @@ final class RowCode {
         }
     }
 
-    /** The JIT hoists a bounds check only where what changes from turn to turn is added last. */
-    private Runnable at(int stream, long offset) {
+    /** The JIT hoists a bounds check only where what changes from iteration to iteration is added last. */
+    private Runnable at(int cursor, long offset) {
         return () -> {
-            code.lload(positions[stream]).loadConstant(offset).ladd();
-            code.iload(turn)
+            code.lload(positions[cursor]).loadConstant(offset).ladd();
+            code.iload(iteration)
                     .i2l()
-                    .loadConstant(words.rows * row.strides()[stream])
+                    .loadConstant(words.rows * row.strides()[cursor])
                     .lmul()
                     .ladd();
         };
     }
 
-    private void trade(Words.Trade trade) {
+    private void trade(WordShuffle.Trade trade) {
         int first = loaded.get(trade.first());
         int second = loaded.get(trade.second());
         long even = trade.bytes() == 1 ? 0x00FF_00FF_00FF_00FFL : 0x0000_FFFF_0000_FFFFL;
@@ -162,7 +162,7 @@ final class RowCode {
     }
 
     /** Pushes a term's bytes in their place, with zeros around them in a word of so many bytes. */
-    private CodeBuilder push(Words.Term term, int bytes) {
+    private CodeBuilder push(WordShuffle.Term term, int bytes) {
         code.lload(loaded.get(term.load()));
         if (term.reversed()) {
             ElementCode.call(code, Long.class, "reverseBytes", LONG, LONG);
@@ -193,7 +193,7 @@ final class RowCode {
                 : code.loadConstant(term.to()).land();
     }
 
-    private void convert(Row.Piece piece, List<Integer> own, TypeKind result) {
+    private void convert(RowPiece piece, List<Integer> own, TypeKind result) {
         TypeKind kind = ElementCode.stored(piece.steps().getFirst().from());
         LoopCode.load(code, segments[piece.source()], kind, at(piece.source(), piece.from()));
         if (piece.looksUp()) {

@@ -5,11 +5,11 @@ import java.lang.foreign.MemorySegment;
 /** The generated code of a {@link Row}. It is public for the generated classes. */
 public interface RowLoop {
     /**
-     * Takes some turns, each of {@link Pattern.Code#rows} rows.
+     * Takes some iterations, each of {@link RowProfile.CompiledRow#rows} rows.
      *
-     * @param memory each stream's segment, and {@code positions} its first byte there
+     * @param memory each cursor's segment, and {@code positions} its first byte there
      * @param constants the mean, the factor and the shift of each scale that is computed, piece by piece
      * @param tables one for each piece that is looked up
      */
-    void run(MemorySegment[] memory, long[] positions, double[] constants, int[][] tables, int turns);
+    void run(MemorySegment[] memory, long[] positions, double[] constants, int[][] tables, int iterations);
 }

@@ -4,13 +4,13 @@ import static java.lang.Math.ceilDiv;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.jit.ListCopier;
 import dev.tilework.internal.cpu.jit.Row;
-import dev.tilework.internal.cpu.jit.Scatter;
+import dev.tilework.internal.cpu.loop.LoopNest;
+import dev.tilework.internal.cpu.loop.ParallelLoop;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
-import dev.tilework.internal.cpu.walk.Nest;
-import dev.tilework.internal.cpu.walk.Sweep;
-import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.IndexedDim;
 import dev.tilework.internal.move.Lookup;
@@ -29,7 +29,7 @@ import java.util.stream.Stream;
  * A region of looked-up rows, one-hot rows or rows with nulls. Each row of a tile has one index and one bit, and its columns lie at a
  * stride. A copy is written straight to the target. A conversion is read into a {@link Tile}, and its nulls are replaced between its steps.
  */
-public final class Gatherer implements Sweep {
+public final class Gatherer implements ParallelLoop {
     /** A tile of fewer elements spends its time starting. */
     private static final int FEW_ELEMENTS = 256;
 
@@ -66,7 +66,7 @@ public final class Gatherer implements Sweep {
     private final long width;
 
     /** Rows and columns of elements of {@code size} bytes, in some memory. */
-    private record Block(MemorySegment memory, long at, long down, long along, long size) {}
+    private record StridedRows(MemorySegment memory, long at, long down, long along, long size) {}
 
     public Gatherer(Region region, Source.Indexed source) {
         this.region = region;
@@ -102,7 +102,7 @@ public final class Gatherer implements Sweep {
         start = Offsets.startOf(region);
         size = region.targetBytes(1);
         allRows = IndexedDim.count(outer) * rows.extent();
-        cost = region.size() * (copies ? size : Math.max(size, Nest.CONVERSION_COST)) + allRows * ROW_COST;
+        cost = region.size() * (copies ? size : Math.max(size, LoopNest.CONVERSION_COST)) + allRows * ROW_COST;
         long rowBytes = source.type().bytes(width);
         missesCache = source.lookup() != null
                 && source.type()
@@ -152,7 +152,7 @@ public final class Gatherer implements Sweep {
                 lists.indices[lists.nulls[i]] = 0;
             }
         }
-        Block target = new Block(
+        StridedRows target = new StridedRows(
                 task.memory(region.target()),
                 task.offset(region.target()) + at.target() * size,
                 rows.step().target() * size,
@@ -167,9 +167,10 @@ public final class Gatherer implements Sweep {
         }
     }
 
-    private Block convert(Task task, Lists lists, Offsets at, int count, int length, int nulls) {
+    private StridedRows convert(Task task, Lists lists, Offsets at, int count, int length, int nulls) {
         Tile tile = task.scratch().tile();
-        Block held = staged((before == null ? after : before).input(tile, source.type()), source.type(), count, length);
+        StridedRows held =
+                staged((before == null ? after : before).input(tile, source.type()), source.type(), count, length);
         read(task, lists, at, nulls == count ? 0 : count, length, held);
         long entry = at.entry()
                 + (source.lookup() == null
@@ -197,22 +198,22 @@ public final class Gatherer implements Sweep {
         return held;
     }
 
-    private Block staged(MemorySegment memory, ElementType type, int count, int length) {
+    private StridedRows staged(MemorySegment memory, ElementType type, int count, int length) {
         long each = type.wholeBytes();
-        return new Block(memory, 0, byRows ? length * each : each, byRows ? each : count * each, each);
+        return new StridedRows(memory, 0, byRows ? length * each : each, byRows ? each : count * each, each);
     }
 
     private long wrapped(long index) {
         return index + ((index >> 63) & source.lookup().length());
     }
 
-    private void copy(Block in, Block out, int count, long length) {
+    private void copy(StridedRows in, StridedRows out, int count, long length) {
         Dim down = new Dim(count, in.down, out.down);
         Dim along = new Dim(length, in.along, out.along);
         Copier.copy(in.memory, in.at, out.memory, out.at, out.size, byRows ? down : along, byRows ? along : down);
     }
 
-    private void read(Task task, Lists lists, Offsets at, int count, long length, Block out) {
+    private void read(Task task, Lists lists, Offsets at, int count, long length, StridedRows out) {
         if (count == 0) {
             return;
         }
@@ -221,7 +222,7 @@ public final class Gatherer implements Sweep {
             return;
         }
         boolean halves = source.type().bits() < Byte.SIZE;
-        Block in = new Block(
+        StridedRows in = new StridedRows(
                 task.memory(source.operand()),
                 task.offset(source.operand()) * (halves ? 2 : 1) + at.source() * out.size,
                 rows.step().source() * out.size,
@@ -234,8 +235,8 @@ public final class Gatherer implements Sweep {
         list(lists, in, out, count);
         if (missesCache && !halves) {
             // Loads that wait for nothing fetch many rows at once, which calls of the JVM's copy do not.
-            Scatter.copy(in.memory, in.at, lists.from, lists.bitMemory, 0, Lists.ZEROS, 1, count);
-            Scatter.copy(
+            ListCopier.copy(in.memory, in.at, lists.from, lists.bitMemory, 0, Lists.ZEROS, 1, count);
+            ListCopier.copy(
                     in.memory, in.at + (length - 1) * in.along, lists.from, lists.bitMemory, 0, Lists.ZEROS, 1, count);
         }
         if (halves) {
@@ -245,7 +246,7 @@ public final class Gatherer implements Sweep {
         }
     }
 
-    private void list(Lists lists, Block in, Block out, int count) {
+    private void list(Lists lists, StridedRows in, StridedRows out, int count) {
         long stride = source.lookup() == null ? 0 : source.lookup().stride() * in.size;
         long extent = source.lookup() == null ? 0 : source.lookup().length();
         long from = 0;
@@ -257,7 +258,7 @@ public final class Gatherer implements Sweep {
         }
     }
 
-    private static void readHalves(byte[] into, Lists lists, Block in, Block out, int count, long length) {
+    private static void readHalves(byte[] into, Lists lists, StridedRows in, StridedRows out, int count, long length) {
         for (int row = 0; row < count; row++) {
             for (long column = 0; column < length; column++) {
                 long half = in.at + lists.from[row] + column * in.along;
@@ -268,9 +269,9 @@ public final class Gatherer implements Sweep {
     }
 
     /** The rows start at listed offsets from their block's first. */
-    private void copyListed(Block in, long[] from, Block out, long[] to, int count, long length) {
+    private void copyListed(StridedRows in, long[] from, StridedRows out, long[] to, int count, long length) {
         if (length == 1 || (in.along == in.size && out.along == out.size)) {
-            Scatter.copy(in.memory, in.at, from, out.memory, out.at, to, length * out.size, count);
+            ListCopier.copy(in.memory, in.at, from, out.memory, out.at, to, length * out.size, count);
         } else if (byRows && length >= Copier.LONG_LOOP) {
             for (int row = 0; row < count; row++) {
                 Dim along = new Dim(length, in.along, out.along);
@@ -279,12 +280,13 @@ public final class Gatherer implements Sweep {
         } else {
             for (long column = 0; column < length; column++) {
                 long source = in.at + column * in.along;
-                Scatter.copy(in.memory, source, from, out.memory, out.at + column * out.along, to, out.size, count);
+                ListCopier.copy(in.memory, source, from, out.memory, out.at + column * out.along, to, out.size, count);
             }
         }
     }
 
-    private void readOneHot(Task task, Lists lists, Lookup.OneHot hot, long first, int count, long length, Block out) {
+    private void readOneHot(
+            Task task, Lists lists, Lookup.OneHot hot, long first, int count, long length, StridedRows out) {
         copy(patternOf(task.scratch().pattern(Fill.ZERO), out), out, count, length);
         long step = columns.step().source();
         int ones = 0;
@@ -303,7 +305,7 @@ public final class Gatherer implements Sweep {
                 step == 0 ? length : 1);
     }
 
-    private void replaceNulls(Task task, Lists lists, int nulls, long length, Block out) {
+    private void replaceNulls(Task task, Lists lists, int nulls, long length, StridedRows out) {
         if (nulls == 0) {
             return;
         }
@@ -318,8 +320,8 @@ public final class Gatherer implements Sweep {
         copyListed(patternOf(pattern, out), Lists.ZEROS, out, lists.to, nulls, length);
     }
 
-    private static Block patternOf(MemorySegment pattern, Block out) {
-        return new Block(pattern, 0, 0, out.along == out.size ? out.size : 0, out.size);
+    private static StridedRows patternOf(MemorySegment pattern, StridedRows out) {
+        return new StridedRows(pattern, 0, 0, out.along == out.size ? out.size : 0, out.size);
     }
 
     @Override

@@ -2,8 +2,8 @@ package dev.tilework.internal.cpu.lookup;
 
 import dev.tilework.internal.cpu.jit.CastLoops;
 import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.cpu.tile.Tile;
-import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.IndexedDim;
 import dev.tilework.internal.move.Lookup;

@@ -1,7 +1,7 @@
 package dev.tilework.internal.cpu.lookup;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.number.Fill;
 import java.lang.foreign.MemorySegment;
 

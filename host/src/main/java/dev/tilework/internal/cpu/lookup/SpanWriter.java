@@ -1,14 +1,14 @@
 package dev.tilework.internal.cpu.lookup;
 
 import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.jit.ListCopier;
 import dev.tilework.internal.cpu.jit.PaddedRows;
-import dev.tilework.internal.cpu.jit.Scatter;
+import dev.tilework.internal.cpu.loop.LoopNest;
+import dev.tilework.internal.cpu.loop.ParallelLoop;
+import dev.tilework.internal.cpu.loop.StridedMover;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
-import dev.tilework.internal.cpu.walk.Nest;
-import dev.tilework.internal.cpu.walk.Plane;
-import dev.tilework.internal.cpu.walk.Sweep;
-import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Fit;
 import dev.tilework.internal.move.IndexedDim;
@@ -26,7 +26,7 @@ import java.util.stream.Stream;
  * The values or the mask of a batch whose items lie between offsets. For a tile of items it writes the padding, then lists the spans of
  * data and copies them in one loop.
  */
-public final class SpanWriter implements Sweep {
+public final class SpanWriter implements ParallelLoop {
     /** So many bytes of items are still in the cache when their data follows their padding. */
     private static final int TILE_BYTES = 64 << 10;
 
@@ -85,7 +85,7 @@ public final class SpanWriter implements Sweep {
 
     @Override
     public long cost() {
-        return passes == null ? region.size() * size : region.size() * Nest.CONVERSION_COST;
+        return passes == null ? region.size() * size : region.size() * LoopNest.CONVERSION_COST;
     }
 
     private long cut(long part) {
@@ -173,7 +173,7 @@ public final class SpanWriter implements Sweep {
             lists.from[item] = fit.halvesBefore() == 0 ? 2 * itemBytes - kept : kept;
             lists.to[item] = item * step;
         }
-        Scatter.copy(edges, 0, lists.from, task.memory(region.target()), first, lists.to, itemBytes, count);
+        ListCopier.copy(edges, 0, lists.from, task.memory(region.target()), first, lists.to, itemBytes, count);
     }
 
     /** Where the values start: in bytes, or in half bytes if they have 4 bits. */
@@ -242,7 +242,7 @@ public final class SpanWriter implements Sweep {
         long rowBytes = columns.extent() * size;
         if (dense && itemBytes <= Copier.PATTERN_BYTES) {
             scale(lists.lengths, 0, rowBytes, count);
-            Scatter.copy(pattern, Lists.ZEROS, target, lists.to, lists.lengths, count);
+            ListCopier.copy(pattern, Lists.ZEROS, target, lists.to, lists.lengths, count);
             return;
         }
         for (int i = 0; i < count; i++) {
@@ -273,7 +273,7 @@ public final class SpanWriter implements Sweep {
             scale(lists.from, origin, spans.stride() * read, count);
             convertTogether(task, lists, at.entry(), count);
         } else {
-            Plane plane = new Plane(task, passes, size, false, values, target);
+            StridedMover mover = new StridedMover(task, passes, size, false, values, target);
             Dim along = new Dim(
                     columns.extent(),
                     columns.step().source() * read,
@@ -282,7 +282,7 @@ public final class SpanWriter implements Sweep {
             for (int i = 0; i < count; i++) {
                 Dim down = new Dim(lists.lengths[i], spans.stride() * read, pitch, spans.entryStride());
                 long entry = at.entry() + lists.from[i] * spans.entryStride();
-                plane.move(origin + lists.from[i] * down.source(), lists.to[i], entry, down, along);
+                mover.move(origin + lists.from[i] * down.source(), lists.to[i], entry, down, along);
             }
         }
     }
@@ -300,7 +300,7 @@ public final class SpanWriter implements Sweep {
                 held += lists.lengths[taken];
                 lists.lengths[taken] *= readBytes;
             }
-            Scatter.copy(
+            ListCopier.copy(
                     task.memory(source.operand()),
                     lists.from,
                     passes.input(tile, source.type()),
@@ -316,7 +316,7 @@ public final class SpanWriter implements Sweep {
                 lists.staged[i] = (lists.staged[i] >> shift) * size;
                 lists.lengths[i] = (lists.lengths[i] >> shift) * size;
             }
-            Scatter.copy(results, lists.staged, task.memory(region.target()), lists.to, lists.lengths, taken);
+            ListCopier.copy(results, lists.staged, task.memory(region.target()), lists.to, lists.lengths, taken);
             for (long[] list : List.of(lists.from, lists.to, lists.lengths)) {
                 System.arraycopy(list, taken, list, 0, left - taken);
             }

@@ -1,2 +1,2 @@
-/** The CPU's sweeps for indexed regions. Start at {@code Gatherer}. {@code IndexReader} checks the indices before any is used. */
+/** The CPU's loops for indexed regions. Start at {@code Gatherer}. {@code IndexReader} checks the indices before any is used. */
 package dev.tilework.internal.cpu.lookup;

@@ -32,46 +32,48 @@ final class Maxima {
         return magnitude > WIDE_INFINITY ? Long.MAX_VALUE : bits < 0 ? -magnitude : magnitude;
     }
 
-    static void along(Lines lines, Offsets at) {
+    static void along(LineAccess lines, Offsets at) {
         Reduce reduce = lines.reduce;
-        Lines.Room room = lines.room;
+        LineAccess.LineBuffers buffers = lines.buffers;
         long best = 0;
-        long stretch = -1;
-        MemorySegment memory = lines.wide ? room.longMemory : room.intMemory;
-        for (long position = 0; position < reduce.axis().extent(); position += Lines.LENGTH) {
-            int count = lines.stretchAt(position);
+        long bestTile = -1;
+        MemorySegment memory = lines.wide ? buffers.longMemory : buffers.intMemory;
+        for (long position = 0; position < reduce.axis().extent(); position += LineAccess.LENGTH) {
+            int count = lines.tileLengthAt(position);
             lines.read(at, position, reduce.axis(), count, memory);
-            long key = lines.wide ? greatest(reduce.working(), room.longs, count) : greatestOfNarrow(lines, count);
-            if (stretch < 0 || key > best) {
+            long key = lines.wide ? greatest(reduce.working(), buffers.longs, count) : greatestOfNarrow(lines, count);
+            if (bestTile < 0 || key > best) {
                 best = key;
-                stretch = position;
+                bestTile = position;
             }
         }
-        int count = lines.stretchAt(stretch);
-        if (stretch + count < reduce.axis().extent()) {
-            lines.read(at, stretch, reduce.axis(), count, memory);
+        int count = lines.tileLengthAt(bestTile);
+        if (bestTile + count < reduce.axis().extent()) {
+            lines.read(at, bestTile, reduce.axis(), count, memory);
         }
         int first = 0;
         while (first < count - 1 && keyAt(lines, first) != best) {
             first++;
         }
-        long bits = lines.wide ? room.longs[first] : room.ints[first];
+        long bits = lines.wide ? buffers.longs[first] : buffers.ints[first];
         // A narrow element is the low half of its long.
-        room.results[0] = reduce.kind() == Reduce.Kind.ARGMAX ? stretch + first : bits;
-        lines.write(room.resultMemory, at, 0, IndexedDim.ONE, 1);
+        buffers.results[0] = reduce.kind() == Reduce.Kind.ARGMAX ? bestTile + first : bits;
+        lines.write(buffers.resultMemory, at, 0, IndexedDim.ONE, 1);
     }
 
-    private static long keyAt(Lines lines, int index) {
+    private static long keyAt(LineAccess lines, int index) {
         if (lines.wide) {
-            return wideKey(lines.reduce.working(), lines.room.longs[index]);
+            return wideKey(lines.reduce.working(), lines.buffers.longs[index]);
         }
-        return lines.reduce.working().format() == null ? lines.room.ints[index] : keyOfFloat(lines.room.ints[index]);
+        return lines.reduce.working().format() == null
+                ? lines.buffers.ints[index]
+                : keyOfFloat(lines.buffers.ints[index]);
     }
 
-    private static int greatestOfNarrow(Lines lines, int count) {
+    private static int greatestOfNarrow(LineAccess lines, int count) {
         return lines.reduce.working().format() == null
-                ? greatestOfInts(lines.room.ints, count)
-                : greatestOfFloats(lines.room.ints, count);
+                ? greatestOfInts(lines.buffers.ints, count)
+                : greatestOfFloats(lines.buffers.ints, count);
     }
 
     private static int greatestOfInts(int[] values, int count) {
@@ -98,34 +100,39 @@ final class Maxima {
         return greatest;
     }
 
-    static void across(Lines lines, Offsets at, IndexedDim dim, int count) {
+    static void across(LineAccess lines, Offsets at, IndexedDim dim, int count) {
         Reduce reduce = lines.reduce;
-        Lines.Room room = lines.room;
+        LineAccess.LineBuffers buffers = lines.buffers;
         boolean floats = reduce.working().format() != null;
         boolean first = true;
-        Arrays.fill(room.results, 0, count, 0);
-        Arrays.fill(room.best, 0, count, Long.MIN_VALUE);
+        Arrays.fill(buffers.results, 0, count, 0);
+        Arrays.fill(buffers.best, 0, count, Long.MIN_VALUE);
         for (long position = 0; position < reduce.axis().extent(); position++) {
             if (!lines.counts(at, position)) {
                 continue;
             }
-            lines.read(at, position, dim, count, lines.wide ? room.longMemory : room.intMemory);
+            lines.read(at, position, dim, count, lines.wide ? buffers.longMemory : buffers.intMemory);
             if (lines.wide) {
-                keepWide(reduce, room, position, first, count);
+                keepWide(reduce, buffers, position, first, count);
             } else if (floats) {
-                keepFloats(room.best, room.ints, rankOf(position), count);
+                keepFloats(buffers.best, buffers.ints, rankOf(position), count);
             } else {
-                keepInts(room.best, room.ints, rankOf(position), count);
+                keepInts(buffers.best, buffers.ints, rankOf(position), count);
             }
             first = false;
         }
         boolean packs = !lines.wide && !first;
         for (int i = 0; packs && i < count; i++) {
-            int key = (int) (room.best[i] >> 32);
-            room.results[i] = (long) Integer.MAX_VALUE - ((int) room.best[i] >>> 1);
-            room.ints[i] = floats ? (key > INFINITY ? NAN : Math.abs(key) | ((int) room.best[i] << 31)) : key;
+            int key = (int) (buffers.best[i] >> 32);
+            buffers.results[i] = (long) Integer.MAX_VALUE - ((int) buffers.best[i] >>> 1);
+            buffers.ints[i] = floats ? (key > INFINITY ? NAN : Math.abs(key) | ((int) buffers.best[i] << 31)) : key;
         }
-        lines.write(packs && reduce.kind() == Reduce.Kind.MAX ? room.intMemory : room.resultMemory, at, 0, dim, count);
+        lines.write(
+                packs && reduce.kind() == Reduce.Kind.MAX ? buffers.intMemory : buffers.resultMemory,
+                at,
+                0,
+                dim,
+                count);
     }
 
     /** A narrow element is packed in a long: its key, then a rank that falls with its position, and last a float's sign. */
@@ -145,12 +152,13 @@ final class Maxima {
         }
     }
 
-    private static void keepWide(Reduce reduce, Lines.Room room, long position, boolean first, int count) {
+    private static void keepWide(
+            Reduce reduce, LineAccess.LineBuffers buffers, long position, boolean first, int count) {
         for (int i = 0; i < count; i++) {
-            long key = wideKey(reduce.working(), room.longs[i]);
-            if (first || key > room.best[i]) {
-                room.best[i] = key;
-                room.results[i] = reduce.kind() == Reduce.Kind.ARGMAX ? position : room.longs[i];
+            long key = wideKey(reduce.working(), buffers.longs[i]);
+            if (first || key > buffers.best[i]) {
+                buffers.best[i] = key;
+                buffers.results[i] = reduce.kind() == Reduce.Kind.ARGMAX ? position : buffers.longs[i];
             }
         }
     }

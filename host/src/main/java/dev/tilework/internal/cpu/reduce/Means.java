@@ -8,45 +8,45 @@ import java.util.Arrays;
 final class Means {
     private Means() {}
 
-    static void across(Lines lines, Offsets at, IndexedDim dim, int count) {
+    static void across(LineAccess lines, Offsets at, IndexedDim dim, int count) {
         double positions = (double) Math.max(sum(lines, at, dim, count, 0, lines.reduce.parts(), 0), 1);
-        double[] sums = lines.room.sums[0];
+        double[] sums = lines.buffers.sums[0];
         for (int i = 0, end = lines.wide ? count : 0; i < end; i++) {
-            lines.room.doubles[i] = sums[i] / positions;
+            lines.buffers.doubles[i] = sums[i] / positions;
         }
         for (int i = 0, end = lines.wide ? 0 : count; i < end; i++) {
-            lines.room.floats[i] = (float) (sums[i] / positions);
+            lines.buffers.floats[i] = (float) (sums[i] / positions);
         }
         lines.write(lines.reals(), at, 0, dim, count);
     }
 
-    /** Leaves the sum of some parts at a level of the room's sums, and returns how many positions it has. */
-    private static long sum(Lines lines, Offsets at, IndexedDim dim, int count, int first, int parts, int level) {
-        double[] sums = lines.room.sums[level];
+    /** Leaves the sum of some parts at a level of the buffers's sums, and returns how many positions it has. */
+    private static long sum(LineAccess lines, Offsets at, IndexedDim dim, int count, int first, int parts, int level) {
+        double[] sums = lines.buffers.sums[level];
         if (parts > 1) {
             long left = sum(lines, at, dim, count, first, parts / 2, level);
             long right = sum(lines, at, dim, count, first + parts / 2, parts / 2, level + 1);
-            add(sums, lines.room.sums[level + 1], right == 0 ? 0 : count);
+            add(sums, lines.buffers.sums[level + 1], right == 0 ? 0 : count);
             return left + right;
         }
         Arrays.fill(sums, 0, count, 0);
         long length = lines.reduce.partLength();
         long end = Math.min((first + 1) * length, lines.reduce.axis().extent());
         long positions = 0;
-        int[] starts = lines.room.ints;
+        int[] starts = lines.buffers.ints;
         int held = 0;
         for (long position = first * length; position < end; position++) {
             if (lines.counts(at, position)) {
                 positions++;
                 if (lines.wide) {
                     lines.read(at, position, dim, count, lines.reals());
-                    add(sums, lines.room.doubles, count);
+                    add(sums, lines.buffers.doubles, count);
                 } else {
                     starts[held] = lines.findFloats(at, position, dim, count, held);
                     held++;
                 }
             }
-            if (held == Lines.TOGETHER) {
+            if (held == LineAccess.TOGETHER) {
                 addFour(sums, lines.floats(dim), starts[0], starts[1], starts[2], starts[3], count);
                 held = 0;
             }

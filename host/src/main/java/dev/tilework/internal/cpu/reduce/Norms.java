@@ -11,22 +11,22 @@ import java.util.Arrays;
 final class Norms {
     private Norms() {}
 
-    static void along(Lines lines, Offsets at) {
+    static void along(LineAccess lines, Offsets at) {
         IndexedDim axis = lines.reduce.axis();
-        double[] values = lines.room.doubles;
+        double[] values = lines.buffers.doubles;
         double greatest = 0;
-        for (long position = 0; lines.wide && position < axis.extent(); position += Lines.LENGTH) {
-            int count = read(lines, at, position, axis, lines.stretchAt(position));
+        for (long position = 0; lines.wide && position < axis.extent(); position += LineAccess.LENGTH) {
+            int count = read(lines, at, position, axis, lines.tileLengthAt(position));
             for (int i = 0; i < count; i++) {
                 greatest = Math.max(greatest, Math.abs(values[i]));
             }
         }
         double scale = lines.wide ? scaleFor(greatest) : 1;
         int parts = lines.reduce.parts();
-        double[] sums = lines.room.sums[0];
+        double[] sums = lines.buffers.sums[0];
         Arrays.fill(sums, 0, parts, 0);
-        for (long position = 0; position < axis.extent(); position += Lines.LENGTH) {
-            deal(sums, parts, values, scale, read(lines, at, position, axis, lines.stretchAt(position)));
+        for (long position = 0; position < axis.extent(); position += LineAccess.LENGTH) {
+            deal(sums, parts, values, scale, read(lines, at, position, axis, lines.tileLengthAt(position)));
         }
         for (int left = parts / 2; left > 0; left /= 2) {
             for (int i = 0; i < left; i++) {
@@ -34,24 +34,24 @@ final class Norms {
             }
         }
         double norm = normOf(sums[0]);
-        for (long position = 0; position < axis.extent(); position += Lines.LENGTH) {
-            int count = lines.stretchAt(position);
-            if (axis.extent() > Lines.LENGTH) {
+        for (long position = 0; position < axis.extent(); position += LineAccess.LENGTH) {
+            int count = lines.tileLengthAt(position);
+            if (axis.extent() > LineAccess.LENGTH) {
                 read(lines, at, position, axis, count);
             }
             if (lines.wide) {
                 divide(values, scale, norm, count);
             } else {
-                multiply(lines.room.floats, values, 1 / norm, count);
+                multiply(lines.buffers.floats, values, 1 / norm, count);
             }
             lines.write(lines.reals(), at, position, axis, count);
         }
     }
 
-    static void across(Lines lines, Offsets at, IndexedDim dim, int count) {
+    static void across(LineAccess lines, Offsets at, IndexedDim dim, int count) {
         long length = lines.reduce.axis().extent();
-        double[] values = lines.room.doubles;
-        double[] scales = lines.room.scales;
+        double[] values = lines.buffers.doubles;
+        double[] scales = lines.buffers.scales;
         Arrays.fill(scales, 0, count, lines.wide ? 0 : 1);
         for (long position = 0; lines.wide && position < length; position++) {
             read(lines, at, position, dim, count);
@@ -63,7 +63,7 @@ final class Norms {
             scales[i] = scaleFor(scales[i]);
         }
         sumSquares(lines, at, dim, count, 0, lines.reduce.parts(), 0);
-        double[] norms = lines.room.sums[0];
+        double[] norms = lines.buffers.sums[0];
         for (int i = 0; i < count; i++) {
             norms[i] = lines.wide ? normOf(norms[i]) : 1 / normOf(norms[i]);
         }
@@ -72,33 +72,33 @@ final class Norms {
             if (lines.wide) {
                 divide(values, scales, norms, count);
             } else {
-                multiply(lines.room.floats, values, norms, count);
+                multiply(lines.buffers.floats, values, norms, count);
             }
             lines.write(lines.reals(), at, position, dim, count);
         }
     }
 
-    /** Leaves the sum of some parts at a level of the room's sums. */
+    /** Leaves the sum of some parts at a level of the buffers's sums. */
     private static void sumSquares(
-            Lines lines, Offsets at, IndexedDim dim, int count, int first, int parts, int level) {
-        double[] sums = lines.room.sums[level];
+            LineAccess lines, Offsets at, IndexedDim dim, int count, int first, int parts, int level) {
+        double[] sums = lines.buffers.sums[level];
         if (parts > 1) {
             sumSquares(lines, at, dim, count, first, parts / 2, level);
             sumSquares(lines, at, dim, count, first + parts / 2, parts / 2, level + 1);
-            Means.add(sums, lines.room.sums[level + 1], count);
+            Means.add(sums, lines.buffers.sums[level + 1], count);
             return;
         }
         Arrays.fill(sums, 0, count, 0);
         for (long position = first; position < lines.reduce.axis().extent(); position += lines.reduce.parts()) {
-            addSquares(sums, lines.room.doubles, lines.room.scales, read(lines, at, position, dim, count));
+            addSquares(sums, lines.buffers.doubles, lines.buffers.scales, read(lines, at, position, dim, count));
         }
     }
 
     /** Into the first array of doubles. It returns the count. */
-    private static int read(Lines lines, Offsets at, long position, IndexedDim dim, int count) {
+    private static int read(LineAccess lines, Offsets at, long position, IndexedDim dim, int count) {
         lines.read(at, position, dim, count, lines.reals());
-        float[] floats = lines.room.floats;
-        double[] doubles = lines.room.doubles;
+        float[] floats = lines.buffers.floats;
+        double[] doubles = lines.buffers.doubles;
         for (int i = 0, end = lines.wide ? 0 : count; i < end; i++) {
             doubles[i] = floats[i];
         }
@@ -114,7 +114,7 @@ final class Norms {
         return squares == 0 ? 1 : Math.sqrt(squares);
     }
 
-    /** A stretch starts at a multiple of the parts, which are a power of two. */
+    /** A tile starts at a multiple of the parts, which are a power of two. */
     private static void deal(double[] sums, int parts, double[] values, double scale, int count) {
         for (int i = 0; i < count; i++) {
             double scaled = values[i] * scale;

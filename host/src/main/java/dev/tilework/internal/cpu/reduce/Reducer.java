@@ -1,7 +1,7 @@
 package dev.tilework.internal.cpu.reduce;
 
-import dev.tilework.internal.cpu.walk.Sweep;
-import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.cpu.loop.ParallelLoop;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.move.IndexedDim;
 import dev.tilework.internal.move.Offsets;
 import dev.tilework.internal.move.Reduce;
@@ -15,12 +15,12 @@ import java.util.stream.Stream;
  * Deals out the lines of a reduction. Where the source is closer across the lines than along them, it takes them in blocks, so that each
  * loop runs across a block at one position. Otherwise each loop runs along one line.
  */
-public final class Reducer implements Sweep {
+public final class Reducer implements ParallelLoop {
     /** A shorter loop spends its time starting, so the other direction is taken, even at a stride. */
     private static final int SHORT_LOOP = 32;
 
     private final Reduce reduce;
-    private final Lines.Chains chains;
+    private final LineAccess.Chains chains;
     private final List<IndexedDim> outer;
 
     /** The dim of a block's lines, or null if lines are taken one by one. */
@@ -30,7 +30,7 @@ public final class Reducer implements Sweep {
 
     public Reducer(Reduce reduce) {
         this.reduce = reduce;
-        chains = Lines.Chains.of(reduce);
+        chains = LineAccess.Chains.of(reduce);
         outer = new ArrayList<>(reduce.lines());
         IndexedDim axis = reduce.axis();
         // A block's lines share their mask.
@@ -61,11 +61,11 @@ public final class Reducer implements Sweep {
 
     @Override
     public void run(Task task, long from, long to) {
-        Lines lines = new Lines(task, reduce, chains);
+        LineAccess lines = new LineAccess(task, reduce, chains);
         long width = across == null ? 1 : across.extent();
         for (long line = cut(from, width), end = cut(to, width), count; line < end; line += count) {
             Offsets at = IndexedDim.place(reduce.start(), outer, line / width);
-            count = Math.min(Math.min(end - line, Lines.LENGTH), width - line % width);
+            count = Math.min(Math.min(end - line, LineAccess.LENGTH), width - line % width);
             if (across == null) {
                 along(lines, at);
             } else {
@@ -80,7 +80,7 @@ public final class Reducer implements Sweep {
         return line - line % width % (8 * SHORT_LOOP);
     }
 
-    private void across(Lines lines, Offsets at, int count) {
+    private void across(LineAccess lines, Offsets at, int count) {
         switch (reduce.kind()) {
             case MEAN -> Means.across(lines, at, across, count);
             case MAX, ARGMAX -> Maxima.across(lines, at, across, count);
@@ -90,7 +90,7 @@ public final class Reducer implements Sweep {
         }
     }
 
-    private void along(Lines lines, Offsets at) {
+    private void along(LineAccess lines, Offsets at) {
         switch (reduce.kind()) {
             case MAX, ARGMAX -> Maxima.along(lines, at);
             case NORMALIZE -> Norms.along(lines, at);
@@ -99,29 +99,29 @@ public final class Reducer implements Sweep {
         }
     }
 
-    private void takeEnd(Lines lines, Offsets at, int count) {
+    private void takeEnd(LineAccess lines, Offsets at, int count) {
         long length = reduce.axis().extent();
-        Arrays.fill(lines.room.longs, 0, count, 0);
+        Arrays.fill(lines.buffers.longs, 0, count, 0);
         for (long i = 0; i < length; i++) {
             long position = reduce.kind() == Reduce.Kind.FIRST ? i : length - 1 - i;
             if (lines.counts(at, position)) {
-                lines.read(at, position, across, count, lines.room.longMemory);
+                lines.read(at, position, across, count, lines.buffers.longMemory);
                 break;
             }
         }
-        lines.write(lines.room.longMemory, at, 0, across, count);
+        lines.write(lines.buffers.longMemory, at, 0, across, count);
     }
 
-    private void number(Lines lines, Offsets at) {
-        Lines.Room room = lines.room;
+    private void number(LineAccess lines, Offsets at) {
+        LineAccess.LineBuffers buffers = lines.buffers;
         long next = 0;
-        for (long position = 0; position < reduce.axis().extent(); position += Lines.LENGTH) {
-            int count = lines.stretchAt(position);
-            lines.read(at, position, reduce.axis(), count, room.flagMemory);
+        for (long position = 0; position < reduce.axis().extent(); position += LineAccess.LENGTH) {
+            int count = lines.tileLengthAt(position);
+            lines.read(at, position, reduce.axis(), count, buffers.flagMemory);
             for (int i = 0; i < count; i++) {
-                room.results[i] = room.flags[i] == 0 ? 0 : next++;
+                buffers.results[i] = buffers.flags[i] == 0 ? 0 : next++;
             }
-            lines.write(room.resultMemory, at, position, reduce.axis(), count);
+            lines.write(buffers.resultMemory, at, position, reduce.axis(), count);
         }
     }
 

@@ -9,7 +9,7 @@ import java.util.List;
  * Resamples a band of rows at a time, for filters with many taps. It turns the band's columns into lines, so that each pixel
  * is gathered once, convolves those, and turns the results back into rows as they are asked for.
  */
-final class AcrossColumns<A> implements Convolver.Input<A> {
+final class AcrossColumns<A> implements Convolver.LineSource<A> {
     /** Short lines spend their time starting loops: bands of 384 rows take a tenth longer. */
     static final int MAX_ROWS = 1248;
 
@@ -22,8 +22,8 @@ final class AcrossColumns<A> implements Convolver.Input<A> {
     private final Sums<A> sums;
     private final Pixels pixels;
     private final Convolver<A> convolver;
-    private final Convolver.Input<A> columnReader = this::readColumn;
-    private final Convolver.Output<A> columnWriter = this::keepColumn;
+    private final Convolver.LineSource<A> columnReader = this::readColumn;
+    private final Convolver.LineSink<A> columnWriter = this::keepColumn;
     private final A column;
     private final int[] words = new int[Sums.LENGTH];
 

@@ -5,7 +5,7 @@ import dev.tilework.internal.image.Taps;
 import java.util.List;
 
 /** Resamples one row at a time, with a weight for each pixel. Each tap is gathered anew, so this is for filters with few. */
-final class AcrossRows<A> implements Convolver.Input<A> {
+final class AcrossRows<A> implements Convolver.LineSource<A> {
     static final int MAX_TAPS = 4;
 
     private final Sums<A> sums;

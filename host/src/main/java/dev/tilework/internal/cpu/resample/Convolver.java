@@ -16,12 +16,12 @@ final class Convolver<A> {
 
     private static final int CHANNELS = Integer.BYTES;
 
-    interface Input<A> {
+    interface LineSource<A> {
         /** Reads one line into an array for each channel. Lines are asked for in rising order. */
         void read(int index, List<A> channels);
     }
 
-    interface Output<A> {
+    interface LineSink<A> {
         void write(int output, int channel, A values);
     }
 
@@ -36,14 +36,22 @@ final class Convolver<A> {
     private int length;
     private int lastSlot;
     private A result;
-    private Output<A> output;
+    private LineSink<A> output;
 
     Convolver(Sums<A> sums) {
         this.sums = sums;
     }
 
     /** Makes the outputs in a range, for lines of this length. Each passes through {@code into}. */
-    void run(Taps along, int from, int to, int channelCount, int lineLength, Input<A> input, A into, Output<A> sink) {
+    void run(
+            Taps along,
+            int from,
+            int to,
+            int channelCount,
+            int lineLength,
+            LineSource<A> input,
+            A into,
+            LineSink<A> sink) {
         taps = along;
         channels = channelCount;
         length = lineLength;
@@ -75,7 +83,7 @@ final class Convolver<A> {
         }
     }
 
-    private void oneByOne(int from, int to, Input<A> input) {
+    private void oneByOne(int from, int to, LineSource<A> input) {
         int next = taps.first(from);
         for (int at = from; at < to; at++) {
             for (next = Math.max(next, taps.first(at)); next < taps.end(at); next++) {
@@ -88,7 +96,7 @@ final class Convolver<A> {
     }
 
     /** After each line, every output that it completes a group of takes that group. */
-    private void overlapped(int from, int to, Input<A> input) {
+    private void overlapped(int from, int to, LineSource<A> input) {
         int oldest = from;
         for (int next = taps.first(from); oldest < to; next++) {
             next = Math.max(next, taps.first(oldest));

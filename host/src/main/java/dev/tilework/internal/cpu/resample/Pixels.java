@@ -1,6 +1,6 @@
 package dev.tilework.internal.cpu.resample;
 
-import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.image.Taps;
 import dev.tilework.internal.image.YuvMatrix;

@@ -2,8 +2,8 @@ package dev.tilework.internal.cpu.resample;
 
 import static java.lang.Math.ceilDiv;
 
-import dev.tilework.internal.cpu.walk.Sweep;
-import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.cpu.loop.ParallelLoop;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.move.PixelChannels;
 import dev.tilework.internal.move.Region;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * A region that reads a picture. It is cut into strips of columns, and those into blocks of rows, which threads share. A
  * strip's source rows are resampled across as they are needed, convolved down, and written through the region's steps.
  */
-public final class Resampler implements Sweep {
+public final class Resampler implements ParallelLoop {
 
     /** Each block sets up its columns, which costs about as much as two rows. */
     private static final int BLOCK_ROWS = 32;
@@ -109,20 +109,20 @@ public final class Resampler implements Sweep {
                 ? task.scratch().kept(FloatStages.class, FloatStages::new)
                 : task.scratch().kept(ByteStages.class, ByteStages::new);
         try {
-            forEachPart(from, to, part -> resample(task, stages, part));
+            forEachTile(from, to, part -> resample(task, stages, part));
         } finally {
             stages.pixels.close();
         }
     }
 
-    private void forEachPart(long from, long to, Consumer<Part> action) {
+    private void forEachTile(long from, long to, Consumer<OutputTile> action) {
         long end = ceilDiv(to, blockCost);
         for (long block = ceilDiv(from, blockCost); block < end; ) {
             long strip = block / blocksInStrip;
             long last = Math.min(end, (strip + 1) * blocksInStrip);
             int column = (int) (strip % strips) * stripColumns;
             long image = strip / strips;
-            action.accept(new Part(
+            action.accept(new OutputTile(
                     region.sourceOffset() + region.walk(image, channelDim, region.sourceStrides()),
                     region.targetAt(image, channelDim) + column * region.targetStride(channelDim + 2),
                     region.firstEntry()
@@ -138,15 +138,15 @@ public final class Resampler implements Sweep {
         }
     }
 
-    private <A> void resample(Task task, Stages<A> stages, Part part) {
+    private <A> void resample(Task task, Stages<A> stages, OutputTile part) {
         stages.pixels.open(task, source, PixelChannels.of(region, source.picture(), part.source()));
         A line = stages.sums.of(task.scratch().tile());
-        Convolver.Output<A> output = writer.of(task, part, stages.sums, stages.words);
+        Convolver.LineSink<A> output = writer.of(task, part, stages.sums, stages.words);
         if (picks) {
             pick(stages, part, line, output);
             return;
         }
-        Convolver.Input<A> across = byRows
+        Convolver.LineSource<A> across = byRows
                 ? stages.rows.start(source.across(), part.firstColumn(), part.columns(), channels)
                 : stages.columns.start(
                         source, part.fromRow(), part.toRow(), part.firstColumn(), part.columns(), channels);
@@ -154,7 +154,7 @@ public final class Resampler implements Sweep {
     }
 
     /** Each output is one source pixel, as with a nearest filter or with YUV at its own size. */
-    private <A> void pick(Stages<A> stages, Part part, A line, Convolver.Output<A> output) {
+    private <A> void pick(Stages<A> stages, OutputTile part, A line, Convolver.LineSink<A> output) {
         Pixels pixels = stages.pixels;
         pixels.alongRow(source.across(), part.firstColumn(), part.columns());
         for (int row = part.fromRow(); row < part.toRow(); row++) {

@@ -3,9 +3,9 @@ package dev.tilework.internal.cpu.resample;
 import static dev.tilework.internal.number.ElementType.INT32;
 
 import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.tile.Tile;
-import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Region;
@@ -58,7 +58,7 @@ final class RowWriter {
     }
 
     /** For the lines of one part, which must come channel by channel. {@code words} is a line to work in. */
-    <A> Convolver.Output<A> of(Task task, Part part, Sums<A> sums, int[] words) {
+    <A> Convolver.LineSink<A> of(Task task, OutputTile part, Sums<A> sums, int[] words) {
         MemorySegment target = task.memory(region.target());
         long origin = task.offset(region.target());
         if (interleaves) {
@@ -85,7 +85,7 @@ final class RowWriter {
         };
     }
 
-    private long targetOf(Part part, int row, int channel, int column) {
+    private long targetOf(OutputTile part, int row, int channel, int column) {
         return region.targetBytes(part.target()
                 + channel * region.targetStride(channelDim)
                 + row * region.targetStride(channelDim + 1)

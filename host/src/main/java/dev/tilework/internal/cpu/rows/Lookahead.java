@@ -1,8 +1,8 @@
 package dev.tilework.internal.cpu.rows;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.cpu.walk.Nest;
-import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.cpu.loop.LoopNest;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.move.Dim;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -13,18 +13,18 @@ import java.util.List;
  * Reads a tile's source in order, before it is used in an order that the processor's prefetcher cannot follow. Java has no
  * prefetch instruction, so this copies a byte of each cache line.
  *
- * @param low where a slab's block of the source starts, from its first piece
+ * @param low where a slice's block of the source starts, from its first piece
  * @param bytes the length of that block
- * @param blocks the dim along which a slab has several
+ * @param blocks the dim along which a slice has several
  */
-record Lookahead(Nest nest, int split, long low, long bytes, Dim blocks) {
+record Lookahead(LoopNest nest, int split, long low, long bytes, Dim blocks) {
     private static final int LINE_BYTES = 64;
 
     /** More would leave the cache before it is used. */
-    private static final int MAX_SLAB_BYTES = 256 << 10;
+    private static final int MAX_SLICE_BYTES = 256 << 10;
 
-    /** Null unless the slabs follow each other in the source, in dense blocks. */
-    static Lookahead of(Nest nest, int split) {
+    /** Null unless the slices follow each other in the source, in dense blocks. */
+    static Lookahead of(LoopNest nest, int split) {
         List<Dim> dims = new ArrayList<>(List.of(nest.dims()).subList(split + 1, nest.dims().length));
         dims.sort(Comparator.comparingLong(dim -> Math.abs(dim.source())));
         long low = 0;
@@ -39,13 +39,13 @@ record Lookahead(Nest nest, int split, long low, long bytes, Dim blocks) {
                 && stride > 0
                 && stride <= 2 * bytes
                 && nest.region().sourceBits() >= 8;
-        return dense && nest.sizeUnder(split) <= MAX_SLAB_BYTES
+        return dense && nest.sizeUnder(split) <= MAX_SLICE_BYTES
                 ? new Lookahead(nest, split, low, bytes, dims.isEmpty() ? Dim.ONE : dims.getFirst())
                 : null;
     }
 
-    void read(Task task, long[] index, long slabs) {
-        int lines = (int) Math.ceilDiv((slabs - 1) * nest.dim(split).source() + bytes, LINE_BYTES);
+    void read(Task task, long[] index, long slices) {
+        int lines = (int) Math.ceilDiv((slices - 1) * nest.dim(split).source() + bytes, LINE_BYTES);
         MemorySegment unused = task.scratch().memory(Math.ceilDiv(lines, Long.BYTES));
         Dim each = new Dim(lines, LINE_BYTES, 1);
         for (long i = 0; i < blocks.extent(); i++) {

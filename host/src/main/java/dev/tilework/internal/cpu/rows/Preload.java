@@ -3,8 +3,8 @@ package dev.tilework.internal.cpu.rows;
 import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.cpu.walk.Sweep;
-import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.cpu.loop.ParallelLoop;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
@@ -18,11 +18,11 @@ import java.util.stream.Stream;
  *
  * @param cost the count of lines
  */
-record Preload(int target, long start, long cost) implements Sweep {
+record Preload(int target, long start, long cost) implements ParallelLoop {
     private static final int LINE_BYTES = 64;
 
     /** For regions that write so many bytes. It is empty unless they have lookups, and fill most of their span. */
-    static Optional<Sweep> of(List<Region> group, long bytes) {
+    static Optional<ParallelLoop> of(List<Region> group, long bytes) {
         long start = Long.MAX_VALUE;
         long end = 0;
         boolean looksUp = false;

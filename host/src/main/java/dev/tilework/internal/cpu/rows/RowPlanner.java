@@ -1,14 +1,14 @@
 package dev.tilework.internal.cpu.rows;
 
-import dev.tilework.internal.cpu.jit.Pattern;
 import dev.tilework.internal.cpu.jit.Row;
+import dev.tilework.internal.cpu.jit.RowProfile;
 import dev.tilework.internal.cpu.lookup.Gatherer;
 import dev.tilework.internal.cpu.lookup.SpanWriter;
+import dev.tilework.internal.cpu.loop.ConvertedRun;
+import dev.tilework.internal.cpu.loop.LoopNest;
+import dev.tilework.internal.cpu.loop.ParallelLoop;
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.cpu.transpose.Transposer;
-import dev.tilework.internal.cpu.walk.ConvertedRun;
-import dev.tilework.internal.cpu.walk.Nest;
-import dev.tilework.internal.cpu.walk.Sweep;
 import dev.tilework.internal.move.Lookup;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
@@ -30,7 +30,7 @@ public final class RowPlanner {
 
     private static final int MIN_BYTES_PER_STREAM = 1 << 10;
 
-    /** Fewer streams get the tile of so many, to pay for starting each section. */
+    /** Fewer streams get the tile of so many, to pay for starting each block. */
     private static final int MIN_STREAMS = 8;
 
     /** Columns of single bytes then fill a long. */
@@ -46,40 +46,42 @@ public final class RowPlanner {
         this.eager = eager;
     }
 
-    public void addSweeps(List<Region> group, List<Sweep> sweeps) {
-        Map<List<Long>, List<Part>> byRows = new LinkedHashMap<>();
+    public void addLoops(List<Region> group, List<ParallelLoop> loops) {
+        Map<List<Long>, List<RegionColumns>> byRows = new LinkedHashMap<>();
         long streams = Math.max(group.size(), MIN_STREAMS);
-        List<Sweep> band = new ArrayList<>();
+        List<ParallelLoop> together = new ArrayList<>();
         long bytes = 0;
         for (Region region : group) {
             if (region.source() instanceof Source.Indexed indexed) {
-                band.add(
+                together.add(
                         indexed.lookup() instanceof Lookup.Spans spans
                                 ? new SpanWriter(region, indexed, spans)
                                 : new Gatherer(region, indexed));
                 bytes += region.targetBytes(region.size());
                 continue;
             }
-            Nest nest = Nest.of(region);
-            Part part = Part.of(nest, region.converts() ? passes.computeIfAbsent(region.steps(), Passes::new) : null);
+            LoopNest nest = LoopNest.of(region);
+            RegionColumns part = RegionColumns.of(
+                    nest, region.converts() ? passes.computeIfAbsent(region.steps(), Passes::new) : null);
             if (group.size() == 1
                     && region.rank() == 0
                     && !part.compiles()
                     && region.sourceBits() >= 8
                     && region.targetBits() >= 8) {
-                sweeps.add(new ConvertedRun(nest, part.passes(), nest.cost()));
+                loops.add(new ConvertedRun(nest, part.passes(), nest.cost()));
                 return;
             }
-            Sweep transposer = Transposer.of(nest, part.passes(), part.columns().extent() > 1);
+            ParallelLoop transposer =
+                    Transposer.of(nest, part.passes(), part.columns().extent() > 1);
             boolean alone = Tiler.scatters(part.nest().aroundLastDim())
                     || nest.piece() >= Tiler.TILE_BYTES
                     || region.targetBits() < 8;
             bytes += nest.sizeUnder(-1);
             if (transposer != null || alone) {
                 // A transpose goes first, so that the fills between its rows find their lines in the cache.
-                band.add(
-                        transposer != null ? 0 : band.size(),
-                        transposer != null ? transposer : walk(List.of(part), Tiler.TILE_BYTES, true));
+                together.add(
+                        transposer != null ? 0 : together.size(),
+                        transposer != null ? transposer : tiled(List.of(part), Tiler.TILE_BYTES, true));
             } else {
                 streams = Math.max(
                         streams, nest.closerInSource() < 0 ? 0 : part.columns().extent());
@@ -89,21 +91,21 @@ public final class RowPlanner {
         }
         long tileBytes = Math.max(Math.min(streams * BYTES_PER_STREAM, MAX_TILE_BYTES), streams * MIN_BYTES_PER_STREAM);
 
-        for (List<Part> parts : byRows.values()) {
+        for (List<RegionColumns> parts : byRows.values()) {
             parts.sort(Comparator.comparingLong(part -> part.nest().to()));
-            band.add(walk(parts, tileBytes, false));
+            together.add(tiled(parts, tileBytes, false));
         }
-        if (band.size() < 2 || bytes <= tileBytes) {
-            sweeps.addAll(band);
+        if (together.size() < 2 || bytes <= tileBytes) {
+            loops.addAll(together);
         } else {
-            Preload.of(group, bytes).ifPresent(band::addFirst);
-            long cost = band.stream().mapToLong(Sweep::cost).sum();
-            sweeps.add(new Band(band, cost, Math.ceilDiv(cost, Math.ceilDiv(bytes, tileBytes))));
+            Preload.of(group, bytes).ifPresent(together::addFirst);
+            long cost = together.stream().mapToLong(ParallelLoop::cost).sum();
+            loops.add(new Interleaver(together, cost, Math.ceilDiv(cost, Math.ceilDiv(bytes, tileBytes))));
         }
     }
 
     /** The extents and target strides of all dims but the columns. A part that is left to its passes shares no row. */
-    private static List<Long> rowsOf(Part part, long unique) {
+    private static List<Long> rowsOf(RegionColumns part, long unique) {
         List<Long> rows = new ArrayList<>(List.of(part.compiles() ? -1 : unique));
         for (int dim = 0; dim < part.nest().last(); dim++) {
             rows.add(part.nest().dim(dim).extent());
@@ -112,58 +114,64 @@ public final class RowPlanner {
         return rows;
     }
 
-    private Walk walk(List<Part> parts, long tileBytes, boolean alone) {
-        Part first = parts.getFirst();
+    private TiledRows tiled(List<RegionColumns> parts, long tileBytes, boolean alone) {
+        RegionColumns first = parts.getFirst();
         long rowBytes = 0;
-        for (Part part : parts) {
+        for (RegionColumns part : parts) {
             rowBytes += part.columns().extent() * part.nest().piece();
         }
-        Nest outer = first.nest().aroundLastDim();
+        LoopNest outer = first.nest().aroundLastDim();
         Tiler tiles = Tiler.of(outer.with(outer.dims(), rowBytes), tileBytes, alone);
-        Nest order = tiles.nest();
+        LoopNest order = tiles.nest();
         int along = first.compiles() ? tiles.loopDim(-1) : order.last();
         // The rows of the passes' tile follow the dim that is closest in the target, wherever the tiler has put it.
         for (int dim = tiles.split(); !first.compiles() && dim < order.last(); dim++) {
             along = order.dim(dim).target() < order.dim(along).target() ? dim : along;
         }
-        List<Part> ordered = alone
+        List<RegionColumns> ordered = alone
                 ? List.of(first.with(first.nest()
                         .with(order.around(first.columns()).dims(), first.nest().piece())))
                 : parts;
         int down = tiles.loopDim(along);
-        int few = along != tiles.split() && tiles.extent(along) <= Pattern.SAMPLE_TURNS ? (int) tiles.extent(along) : 0;
-        return Walk.of(
-                tiles, ordered.stream().map(Part::nest).toList(), down, along, sections(ordered, down, along, few));
+        int few = along != tiles.split() && tiles.extent(along) <= RowProfile.SAMPLE_ITERATIONS
+                ? (int) tiles.extent(along)
+                : 0;
+        return TiledRows.of(
+                tiles,
+                ordered.stream().map(RegionColumns::nest).toList(),
+                down,
+                along,
+                blocks(ordered, down, along, few));
     }
 
-    /** Cuts a row into as few sections as the JIT can compile. */
-    private List<Section> sections(List<Part> row, int down, int along, int few) {
+    /** Cuts a row into as few blocks as the JIT can compile. */
+    private List<ColumnBlock> blocks(List<RegionColumns> row, int down, int along, int few) {
         if (!row.getFirst().compiles()) {
-            return List.of(new Section(row, down, along, few, eager));
+            return List.of(new ColumnBlock(row, down, along, few, eager));
         }
         // A call in a loop slows its other pieces, but many runs do best with as many side by side as can be.
         int wordBytes = row.size() <= FEW_PARTS ? 2 * Row.MAX_WORD_BYTES : Row.MAX_WORD_BYTES;
-        List<Section> sections = new ArrayList<>();
-        List<Part> parts = new ArrayList<>();
+        List<ColumnBlock> blocks = new ArrayList<>();
+        List<RegionColumns> parts = new ArrayList<>();
         long accesses = 0;
         long pieces = 0;
-        for (Part part : row) {
+        for (RegionColumns part : row) {
             int each = part.accesses(along, wordBytes);
             for (long done = 0, count; done < part.columns().extent(); done += count) {
                 if (pieces == MAX_PIECES || accesses + each > Row.MAX_ACCESSES) {
-                    sections.add(new Section(parts, down, along, few, eager));
+                    blocks.add(new ColumnBlock(parts, down, along, few, eager));
                     parts = new ArrayList<>();
                     accesses = 0;
                     pieces = 0;
                 }
-                long room = Math.min(MAX_PIECES - pieces, (Row.MAX_ACCESSES - accesses) / each);
-                count = Math.min(part.columns().extent() - done, room);
+                long fitting = Math.min(MAX_PIECES - pieces, (Row.MAX_ACCESSES - accesses) / each);
+                count = Math.min(part.columns().extent() - done, fitting);
                 parts.add(part.with(part.nest().narrowed(part.nest().last(), done, count)));
                 accesses += count * each;
                 pieces += count;
             }
         }
-        sections.add(new Section(parts, down, along, few, eager));
-        return sections;
+        blocks.add(new ColumnBlock(parts, down, along, few, eager));
+        return blocks;
     }
 }

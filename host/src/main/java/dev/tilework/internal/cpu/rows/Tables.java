@@ -1,9 +1,9 @@
 package dev.tilework.internal.cpu.rows;
 
+import dev.tilework.internal.cpu.loop.LoopNest;
+import dev.tilework.internal.cpu.loop.StridedMover;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.cpu.tile.Passes;
-import dev.tilework.internal.cpu.walk.Nest;
-import dev.tilework.internal.cpu.walk.Plane;
-import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
@@ -51,7 +51,7 @@ final class Tables {
     }
 
     /** The table for one entry of the scale. */
-    static int[] of(Task task, Nest nest, Passes passes, int entry) {
+    static int[] of(Task task, LoopNest nest, Passes passes, int entry) {
         int[][] tables = (int[][]) task.noted(passes);
         if (tables == null) {
             Map<List<Step>, int[][]> kept = nest.sourcePiece() == 1 ? OF_BYTES : OF_SHORTS;
@@ -64,14 +64,14 @@ final class Tables {
         return tables[tables.length == 1 ? 0 : entry];
     }
 
-    private static int[][] make(Task task, Nest nest, Passes passes) {
+    private static int[][] make(Task task, LoopNest nest, Passes passes) {
         int[][] tables =
                 new int[Math.max(entries(passes.steps()), 1)][1 << nest.region().sourceBits()];
         for (int entry = 0; entry < tables.length; entry++) {
             Arrays.setAll(tables[entry], code -> code);
             MemorySegment codes = MemorySegment.ofArray(tables[entry]);
             Dim each = new Dim(tables[entry].length, Integer.BYTES, Integer.BYTES);
-            new Plane(task, nest, passes, codes, codes).move(0, 0, entry, Dim.ONE, each);
+            new StridedMover(task, nest, passes, codes, codes).move(0, 0, entry, Dim.ONE, each);
         }
         return tables;
     }

@@ -3,14 +3,14 @@ package dev.tilework.internal.cpu.rows;
 import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.cpu.walk.Nest;
+import dev.tilework.internal.cpu.loop.LoopNest;
 
 /**
- * Cuts a nest into tiles that stay in the cache, for a section, which can loop over any of its dims.
+ * Cuts a nest into tiles that stay in the cache, for a block, which can loop over any of its dims.
  *
- * @param step the slabs in a tile
+ * @param step the slices in a tile
  */
-record Tiler(Nest nest, int split, long step) {
+record Tiler(LoopNest nest, int split, long step) {
     /** A tile and its inputs fit the first-level cache. */
     static final int TILE_BYTES = 16 << 10;
 
@@ -24,8 +24,8 @@ record Tiler(Nest nest, int split, long step) {
     private static final int FEW_STREAMS = 128;
 
     /** Whether walking the nest in target order would read each line of the source several times from memory. */
-    static boolean scatters(Nest nest) {
-        Nest runs = nest.ofRuns();
+    static boolean scatters(LoopNest nest) {
+        LoopNest runs = nest.ofRuns();
         int closer = runs.closerInSource();
         return closer >= 0
                 && runs.piece() < STREAM_BYTES
@@ -34,9 +34,9 @@ record Tiler(Nest nest, int split, long step) {
     }
 
     /** Tiles of about this size in the target. The dims keep their order, unless the nest {@link #scatters} and is {@code alone}. */
-    static Tiler of(Nest nest, long tileBytes, boolean alone) {
+    static Tiler of(LoopNest nest, long tileBytes, boolean alone) {
         if (alone && scatters(nest)) {
-            Nest runs = nest.ofRuns();
+            LoopNest runs = nest.ofRuns();
             int closer = runs.closerInSource();
             long copies = nest.dim(closer).extent();
             int split = closer + 1;
@@ -45,11 +45,11 @@ record Tiler(Nest nest, int split, long step) {
                     && nest.sizeUnder(split) > 4 * STREAM_BYTES) {
                 split++;
             }
-            long slab = nest.sizeUnder(split);
+            long slice = nest.sizeUnder(split);
             return new Tiler(
                     nest.moved(closer, split),
                     split - 1,
-                    even(Math.max(tileBytes / (slab * copies), ceilDiv(STREAM_BYTES, slab))));
+                    even(Math.max(tileBytes / (slice * copies), ceilDiv(STREAM_BYTES, slice))));
         }
         int closer = nest.closerInSource();
         int split = 0;
@@ -68,11 +68,11 @@ record Tiler(Nest nest, int split, long step) {
     }
 
     /** So that a tile of 4-bit elements has whole bytes. */
-    private static long even(long slabs) {
-        return slabs + (slabs & 1);
+    private static long even(long slices) {
+        return slices + (slices & 1);
     }
 
-    /** The dim for a section's loop, other than the one given: the innermost if that is long enough, else the longest; or -1. */
+    /** The dim for a block's loop, other than the one given: the innermost if that is long enough, else the longest; or -1. */
     int loopDim(int taken) {
         int longest = -1;
         for (int dim = nest.last(); dim >= split; dim--) {

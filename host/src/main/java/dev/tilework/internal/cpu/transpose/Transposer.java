@@ -3,11 +3,11 @@ package dev.tilework.internal.cpu.transpose;
 import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.loop.LoopNest;
+import dev.tilework.internal.cpu.loop.ParallelLoop;
+import dev.tilework.internal.cpu.loop.StridedMover;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.cpu.tile.Passes;
-import dev.tilework.internal.cpu.walk.Nest;
-import dev.tilework.internal.cpu.walk.Plane;
-import dev.tilework.internal.cpu.walk.Sweep;
-import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Dim;
 import java.lang.foreign.MemorySegment;
 import java.util.stream.LongStream;
@@ -15,12 +15,12 @@ import java.util.stream.Stream;
 
 /**
  * A region whose source is contiguous across the target's rows, and long both ways. Each tile is read line by line into a
- * {@link Stage}, and converted there if it must be, so that memory is read and written in long stretches.
+ * {@link TransposeBuffer}, and converted there if it must be, so that memory is read and written in long stretches.
  *
  * <p>The nest has its outer dims first, then those that count the target's rows, and last those that count the source's
  * lines. Several short dims that follow each other in memory serve as one long one.
  */
-public final class Transposer implements Sweep {
+public final class Transposer implements ParallelLoop {
     /** Lines up to this long are read whole, since the processor would fetch the rest of a line anyway. */
     private static final int LINE_BYTES = 2304;
 
@@ -33,7 +33,7 @@ public final class Transposer implements Sweep {
     /** Short lines are staged a few groups at a time. Longer batches would read the source out of order. */
     private static final int BATCH_BYTES = 2048;
 
-    private final Nest nest;
+    private final LoopNest nest;
     private final int firstRowDim;
     private final int firstLineDim;
     private final long rows;
@@ -46,12 +46,12 @@ public final class Transposer implements Sweep {
     private final int tileRows;
     private final int tileLines;
 
-    /** The longs between the stage's groups of lines. */
+    /** The longs between the buffer's groups of lines. */
     private final int pitch;
 
     private final Passes passes;
 
-    private Transposer(Nest nest, int firstRowDim, int firstLineDim, long adjacent, Passes passes) {
+    private Transposer(LoopNest nest, int firstRowDim, int firstLineDim, long adjacent, Passes passes) {
         this.nest = nest;
         this.firstRowDim = firstRowDim;
         this.firstLineDim = firstLineDim;
@@ -64,12 +64,12 @@ public final class Transposer implements Sweep {
         tileRows = (int) ceilDiv(rows, ceilDiv(rows * piece, piece == 1 ? LINE_BYTES / 2 : LINE_BYTES));
         // An odd number of cache lines spreads a column over the cache's sets.
         pitch = (ceilDiv(tileRows * piece, 64) | 1) * 8;
-        int most = Math.min(Stage.PLANE * piece / pitch, Stage.ROW_LONGS) * side();
+        int most = Math.min(TransposeBuffer.PLANE * piece / pitch, TransposeBuffer.ROW_LONGS) * side();
         tileLines = (int) (adjacent < lines ? most / adjacent * adjacent : most);
     }
 
     /** Null for a region that is no transpose, or whose {@code narrow} side makes long rows. A copy has no passes. */
-    public static Transposer of(Nest nest, Passes passes, boolean narrow) {
+    public static Transposer of(LoopNest nest, Passes passes, boolean narrow) {
         int closer = nest.closerInSource();
         long piece = nest.piece();
         if (closer < 0
@@ -80,7 +80,7 @@ public final class Transposer implements Sweep {
             return null;
         }
         long longest = Math.max(nest.dim(closer).extent(), nest.dim(nest.last()).extent());
-        Nest order = nest.moved(closer, nest.last() - 1);
+        LoopNest order = nest.moved(closer, nest.last() - 1);
         int firstRowDim = nest.last() - 1;
         int firstLineDim = nest.last();
         long rows = order.dim(firstRowDim).extent();
@@ -131,36 +131,36 @@ public final class Transposer implements Sweep {
     }
 
     /** A tile's index of the outer dims, its first line and its first row. */
-    private record Corner(long outer, long line, long row) {}
+    private record TileOrigin(long outer, long line, long row) {}
 
-    private Corner corner(long tile) {
+    private TileOrigin origin(long tile) {
         long across = ceilDiv(rows, tileRows);
         long down = ceilDiv(lines, tileLines);
-        return new Corner(tile / across / down, tile / across % down * tileLines, tile % across * tileRows);
+        return new TileOrigin(tile / across / down, tile / across % down * tileLines, tile % across * tileRows);
     }
 
     @Override
     public void run(Task task, long from, long to) {
         long[] index = new long[nest.dims().length];
         for (long tile = cut(from); tile < cut(to); tile++) {
-            Corner corner = corner(tile);
-            int height = (int) Math.min(tileLines, lines - corner.line);
-            int length = (int) Math.min(tileRows, rows - corner.row);
-            nest.place(index, 0, firstRowDim, corner.outer);
-            nest.place(index, firstRowDim, firstLineDim, corner.row);
-            read(task, index, corner.line, height, length);
-            nest.place(index, firstLineDim, index.length, corner.line);
-            write(task, index, corner.row, height, length);
+            TileOrigin origin = origin(tile);
+            int height = (int) Math.min(tileLines, lines - origin.line);
+            int length = (int) Math.min(tileRows, rows - origin.row);
+            nest.place(index, 0, firstRowDim, origin.outer);
+            nest.place(index, firstRowDim, firstLineDim, origin.row);
+            read(task, index, origin.line, height, length);
+            nest.place(index, firstLineDim, index.length, origin.line);
+            write(task, index, origin.row, height, length);
         }
     }
 
     private void read(Task task, long[] index, long firstLine, int height, int length) {
-        MemorySegment memory = task.scratch().memory(Stage.LONGS);
+        MemorySegment memory = task.scratch().memory(TransposeBuffer.LONGS);
         Dim line = nest.dim(nest.last());
         int side = side();
         Dim row = nest.dim(firstLineDim - 1);
         Dim along = new Dim(length, row.source(), piece, row.entry());
-        Plane stager = new Plane(task, nest, passes, nest.source(task), memory);
+        StridedMover reader = new StridedMover(task, nest, passes, nest.source(task), memory);
         int batch = side * Math.max(BATCH_BYTES / (Long.BYTES * length), 1);
         for (int next = 0, count; next < height; next += count) {
             nest.place(index, firstLineDim, index.length, firstLine + next);
@@ -168,32 +168,37 @@ public final class Transposer implements Sweep {
             long from = nest.from(task, index);
             long entry = nest.entry(index);
             for (int i = 0; i < Math.min(side, count); i++) {
-                long at = Stage.plane((next + i) & (side - 1), piece) + (long) (next + i) * piece / Long.BYTES * pitch;
+                long at = TransposeBuffer.plane((next + i) & (side - 1), piece)
+                        + (long) (next + i) * piece / Long.BYTES * pitch;
                 Dim down = new Dim(ceilDiv(count - i, side), side * line.source(), 8L * pitch, side * line.entry());
-                stager.move(from + i * line.source(), Long.BYTES * at, entry + i * line.entry(), down, along);
+                reader.move(from + i * line.source(), Long.BYTES * at, entry + i * line.entry(), down, along);
             }
         }
-        Stage.turn(task.scratch().longs(Stage.LONGS), piece, ceilDiv(height, side) * pitch);
+        TransposeBuffer.transposeGroups(
+                task.scratch().longs(TransposeBuffer.LONGS), piece, ceilDiv(height, side) * pitch);
     }
 
     private void write(Task task, long[] index, long firstRow, int height, int length) {
-        long[] stage = task.scratch().longs(Stage.LONGS);
-        MemorySegment memory = task.scratch().memory(Stage.LONGS);
+        long[] buffer = task.scratch().longs(TransposeBuffer.LONGS);
+        MemorySegment memory = task.scratch().memory(TransposeBuffer.LONGS);
         int side = side();
         MemorySegment target = nest.target(task);
         long width = Math.min(adjacent, height) * piece;
         Dim folds =
                 new Dim(ceilDiv(height, adjacent), width, nest.dim(firstLineDim).target());
         Dim row = nest.dim(firstLineDim - 1);
-        for (int column = 0; column * side < length; column += Stage.ROWS) {
+        for (int column = 0; column * side < length; column += TransposeBuffer.ROWS) {
             for (int plane = 0; plane < side; plane++) {
-                Stage.gatherRows(stage, Stage.plane(plane, piece) + column, pitch, ceilDiv(height, side));
-                int present = Math.min(Stage.ROWS, ceilDiv(length - plane, side) - column);
+                TransposeBuffer.gatherRows(
+                        buffer, TransposeBuffer.plane(plane, piece) + column, pitch, ceilDiv(height, side));
+                int present = Math.min(TransposeBuffer.ROWS, ceilDiv(length - plane, side) - column);
                 for (int next = 0, count; next < present; next += count) {
                     nest.place(index, firstRowDim, firstLineDim, firstRow + (long) (column + next) * side + plane);
                     count = (int) Math.min(present - next, ceilDiv(row.extent() - index[firstLineDim - 1], side));
-                    Dim down = new Dim(count, Stage.gathered(1) - Stage.gathered(0), side * row.target());
-                    Copier.copy(memory, Stage.gathered(next), target, nest.to(task, index), width, down, folds);
+                    Dim down = new Dim(
+                            count, TransposeBuffer.gathered(1) - TransposeBuffer.gathered(0), side * row.target());
+                    Copier.copy(
+                            memory, TransposeBuffer.gathered(next), target, nest.to(task, index), width, down, folds);
                 }
             }
         }
@@ -202,11 +207,11 @@ public final class Transposer implements Sweep {
     @Override
     public Stream<Stretch> written(long from, long to) {
         return LongStream.range(cut(from), cut(to))
-                .mapToObj(this::corner)
-                .flatMap(corner -> LongStream.range(corner.row, Math.min(corner.row + tileRows, rows))
-                        .mapToObj(row -> (corner.outer * rows + row) * lines)
+                .mapToObj(this::origin)
+                .flatMap(origin -> LongStream.range(origin.row, Math.min(origin.row + tileRows, rows))
+                        .mapToObj(row -> (origin.outer * rows + row) * lines)
                         .flatMap(start ->
-                                nest.written(start + corner.line, start + Math.min(corner.line + tileLines, lines))));
+                                nest.written(start + origin.line, start + Math.min(origin.line + tileLines, lines))));
     }
 
     @Override

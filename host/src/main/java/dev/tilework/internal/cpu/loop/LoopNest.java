@@ -1,4 +1,4 @@
-package dev.tilework.internal.cpu.walk;
+package dev.tilework.internal.cpu.loop;
 
 import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Region;
@@ -14,11 +14,11 @@ import java.util.stream.Stream;
  * @param from where it starts, from the first element of the source; likewise {@code to} and {@code entry}
  * @param piece the size of a piece in the target
  */
-public record Nest(Region region, long from, long to, long entry, Dim[] dims, long piece) {
+public record LoopNest(Region region, long from, long to, long entry, Dim[] dims, long piece) {
     /** The bytes of a plain copy that take about as long as converting one element. */
     public static final int CONVERSION_COST = 8;
 
-    public static Nest of(Region region) {
+    public static LoopNest of(Region region) {
         long in = region.isFill() ? 0 : size(region.sourceBits());
         long out = size(region.targetBits());
         Dim[] dims = new Dim[region.converts() ? region.innermost() + 1 : region.rank()];
@@ -27,7 +27,7 @@ public record Nest(Region region, long from, long to, long entry, Dim[] dims, lo
             dims[dim] = new Dim(region.extent(dim), source, region.targetStride(dim) * out, region.entryStride(dim));
         }
         long piece = region.converts() ? out : region.run();
-        return new Nest(
+        return new LoopNest(
                 region, region.sourceOffset() * in, region.targetOffset() * out, region.firstEntry(), dims, piece);
     }
 
@@ -114,12 +114,12 @@ public record Nest(Region region, long from, long to, long entry, Dim[] dims, lo
         return closest == last() ? -1 : closest;
     }
 
-    public Nest with(Dim[] others, long size) {
-        return new Nest(region, from, to, entry, others, size);
+    public LoopNest with(Dim[] others, long size) {
+        return new LoopNest(region, from, to, entry, others, size);
     }
 
     /** The same loops, with one moved inwards to a later place. */
-    public Nest moved(int dim, int place) {
+    public LoopNest moved(int dim, int place) {
         Dim[] order = dims.clone();
         System.arraycopy(dims, dim + 1, order, dim, place - dim);
         order[place] = dims[dim];
@@ -127,28 +127,28 @@ public record Nest(Region region, long from, long to, long entry, Dim[] dims, lo
     }
 
     /** The same loops, with one more inside them all. */
-    public Nest around(Dim inner) {
+    public LoopNest around(Dim inner) {
         Dim[] more = Arrays.copyOf(dims, dims.length + 1);
         more[dims.length] = inner;
         return with(more, piece);
     }
 
     /** Some indices of one dim. */
-    public Nest narrowed(int index, long first, long count) {
+    public LoopNest narrowed(int index, long first, long count) {
         Dim dim = dims[index];
         Dim[] fewer = dims.clone();
         fewer[index] = dim.withExtent(count);
         long start = from + first * dim.source();
-        return new Nest(region, start, to + first * dim.target(), entry + first * dim.entry(), fewer, piece);
+        return new LoopNest(region, start, to + first * dim.target(), entry + first * dim.entry(), fewer, piece);
     }
 
     /** The outer loops, around a piece as large as all of the last dim. */
-    public Nest aroundLastDim() {
+    public LoopNest aroundLastDim() {
         return with(Arrays.copyOf(dims, last()), sizeUnder(last() - 1));
     }
 
     /** With a conversion's runs as the pieces, as a copy has them. */
-    public Nest ofRuns() {
+    public LoopNest ofRuns() {
         boolean inRuns = region.converts()
                 && dims.length > 1
                 && dim(last()).source() == sourcePiece()
@@ -157,14 +157,14 @@ public record Nest(Region region, long from, long to, long entry, Dim[] dims, lo
     }
 
     /** What some pieces write, counted in the order of the loops. */
-    public Stream<Sweep.Stretch> written(long first, long end) {
+    public Stream<ParallelLoop.Stretch> written(long first, long end) {
         return LongStream.range(first, end).mapToObj(index -> {
             long offset = to;
             long rest = index;
             for (int dim = last(); dim >= 0; rest /= dims[dim--].extent()) {
                 offset += rest % dims[dim].extent() * dims[dim].target();
             }
-            return new Sweep.Stretch(offset, piece);
+            return new ParallelLoop.Stretch(offset, piece);
         });
     }
 }

@@ -15,8 +15,8 @@ import java.util.stream.Stream;
  * Lowers the short pieces of some rows to loads and stores of whole words, and to the shifts and masks between them. That one
  * rule interleaves planes, splits pixels, swaps channels and mirrors. No store touches a byte that the rows do not write.
  */
-final class Words {
-    record Word(int stream, long at, int bytes) {}
+final class WordShuffle {
+    record Word(int cursor, long at, int bytes) {}
 
     /** One level of a transpose: a loaded word gives its odd fields of {@code bytes} for the even fields of another. */
     record Trade(int first, int second, int bytes) {
@@ -38,25 +38,25 @@ final class Words {
     /** {@code places} has the origin of each byte, as 8 times its load plus its byte there. */
     record Store(Word word, int[] places) {}
 
-    private record Origin(int stream, long at) {}
+    private record SourceByte(int cursor, long at) {}
 
-    /** The rows in a turn of the loop. */
+    /** The rows in a iteration of the loop. */
     final int rows;
 
     final List<Word> loads = new ArrayList<>();
     final List<Trade> trades = new ArrayList<>();
     final List<Store> stores = new ArrayList<>();
 
-    /** The loads and stores of a turn, or as many as would take as long. */
+    /** The loads and stores of a iteration, or as many as would take as long. */
     int accesses;
 
     /** The cheapest way, of those that the JIT compiles well. */
-    static Words of(Row row) {
-        Words best = new Words(row, 1, false);
-        boolean unrolls = row.pieces().stream().allMatch(Words::isShort);
+    static WordShuffle of(Row row) {
+        WordShuffle best = new WordShuffle(row, 1, false);
+        boolean unrolls = row.pieces().stream().allMatch(WordShuffle::isShort);
         for (int rows = 2; unrolls && rows <= Long.BYTES; rows *= 2) {
             for (boolean trading : new boolean[] {false, true}) {
-                Words words = new Words(row, rows, trading);
+                WordShuffle words = new WordShuffle(row, rows, trading);
                 if (words.accesses <= Row.MAX_ACCESSES && words.cost() * best.rows < best.cost() * rows) {
                     best = words;
                 }
@@ -66,19 +66,19 @@ final class Words {
     }
 
     /** The other pieces are moved by themselves. */
-    static boolean isShort(Row.Piece piece) {
+    static boolean isShort(RowPiece piece) {
         return piece.steps().isEmpty() && piece.bytes() < Long.BYTES;
     }
 
-    private Words(Row row, int rows, boolean trading) {
+    private WordShuffle(Row row, int rows, boolean trading) {
         this.rows = rows;
-        List<TreeMap<Long, Origin>> written = Stream.generate(TreeMap<Long, Origin>::new)
+        List<TreeMap<Long, SourceByte>> written = Stream.generate(TreeMap<Long, SourceByte>::new)
                 .limit(row.strides().length)
                 .toList();
         List<TreeSet<Long>> read =
                 Stream.generate(TreeSet<Long>::new).limit(row.strides().length).toList();
         for (int i = 0; i < rows * row.pieces().size(); i++) {
-            Row.Piece piece = row.pieces().get(i / rows);
+            RowPiece piece = row.pieces().get(i / rows);
             accesses += isShort(piece)
                     ? 0
                     : piece.bytes() > row.wordBytes()
@@ -87,16 +87,16 @@ final class Words {
             long from = piece.from() + i % rows * row.strides()[piece.source()];
             long to = piece.to() + i % rows * row.strides()[piece.target()];
             for (int at = 0; isShort(piece) && at < piece.bytes(); at++) {
-                written.get(piece.target()).put(to + at, new Origin(piece.source(), from + at));
+                written.get(piece.target()).put(to + at, new SourceByte(piece.source(), from + at));
                 read.get(piece.source()).add(from + at);
             }
         }
-        for (int stream = 0; stream < read.size(); stream++) {
-            loads.addAll(cover(stream, read.get(stream), true));
+        for (int cursor = 0; cursor < read.size(); cursor++) {
+            loads.addAll(cover(cursor, read.get(cursor), true));
         }
-        for (int stream = 0; stream < read.size(); stream++) {
-            for (Word word : cover(stream, written.get(stream).navigableKeySet(), false)) {
-                stores.add(store(word, written.get(stream)));
+        for (int cursor = 0; cursor < read.size(); cursor++) {
+            for (Word word : cover(cursor, written.get(cursor).navigableKeySet(), false)) {
+                stores.add(store(word, written.get(cursor)));
             }
         }
         accesses += loads.size() + stores.size();
@@ -107,7 +107,7 @@ final class Words {
     }
 
     /** Few words that hold these bytes. One that would reach too far starts early, and so overlaps the one before it. */
-    private static List<Word> cover(int stream, NavigableSet<Long> bytes, boolean overGaps) {
+    private static List<Word> cover(int cursor, NavigableSet<Long> bytes, boolean overGaps) {
         List<Word> words = new ArrayList<>();
         for (Long at = bytes.ceiling(Long.MIN_VALUE);
                 at != null;
@@ -122,17 +122,17 @@ final class Words {
             }
             long needed = bytes.lower(Math.min(at + Long.BYTES, end)) - at + 1;
             long size = Math.min(Long.highestOneBit(2 * needed - 1), Long.highestOneBit(end - start));
-            words.add(new Word(stream, Math.min(at, end - size), (int) size));
+            words.add(new Word(cursor, Math.min(at, end - size), (int) size));
         }
         return words;
     }
 
-    private Store store(Word word, Map<Long, Origin> origins) {
+    private Store store(Word word, Map<Long, SourceByte> origins) {
         int[] places = new int[word.bytes];
         for (int i = 0; i < places.length; i++) {
-            Origin origin = origins.get(word.at + i);
+            SourceByte origin = origins.get(word.at + i);
             int load = 0;
-            while (loads.get(load).stream != origin.stream || origin.at >= loads.get(load).at + loads.get(load).bytes) {
+            while (loads.get(load).cursor != origin.cursor || origin.at >= loads.get(load).at + loads.get(load).bytes) {
                 load++;
             }
             places[i] = 8 * load + (int) (origin.at - loads.get(load).at);
@@ -203,7 +203,7 @@ final class Words {
                 .toList();
     }
 
-    /** About the instructions of a turn. */
+    /** About the instructions of a iteration. */
     private int cost() {
         int cost = 3 * accesses + 4 * stores.size() + 6 * trades.size();
         for (Store store : stores) {

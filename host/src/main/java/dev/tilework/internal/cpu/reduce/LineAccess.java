@@ -1,9 +1,9 @@
 package dev.tilework.internal.cpu.reduce;
 
 import dev.tilework.internal.cpu.jit.Copier;
+import dev.tilework.internal.cpu.loop.StridedMover;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.cpu.tile.Passes;
-import dev.tilework.internal.cpu.walk.Plane;
-import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.IndexedDim;
 import dev.tilework.internal.move.Offsets;
@@ -13,19 +13,19 @@ import dev.tilework.internal.number.ElementType;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
-/** One thread's reads and writes for a reduction: stretches of one dim, through the steps, to and from its arrays. */
-final class Lines {
-    /** The elements in a stretch. The arrays that a loop uses then fit the first-level cache. */
+/** One thread's reads and writes for a reduction: tiles of one dim, through the steps, to and from its arrays. */
+final class LineAccess {
+    /** The elements in a tile. The arrays that a loop uses then fit the first-level cache. */
     static final int LENGTH = 1024;
 
-    /** A loop that adds this many stretches at once loads and stores its sums less often. */
+    /** A loop that adds this many tiles at once loads and stores its sums less often. */
     static final int TOGETHER = 4;
 
     /** Arrays that were a whole number of pages long would lie in the same cache sets. */
     private static final int PADDED = LENGTH + 24;
 
     /** The arrays, which outlast the reduction. */
-    static final class Room {
+    static final class LineBuffers {
         final float[] floats = new float[TOGETHER * PADDED];
         final double[] doubles = new double[PADDED];
         final double[] scales = new double[PADDED];
@@ -58,7 +58,7 @@ final class Lines {
     }
 
     final Reduce reduce;
-    final Room room;
+    final LineBuffers buffers;
     final boolean wide;
     private final Task task;
     private final Chains chains;
@@ -67,19 +67,19 @@ final class Lines {
     /** Null unless the source is a float array that needs no steps. */
     private final float[] sourceArray;
 
-    /** The stretch of the mask that the flags hold: its line, and its first position. */
+    /** The tile of the mask that the flags hold: its line, and its first position. */
     private long flaggedLine;
 
     private long flaggedFrom = -1;
 
-    Lines(Task task, Reduce reduce, Chains chains) {
+    LineAccess(Task task, Reduce reduce, Chains chains) {
         this.task = task;
         this.reduce = reduce;
         this.chains = chains;
         source = task.memory(0);
         boolean plain = chains.reading == null && (source.address() + task.offset(0)) % Float.BYTES == 0;
         sourceArray = plain && source.heapBase().orElse(null) instanceof float[] array ? array : null;
-        room = task.scratch().kept(Room.class, Room::new);
+        buffers = task.scratch().kept(LineBuffers.class, LineBuffers::new);
         wide = reduce.working().bits() == Long.SIZE;
     }
 
@@ -95,13 +95,13 @@ final class Lines {
             return;
         }
         long entry = line.entry() + position * reduce.axis().step().entry();
-        Dim stretch = new Dim(
+        Dim elements = new Dim(
                 count,
                 reduce.stored().bytes(dim.step().source()),
                 size,
                 dim.step().entry());
-        new Plane(task, chains.reading, size, false, source, into)
-                .move(byteOf(line, position), at, entry, Dim.ONE, stretch);
+        new StridedMover(task, chains.reading, size, false, source, into)
+                .move(byteOf(line, position), at, entry, Dim.ONE, elements);
     }
 
     private long byteOf(Offsets line, long position) {
@@ -110,27 +110,27 @@ final class Lines {
                         .bytes(line.source() + position * reduce.axis().step().source());
     }
 
-    /** The array in which {@link #findFloats} leaves the stretches of a dim. That is the source's own, if it is a float array that needs no steps. */
+    /** The array in which {@link #findFloats} leaves the tiles of a dim. That is the source's own, if it is a float array that needs no steps. */
     float[] floats(IndexedDim dim) {
-        return inPlace(dim) ? sourceArray : room.floats;
+        return inPlace(dim) ? sourceArray : buffers.floats;
     }
 
     private boolean inPlace(IndexedDim dim) {
         return sourceArray != null && dim.step().source() == 1;
     }
 
-    /** Where a stretch starts in that array. The number, under {@link #TOGETHER}, keeps those that must be read apart. */
+    /** Where a tile starts in that array. The number, under {@link #TOGETHER}, keeps those that must be read apart. */
     int findFloats(Offsets line, long position, IndexedDim dim, int count, int number) {
         if (inPlace(dim)) {
             return (int) ((source.address() + byteOf(line, position)) / Float.BYTES);
         }
-        read(line, position, dim, count, room.floatMemory, (long) number * PADDED * Float.BYTES);
+        read(line, position, dim, count, buffers.floatMemory, (long) number * PADDED * Float.BYTES);
         return number * PADDED;
     }
 
     /** The memory of the array of floats or, if the working type is wide, of doubles. */
     MemorySegment reals() {
-        return wide ? room.doubleMemory : room.floatMemory;
+        return wide ? buffers.doubleMemory : buffers.floatMemory;
     }
 
     /** The reverse of {@link #read}. Positions are written from longs. */
@@ -140,7 +140,7 @@ final class Lines {
         long to = reduce.resultType().wholeBytes();
         long at = task.offset(reduce.target())
                 + (line.target() + position * reduce.axis().step().target()) * to;
-        new Plane(task, chains.writing, to, false, results, task.memory(reduce.target()))
+        new StridedMover(task, chains.writing, to, false, results, task.memory(reduce.target()))
                 .move(0, at, 0, Dim.ONE, new Dim(count, from, dim.step().target() * to));
     }
 
@@ -155,15 +155,15 @@ final class Lines {
             flaggedLine = line.index();
             long size = reduce.mask().wholeBytes();
             long step = reduce.axis().step().index() * size;
-            Dim stretch = new Dim(Math.min(LENGTH, reduce.axis().extent() - first), step, 1);
-            new Plane(task, chains.testing, 1, false, task.memory(1), room.flagMemory)
-                    .move(task.offset(1) + line.index() * size + first * step, 0, 0, Dim.ONE, stretch);
+            Dim elements = new Dim(Math.min(LENGTH, reduce.axis().extent() - first), step, 1);
+            new StridedMover(task, chains.testing, 1, false, task.memory(1), buffers.flagMemory)
+                    .move(task.offset(1) + line.index() * size + first * step, 0, 0, Dim.ONE, elements);
         }
-        return room.flags[(int) (position - first)] != 0;
+        return buffers.flags[(int) (position - first)] != 0;
     }
 
-    /** The length of the axis's stretch that starts at a position. */
-    int stretchAt(long position) {
+    /** The length of the axis's tile that starts at a position. */
+    int tileLengthAt(long position) {
         return (int) Math.min(LENGTH, reduce.axis().extent() - position);
     }
 }

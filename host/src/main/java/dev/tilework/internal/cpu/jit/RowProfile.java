@@ -10,12 +10,12 @@ import java.util.concurrent.ConcurrentHashMap;
  * New code is a hundred times slower than the loops that it replaces until the JIT has compiled it, so it gets only small
  * samples of the work until one of them is quick. Threads may lose each other's counts, or define a class twice.
  */
-public final class Pattern {
+public final class RowProfile {
     /** What a call counts for, on top of its pieces. */
     private static final long CALL_PIECES = 512;
 
     /** The first price: enough to show that a pattern keeps coming. */
-    private static final long PRICE_PIECES = 1 << 19;
+    private static final long HOT_PIECES = 1 << 19;
 
     /** The price rises by as much again with so many classes, so that shapes which keep changing let the JIT rest. */
     private static final int CLASSES_PER_RISE = 64;
@@ -23,47 +23,47 @@ public final class Pattern {
     /** When there are more, the table starts afresh, and the JVM unloads the code that no plan holds. */
     private static final int MAX_KEPT = 512;
 
-    /** The JIT compiles a loop after some hundreds of calls of this many turns. */
-    public static final int SAMPLE_TURNS = 32;
+    /** The JIT compiles a loop after some hundreds of calls of this many iterations. */
+    public static final int SAMPLE_ITERATIONS = 32;
 
     /** Fully compiled code takes under 1 ns for a load or a store, and the tier before it over 20. */
     private static final int QUICK_NANOS = 4;
 
-    /** Starting a loop and reading the clock cost about as much as so many turns. */
-    private static final int START_TURNS = 16;
+    /** Starting a loop and reading the clock cost about as much as so many iterations. */
+    private static final int START_ITERATIONS = 16;
 
-    private static final Map<List<Object>, Pattern> KEPT = new ConcurrentHashMap<>();
+    private static final Map<List<Object>, RowProfile> KEPT = new ConcurrentHashMap<>();
     private static int classes;
 
-    /** A turn of the loop takes {@code rows} rows, and as long as {@code accesses} loads and stores. */
-    public record Code(RowLoop loop, int rows, int accesses) {}
+    /** A iteration of the loop takes {@code rows} rows, and as long as {@code accesses} loads and stores. */
+    public record CompiledRow(RowLoop loop, int rows, int accesses) {}
 
     private final Row row;
     private final long kinds;
     private long work;
-    private Code code;
+    private CompiledRow code;
     private boolean quick;
     private int samples;
     private long nextSample;
 
-    private Pattern(Row row, long kinds) {
+    private RowProfile(Row row, long kinds) {
         this.row = row;
         this.kinds = kinds;
     }
 
-    public static Pattern of(Row row, long kinds) {
+    public static RowProfile of(Row row, long kinds) {
         if (KEPT.size() >= MAX_KEPT) {
             KEPT.clear();
         }
-        return KEPT.computeIfAbsent(List.of(row, kinds), _ -> new Pattern(row, kinds));
+        return KEPT.computeIfAbsent(List.of(row, kinds), _ -> new RowProfile(row, kinds));
     }
 
     /** What a call that moves so many pieces counts for. That is under the price, since its shape may never come again. */
     public static long worth(long pieces) {
-        return Math.min(pieces + CALL_PIECES, PRICE_PIECES / 2);
+        return Math.min(pieces + CALL_PIECES, HOT_PIECES / 2);
     }
 
-    /** A digit for each stream's kind of memory, the first stream's lowest. */
+    /** A digit for each cursor's kind of memory, the first cursor's lowest. */
     public static long kindsOf(MemorySegment[] memory) {
         long kinds = 0;
         for (int i = memory.length - 1; i >= 0; i--) {
@@ -80,11 +80,11 @@ public final class Pattern {
         return quick;
     }
 
-    public Code code() {
-        Code known = code;
+    public CompiledRow code() {
+        CompiledRow known = code;
         if (known == null) {
-            Words words = Words.of(row);
-            known = new Code(RowCode.define(row, words, kinds), words.rows, words.accesses);
+            WordShuffle words = WordShuffle.of(row);
+            known = new CompiledRow(RowCode.define(row, words, kinds), words.rows, words.accesses);
             code = known;
             classes++;
         }
@@ -94,18 +94,18 @@ public final class Pattern {
     /** Counts work on some rows, and says how many of them the code should take as a sample. */
     public int sample(long worth, long rows) {
         work += worth;
-        if ((code == null && work < PRICE_PIECES + PRICE_PIECES / CLASSES_PER_RISE * classes)
+        if ((code == null && work < HOT_PIECES + HOT_PIECES / CLASSES_PER_RISE * classes)
                 || (samples > 0 && System.nanoTime() - nextSample < 0)) {
             return 0;
         }
-        return (int) Math.min(rows / code().rows, SAMPLE_TURNS) * code().rows;
+        return (int) Math.min(rows / code().rows, SAMPLE_ITERATIONS) * code().rows;
     }
 
     /** Samples take half of the time at most, and ever less where the JIT never makes them quick. */
     public void sampled(int rows, long start) {
         long end = System.nanoTime();
         nextSample = end + (end - start) * (1 + samples++ / 4096);
-        if (end - start < (long) QUICK_NANOS * code().accesses * (rows / code().rows + START_TURNS)) {
+        if (end - start < (long) QUICK_NANOS * code().accesses * (rows / code().rows + START_ITERATIONS)) {
             quick = true;
         }
     }

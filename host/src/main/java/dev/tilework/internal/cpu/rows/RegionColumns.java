@@ -2,10 +2,10 @@ package dev.tilework.internal.cpu.rows;
 
 import dev.tilework.internal.cpu.jit.ElementCode;
 import dev.tilework.internal.cpu.jit.Row;
+import dev.tilework.internal.cpu.loop.LoopNest;
+import dev.tilework.internal.cpu.loop.StridedMover;
+import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.cpu.tile.Passes;
-import dev.tilework.internal.cpu.walk.Nest;
-import dev.tilework.internal.cpu.walk.Plane;
-import dev.tilework.internal.cpu.walk.Task;
 import dev.tilework.internal.move.Dim;
 
 /**
@@ -14,7 +14,7 @@ import dev.tilework.internal.move.Dim;
  * @param passes null for a copy or a fill
  * @param compiles whether generated code would be faster than the passes, or than a plain loop
  */
-record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
+record RegionColumns(LoopNest nest, Passes passes, boolean compiles, boolean looksUp) {
     /** A transposed dim of up to so many bytes becomes a row's columns. */
     static final int MAX_TRANSPOSED_BYTES = 64;
 
@@ -25,7 +25,7 @@ record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
     private static final int MIN_LOOKED_UP = 64;
 
     /** Picks the columns: the short side of a transpose, a short last dim, or else none. */
-    static Part of(Nest nest, Passes passes) {
+    static RegionColumns of(LoopNest nest, Passes passes) {
         Dim last = nest.dim(nest.last());
         boolean looksUp =
                 passes != null && Tables.pay(passes.steps(), nest.region().size());
@@ -33,7 +33,8 @@ record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
         int closer = nest.piece() <= Long.BYTES ? nest.closerInSource() : -1;
         long narrow = Math.min(nest.dim(closer).extent(), last.extent());
         if (inlines && closer >= 0 && narrow * nest.piece() <= MAX_TRANSPOSED_BYTES) {
-            return new Part(narrow < last.extent() ? nest.moved(closer, nest.last()) : nest, passes, true, looksUp);
+            return new RegionColumns(
+                    narrow < last.extent() ? nest.moved(closer, nest.last()) : nest, passes, true, looksUp);
         }
         boolean dense = last.source() == nest.sourcePiece() && last.target() == nest.piece();
         long most = passes != null ? MAX_CONVERTED : Math.min(Long.BYTES, Row.MAX_WORD_BYTES / nest.piece());
@@ -42,21 +43,21 @@ record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
         boolean follow =
                 rows.equals(new Dim(rows.extent(), last.extent() * last.source(), nest.sizeUnder(nest.last() - 1)));
         if (inlines && nest.last() > 0 && last.extent() <= most && (passes == null || looksUp || !dense || !follow)) {
-            return new Part(nest, passes, true, looksUp);
+            return new RegionColumns(nest, passes, true, looksUp);
         }
         boolean tablePays = looksUp && last.extent() >= MIN_LOOKED_UP;
         boolean compiles = passes == null || (inlines && last.entry() == 0 && (tablePays || !dense));
         // With its last dim as the columns, the passes get three dims at once, and can fill a tile with small planes.
         boolean smallPlanes = !compiles && nest.last() >= 2 && 2 * rows.extent() * last.extent() <= passes.elements();
-        return new Part(smallPlanes ? nest : nest.around(Dim.ONE), passes, compiles, looksUp);
+        return new RegionColumns(smallPlanes ? nest : nest.around(Dim.ONE), passes, compiles, looksUp);
     }
 
     Dim columns() {
         return nest.dim(nest.last());
     }
 
-    Part with(Nest other) {
-        return new Part(other, passes, compiles, looksUp);
+    RegionColumns with(LoopNest other) {
+        return new RegionColumns(other, passes, compiles, looksUp);
     }
 
     /** The loads and stores that code makes for one column, or as many as would keep the JIT as busy. */
@@ -68,20 +69,20 @@ record Part(Nest nest, Passes passes, boolean compiles, boolean looksUp) {
         return nest.piece() > wordBytes ? Row.COPY_ACCESSES : 2 * (int) Math.ceilDiv(nest.piece(), Long.BYTES);
     }
 
-    /** Moves a range of the rounds of dim {@code down}, and of the rows of dim {@code along}, with no generated code. */
+    /** Moves a range of the outer of dim {@code down}, and of the rows of dim {@code along}, with no generated code. */
     void move(
-            Task task, long[] index, int down, long firstRound, long endRound, int along, long firstRow, long endRow) {
-        Dim rounds = nest.dim(down).withExtent(endRound - firstRound);
+            Task task, long[] index, int down, long firstOuter, long endOuter, int along, long firstRow, long endRow) {
+        Dim outer = nest.dim(down).withExtent(endOuter - firstOuter);
         Dim rows = nest.dim(along).withExtent(endRow - firstRow);
-        long from = nest.from(task, index) + firstRound * rounds.source() + firstRow * rows.source();
-        long to = nest.to(task, index) + firstRound * rounds.target() + firstRow * rows.target();
-        long entry = nest.entry(index) + firstRound * rounds.entry() + firstRow * rows.entry();
-        Plane plane = new Plane(task, nest, passes, nest.source(task), nest.target(task));
+        long from = nest.from(task, index) + firstOuter * outer.source() + firstRow * rows.source();
+        long to = nest.to(task, index) + firstOuter * outer.target() + firstRow * rows.target();
+        long entry = nest.entry(index) + firstOuter * outer.entry() + firstRow * rows.entry();
+        StridedMover mover = new StridedMover(task, nest, passes, nest.source(task), nest.target(task));
         boolean across = passes != null && columns().extent() > 1 && columns().target() < rows.target();
         if (across) {
-            plane.move(from, to, entry, rounds, rows, columns());
+            mover.move(from, to, entry, outer, rows, columns());
         } else {
-            plane.move(from, to, entry, columns(), rounds, rows);
+            mover.move(from, to, entry, columns(), outer, rows);
         }
     }
 }

@@ -1,4 +1,4 @@
-package dev.tilework.internal.cpu.walk;
+package dev.tilework.internal.cpu.loop;
 
 import java.util.stream.Stream;
 
@@ -6,7 +6,7 @@ import java.util.stream.Stream;
  * A part of a move that threads can share. It measures its work in cost, and does any range of it: ranges that adjoin write
  * each byte once.
  */
-public interface Sweep {
+public interface ParallelLoop {
     /** Bytes of the target, from its first element. */
     record Stretch(long offset, long bytes) {}
 

@@ -5,7 +5,7 @@ package dev.tilework.internal.cpu.transpose;
  * group lies in plane {@code k}. Butterflies between whole planes, which the JIT vectorises, then leave in each long some
  * adjacent pieces of one target row, so that only longs remain to be moved.
  */
-final class Stage {
+final class TransposeBuffer {
     /** The longs in a plane of bytes. Planes lie a constant apart, or the JIT could not tell that they do not overlap. */
     static final int PLANE = 10_312;
 
@@ -23,7 +23,7 @@ final class Stage {
     /** The planes, and after them {@link #ROWS} target rows. */
     static final int LONGS = PLANES_LONGS + ROWS * ROW_PITCH;
 
-    private Stage() {}
+    private TransposeBuffer() {}
 
     /** The first long of a plane. */
     static int plane(int index, int piece) {
@@ -31,31 +31,31 @@ final class Stage {
     }
 
     /** Afterwards, long {@code j} of a group in plane {@code k} belongs to row {@code j * side + k}. */
-    static void turn(long[] stage, int piece, int used) {
+    static void transposeGroups(long[] buffer, int piece, int used) {
         for (int plane = 0; piece == 1 && plane < 8; plane += 2) {
-            tradeBytes(stage, plane * PLANE, used);
+            tradeBytes(buffer, plane * PLANE, used);
         }
         for (int plane = 0; piece <= 2 && plane < 8; plane += piece) {
             if ((plane & 2) == 0) {
-                tradeShorts(stage, plane * PLANE, used);
+                tradeShorts(buffer, plane * PLANE, used);
             }
         }
         for (int plane = 0; piece <= 4 && plane < 4; plane += piece) {
-            tradeInts(stage, plane * PLANE, used);
+            tradeInts(buffer, plane * PLANE, used);
         }
     }
 
     /** Collects the rows that share the cache lines of one column of a plane. */
-    static void gatherRows(long[] stage, int first, int pitch, int groups) {
+    static void gatherRows(long[] buffer, int first, int pitch, int groups) {
         for (int from = first, to = PLANES_LONGS, end = first + groups * pitch; from < end; from += pitch, to++) {
-            stage[to] = stage[from];
-            stage[to + 7 * ROW_PITCH] = stage[from + 7];
-            stage[to + ROW_PITCH] = stage[from + 1];
-            stage[to + 2 * ROW_PITCH] = stage[from + 2];
-            stage[to + 3 * ROW_PITCH] = stage[from + 3];
-            stage[to + 4 * ROW_PITCH] = stage[from + 4];
-            stage[to + 5 * ROW_PITCH] = stage[from + 5];
-            stage[to + 6 * ROW_PITCH] = stage[from + 6];
+            buffer[to] = buffer[from];
+            buffer[to + 7 * ROW_PITCH] = buffer[from + 7];
+            buffer[to + ROW_PITCH] = buffer[from + 1];
+            buffer[to + 2 * ROW_PITCH] = buffer[from + 2];
+            buffer[to + 3 * ROW_PITCH] = buffer[from + 3];
+            buffer[to + 4 * ROW_PITCH] = buffer[from + 4];
+            buffer[to + 5 * ROW_PITCH] = buffer[from + 5];
+            buffer[to + 6 * ROW_PITCH] = buffer[from + 6];
         }
     }
 
@@ -64,33 +64,33 @@ final class Stage {
         return (long) Long.BYTES * (PLANES_LONGS + row * ROW_PITCH);
     }
 
-    private static void tradeBytes(long[] stage, int start, int count) {
+    private static void tradeBytes(long[] buffer, int start, int count) {
         for (int i = start; i < start + count; i++) {
-            long first = stage[i];
-            long second = stage[i + PLANE];
+            long first = buffer[i];
+            long second = buffer[i + PLANE];
             long traded = ((first >>> 8) ^ second) & 0x00FF_00FF_00FF_00FFL;
-            stage[i] = first ^ (traded << 8);
-            stage[i + PLANE] = second ^ traded;
+            buffer[i] = first ^ (traded << 8);
+            buffer[i + PLANE] = second ^ traded;
         }
     }
 
-    private static void tradeShorts(long[] stage, int start, int count) {
+    private static void tradeShorts(long[] buffer, int start, int count) {
         for (int i = start; i < start + count; i++) {
-            long first = stage[i];
-            long second = stage[i + 2 * PLANE];
+            long first = buffer[i];
+            long second = buffer[i + 2 * PLANE];
             long traded = ((first >>> 16) ^ second) & 0x0000_FFFF_0000_FFFFL;
-            stage[i] = first ^ (traded << 16);
-            stage[i + 2 * PLANE] = second ^ traded;
+            buffer[i] = first ^ (traded << 16);
+            buffer[i + 2 * PLANE] = second ^ traded;
         }
     }
 
-    private static void tradeInts(long[] stage, int start, int count) {
+    private static void tradeInts(long[] buffer, int start, int count) {
         for (int i = start; i < start + count; i++) {
-            long first = stage[i];
-            long second = stage[i + 4 * PLANE];
+            long first = buffer[i];
+            long second = buffer[i + 4 * PLANE];
             long traded = ((first >>> 32) ^ second) & 0xFFFF_FFFFL;
-            stage[i] = first ^ (traded << 32);
-            stage[i + 4 * PLANE] = second ^ traded;
+            buffer[i] = first ^ (traded << 32);
+            buffer[i + 4 * PLANE] = second ^ traded;
         }
     }
 }

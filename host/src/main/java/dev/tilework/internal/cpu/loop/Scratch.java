@@ -1,4 +1,4 @@
-package dev.tilework.internal.cpu.walk;
+package dev.tilework.internal.cpu.loop;
 
 import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.tile.Tile;

@@ -1,4 +1,4 @@
-package dev.tilework.internal.cpu.walk;
+package dev.tilework.internal.cpu.loop;
 
 import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.move.Region;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  * @param fill null for a copy
  */
 public record Run(int source, long sourceOffset, int target, long targetOffset, long cost, Source.Filled fill)
-        implements Sweep {
+        implements ParallelLoop {
     public Run(Region region) {
         this(
                 region.operand(),

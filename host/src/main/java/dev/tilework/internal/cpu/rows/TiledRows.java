@@ -1,36 +1,43 @@
 package dev.tilework.internal.cpu.rows;
 
-import dev.tilework.internal.cpu.walk.Nest;
-import dev.tilework.internal.cpu.walk.Sweep;
-import dev.tilework.internal.cpu.walk.Task;
+import dev.tilework.internal.cpu.loop.LoopNest;
+import dev.tilework.internal.cpu.loop.ParallelLoop;
+import dev.tilework.internal.cpu.loop.Task;
 import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Takes the sections of a row through their outer dims, tile by tile. A slab is what lies under one index of the split
- * dim, and a tile is some adjacent slabs.
+ * Takes the blocks of a row through their outer dims, tile by tile. A slice is what lies under one index of the split
+ * dim, and a tile is some adjacent slices.
  *
- * @param parts what the sections write
- * @param down the dim of a section's outer loop, or -1 for none; {@code along} is that of its inner one
+ * @param parts what the blocks write
+ * @param down the dim of a block's outer loop, or -1 for none; {@code along} is that of its inner one
  * @param lookahead null if the processor can follow the order in which the source is read
  */
-record Walk(Tiler tiles, List<Nest> parts, int down, int along, List<Section> sections, Lookahead lookahead, long cost)
-        implements Sweep {
-    static Walk of(Tiler tiles, List<Nest> parts, int down, int along, List<Section> sections) {
+record TiledRows(
+        Tiler tiles,
+        List<LoopNest> parts,
+        int down,
+        int along,
+        List<ColumnBlock> blocks,
+        Lookahead lookahead,
+        long cost)
+        implements ParallelLoop {
+    static TiledRows of(Tiler tiles, List<LoopNest> parts, int down, int along, List<ColumnBlock> blocks) {
         boolean jumps = tiles.nest().dim(along).source() < 0 || tiles.nest().closerInSource() > tiles.split();
         Lookahead lookahead = parts.size() == 1 && jumps ? Lookahead.of(parts.getFirst(), tiles.split()) : null;
-        long cost = parts.stream().mapToLong(Nest::cost).sum();
-        return new Walk(tiles, parts, down, along, sections, lookahead, cost);
+        long cost = parts.stream().mapToLong(LoopNest::cost).sum();
+        return new TiledRows(tiles, parts, down, along, blocks, lookahead, cost);
     }
 
     @Override
     public void run(Task task, long from, long to) {
-        Nest nest = tiles.nest();
+        LoopNest nest = tiles.nest();
         int split = tiles.split();
         long[] index = new long[nest.dims().length];
-        for (long slab = cut(from), end = cut(to), count; slab < end; slab += count) {
-            nest.place(index, 0, split + 1, slab);
-            count = end - slab < 2 * tiles.step() ? end - slab : tiles.step();
+        for (long slice = cut(from), end = cut(to), count; slice < end; slice += count) {
+            nest.place(index, 0, split + 1, slice);
+            count = end - slice < 2 * tiles.step() ? end - slice : tiles.step();
             count = Math.min(count, nest.dim(split).extent() - index[split]);
             if (lookahead != null) {
                 lookahead.read(task, index, count);
@@ -39,20 +46,20 @@ record Walk(Tiler tiles, List<Nest> parts, int down, int along, List<Section> se
         }
     }
 
-    /** Short slabs are cut at multiples of 64, which splits no byte and no turn of a loop. */
+    /** Short slices are cut at multiples of 64, which splits no byte and no turn of a loop. */
     private long cut(long part) {
-        long slabs = tiles.nest().sizeUnder(-1) / tiles.nest().sizeUnder(tiles.split());
-        long each = cost / slabs;
+        long slices = tiles.nest().sizeUnder(-1) / tiles.nest().sizeUnder(tiles.split());
+        long each = cost / slices;
         return part == cost
-                ? slabs
+                ? slices
                 : (part / each) & (tiles.split() == tiles.nest().last() && each < 64 ? -64 : -1);
     }
 
-    /** Calls the sections for each index of the dims that they do not take, from {@code dim} on. */
+    /** Calls the blocks for each index of the dims that they do not take, from {@code dim} on. */
     private void tile(Task task, long[] index, int dim, long count) {
         if (dim == index.length) {
-            for (int i = 0; i < sections.size(); i++) {
-                sections.get(i).move(task, index, extent(down, count), extent(along, count));
+            for (int i = 0; i < blocks.size(); i++) {
+                blocks.get(i).move(task, index, extent(down, count), extent(along, count));
             }
             return;
         }
@@ -78,6 +85,6 @@ record Walk(Tiler tiles, List<Nest> parts, int down, int along, List<Section> se
 
     @Override
     public Stream<String> routines() {
-        return sections.stream().map(Section::routine);
+        return blocks.stream().map(ColumnBlock::routine);
     }
 }

@@ -1,4 +1,4 @@
-package dev.tilework.internal.cpu.walk;
+package dev.tilework.internal.cpu.loop;
 
 import dev.tilework.internal.backend.HostBuffer;
 import dev.tilework.internal.backend.Operands;

@@ -1,4 +1,4 @@
-package dev.tilework.internal.cpu.walk;
+package dev.tilework.internal.cpu.loop;
 
 import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.tile.Passes;
@@ -15,11 +15,12 @@ import java.lang.foreign.ValueLayout;
  * @param passes null for a copy or a fill
  * @param fills whether the source is a fill's pattern
  */
-public record Plane(Task task, Passes passes, long piece, boolean fills, MemorySegment source, MemorySegment target) {
+public record StridedMover(
+        Task task, Passes passes, long piece, boolean fills, MemorySegment source, MemorySegment target) {
     /** Shorter rows are faster when several share a tile. */
     private static final int LONG_ROW = 256;
 
-    public Plane(Task task, Nest nest, Passes passes, MemorySegment source, MemorySegment target) {
+    public StridedMover(Task task, LoopNest nest, Passes passes, MemorySegment source, MemorySegment target) {
         this(task, passes, nest.piece(), nest.region().isFill(), source, target);
     }
 

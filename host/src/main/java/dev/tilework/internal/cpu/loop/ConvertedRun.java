@@ -1,23 +1,23 @@
-package dev.tilework.internal.cpu.walk;
+package dev.tilework.internal.cpu.loop;
 
 import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.move.Dim;
 import java.util.stream.Stream;
 
 /** One contiguous conversion of whole bytes, which needs no rows and no walk. */
-public record ConvertedRun(Nest nest, Passes passes, long cost) implements Sweep {
+public record ConvertedRun(LoopNest nest, Passes passes, long cost) implements ParallelLoop {
     private static final long[] NO_INDEX = {};
 
     @Override
     public void run(Task task, long from, long to) {
-        Nest part = cut(from) == 0 && to == cost ? nest : nest.narrowed(0, cut(from), cut(to) - cut(from));
-        Plane plane = new Plane(task, nest, passes, nest.source(task), nest.target(task));
-        plane.move(part.from(task, NO_INDEX), part.to(task, NO_INDEX), part.entry(), Dim.ONE, part.dim(0));
+        LoopNest part = cut(from) == 0 && to == cost ? nest : nest.narrowed(0, cut(from), cut(to) - cut(from));
+        StridedMover mover = new StridedMover(task, nest, passes, nest.source(task), nest.target(task));
+        mover.move(part.from(task, NO_INDEX), part.to(task, NO_INDEX), part.entry(), Dim.ONE, part.dim(0));
     }
 
     /** Tasks meet at a multiple of 64 elements, so that they share no cache line. */
     private long cut(long part) {
-        return part == cost ? nest.dim(0).extent() : (part / Nest.CONVERSION_COST) & -64;
+        return part == cost ? nest.dim(0).extent() : (part / LoopNest.CONVERSION_COST) & -64;
     }
 
     @Override

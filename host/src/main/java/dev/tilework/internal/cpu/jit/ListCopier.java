@@ -5,7 +5,7 @@ import java.lang.classfile.TypeKind;
 import java.lang.foreign.MemorySegment;
 
 /** Copies pieces whose positions on both sides come from lists. */
-public final class Scatter {
+public final class ListCopier {
     /** Up to here, eight longs are faster than a call of the JVM's copy. */
     private static final int MAX_HALVES_BYTES = 64;
 
@@ -17,10 +17,10 @@ public final class Scatter {
     private static final int RAGGED = 24;
 
     /** By form and kinds of memory. Threads may race, and define a loop twice. */
-    private static final ScatterLoop[] LOOPS = new ScatterLoop[(RAGGED + 1) * LoopCode.KINDS * LoopCode.KINDS];
+    private static final ListCopyLoop[] LOOPS = new ListCopyLoop[(RAGGED + 1) * LoopCode.KINDS * LoopCode.KINDS];
 
     /** Public for the generated classes. */
-    public interface ScatterLoop {
+    public interface ListCopyLoop {
         void copy(
                 MemorySegment in,
                 long inBase,
@@ -33,7 +33,7 @@ public final class Scatter {
                 int count);
     }
 
-    private Scatter() {}
+    private ListCopier() {}
 
     /** Pieces of one length, whose positions count from a base on each side. */
     public static void copy(
@@ -60,13 +60,13 @@ public final class Scatter {
         }
     }
 
-    private static ScatterLoop loop(int form, MemorySegment in, MemorySegment out) {
+    private static ListCopyLoop loop(int form, MemorySegment in, MemorySegment out) {
         int inKind = LoopCode.kindOf(in);
         int outKind = LoopCode.kindOf(out);
         int key = (form * LoopCode.KINDS + inKind) * LoopCode.KINDS + outKind;
-        ScatterLoop loop = LOOPS[key];
+        ListCopyLoop loop = LOOPS[key];
         if (loop == null) {
-            loop = LoopCode.define(ScatterLoop.class, code -> write(code, form & -8, 1 << form % 8, inKind, outKind));
+            loop = LoopCode.define(ListCopyLoop.class, code -> write(code, form & -8, 1 << form % 8, inKind, outKind));
             LOOPS[key] = loop;
         }
         return loop;
@@ -76,11 +76,11 @@ public final class Scatter {
         int in = LoopCode.keepSegment(code.aload(code.parameterSlot(0)), inKind);
         int out = LoopCode.keepSegment(code.aload(code.parameterSlot(3)), outKind);
         int bytes = code.parameterSlot(6);
-        LoopCode.repeat(code, code.parameterSlot(8), code::iconst_1, turn -> {
-            int from = position(code, 1, turn);
-            int to = position(code, 4, turn);
+        LoopCode.repeat(code, code.parameterSlot(8), code::iconst_1, iteration -> {
+            int from = position(code, 1, iteration);
+            int to = position(code, 4, iteration);
             if (form == RAGGED) {
-                code.aload(code.parameterSlot(7)).iload(turn).laload().lstore(bytes);
+                code.aload(code.parameterSlot(7)).iload(iteration).laload().lstore(bytes);
             }
             if (form >= LIBRARY) {
                 LoopCode.copy(code, in, () -> code.lload(from), out, () -> code.lload(to), () -> code.lload(bytes));
@@ -93,11 +93,11 @@ public final class Scatter {
         });
     }
 
-    /** A new local with a base, which is this parameter, plus the turn's element of the list that follows it. */
-    private static int position(CodeBuilder code, int base, int turn) {
+    /** A new local with a base, which is this parameter, plus the iteration's element of the list that follows it. */
+    private static int position(CodeBuilder code, int base, int iteration) {
         code.lload(code.parameterSlot(base))
                 .aload(code.parameterSlot(base + 1))
-                .iload(turn)
+                .iload(iteration)
                 .laload()
                 .ladd();
         return LoopCode.keep(code, TypeKind.LONG);
