@@ -4,7 +4,6 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.tilework.internal.move.Dim;
 import java.lang.classfile.CodeBuilder;
-import java.lang.classfile.TypeKind;
 import java.lang.foreign.MemorySegment;
 
 /** Copies pieces of any width at any strides. Those are arguments of its loops, so a program needs few, whatever its shapes. */
@@ -21,16 +20,12 @@ public final class Copier {
     /** With a constant stride the JIT checks the bounds before the loop, which costs as much as checking this many pieces. */
     private static final int DENSE_LOOP = 32;
 
-    // How a loop moves a piece: as a word, as a word that follows the last one on one side, as two halves that may
-    // overlap, or by the JVM's copy. The logarithm of the word's or the half's size is added.
-    private static final int WORD = 0;
-    private static final int FROM_DENSE = 8;
-    private static final int TO_DENSE = 16;
-    private static final int HALVES = 24;
-    private static final int LIBRARY = 32;
+    // Two more methods beside CopyForm's: words that are contiguous in the source, or in the target.
+    private static final int FROM_DENSE = CopyForm.FIRST_FREE;
+    private static final int TO_DENSE = FROM_DENSE + 8;
 
     /** By form and kinds of memory. Threads may race on these two, and lose a count or define a loop twice. */
-    private static final CopyLoop[] LOOPS = new CopyLoop[(LIBRARY + 1) * LoopCode.KINDS * LoopCode.KINDS];
+    private static final CopyLoop[] LOOPS = new CopyLoop[(TO_DENSE + 8) * LoopCode.KINDS * LoopCode.KINDS];
 
     private static final int[] PIECES = new int[LOOPS.length];
 
@@ -48,7 +43,7 @@ public final class Copier {
 
     /** The loop for so many runs between two segments, for a caller that would notice the cost of finding it each time. */
     public static CopyLoop between(MemorySegment source, MemorySegment target, int runs) {
-        return loop(LIBRARY, source, target, runs);
+        return loop(CopyForm.LIBRARY, source, target, runs);
     }
 
     /** A piece for each index of a dim. */
@@ -58,12 +53,10 @@ public final class Copier {
             copy(source, from, target, to, piece * count);
             return;
         }
-        int dense = count < DENSE_LOOP
-                ? WORD
-                : dim.source() == piece ? FROM_DENSE : dim.target() == piece ? TO_DENSE : WORD;
-        int form = Long.BYTES % (int) Math.min(piece, 9) == 0
-                ? dense + log2(piece)
-                : piece <= Row.MAX_WORD_BYTES ? HALVES + log2(piece - 1) : LIBRARY;
+        int form = CopyForm.of(piece, Row.MAX_WORD_BYTES);
+        if (CopyForm.method(form) == CopyForm.WORD && count >= DENSE_LOOP) {
+            form += dim.source() == piece ? FROM_DENSE : dim.target() == piece ? TO_DENSE : 0;
+        }
         loop(form, source, target, count).copy(source, from, dim.source(), target, to, dim.target(), piece, count);
     }
 
@@ -101,10 +94,6 @@ public final class Copier {
         }
     }
 
-    private static int log2(long size) {
-        return Long.SIZE - 1 - Long.numberOfLeadingZeros(size);
-    }
-
     private static CopyLoop loop(int form, MemorySegment source, MemorySegment target, int count) {
         int sourceKind = LoopCode.kindOf(source);
         int targetKind = LoopCode.kindOf(target);
@@ -117,16 +106,17 @@ public final class Copier {
                 }
             };
         } else if (loop == null) {
-            loop = LoopCode.define(
-                    CopyLoop.class, code -> write(code, form & -8, 1 << form % 8, sourceKind, targetKind));
+            loop = LoopCode.define(CopyLoop.class, code -> write(code, form, sourceKind, targetKind));
             LOOPS[key] = loop;
         }
         return loop;
     }
 
-    private static void write(CodeBuilder code, int form, int size, int sourceKind, int targetKind) {
-        SideLocals in = new SideLocals(code, 0, sourceKind, form == FROM_DENSE ? size : 0);
-        SideLocals out = new SideLocals(code, 3, targetKind, form == TO_DENSE ? size : 0);
+    private static void write(CodeBuilder code, int form, int sourceKind, int targetKind) {
+        int method = CopyForm.method(form);
+        int size = CopyForm.size(form);
+        SideLocals in = new SideLocals(code, 0, sourceKind, method == FROM_DENSE ? size : 0);
+        SideLocals out = new SideLocals(code, 3, targetKind, method == TO_DENSE ? size : 0);
         int bytes = code.parameterSlot(6);
         // One more than the width's sign bit is a step that the JIT cannot see, so it gives the loop no costly set-up.
         Runnable step = in.dense + out.dense > 0
@@ -138,7 +128,7 @@ public final class Copier {
                         .iconst_1()
                         .iadd();
         LoopCode.repeat(code, code.parameterSlot(7), step, iteration -> {
-            if (form == LIBRARY) {
+            if (method == CopyForm.LIBRARY) {
                 LoopCode.copy(
                         code,
                         in.segment,
@@ -146,16 +136,9 @@ public final class Copier {
                         out.segment,
                         out.at(iteration, 0),
                         () -> code.lload(bytes));
-            }
-            TypeKind word = LoopCode.word(Math.min(size, Long.BYTES));
-            for (int at = form == HALVES ? -size : 0; form != LIBRARY && at < size; at += Math.min(size, Long.BYTES)) {
-                Runnable from = in.at(iteration, at);
-                LoopCode.store(
-                        code,
-                        out.segment,
-                        word,
-                        out.at(iteration, at),
-                        () -> LoopCode.load(code, in.segment, word, from));
+            } else {
+                CopyForm.writeAccesses(
+                        code, form, in.segment, at -> in.at(iteration, at), out.segment, at -> out.at(iteration, at));
             }
             in.advance();
             out.advance();

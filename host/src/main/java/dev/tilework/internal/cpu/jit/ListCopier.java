@@ -9,12 +9,8 @@ public final class ListCopier {
     /** Up to here, eight longs are faster than a call of the JVM's copy. */
     private static final int MAX_HALVES_BYTES = 64;
 
-    // How a loop moves a piece: as a word, as two halves that may overlap, or by the JVM's copy of one length or of
-    // each piece's own. The logarithm of the word's or the half's size is added.
-    private static final int WORD = 0;
-    private static final int HALVES = 8;
-    private static final int LIBRARY = 16;
-    private static final int RAGGED = 24;
+    /** One more method beside {@link CopyForm}'s: the JVM's copy, with a length for each piece. */
+    private static final int RAGGED = CopyForm.FIRST_FREE;
 
     /** By form and kinds of memory. Threads may race, and define a loop twice. */
     private static final ListCopyLoop[] LOOPS = new ListCopyLoop[(RAGGED + 1) * LoopCode.KINDS * LoopCode.KINDS];
@@ -45,11 +41,9 @@ public final class ListCopier {
             long[] to,
             long piece,
             int count) {
-        int form = piece <= Long.BYTES && Long.bitCount(piece) == 1
-                ? WORD + Long.numberOfTrailingZeros(piece)
-                : piece <= MAX_HALVES_BYTES ? HALVES + Long.SIZE - 1 - Long.numberOfLeadingZeros(piece - 1) : LIBRARY;
         if (count > 0) {
-            loop(form, in, out).copy(in, inBase, from, out, outBase, to, piece, null, count);
+            loop(CopyForm.of(piece, MAX_HALVES_BYTES), in, out)
+                    .copy(in, inBase, from, out, outBase, to, piece, null, count);
         }
     }
 
@@ -66,13 +60,13 @@ public final class ListCopier {
         int key = (form * LoopCode.KINDS + inKind) * LoopCode.KINDS + outKind;
         ListCopyLoop loop = LOOPS[key];
         if (loop == null) {
-            loop = LoopCode.define(ListCopyLoop.class, code -> write(code, form & -8, 1 << form % 8, inKind, outKind));
+            loop = LoopCode.define(ListCopyLoop.class, code -> write(code, form, inKind, outKind));
             LOOPS[key] = loop;
         }
         return loop;
     }
 
-    private static void write(CodeBuilder code, int form, int size, int inKind, int outKind) {
+    private static void write(CodeBuilder code, int form, int inKind, int outKind) {
         int in = LoopCode.keepSegment(code.aload(code.parameterSlot(0)), inKind);
         int out = LoopCode.keepSegment(code.aload(code.parameterSlot(3)), outKind);
         int bytes = code.parameterSlot(6);
@@ -82,13 +76,11 @@ public final class ListCopier {
             if (form == RAGGED) {
                 code.aload(code.parameterSlot(7)).iload(iteration).laload().lstore(bytes);
             }
-            if (form >= LIBRARY) {
+            if (form == CopyForm.LIBRARY || form == RAGGED) {
                 LoopCode.copy(code, in, () -> code.lload(from), out, () -> code.lload(to), () -> code.lload(bytes));
-            }
-            TypeKind word = LoopCode.word(Math.min(size, Long.BYTES));
-            for (int at = form == HALVES ? -size : 0; form < LIBRARY && at < size; at += Math.min(size, Long.BYTES)) {
-                Runnable source = at(code, from, at);
-                LoopCode.store(code, out, word, at(code, to, at), () -> LoopCode.load(code, in, word, source));
+            } else {
+                CopyForm.writeAccesses(
+                        code, form, in, offset -> at(code, from, offset), out, offset -> at(code, to, offset));
             }
         });
     }

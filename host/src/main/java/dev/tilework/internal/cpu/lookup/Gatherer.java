@@ -17,7 +17,6 @@ import dev.tilework.internal.move.Lookup;
 import dev.tilework.internal.move.Offsets;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
-import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.Fill;
 import java.lang.foreign.MemorySegment;
@@ -82,8 +81,8 @@ public final class Gatherer implements ParallelLoop {
         byRows = rows.extent() == 1
                 || (columns.extent() > 1
                         && columns.step().target() < rows.step().target());
-        before = passesOf(region.steps().subList(0, source.gapAfter()));
-        after = passesOf(
+        before = Passes.orNull(region.steps().subList(0, source.gapAfter()));
+        after = Passes.orNull(
                 region.steps().subList(source.gapAfter(), region.steps().size()));
         long elements = Math.min(
                 before == null ? Tile.ELEMENTS : before.elements(), after == null ? Tile.ELEMENTS : after.elements());
@@ -111,10 +110,6 @@ public final class Gatherer implements ParallelLoop {
                         > CACHED_TABLE_BYTES
                 && rowBytes > Row.MAX_WORD_BYTES
                 && rowBytes <= SHORT_ROW_BYTES;
-    }
-
-    private static Passes passesOf(List<Step> steps) {
-        return steps.isEmpty() ? null : new Passes(steps);
     }
 
     @Override
@@ -175,7 +170,8 @@ public final class Gatherer implements ParallelLoop {
         long entry = at.entry()
                 + (source.lookup() == null
                         ? 0
-                        : wrapped(lists.indices[0]) * source.lookup().entryStride());
+                        : wrapped(lists.indices[0], source.lookup().length())
+                                * source.lookup().entryStride());
         tile.shape(byRows ? count : length, byRows ? length : count);
         tile.entries(
                 entry,
@@ -203,8 +199,9 @@ public final class Gatherer implements ParallelLoop {
         return new StridedRows(memory, 0, byRows ? length * each : each, byRows ? each : count * each, each);
     }
 
-    private long wrapped(long index) {
-        return index + ((index >> 63) & source.lookup().length());
+    /** A negative index counts from the end. */
+    private static long wrapped(long index, long length) {
+        return index + ((index >> 63) & length);
     }
 
     private void copy(StridedRows in, StridedRows out, int count, long length) {
@@ -221,26 +218,26 @@ public final class Gatherer implements ParallelLoop {
             readOneHot(task, lists, hot, at.source(), count, length, out);
             return;
         }
-        boolean halves = source.type().bits() < Byte.SIZE;
+        boolean nibbles = source.type().bits() < Byte.SIZE;
         StridedRows in = new StridedRows(
                 task.memory(source.operand()),
-                task.offset(source.operand()) * (halves ? 2 : 1) + at.source() * out.size,
+                task.offset(source.operand()) * (nibbles ? 2 : 1) + at.source() * out.size,
                 rows.step().source() * out.size,
                 columns.step().source() * out.size,
                 out.size);
-        if (source.lookup() == null && !halves) {
+        if (source.lookup() == null && !nibbles) {
             copy(in, out, count, length);
             return;
         }
         list(lists, in, out, count);
-        if (missesCache && !halves) {
+        if (missesCache && !nibbles) {
             // Loads that wait for nothing fetch many rows at once, which calls of the JVM's copy do not.
-            ListCopier.copy(in.memory, in.at, lists.from, lists.bitMemory, 0, Lists.ZEROS, 1, count);
+            ListCopier.copy(in.memory, in.at, lists.from, lists.spare, 0, Lists.ZEROS, 1, count);
             ListCopier.copy(
-                    in.memory, in.at + (length - 1) * in.along, lists.from, lists.bitMemory, 0, Lists.ZEROS, 1, count);
+                    in.memory, in.at + (length - 1) * in.along, lists.from, lists.spare, 0, Lists.ZEROS, 1, count);
         }
-        if (halves) {
-            readHalves(task.scratch().tile().bytes, lists, in, out, count, length);
+        if (nibbles) {
+            readNibbles(task.scratch().tile().bytes, lists, in, out, count, length);
         } else {
             copyListed(in, lists.from, out, lists.to, count, length);
         }
@@ -252,18 +249,17 @@ public final class Gatherer implements ParallelLoop {
         long from = 0;
         long to = 0;
         for (int row = 0; row < count; row++, from += in.down, to += out.down) {
-            long index = lists.indices[row];
-            lists.from[row] = from + (index + ((index >> 63) & extent)) * stride;
+            lists.from[row] = from + wrapped(lists.indices[row], extent) * stride;
             lists.to[row] = to;
         }
     }
 
-    private static void readHalves(byte[] into, Lists lists, StridedRows in, StridedRows out, int count, long length) {
+    private static void readNibbles(byte[] into, Lists lists, StridedRows in, StridedRows out, int count, long length) {
         for (int row = 0; row < count; row++) {
             for (long column = 0; column < length; column++) {
                 long half = in.at + lists.from[row] + column * in.along;
                 into[(int) (lists.to[row] + column * out.along)] =
-                        (byte) ((in.memory.get(JAVA_BYTE, half >> 1) >> (4 * (half & 1))) & 0xF);
+                        Tile.nibble(in.memory.get(JAVA_BYTE, half >> 1), half);
             }
         }
     }

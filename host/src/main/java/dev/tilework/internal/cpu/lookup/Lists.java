@@ -27,6 +27,9 @@ final class Lists {
     final long[] lengths = new long[2 * ROWS];
     final long[] staged = new long[2 * ROWS];
 
+    /** Scratch memory, as long as a fill's pattern. */
+    final MemorySegment spare = MemorySegment.ofArray(new long[Copier.PATTERN_BYTES / Long.BYTES]);
+
     private final long[] pattern = new long[Copier.PATTERN_BYTES / Long.BYTES];
     private final MemorySegment patternMemory = MemorySegment.ofArray(pattern);
 

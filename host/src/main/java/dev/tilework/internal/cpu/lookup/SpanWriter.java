@@ -67,7 +67,7 @@ public final class SpanWriter implements ParallelLoop {
         start = first.plus(positions.step(), first.position());
         size = region.targetBytes(1);
         pitch = size * positions.step().target() * positions.step().position();
-        passes = region.steps().isEmpty() ? null : new Passes(region.steps());
+        passes = Passes.orNull(region.steps());
         dense = (positions.extent() == 1 || pitch == columns.extent() * size)
                 && (columns.extent() == 1 || columns.step().target() == 1);
         inRuns = dense
@@ -164,7 +164,7 @@ public final class SpanWriter implements ParallelLoop {
     /** A mask's row that is padded on one side is a window on a row of ones between two of zeros. */
     private void copyShortMasks(Task task, Lists lists, long first, int count) {
         Fit fit = spans.fit();
-        MemorySegment edges = lists.bitMemory;
+        MemorySegment edges = lists.spare;
         Copier.copy(task.scratch().pattern(source.gap().in(task.arguments())), 0, edges, 0, 3 * itemBytes);
         Copier.copy(task.scratch().pattern(spans.one()), 0, edges, itemBytes, itemBytes);
         long step = items.step().target() * size;

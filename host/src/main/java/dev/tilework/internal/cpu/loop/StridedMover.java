@@ -121,7 +121,7 @@ public record StridedMover(
         for (int row = 0, i = 0; row < tile.rows; row++) {
             int end = i + tile.columns;
             for (long half = at + row * down; i < end; half += along) {
-                tile.bytes[i++] = (byte) ((source.get(ValueLayout.JAVA_BYTE, half >> 1) >> (4 * (half & 1))) & 0xF);
+                tile.bytes[i++] = Tile.nibble(source.get(ValueLayout.JAVA_BYTE, half >> 1), half);
             }
         }
     }

@@ -51,8 +51,8 @@ final class LineAccess {
         static Chains of(Reduce reduce) {
             boolean tests = reduce.mask() != null && !reduce.mask().equals(ElementType.BOOL);
             return new Chains(
-                    reduce.reading().isEmpty() ? null : new Passes(reduce.reading()),
-                    reduce.writing().isEmpty() ? null : new Passes(reduce.writing()),
+                    Passes.orNull(reduce.reading()),
+                    Passes.orNull(reduce.writing()),
                     tests ? new Passes(List.of(new Step.Cast(reduce.mask(), ElementType.BOOL))) : null);
         }
     }

@@ -50,6 +50,11 @@ public final class Passes {
         elements = fewest;
     }
 
+    /** Null if there are no steps, which callers take to mean a plain copy. */
+    public static Passes orNull(List<Step> steps) {
+        return steps.isEmpty() ? null : new Passes(steps);
+    }
+
     /** Whether a step is a cast that the pass of the scale after it does. */
     private boolean joinsScale(int index) {
         return index >= 0

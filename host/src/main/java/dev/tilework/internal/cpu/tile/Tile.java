@@ -97,6 +97,11 @@ public final class Tile {
         return Integer.numberOfTrailingZeros(type.wholeBytes()) + (type.format() != null && type.bits() >= 32 ? 2 : 0);
     }
 
+    /** The 4-bit element at a position that counts half bytes, from the byte that holds it. */
+    public static byte nibble(byte packed, long position) {
+        return (byte) ((packed >> (4 * (position & 1))) & 0xF);
+    }
+
     public MemorySegment memory(ElementType type) {
         return memories[indexOf(type)];
     }
