@@ -100,7 +100,8 @@ public final class CpuBackend implements Backend {
     public Executable prepare(Work work) {
         return switch (work) {
             case Move move -> {
-                // The move's weight covers runs. Rows take several times as much.
+                // The plan cache's weight for a move allows for plain runs. A plan of rows takes several times as much
+                // memory.
                 long rows = move.regions().stream()
                         .filter(region -> region.rank() > 0 || region.converts())
                         .count();

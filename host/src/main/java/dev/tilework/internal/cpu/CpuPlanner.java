@@ -30,7 +30,10 @@ public final class CpuPlanner {
         return new Plan<>(Template.REDUCE, tiling, tiling.tasks(), 1, 0);
     }
 
-    /** Groups each stretch of regions whose spans in the target overlap. */
+    /**
+     * Consecutive regions whose address ranges in the target overlap are planned together, so that they can share
+     * tiles.
+     */
     private static List<ParallelLoop> loops(List<Region> regions, CpuPolicy policy) {
         List<ParallelLoop> loops = new ArrayList<>();
         RowPlanner rows = new RowPlanner(policy.eager());

@@ -1,11 +1,11 @@
 package dev.tilework.internal.cpu;
 
 /**
- * The CPU planner's numbers.
+ * The CPU planner's tuning numbers.
  *
  * @param shareBytes the least output that is worth a task
  * @param tasksPerThread the most tasks for each thread; several even out threads that start late
- * @param eager whether rows get their code before they have earned it, as tests need
+ * @param eager whether to generate a row's code at its first call and not once it is hot, as tests need
  */
 public record CpuPolicy(int threads, long shareBytes, int tasksPerThread, boolean eager) {
     /** From here on, rows count as a pure copy or a wide pad. */
@@ -23,7 +23,7 @@ public record CpuPolicy(int threads, long shareBytes, int tasksPerThread, boolea
         return threads == 1 ? 1 : Math.clamp(bytes / shareBytes, 1, (long) threads * tasksPerThread);
     }
 
-    /** Fewer shares, for contiguous runs: a library copy is fastest on several megabytes at once. */
+    /** Fewer tasks for contiguous runs, since the JVM's copy is fastest on several megabytes at once. */
     long longShares(long bytes) {
         return Math.min(shares(bytes), threads * Math.max(bytes / (16 * shareBytes * threads), 1));
     }

@@ -11,12 +11,12 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The CPU's tiling: loops one after another, dealt to tasks in ranges of equal cost. */
+/** A move's loops laid end to end, and cut into tasks of equal cost. */
 public final class CpuTiling implements Tiling {
 
     private final ParallelLoop[] loops;
 
-    /** The cost before each loop, and then of them all. */
+    /** The total cost of the loops before each one. The last entry is the cost of them all. */
     private final long[] starts;
 
     private final int tasks;

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Fresh off-heap memory. All of it is an arena's, so a stale segment throws and never reads freed memory. */
 final class HostMemory {
-    /** The first trim starts the JVM's management server, which is not worth it for less. */
+    /** The first trim starts the JVM's management server, which is too slow to do for fewer bytes. */
     private static final long MIN_TRIMMED_BYTES = 4 << 20;
 
     private final Slabs slabs = new Slabs();

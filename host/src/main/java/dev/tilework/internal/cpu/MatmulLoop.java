@@ -19,12 +19,12 @@ import java.util.Arrays;
 final class MatmulLoop {
     private static final int LINE = 512;
 
-    /** The lines of sums and of the panel stay in the second-level cache between them. */
+    /** Small enough that the sums and the panel fit the second-level cache together. */
     private static final int SUMS = 64;
 
     private static final int PANEL = 32;
 
-    /** Panels of a whole number of pages would share their cache sets. */
+    /** The lines are padded, since lines that were a whole number of pages long would share their cache sets. */
     private static final class Panels {
         final double[][] sums = new double[SUMS][LINE + 6];
         final double[][] panel = new double[PANEL][LINE + 6];

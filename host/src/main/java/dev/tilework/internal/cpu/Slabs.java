@@ -10,7 +10,9 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.SequencedSet;
 
-/** Small blocks, cut from slabs that each have one arena and one size of block. A slab goes with its last block. */
+/**
+ * Allocates small blocks from slabs, each with one arena and one block size. A slab is freed when its last block is.
+ */
 final class Slabs {
     /** Past this, filling a block costs about as much as closing its own arena. */
     static final int MAX_BLOCK_BYTES = 32 << 10;

@@ -12,7 +12,10 @@ import java.util.function.IntConsumer;
 /** Shares an op's tasks between its caller and daemon threads. The caller never waits for a helper that has not begun. */
 final class Workers {
 
-    /** The last task ends within about this long, and parking would cost as much again. */
+    /**
+     * The caller spins this long before it parks: the last task usually ends by then, and parking would cost as much
+     * again.
+     */
     private static final long SPIN_NANOS = 200_000;
 
     private final AtomicInteger helping = new AtomicInteger();
@@ -64,7 +67,10 @@ final class Workers {
             unfinished = new AtomicInteger(tasks);
         }
 
-        /** A helper returns to the budget before it reports, so that the caller's next op finds it free. */
+        /**
+         * A helper gives its place in the budget back before it wakes the caller, so that the caller's next op can use
+         * it.
+         */
         void work(AtomicInteger budget) {
             int done = 0;
             for (int task = next.getAndIncrement(); task < tasks; task = next.getAndIncrement()) {

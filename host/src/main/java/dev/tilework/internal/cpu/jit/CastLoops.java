@@ -20,7 +20,7 @@ public final class CastLoops {
 
     private CastLoops() {}
 
-    /** The results are left in an array of type {@code kept}, which is the cast's or a wider integer. */
+    /** The results go to an array of type {@code kept}, which is the cast's result type or a wider integer. */
     public static CastLoop of(Step.Cast cast, ElementType kept) {
         return LOOPS.computeIfAbsent(
                 List.of(cast, kept),

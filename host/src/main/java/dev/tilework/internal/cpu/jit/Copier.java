@@ -6,7 +6,7 @@ import dev.tilework.internal.move.Dim;
 import java.lang.classfile.CodeBuilder;
 import java.lang.foreign.MemorySegment;
 
-/** Copies pieces of any width at any strides. Those are arguments of its loops, so a program needs few, whatever its shapes. */
+/** Copies pieces of any width at any strides. Both are arguments of its loops, so a few loops serve all shapes. */
 public final class Copier {
     /** A fill is copied from this many bytes of its pattern, which is a multiple of every element's size. */
     public static final int PATTERN_BYTES = 4096;
@@ -14,7 +14,10 @@ public final class Copier {
     /** A shorter loop spends its time starting. */
     public static final int LONG_LOOP = 12;
 
-    /** A program that copies fewer pieces is done before it could define a loop for them. */
+    /**
+     * A loop is generated only after this many pieces. Copying fewer the plain way takes less time than defining a
+     * class.
+     */
     private static final int WORTHWHILE_PIECES = 1024;
 
     /** With a constant stride the JIT checks the bounds before the loop, which costs as much as checking this many pieces. */
@@ -41,7 +44,9 @@ public final class Copier {
         between(source, target, 1).copy(source, from, 0, target, to, 0, bytes, 1);
     }
 
-    /** The loop for so many runs between two segments, for a caller that would notice the cost of finding it each time. */
+    /**
+     * Finds the loop for runs between two segments, for a caller that copies many and should not look it up for each.
+     */
     public static CopyLoop between(MemorySegment source, MemorySegment target, int runs) {
         return loop(CopyForm.LIBRARY, source, target, runs);
     }
@@ -118,7 +123,8 @@ public final class Copier {
         SideLocals in = new SideLocals(code, 0, sourceKind, method == FROM_DENSE ? size : 0);
         SideLocals out = new SideLocals(code, 3, targetKind, method == TO_DENSE ? size : 0);
         int bytes = code.parameterSlot(6);
-        // One more than the width's sign bit is a step that the JIT cannot see, so it gives the loop no costly set-up.
+        // The step is always 1, but written as 1 plus the width's sign bit so that the JIT cannot see it, and adds no
+        // costly loop set-up.
         Runnable step = in.dense + out.dense > 0
                 ? code::iconst_1
                 : () -> code.lload(bytes)

@@ -81,7 +81,7 @@ public final class ElementCode {
         encode(code, step.to(), step.from().format() == null || step.to().bits() == 32);
     }
 
-    /** Generated code calls this and the next. Most values are inside the range, which two comparisons tell. */
+    /** Generated code calls both overloads. Most values are inside the range, so that case is tested first. */
     static float clamp(float x, float least, float greatest, float ifNan) {
         return x > least && x < greatest ? x : Float.isNaN(x) ? ifNan : Math.min(Math.max(x, least), greatest);
     }
@@ -102,7 +102,10 @@ public final class ElementCode {
         }
     }
 
-    /** An integer that was clamped needs no {@code narrows}, which would keep its loop from being vectorised. */
+    /**
+     * {@code narrows} is false for an integer that is already clamped to its range, where narrowing would only stop
+     * vectorisation.
+     */
     private static void encode(CodeBuilder code, ElementType type, boolean narrows) {
         if (type.format() == FloatFormat.FLOAT16) {
             call(code, Float.class, "floatToFloat16", SHORT, FLOAT);

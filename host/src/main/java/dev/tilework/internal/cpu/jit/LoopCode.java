@@ -36,12 +36,15 @@ import java.util.function.IntConsumer;
 public final class LoopCode {
     public static final int KINDS = 8;
 
-    /** No memory is confined to this thread. It is public for the generated classes. */
+    /**
+     * A thread that never runs, so a segment that it may access is not confined. It is public for the generated
+     * classes.
+     */
     public static final Thread STRANGER = Thread.ofVirtual().unstarted(() -> {});
 
     private static final Class<?> NATIVE = MemorySegment.NULL.getClass();
 
-    /** The last stands for all others: mapped files, and memory that is confined to a thread. */
+    /** The segment class of each kind. The last kind covers all others, such as mapped files and confined memory. */
     private static final List<Class<?>> CLASSES = List.of(
             NATIVE,
             MemorySegment.ofArray(new long[0]).getClass(),
@@ -147,7 +150,10 @@ public final class LoopCode {
         code.invokeinterface(SEGMENT, "set", MethodTypeDesc.of(CD_void, layout, CD_long, kind.upperBound()));
     }
 
-    /** The form with layouts goes straight to the JVM's copy. The other moves short runs by a loop of its own. */
+    /**
+     * Uses the overload with layouts, which goes straight to the JVM's copy. The one without has a loop of its own for
+     * short runs.
+     */
     public static void copy(CodeBuilder code, int source, Runnable from, int target, Runnable to, Runnable bytes) {
         pushPlace(code, source, TypeKind.BYTE, from);
         pushPlace(code, target, TypeKind.BYTE, to);

@@ -6,7 +6,7 @@ import java.lang.foreign.MemorySegment;
 
 /** Loops that write rows of one length, each from a listed piece of data and from padding. */
 public final class PaddedRows {
-    /** By side and kinds of memory. Threads may race, and define a loop twice. */
+    /** Indexed by the padded side and the kinds of memory. Threads may race, and define a loop twice. */
     private static final PaddedLoop[] LOOPS = new PaddedLoop[2 * LoopCode.KINDS * LoopCode.KINDS];
 
     /** Public for the generated classes. */

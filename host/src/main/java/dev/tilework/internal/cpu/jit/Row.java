@@ -4,23 +4,24 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * What one iteration of a loop moves: all that generated code knows. Operands, positions, counts and constants are its
- * arguments, so batches of every size share a row.
+ * The shape of one row, which is all that its generated code depends on. Operands, positions, counts and constants are
+ * arguments of that code, so batches of every size share it.
  *
- *  @param count the rows of every call if they are few and always as many, and otherwise 0
- * @param strides the bytes by which each cursor advances at a iteration. A cursor is a position in a source or a target
+ * @param count the number of rows in every call, if that is small and constant, and otherwise 0
+ * @param strides the bytes by which each cursor advances from row to row. A cursor is a position in a source or a
+ *     target
  */
 public record Row(int count, long[] strides, List<RowPiece> pieces) {
-    /** The JVM's copy takes longer runs. Its vectors then make up for its start. */
+    /** Longer runs go to the JVM's copy, whose vector instructions then make up for the cost of the call. */
     public static final int MAX_WORD_BYTES = 32;
 
     /** From about 20 loads and stores on, the JIT may reach its limit for inlining, and leave a call in the loop. */
     public static final int MAX_ACCESSES = 16;
 
-    /** What a call of the JVM's copy counts for. */
+    /** A call of the JVM's copy counts as this many accesses. */
     public static final int COPY_ACCESSES = 3;
 
-    /** The longest run that is copied long by long. That may be twice as long if the row has few. */
+    /** The longest run that is copied as longs. The limit doubles if the row then still fits {@link #MAX_ACCESSES}. */
     int wordBytes() {
         int accesses = 0;
         for (RowPiece piece : pieces) {

@@ -18,7 +18,7 @@ final class RowCode {
     private final Row row;
     private final WordShuffle words;
 
-    // Locals: for each cursor, for each piece's constants or table, for each loaded word, and the iteration.
+    // The local slots of each cursor, of each piece's constants or table, of each loaded word, and of the loop counter.
     private final int[] segments;
     private final int[] positions;
     private final List<List<Integer>> arguments = new ArrayList<>();

@@ -5,10 +5,10 @@ import java.lang.foreign.MemorySegment;
 /** The generated code of a {@link Row}. It is public for the generated classes. */
 public interface RowLoop {
     /**
-     * Takes some iterations, each of {@link RowProfile.CompiledRow#rows} rows.
+     * Runs some iterations, each of which moves {@link RowProfile.CompiledRow#rows} rows.
      *
-     * @param memory each cursor's segment, and {@code positions} its first byte there
-     * @param constants the mean, the factor and the shift of each scale that is computed, piece by piece
+     * @param memory each cursor's segment; {@code positions} has its first byte there
+     * @param constants the three constants of each scale or clamp that is computed, piece by piece
      * @param tables one for each piece that is looked up
      */
     void run(MemorySegment[] memory, long[] positions, double[] constants, int[][] tables, int iterations);

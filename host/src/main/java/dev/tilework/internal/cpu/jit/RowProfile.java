@@ -6,18 +6,21 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * A row on some kinds of memory, and the rule for when it has earned its code: when it has had as much work as the price.
- * New code is a hundred times slower than the loops that it replaces until the JIT has compiled it, so it gets only small
+ * Counts the work of one {@link Row} on some kinds of memory, and generates its code once it is hot. New code is a
+ * hundred times slower than the loops that it replaces until the JIT has compiled it, so it gets only small timed
  * samples of the work until one of them is quick. Threads may lose each other's counts, or define a class twice.
  */
 public final class RowProfile {
-    /** What a call counts for, on top of its pieces. */
+    /** Each call counts as this many extra pieces, for its fixed cost. */
     private static final long CALL_PIECES = 512;
 
-    /** The first price: enough to show that a pattern keeps coming. */
+    /** A row is hot after this many pieces, which is enough to show that it keeps coming. */
     private static final long HOT_PIECES = 1 << 19;
 
-    /** The price rises by as much again with so many classes, so that shapes which keep changing let the JIT rest. */
+    /**
+     * The threshold grows by {@link #HOT_PIECES} with every so many generated classes, so that ever-changing shapes do
+     * not keep the JIT busy.
+     */
     private static final int CLASSES_PER_RISE = 64;
 
     /** When there are more, the table starts afresh, and the JVM unloads the code that no plan holds. */
@@ -29,13 +32,13 @@ public final class RowProfile {
     /** Fully compiled code takes under 1 ns for a load or a store, and the tier before it over 20. */
     private static final int QUICK_NANOS = 4;
 
-    /** Starting a loop and reading the clock cost about as much as so many iterations. */
+    /** Starting a loop and reading the clock cost about as much as this many iterations. */
     private static final int START_ITERATIONS = 16;
 
     private static final Map<List<Object>, RowProfile> KEPT = new ConcurrentHashMap<>();
     private static int classes;
 
-    /** A iteration of the loop takes {@code rows} rows, and as long as {@code accesses} loads and stores. */
+    /** One iteration of the loop moves {@code rows} rows, and takes as long as {@code accesses} loads and stores. */
     public record CompiledRow(RowLoop loop, int rows, int accesses) {}
 
     private final Row row;
@@ -58,7 +61,10 @@ public final class RowProfile {
         return KEPT.computeIfAbsent(List.of(row, kinds), _ -> new RowProfile(row, kinds));
     }
 
-    /** What a call that moves so many pieces counts for. That is under the price, since its shape may never come again. */
+    /**
+     * The work that a call counts as. It is capped below the threshold, since the shape of one large call may never
+     * come again.
+     */
     public static long worth(long pieces) {
         return Math.min(pieces + CALL_PIECES, HOT_PIECES / 2);
     }
@@ -91,7 +97,10 @@ public final class RowProfile {
         return known;
     }
 
-    /** Counts work on some rows, and says how many of them the code should take as a sample. */
+    /**
+     * Records a call's work, and returns how many of its rows the generated code should take as a sample, which may be
+     * 0.
+     */
     public int sample(long worth, long rows) {
         work += worth;
         if ((code == null && work < HOT_PIECES + HOT_PIECES / CLASSES_PER_RISE * classes)
@@ -101,7 +110,10 @@ public final class RowProfile {
         return (int) Math.min(rows / code().rows, SAMPLE_ITERATIONS) * code().rows;
     }
 
-    /** Samples take half of the time at most, and ever less where the JIT never makes them quick. */
+    /**
+     * Records a sample's time. Each is followed by a pause at least as long, and the pauses grow if the JIT never makes
+     * the code quick.
+     */
     public void sampled(int rows, long start) {
         long end = System.nanoTime();
         nextSample = end + (end - start) * (1 + samples++ / 4096);

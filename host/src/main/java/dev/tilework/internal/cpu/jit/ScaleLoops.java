@@ -13,7 +13,10 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class ScaleLoops {
     /** Public for the generated classes. */
     public interface ScaleLoop {
-        /** The parts are three arrays of the scale's type. Of one that does not vary, only the first element is read. {@code first} is where a cast starts to read. */
+        /**
+         * {@code parts} has the means, the factors and the shifts, as arrays of the scale's type. If one does not vary,
+         * only its first element is read. {@code first} is the index at which a cast starts to read.
+         */
         void run(Object from, int first, Object to, Object[] parts, int count);
     }
 
@@ -21,7 +24,10 @@ public final class ScaleLoops {
 
     private ScaleLoops() {}
 
-    /** {@code varying} has a bit for each of the mean, the factor and the shift. Loads from arrays are most of the loop's time. */
+    /**
+     * {@code varying} has a bit for each of the mean, the factor and the shift. Only those that vary are loaded in the
+     * loop, since loads take most of its time.
+     */
     public static ScaleLoop of(ElementType from, ElementType to, int varying) {
         return LOOPS.computeIfAbsent(
                 List.of(from, to, varying),

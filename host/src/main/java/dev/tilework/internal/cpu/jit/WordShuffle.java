@@ -18,7 +18,10 @@ import java.util.stream.Stream;
 final class WordShuffle {
     record Word(int cursor, long at, int bytes) {}
 
-    /** One level of a transpose: a loaded word gives its odd fields of {@code bytes} for the even fields of another. */
+    /**
+     * One level of a transpose in registers: the odd fields of one loaded word swap with the even fields of another. A
+     * field is {@code bytes} wide.
+     */
     record Trade(int first, int second, int bytes) {
         int apply(int place) {
             boolean odd = (place & bytes) != 0;
@@ -35,22 +38,26 @@ final class WordShuffle {
      */
     record Term(int load, boolean reversed, int rotation, long from, long to) {}
 
-    /** {@code places} has the origin of each byte, as 8 times its load plus its byte there. */
+    /**
+     * {@code places} says where each stored byte comes from: 8 times the index of its load, plus its byte in that load.
+     */
     record Store(Word word, int[] places) {}
 
     private record SourceByte(int cursor, long at) {}
 
-    /** The rows in a iteration of the loop. */
+    /** The rows in an iteration of the loop. */
     final int rows;
 
     final List<Word> loads = new ArrayList<>();
     final List<Trade> trades = new ArrayList<>();
     final List<Store> stores = new ArrayList<>();
 
-    /** The loads and stores of a iteration, or as many as would take as long. */
+    /** The loads and stores of one iteration. A call of the JVM's copy counts as the number that would take as long. */
     int accesses;
 
-    /** The cheapest way, of those that the JIT compiles well. */
+    /**
+     * Tries 1, 2, 4 and 8 rows per iteration, with and without trades, and picks the cheapest that the JIT can inline.
+     */
     static WordShuffle of(Row row) {
         WordShuffle best = new WordShuffle(row, 1, false);
         boolean unrolls = row.pieces().stream().allMatch(WordShuffle::isShort);
@@ -65,7 +72,7 @@ final class WordShuffle {
         return best;
     }
 
-    /** The other pieces are moved by themselves. */
+    /** Whether a piece is shuffled here. {@link RowCode} moves longer and converted pieces one by one. */
     static boolean isShort(RowPiece piece) {
         return piece.steps().isEmpty() && piece.bytes() < Long.BYTES;
     }
@@ -106,7 +113,10 @@ final class WordShuffle {
         }
     }
 
-    /** Few words that hold these bytes. One that would reach too far starts early, and so overlaps the one before it. */
+    /**
+     * Covers these bytes with few words. A word that would reach too far starts earlier, and overlaps the one before
+     * it.
+     */
     private static List<Word> cover(int cursor, NavigableSet<Long> bytes, boolean overGaps) {
         List<Word> words = new ArrayList<>();
         for (Long at = bytes.ceiling(Long.MIN_VALUE);
@@ -140,7 +150,7 @@ final class WordShuffle {
         return new Store(word, places);
     }
 
-    /** Keeps a trade if it saves more than its own six instructions. A second one undoes it. */
+    /** Keeps a trade if it saves more than its own six instructions. Otherwise it is applied again, which undoes it. */
     private void tryTrade(Trade trade) {
         int before = rotations();
         for (int times = 0; trade.first != trade.second && times < 2; times++) {
@@ -166,7 +176,10 @@ final class WordShuffle {
         return count;
     }
 
-    /** From each loaded word: its rotations, those of its reverse if they are fewer, or else one extraction and deposit. */
+    /**
+     * The terms that are ORed into a stored word. Each loaded word gives rotations of itself or of its reverse,
+     * whichever are fewer, or one compress and expand if its bytes keep their order.
+     */
     List<Term> terms(Store store) {
         List<Term> all = new ArrayList<>();
         for (int load = 0; load < loads.size(); load++) {
@@ -203,7 +216,7 @@ final class WordShuffle {
                 .toList();
     }
 
-    /** About the instructions of a iteration. */
+    /** An estimate of the instructions in one iteration. */
     private int cost() {
         int cost = 3 * accesses + 4 * stores.size() + 6 * trades.size();
         for (Store store : stores) {

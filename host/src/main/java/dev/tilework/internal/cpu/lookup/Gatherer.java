@@ -25,8 +25,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A region of looked-up rows, one-hot rows or rows with nulls. Each row of a tile has one index and one bit, and its columns lie at a
- * stride. A copy is written straight to the target. A conversion is read into a {@link Tile}, and its nulls are replaced between its steps.
+ * Writes a region of looked-up rows, one-hot rows or rows with nulls. Each row has one index and one validity bit. A
+ * copy goes straight to the target. A conversion is read into a {@link Tile}, and its nulls are replaced between its
+ * steps.
  */
 public final class Gatherer implements ParallelLoop {
     /** A tile of fewer elements spends its time starting. */
@@ -44,10 +45,10 @@ public final class Gatherer implements ParallelLoop {
     private final IndexedDim rows;
     private final IndexedDim columns;
 
-    /** The other dims, and last the parts that the columns are cut into. */
+    /** The dims other than rows and columns. An extra last dim counts the tiles that the columns are cut into. */
     private final List<IndexedDim> outer;
 
-    /** Whether a row lies together in the target. If not, a column does. */
+    /** Whether the target's stride is smaller along a row than down a column. */
     private final boolean byRows;
 
     /** The steps before the nulls are replaced, and those after; null where there are none. */
@@ -86,7 +87,8 @@ public final class Gatherer implements ParallelLoop {
                 region.steps().subList(source.gapAfter(), region.steps().size()));
         long elements = Math.min(
                 before == null ? Tile.ELEMENTS : before.elements(), after == null ? Tile.ELEMENTS : after.elements());
-        // A tile's entries lie at a stride, which those of looked-up rows do not.
+        // A tile finds a scale's entries at a fixed stride. If the index chooses the entry, a tile can hold only one
+        // row.
         long tallest = source.lookup() != null && source.lookup().entryStride() != 0
                 ? 1
                 : Math.min(reader.height(), rows.extent());
@@ -231,7 +233,8 @@ public final class Gatherer implements ParallelLoop {
         }
         list(lists, in, out, count);
         if (missesCache && !nibbles) {
-            // Loads that wait for nothing fetch many rows at once, which calls of the JVM's copy do not.
+            // Prefetch each row's first and last element. Independent loads overlap their cache misses, and calls of
+            // the JVM's copy do not.
             ListCopier.copy(in.memory, in.at, lists.from, lists.spare, 0, Lists.ZEROS, 1, count);
             ListCopier.copy(
                     in.memory, in.at + (length - 1) * in.along, lists.from, lists.spare, 0, Lists.ZEROS, 1, count);
@@ -264,7 +267,7 @@ public final class Gatherer implements ParallelLoop {
         }
     }
 
-    /** The rows start at listed offsets from their block's first. */
+    /** {@code from} and {@code to} have each row's offset from the start of {@code in} and of {@code out}. */
     private void copyListed(StridedRows in, long[] from, StridedRows out, long[] to, int count, long length) {
         if (length == 1 || (in.along == in.size && out.along == out.size)) {
             ListCopier.copy(in.memory, in.at, from, out.memory, out.at, to, length * out.size, count);

@@ -46,7 +46,9 @@ public final class IndexReader {
                 : CastLoops.of(new Step.Cast(type, ElementType.INT64), ElementType.INT64);
     }
 
-    /** Removes the innermost dim that has so many indices or, if there is none, the longest. */
+    /**
+     * Removes and returns the innermost dim whose extent is at least {@code enough} or, if there is none, the longest.
+     */
     static IndexedDim take(List<IndexedDim> dims, long enough) {
         int best = dims.size() - 1;
         for (int dim = best - 1; dim >= 0 && dims.get(best).extent() < enough; dim--) {
@@ -55,7 +57,7 @@ public final class IndexReader {
         return best < 0 ? IndexedDim.ONE : dims.remove(best);
     }
 
-    /** The most rows in a tile, whose bits must fit their list. */
+    /** The most rows in a tile, so that their bits fit {@link Lists#bits}. */
     int height() {
         return Math.clamp(
                 (long) Long.SIZE * Lists.ROWS / Math.max(Math.abs(rows.step().position()), 1), 1, Lists.ROWS);
@@ -128,7 +130,7 @@ public final class IndexReader {
         }
     }
 
-    /** As longs. The position and the stride count indices. */
+    /** Reads indices as longs. The position and the stride count indices, not bytes. */
     void readIndices(Task task, long position, long stride, int count, long[] into) {
         int operand = source.indices().operand();
         ElementType type = source.lookup().indices().type();

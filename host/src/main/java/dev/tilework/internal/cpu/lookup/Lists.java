@@ -9,7 +9,7 @@ import java.lang.foreign.MemorySegment;
 final class Lists {
     static final int ROWS = 1024;
 
-    /** Never written: every piece of a fill starts at the start of its pattern. */
+    /** Source offsets for fills, which all read from the start of their pattern. It is never written. */
     static final long[] ZEROS = new long[2 * ROWS];
 
     final long[] indices = new long[ROWS];
@@ -21,7 +21,7 @@ final class Lists {
     /** The rows whose bit is 0. */
     final int[] nulls = new int[ROWS];
 
-    // A row of a batch has up to two pieces of each kind.
+    // Twice the rows, since a padded item may have padding on both sides.
     final long[] from = new long[2 * ROWS];
     final long[] to = new long[2 * ROWS];
     final long[] lengths = new long[2 * ROWS];
@@ -33,7 +33,10 @@ final class Lists {
     private final long[] pattern = new long[Copier.PATTERN_BYTES / Long.BYTES];
     private final MemorySegment patternMemory = MemorySegment.ofArray(pattern);
 
-    /** At least so many bytes of a fill, until the next call. Each column may have its own, which would overrun a cache of whole patterns. */
+    /**
+     * At least so many bytes of a fill, valid until the next call. Each column may have its own fill, which would
+     * thrash the task's small cache of whole patterns.
+     */
     MemorySegment pattern(Fill fill, long bytes) {
         for (int i = 0; (long) i * Long.BYTES < bytes; i += 2) {
             pattern[i] = fill.low();

@@ -23,8 +23,8 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The values or the mask of a batch whose items lie between offsets. For a tile of items it writes the padding, then lists the spans of
- * data and copies them in one loop.
+ * Writes the values or the mask of a padded batch whose items lie between offsets. For a tile of items it writes the
+ * padding, then lists the spans of data and copies them in one loop.
  */
 public final class SpanWriter implements ParallelLoop {
     /** So many bytes of items are still in the cache when their data follows their padding. */
@@ -48,7 +48,7 @@ public final class SpanWriter implements ParallelLoop {
     /** Whether an item's elements follow each other in the target. */
     private final boolean dense;
 
-    /** Whether they do in the source too. */
+    /** Whether an item is contiguous in the source as well as in the target. */
     private final boolean inRuns;
 
     private final long itemBytes;
@@ -62,7 +62,7 @@ public final class SpanWriter implements ParallelLoop {
         IndexedDim positions = takeFirst(dim -> dim.step().position() != 0);
         items = takeFirst(dim -> dim.step().index() != 0);
         columns = outer.isEmpty() ? IndexedDim.ONE : outer.removeLast();
-        // A flipped target is walked backward, so that positions count up.
+        // Start a flipped target at its far end, so that positions count up.
         Offsets first = Offsets.startOf(region);
         start = first.plus(positions.step(), first.position());
         size = region.targetBytes(1);
@@ -161,7 +161,10 @@ public final class SpanWriter implements ParallelLoop {
         return fit.halvesBefore() != 1 && (fit.head() == 0 || fit.head() == fit.length());
     }
 
-    /** A mask's row that is padded on one side is a window on a row of ones between two of zeros. */
+    /**
+     * Builds a row of zeros, one of ones and one of zeros. Each mask row that is padded on one side is a slice of
+     * those.
+     */
     private void copyShortMasks(Task task, Lists lists, long first, int count) {
         Fit fit = spans.fit();
         MemorySegment edges = lists.spare;
@@ -190,7 +193,10 @@ public final class SpanWriter implements ParallelLoop {
         }
     }
 
-    /** Lists each item's first row of the values, its byte in the target and its count of rows, for what is kept before any excess. */
+    /**
+     * Lists the part of each item that is kept before the truncation: its first row of the values, its byte in the
+     * target and its count of rows.
+     */
     private void listHeads(Lists lists, long target, int count) {
         Fit fit = spans.fit();
         long step = items.step().target() * size;
@@ -202,7 +208,7 @@ public final class SpanWriter implements ParallelLoop {
         }
     }
 
-    /** The same for the rest that is kept. */
+    /** Like {@link #listHeads}, for the part that is kept after the truncation. */
     private void listTails(Lists lists, long target, int count) {
         Fit fit = spans.fit();
         long step = items.step().target() * size;
@@ -216,7 +222,10 @@ public final class SpanWriter implements ParallelLoop {
         }
     }
 
-    /** One fill of short items, which their data then overwrites in the cache, is faster than one for each. */
+    /**
+     * For short items, one fill of the whole tile is faster than one for each item. The data then overwrites it in the
+     * cache.
+     */
     private void writePadding(Task task, Lists lists, long target, int count) {
         Fit fit = spans.fit();
         Fill padding = source.gap().in(task.arguments());
@@ -287,7 +296,7 @@ public final class SpanWriter implements ParallelLoop {
         }
     }
 
-    /** As many spans as fit share a tile, and so the passes' start. */
+    /** Converts as many spans as fit in one tile, since each pass is slow to start. */
     private void convertTogether(Task task, Lists lists, long entry, int count) {
         Tile tile = task.scratch().tile();
         long readBytes = columns.extent() * source.type().wholeBytes();

@@ -4,7 +4,7 @@ import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.move.Dim;
 import java.util.stream.Stream;
 
-/** One contiguous conversion of whole bytes, which needs no rows and no walk. */
+/** One contiguous conversion of elements that fill whole bytes. It skips the cost of planning rows and tiles. */
 public record ConvertedRun(LoopNest nest, Passes passes, long cost) implements ParallelLoop {
     private static final long[] NO_INDEX = {};
 

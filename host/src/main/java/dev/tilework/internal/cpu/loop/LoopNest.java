@@ -8,10 +8,11 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * A region as nested loops around a piece. A copy's piece is its run, and a conversion's is one element. Positions and
- * strides count bytes, or half bytes on a side whose elements have 4 bits.
+ * A region as nested loops whose body moves one <i>piece</i>: a contiguous run for a copy or a fill, and one element
+ * for a conversion. Positions and strides count bytes, or half bytes on a side whose elements have 4 bits.
  *
- * @param from where it starts, from the first element of the source; likewise {@code to} and {@code entry}
+ * @param from the offset of the first piece in the source; {@code to} is the same in the target
+ * @param entry the first piece's index into a scale's constants
  * @param piece the size of a piece in the target
  */
 public record LoopNest(Region region, long from, long to, long entry, Dim[] dims, long piece) {
@@ -73,7 +74,7 @@ public record LoopNest(Region region, long from, long to, long entry, Dim[] dims
         return at;
     }
 
-    /** Spreads a number over the indices of some dims, as its digits. */
+    /** Unravels a flat index into the indices of dims {@code firstDim} to {@code endDim - 1}. */
     public void place(long[] index, int firstDim, int endDim, long number) {
         for (int dim = endDim - 1; dim >= firstDim; dim--) {
             long above = dim == firstDim ? 0 : number / dims[dim].extent();
@@ -90,7 +91,7 @@ public record LoopNest(Region region, long from, long to, long entry, Dim[] dims
         return index < 0 ? Dim.ONE : dims[index];
     }
 
-    /** What is written under one index of a dim; for -1, by the whole nest. */
+    /** The size written for one index of a dim, or by the whole nest if the dim is -1. */
     public long sizeUnder(int dim) {
         long size = piece;
         for (int i = dim + 1; i < dims.length; i++) {
@@ -104,7 +105,9 @@ public record LoopNest(Region region, long from, long to, long entry, Dim[] dims
         return region.converts() ? sizeUnder(-1) / piece * CONVERSION_COST : sizeUnder(-1);
     }
 
-    /** The dim whose neighbours lie closest in the source, if that is not the last; else -1. */
+    /**
+     * The dim with the smallest nonzero source stride, or -1 if that is the last dim. Any other dim means a transpose.
+     */
     public int closerInSource() {
         int closest = last();
         for (int dim = 0; dim < last(); dim++) {
@@ -133,7 +136,7 @@ public record LoopNest(Region region, long from, long to, long entry, Dim[] dims
         return with(more, piece);
     }
 
-    /** Some indices of one dim. */
+    /** The same loops, with one dim cut to a range of its indices. */
     public LoopNest narrowed(int index, long first, long count) {
         Dim dim = dims[index];
         Dim[] fewer = dims.clone();
@@ -147,7 +150,7 @@ public record LoopNest(Region region, long from, long to, long entry, Dim[] dims
         return with(Arrays.copyOf(dims, last()), sizeUnder(last() - 1));
     }
 
-    /** With a conversion's runs as the pieces, as a copy has them. */
+    /** For a conversion with a contiguous last dim, the nest whose piece is that whole dim, as a copy's would be. */
     public LoopNest ofRuns() {
         boolean inRuns = region.converts()
                 && dims.length > 1

@@ -3,11 +3,11 @@ package dev.tilework.internal.cpu.loop;
 import java.util.stream.Stream;
 
 /**
- * A part of a move that threads can share. It measures its work in cost, and does any range of it: ranges that adjoin write
- * each byte once.
+ * A part of a move or a reduction that threads can share. Its work is numbered from 0 to {@link #cost}, and a thread
+ * may run any range of that. Ranges that cover the whole write each byte exactly once.
  */
 public interface ParallelLoop {
-    /** Bytes of the target, from its first element. */
+    /** A range of the target's bytes. The offset counts from its first element. */
     record Stretch(long offset, long bytes) {}
 
     /** The bytes of a plain copy that would take about as long. */

@@ -6,7 +6,8 @@ import dev.tilework.internal.move.Source;
 import java.util.stream.Stream;
 
 /**
- * One contiguous copy or fill. It holds its numbers itself, since an op may have thousands of these to fetch.
+ * One contiguous copy or fill. It copies its numbers out of the region, since an op may have thousands of runs and each
+ * pointer to follow may miss the cache.
  *
  * @param fill null for a copy
  */
@@ -35,7 +36,7 @@ public record Run(int source, long sourceOffset, int target, long targetOffset, 
         }
     }
 
-    /** A multiple of 64 splits no element. */
+    /** Tasks meet at a multiple of 64 bytes, so that no element is split. */
     private long cut(long part) {
         return part == cost ? part : part & -64;
     }

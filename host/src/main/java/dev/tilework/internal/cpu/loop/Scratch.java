@@ -29,7 +29,9 @@ public final class Scratch {
     private long[] longs = {};
     private MemorySegment longMemory = MemorySegment.ofArray(longs);
 
-    /** A thread looks first where it looked last time, and so finds what its own cache holds. */
+    /**
+     * Each thread starts its search at the same slot, so it usually gets the scratch that is still in its core's cache.
+     */
     static Scratch take() {
         int home = (int) Thread.currentThread().threadId();
         for (int i = 0; i < SLOTS; i++) {
@@ -54,7 +56,7 @@ public final class Scratch {
         }
     }
 
-    /** The one object of a class that this scratch has. */
+    /** This scratch's instance of a class, made at its first use. */
     public <T> T kept(Class<T> type, Supplier<T> maker) {
         return type.cast(kept.computeIfAbsent(type, _ -> maker.get()));
     }

@@ -9,8 +9,8 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
 /**
- * Moves pieces along two dims, by loops that take any shape. A conversion goes a tile at a time: it is loaded
- * into arrays, taken through the passes, and stored.
+ * Moves pieces along two or three strided dims, with loops that are not specialised for the shape. A conversion goes a
+ * tile at a time: it is loaded into arrays, taken through the passes, and stored.
  *
  * @param passes null for a copy or a fill
  * @param fills whether the source is a fill's pattern
@@ -99,7 +99,7 @@ public record StridedMover(
         }
     }
 
-    /** Whether the work is only to multiply long, dense rows by the same constants, as a window does. */
+    /** Whether the work is only to scale long, dense rows by the same constants, as an audio window function does. */
     private boolean isWindowed(Dim down, Dim along) {
         return along.entry() != 0
                 && down.entry() == 0

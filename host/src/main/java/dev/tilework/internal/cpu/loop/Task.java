@@ -30,12 +30,12 @@ public final class Task implements AutoCloseable {
         return scratch().pattern(fill.in(arguments()));
     }
 
-    /** What was last {@link #note}d under this very key, or null. */
+    /** The value that {@link #note} last stored, if its key was this same object, or else null. */
     public Object noted(Object key) {
         return key == noteKey ? note : null;
     }
 
-    /** Keeps one thing that was derived from the run's arguments. */
+    /** Caches one value that was derived from the run's arguments, until the task ends or the next call. */
     public void note(Object key, Object derived) {
         noteKey = key;
         note = derived;

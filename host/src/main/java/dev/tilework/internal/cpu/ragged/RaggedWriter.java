@@ -43,7 +43,7 @@ public final class RaggedWriter implements Executable, Tiling {
             long maskBytes = fit.length() * batch.maskType().wholeBytes();
             MemorySegment fills = task.scratch().memory((int) ceilDiv(Math.max(valueBytes, 2 * maskBytes), Long.BYTES));
             Copier.fill(task.scratch().pattern(batch.fill()), fills, 0, valueBytes);
-            // As many rows as fit share a tile, and so the passes' start.
+            // As many rows as fit share a tile, since each pass is slow to start.
             for (int first = 0, end = 0; first < rows.length; first = end) {
                 int count = 0;
                 while (end < rows.length
@@ -90,7 +90,10 @@ public final class RaggedWriter implements Executable, Tiling {
         }
     }
 
-    /** From its data on, a row of the mask is a window on one row that is all present and one that is all absent. */
+    /**
+     * Builds one row that is all present and one that is all absent. After any left padding, each mask row is a slice
+     * of those.
+     */
     private void writeMask(Task task, MemorySegment edge, long rowBytes) {
         MemorySegment target = task.memory(1);
         Copier.fill(task.scratch().pattern(batch.present()), edge, 0, rowBytes);

@@ -13,7 +13,10 @@ import dev.tilework.internal.number.ElementType;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 
-/** One thread's reads and writes for a reduction: tiles of one dim, through the steps, to and from its arrays. */
+/**
+ * One thread's reads and writes for a reduction. It moves a tile of one dim at a time between the operands and its
+ * arrays, through the steps.
+ */
 final class LineAccess {
     /** The elements in a tile. The arrays that a loop uses then fit the first-level cache. */
     static final int LENGTH = 1024;
@@ -24,7 +27,7 @@ final class LineAccess {
     /** Arrays that were a whole number of pages long would lie in the same cache sets. */
     private static final int PADDED = LENGTH + 24;
 
-    /** The arrays, which outlast the reduction. */
+    /** The working arrays. They are kept in the task's scratch, and reused by later reductions. */
     static final class LineBuffers {
         final float[] floats = new float[TOGETHER * PADDED];
         final double[] doubles = new double[PADDED];
@@ -83,7 +86,7 @@ final class LineAccess {
         wide = reduce.working().bits() == Long.SIZE;
     }
 
-    /** Reads so many indices of a dim, from a position of the axis on, as the working type. */
+    /** Reads {@code count} elements along a dim as the working type, starting at one position of a line. */
     void read(Offsets line, long position, IndexedDim dim, int count, MemorySegment into) {
         read(line, position, dim, count, into, 0);
     }
@@ -119,7 +122,10 @@ final class LineAccess {
         return sourceArray != null && dim.step().source() == 1;
     }
 
-    /** Where a tile starts in that array. The number, under {@link #TOGETHER}, keeps those that must be read apart. */
+    /**
+     * Returns where a tile starts in {@link #floats}, reading it first if it must. Tiles that are used together need
+     * different numbers, under {@link #TOGETHER}.
+     */
     int findFloats(Offsets line, long position, IndexedDim dim, int count, int number) {
         if (inPlace(dim)) {
             return (int) ((source.address() + byteOf(line, position)) / Float.BYTES);
@@ -144,7 +150,7 @@ final class LineAccess {
                 .move(0, at, 0, Dim.ONE, new Dim(count, from, dim.step().target() * to));
     }
 
-    /** Whether a position of a line counts. */
+    /** Whether the mask, if there is one, includes a position of a line. */
     boolean counts(Offsets line, long position) {
         if (reduce.mask() == null) {
             return true;

@@ -8,8 +8,8 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /**
- * Finds the first of a line's greatest elements. Each element has a key: an integer that is ordered as the elements are, with both zeros
- * equal and every NaN on top. The JIT vectorises a maximum of integers, and no choice between two values.
+ * Finds the first of a line's greatest elements. It compares integer keys that are ordered as the elements are, with
+ * both zeros equal and every NaN on top, because the JIT vectorises a maximum of integers but not a conditional.
  */
 final class Maxima {
     private static final int INFINITY = 0x7F80_0000;
@@ -135,7 +135,10 @@ final class Maxima {
                 count);
     }
 
-    /** A narrow element is packed in a long: its key, then a rank that falls with its position, and last a float's sign. */
+    /**
+     * An element of up to 32 bits is packed in a long as its key, this rank and a float's sign. The rank falls with the
+     * position, so that the first of equal keys wins.
+     */
     private static long rankOf(long position) {
         return Math.max(Integer.MAX_VALUE - position, 0) << 1;
     }

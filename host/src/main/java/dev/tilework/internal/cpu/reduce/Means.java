@@ -20,7 +20,9 @@ final class Means {
         lines.write(lines.reals(), at, 0, dim, count);
     }
 
-    /** Leaves the sum of some parts at a level of the buffers's sums, and returns how many positions it has. */
+    /**
+     * Sums some parts of the lines into {@code buffers.sums[level]}, and returns how many positions the mask included.
+     */
     private static long sum(LineAccess lines, Offsets at, IndexedDim dim, int count, int first, int parts, int level) {
         double[] sums = lines.buffers.sums[level];
         if (parts > 1) {

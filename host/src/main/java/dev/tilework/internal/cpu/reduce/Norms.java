@@ -78,7 +78,7 @@ final class Norms {
         }
     }
 
-    /** Leaves the sum of some parts at a level of the buffers's sums. */
+    /** Sums the squares of some parts of the lines into {@code buffers.sums[level]}. */
     private static void sumSquares(
             LineAccess lines, Offsets at, IndexedDim dim, int count, int first, int parts, int level) {
         double[] sums = lines.buffers.sums[level];
@@ -94,7 +94,7 @@ final class Norms {
         }
     }
 
-    /** Into the first array of doubles. It returns the count. */
+    /** Reads elements into {@code buffers.doubles}, and returns their count. */
     private static int read(LineAccess lines, Offsets at, long position, IndexedDim dim, int count) {
         lines.read(at, position, dim, count, lines.reals());
         float[] floats = lines.buffers.floats;
@@ -114,7 +114,10 @@ final class Norms {
         return squares == 0 ? 1 : Math.sqrt(squares);
     }
 
-    /** A tile starts at a multiple of the parts, which are a power of two. */
+    /**
+     * Adds each square to its part's sum, round robin. A tile starts at a multiple of {@code parts}, which is a power
+     * of two.
+     */
     private static void deal(double[] sums, int parts, double[] values, double scale, int count) {
         for (int i = 0; i < count; i++) {
             double scaled = values[i] * scale;

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Deals out the lines of a reduction. Where the source is closer across the lines than along them, it takes them in blocks, so that each
- * loop runs across a block at one position. Otherwise each loop runs along one line.
+ * Shares the lines of a reduction among tasks. Where the source's stride is smaller across the lines than along them,
+ * it takes them in blocks, and each loop runs across a block at one position. Otherwise each loop runs along one line.
  */
 public final class Reducer implements ParallelLoop {
     /** A shorter loop spends its time starting, so the other direction is taken, even at a stride. */
@@ -74,7 +74,7 @@ public final class Reducer implements ParallelLoop {
         }
     }
 
-    /** Threads meet at a multiple of a long loop, so that none is left a short one. */
+    /** Tasks meet at a multiple of 256 lines, so that the cut leaves no short loop. */
     private long cut(long part, long width) {
         long line = part / lineCost;
         return line - line % width % (8 * SHORT_LOOP);

@@ -6,8 +6,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Resamples a band of rows at a time, for filters with many taps. It turns the band's columns into lines, so that each pixel
- * is gathered once, convolves those, and turns the results back into rows as they are asked for.
+ * Resamples across many rows at once, for filters with many taps. It transposes a band of rows so that each column is a
+ * line and each pixel is gathered once, convolves those lines, and transposes the results back as rows are asked for.
  */
 final class AcrossColumns<A> implements Convolver.LineSource<A> {
     /** Short lines spend their time starting loops: bands of 384 rows take a tenth longer. */
@@ -27,7 +27,9 @@ final class AcrossColumns<A> implements Convolver.LineSource<A> {
     private final A column;
     private final int[] words = new int[Sums.LENGTH];
 
-    /** Column by column. A word holds as many channels as fit, since turning it is the costly part. */
+    /**
+     * The band's results, column by column. A word holds as many channels as fit, since transposing is the costly part.
+     */
     private final List<int[]> band = new ArrayList<>();
 
     private final int[] rows = new int[MAX_ROWS];
@@ -57,7 +59,7 @@ final class AcrossColumns<A> implements Convolver.LineSource<A> {
         column = sums.newLine();
     }
 
-    /** For the source rows that a range of output rows reads. */
+    /** Prepares to read the source rows that a range of output rows needs. */
     AcrossColumns<A> start(
             Source.Resampled of, int fromRow, int toRow, int firstOutput, int outputs, int channelCount) {
         source = of;

@@ -27,7 +27,7 @@ final class ByteSums implements Sums<int[]> {
         return across.most() == 255 ? Byte.SIZE : Short.SIZE;
     }
 
-    /** No value is negative, since only filters with few taps leave their range. */
+    /** No value is negative: only filters with few taps give negative sums, and {@link AcrossRows} packs none. */
     @Override
     public void pack(int[] line, int shift, boolean keeps, int[] words, int count) {
         int[] lower = keeps ? words : ZEROS;

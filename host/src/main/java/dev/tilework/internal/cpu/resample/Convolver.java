@@ -5,13 +5,16 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Resamples a stream of lines along the axis that counts them, so that every loop runs along a line with one weight. Each
- * line is read once, and few are kept, so the work stays in the first-level cache however wide the filter is.
+ * Computes each output line as a weighted sum of input lines, so that every loop runs along a line with one weight.
+ * Each line is read once and few are kept, so the work stays in the first-level cache however wide the filter is.
  */
 final class Convolver<A> {
     private static final int GROUP = 4;
 
-    /** An output with at most this many taps is made at once. With more, no line is read by over this many outputs. */
+    /**
+     * An output with at most this many taps is summed in one go. With more taps, at most this many outputs read any one
+     * line.
+     */
     private static final int KEPT = 8;
 
     private static final int CHANNELS = Integer.BYTES;
@@ -42,7 +45,7 @@ final class Convolver<A> {
         this.sums = sums;
     }
 
-    /** Makes the outputs in a range, for lines of this length. Each passes through {@code into}. */
+    /** Computes outputs {@code from} to {@code to - 1}. Each is left in {@code into} and handed to the sink. */
     void run(
             Taps along,
             int from,
@@ -95,7 +98,10 @@ final class Convolver<A> {
         }
     }
 
-    /** After each line, every output that it completes a group of takes that group. */
+    /**
+     * For wide filters, keeps a partial sum for each open output, and adds a group of four taps as soon as its last
+     * line is read.
+     */
     private void overlapped(int from, int to, LineSource<A> input) {
         int oldest = from;
         for (int next = taps.first(from); oldest < to; next++) {

@@ -69,7 +69,7 @@ final class FloatSums implements Sums<float[]> {
         addProducts(prior, values, weights, sum, count);
     }
 
-    /** Makes each word whose weight is 0 a -0. */
+    /** Replaces each word whose weight is 0 by -0, so that a NaN or an infinity there does not reach the sum. */
     private static void dropUnweighed(int[] words, int[] weightBits, int count) {
         for (int i = 0; i < count; i++) {
             int kept = (weightBits[i] | -weightBits[i]) >> 31;

@@ -73,7 +73,10 @@ final class Pixels {
         }
     }
 
-    /** One tap and the next, or tap 0 alone. */
+    /**
+     * Reads one tap into {@link #first} and, if {@code both}, the next into {@link #second}. A single tap must be tap
+     * 0.
+     */
     void readTaps(int row, int tap, boolean both) {
         planes[Y].readTaps(row, tap, first, both ? second : null);
         if (colours == null) {

@@ -6,10 +6,12 @@ import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.image.Taps;
 import java.lang.foreign.MemorySegment;
 
-/** Gathers the 32-bit words that start at a line's worth of pixels of one plane. The line runs along a row or down a column. */
+/**
+ * Gathers a 32-bit word at each pixel of a line in one plane of an image. The line runs along a row or down a column.
+ */
 final class PlaneReader {
 
-    /** Of each pixel of the line. Only a plane with shared samples needs a table for each tap. */
+    /** The offset of each pixel of the line. Only a subsampled plane needs a table for each tap. */
     private final long[][] offsets = new long[AcrossRows.MAX_TAPS][];
 
     private final long[] pairs = new long[Sums.LENGTH];
@@ -36,7 +38,7 @@ final class PlaneReader {
         return plane.equals(other.plane) && origin + 1 == other.origin && memory.equals(other.memory);
     }
 
-    /** Makes the line the columns that each tap of some outputs reads. */
+    /** Sets the line to the source columns that each tap of some outputs reads. */
     void alongRow(Taps across, int firstOutput, int outputs) {
         count = outputs;
         for (int tap = 0; tap < (plane.columnShift() == 0 ? 1 : (across.width() + 1) & -2); tap++) {
@@ -55,7 +57,10 @@ final class PlaneReader {
         }
     }
 
-    /** One tap in a row and the next or, if {@code second} is null, tap 0 alone. A tap that lies outside the image gives any word. */
+    /**
+     * Reads one tap of a row and the next or, if {@code second} is null, tap 0 alone. A tap outside the image gives an
+     * arbitrary word.
+     */
     void readTaps(int row, int tap, int[] first, int[] second) {
         long base = origin + row(row);
         if (second == null) {
@@ -127,7 +132,10 @@ final class PlaneReader {
         }
     }
 
-    /** A word is longer than a pixel, so the last may reach past the memory. A table runs one way. */
+    /**
+     * A word may be longer than a pixel, and so reach past the memory. A table is monotonic, so checking its ends is
+     * enough.
+     */
     private boolean isInside(long base, long[] table, int bytes) {
         return base + Math.min(table[0], table[count - 1]) >= 0
                 && base + Math.max(table[0], table[count - 1]) + bytes <= memory.byteSize();

@@ -39,7 +39,7 @@ public final class Resampler implements ParallelLoop {
     private final int blocksInStrip;
     private final long blockCost;
 
-    /** What a thread keeps for one type of image. */
+    /** A thread's working arrays for one type of image. */
     private static class Stages<A> {
         final Sums<A> sums;
         final Pixels pixels = new Pixels();

@@ -57,7 +57,9 @@ final class RowWriter {
         return Math.min(passes.elements(), Sums.MAX_LINE);
     }
 
-    /** For the lines of one part, which must come channel by channel. {@code words} is a line to work in. */
+    /**
+     * The sink for one tile's lines, which must come channel by channel. {@code words} is scratch space for one line.
+     */
     <A> Convolver.LineSink<A> of(Task task, OutputTile part, Sums<A> sums, int[] words) {
         MemorySegment target = task.memory(region.target());
         long origin = task.offset(region.target());

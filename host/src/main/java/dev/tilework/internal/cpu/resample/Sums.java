@@ -25,7 +25,10 @@ interface Sums<A> {
     /** The bits that a channel takes in a word once it has been resampled across. */
     int bitsAfter(Rounding across);
 
-    /** Puts a line in one field of words, and keeps their other fields or clears them. */
+    /**
+     * Puts a line in the bit field of each word that starts at {@code shift}. The other fields are cleared unless
+     * {@code keeps}.
+     */
     void pack(A line, int shift, boolean keeps, int[] words, int count);
 
     void unpack(int[] words, int shift, int bits, A line, int count);

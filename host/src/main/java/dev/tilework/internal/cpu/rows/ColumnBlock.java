@@ -14,11 +14,16 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Parts of a row that one generated loop writes together. Until its {@link RowProfile} has earned that code, each part is
- * moved by itself. The last dim of a part is its columns, and the others are the same for all.
+ * Adjacent columns of a row that one generated loop writes together. Until its {@link RowProfile} says that the code is
+ * hot and fast, each part is moved by itself.
+ *
+ * <p>The last dim of a part is its columns, and the other dims are the same for all parts. The generated loop runs over
+ * dim {@code along}, and is called once for each index of the outer dim {@code down}.
  */
 final class ColumnBlock {
-    /** A position in the source of a piece, or in its target. */
+    /**
+     * A position in a source or in the target that advances from row to row. Pieces that lie close together share one.
+     */
     private record RowCursor(LoopNest nest, boolean writes) {
         long origin() {
             return writes ? nest.to() : nest.from();
@@ -28,7 +33,10 @@ final class ColumnBlock {
             return writes ? nest.dim(dim).target() : nest.dim(dim).source();
         }
 
-        /** Whether the other stays within a row of this one. */
+        /**
+         * Whether the other is always less than a row from this one, so that a constant offset from this cursor reaches
+         * it.
+         */
         boolean holds(RowCursor other, int along) {
             Source source = other.nest.region().source();
             boolean holds =
@@ -50,13 +58,13 @@ final class ColumnBlock {
     /** Null if code would gain nothing. */
     private final Row row;
 
-    /** How far each cursor advances from one outer to the next. */
+    /** How far each cursor advances from one index of the outer dim to the next. */
     private final long[] outerStrides;
 
     private final double worthOfRow;
     private int constants;
 
-    /** That of the latest call. Threads may race to replace it. */
+    /** The profile for the kinds of memory that the latest call had. Threads may race to replace it. */
     private RowProfile profile;
 
     ColumnBlock(List<RegionColumns> parts, int down, int along, int count, boolean eager) {
@@ -115,7 +123,7 @@ final class ColumnBlock {
         return cursors.size() - 1;
     }
 
-    /** What takes the next call, if it has the kinds of memory that the latest had. */
+    /** The routine that the next call will use, if it has the same kinds of memory as the latest. */
     String routine() {
         RowProfile latest = profile;
         boolean compiled = row != null && (eager || (latest != null && latest.isQuick()));
@@ -183,7 +191,10 @@ final class ColumnBlock {
         }
     }
 
-    /** Collects the constants of a outer, and says whether the next has others. */
+    /**
+     * Collects the constants and tables for one index of the outer dim. Returns true if the next index needs different
+     * ones.
+     */
     private boolean collectConstants(Task task, long[] index, long outer, double[] scales, int[][] tables) {
         boolean changes = false;
         for (int i = 0, constant = 0, table = 0; i < converted.size(); i++) {

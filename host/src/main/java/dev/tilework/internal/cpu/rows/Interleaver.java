@@ -6,10 +6,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Loops that interleave in one target, as the inputs of a concat and the sides of a pad do. They take iterations, each with the
- * same share of its work, and so write one tile while that is in the cache.
+ * Runs loops whose outputs interleave in one target, as the inputs of a concat and the sides of a pad do. Each does the
+ * same fraction of its work in turn, so they all write one tile while it is in the cache.
  *
- * @param step the cost of a turn of them all
+ * @param step the cost of one tile, over all the loops
  */
 record Interleaver(List<ParallelLoop> loops, long cost, long step) implements ParallelLoop {
     @Override

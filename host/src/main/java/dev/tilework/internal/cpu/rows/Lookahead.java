@@ -10,12 +10,12 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * Reads a tile's source in order, before it is used in an order that the processor's prefetcher cannot follow. Java has no
- * prefetch instruction, so this copies a byte of each cache line.
+ * Prefetches a tile's source in order, before it is used in an order that the processor's prefetcher cannot follow.
+ * Java has no prefetch instruction, so this copies a byte of each cache line. A slice is one index of the split dim.
  *
- * @param low where a slice's block of the source starts, from its first piece
- * @param bytes the length of that block
- * @param blocks the dim along which a slice has several
+ * @param low the lowest offset that a slice reads, relative to its first piece
+ * @param bytes the length of the nearly contiguous block of the source that starts there
+ * @param blocks the dim along which a slice reads several such blocks
  */
 record Lookahead(LoopNest nest, int split, long low, long bytes, Dim blocks) {
     private static final int LINE_BYTES = 64;

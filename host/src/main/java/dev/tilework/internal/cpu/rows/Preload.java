@@ -13,15 +13,17 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Reads a byte of each cache line of a band's target, just before the band writes it. Lookups write their tile a column at a time, which
- * the processor would not fetch ahead.
+ * Prefetches a tile of an {@link Interleaver}'s target, by reading a byte of each cache line. Lookups write their tile
+ * a column at a time, which the processor would not fetch ahead.
  *
- * @param cost the count of lines
+ * @param cost the count of cache lines
  */
 record Preload(int target, long start, long cost) implements ParallelLoop {
     private static final int LINE_BYTES = 64;
 
-    /** For regions that write so many bytes. It is empty unless they have lookups, and fill most of their span. */
+    /**
+     * Empty unless the regions have lookups, and the {@code bytes} that they write fill most of their address range.
+     */
     static Optional<ParallelLoop> of(List<Region> group, long bytes) {
         long start = Long.MAX_VALUE;
         long end = 0;

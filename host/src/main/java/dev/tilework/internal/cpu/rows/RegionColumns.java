@@ -9,10 +9,11 @@ import dev.tilework.internal.cpu.tile.Passes;
 import dev.tilework.internal.move.Dim;
 
 /**
- * What one region gives a row: a piece for each index of its nest's last dim, its columns.
+ * The columns that one region contributes to a row: one piece for each index of its nest's last dim.
  *
  * @param passes null for a copy or a fill
  * @param compiles whether generated code would be faster than the passes, or than a plain loop
+ * @param looksUp whether generated code reads the steps' results from {@link Tables}
  */
 record RegionColumns(LoopNest nest, Passes passes, boolean compiles, boolean looksUp) {
     /** A transposed dim of up to so many bytes becomes a row's columns. */
@@ -60,7 +61,10 @@ record RegionColumns(LoopNest nest, Passes passes, boolean compiles, boolean loo
         return new RegionColumns(other, passes, compiles, looksUp);
     }
 
-    /** The loads and stores that code makes for one column, or as many as would keep the JIT as busy. */
+    /**
+     * The loads and stores that one column adds to a generated loop, or an equivalent charge against the JIT's inlining
+     * limit.
+     */
     int accesses(int along, int wordBytes) {
         // Narrow stores to several planes in turn take twice as long as to one, so each plane gets a loop.
         if (passes != null && columns().target() > nest.dim(along).target()) {
@@ -69,7 +73,7 @@ record RegionColumns(LoopNest nest, Passes passes, boolean compiles, boolean loo
         return nest.piece() > wordBytes ? Row.COPY_ACCESSES : 2 * (int) Math.ceilDiv(nest.piece(), Long.BYTES);
     }
 
-    /** Moves a range of the outer of dim {@code down}, and of the rows of dim {@code along}, with no generated code. */
+    /** Moves a range of dim {@code down} by a range of dim {@code along}, without the row's generated code. */
     void move(
             Task task, long[] index, int down, long firstOuter, long endOuter, int along, long firstRow, long endRow) {
         Dim outer = nest.dim(down).withExtent(endOuter - firstOuter);

@@ -22,18 +22,18 @@ import java.util.Map;
 
 /** Plans regions that interleave in one target. Those with the same outer dims are written together, row by row. */
 public final class RowPlanner {
-    /** Each stream needs this much of a tile, for the processor's prefetcher to get going. */
+    /** Each sequential stream of reads needs this much of a tile, for the processor's prefetcher to get going. */
     private static final int BYTES_PER_STREAM = 8 << 10;
 
-    /** A tile should fit the second-level cache, unless that leaves a stream less than its least. */
+    /** A tile should fit the second-level cache, unless that leaves a stream under {@link #MIN_BYTES_PER_STREAM}. */
     private static final int MAX_TILE_BYTES = 512 << 10;
 
     private static final int MIN_BYTES_PER_STREAM = 1 << 10;
 
-    /** Fewer streams get the tile of so many, to pay for starting each block. */
+    /** Tiles are sized for at least this many streams, so that the cost of starting each block's loop stays small. */
     private static final int MIN_STREAMS = 8;
 
-    /** Columns of single bytes then fill a long. */
+    /** The most pieces in a block. Eight columns of single bytes fill a long. */
     private static final int MAX_PIECES = 8;
 
     private static final int FEW_PARTS = 4;
@@ -41,7 +41,7 @@ public final class RowPlanner {
     private final Map<List<Step>, Passes> passes = new HashMap<>();
     private final boolean eager;
 
-    /** If {@code eager}, rows get their code before they have earned it. */
+    /** If {@code eager}, a row's code is generated at its first call, and not once the row is hot. */
     public RowPlanner(boolean eager) {
         this.eager = eager;
     }
@@ -104,7 +104,10 @@ public final class RowPlanner {
         }
     }
 
-    /** The extents and target strides of all dims but the columns. A part that is left to its passes shares no row. */
+    /**
+     * A key that is equal for parts that can share rows: the extents and target strides of all dims but the columns. A
+     * part that gets no generated code has a unique key.
+     */
     private static List<Long> rowsOf(RegionColumns part, long unique) {
         List<Long> rows = new ArrayList<>(List.of(part.compiles() ? -1 : unique));
         for (int dim = 0; dim < part.nest().last(); dim++) {
@@ -144,12 +147,13 @@ public final class RowPlanner {
                 blocks(ordered, down, along, few));
     }
 
-    /** Cuts a row into as few blocks as the JIT can compile. */
+    /** Cuts a row into as few blocks as possible, each small enough for the JIT to inline all its accesses. */
     private List<ColumnBlock> blocks(List<RegionColumns> row, int down, int along, int few) {
         if (!row.getFirst().compiles()) {
             return List.of(new ColumnBlock(row, down, along, few, eager));
         }
-        // A call in a loop slows its other pieces, but many runs do best with as many side by side as can be.
+        // With few parts, longer runs are copied as longs, since a call of the JVM's copy slows the loop's other
+        // pieces. With many, a call counts for fewer accesses, so more runs fit one loop.
         int wordBytes = row.size() <= FEW_PARTS ? 2 * Row.MAX_WORD_BYTES : Row.MAX_WORD_BYTES;
         List<ColumnBlock> blocks = new ArrayList<>();
         List<RegionColumns> parts = new ArrayList<>();

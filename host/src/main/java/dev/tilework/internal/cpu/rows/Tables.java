@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The result of a chain of steps for every code of its source. The passes make them, so a table gives the passes' bits. */
+/**
+ * Lookup tables with the result of a chain of steps for every 8- or 16-bit input. The passes fill them, so both give
+ * the same bits.
+ */
 final class Tables {
     /** Bytes are mostly pixels, with an entry for each channel. */
     private static final int MAX_ENTRIES = 4;
@@ -21,7 +24,8 @@ final class Tables {
     /** Tables of 16-bit codes take 256 KiB each, and those of bytes up to 4. When there are more, their cache starts afresh. */
     private static final int MAX_KEPT = 16;
 
-    // Apart, so that new constants, which only bytes have, do not push out the tables that are slow to make.
+    // Two caches, so that byte tables, which change with a scale's constants, do not evict the 16-bit ones, which are
+    // slow to make.
     private static final Map<List<Step>, int[][]> OF_BYTES = new ConcurrentHashMap<>();
     private static final Map<List<Step>, int[][]> OF_SHORTS = new ConcurrentHashMap<>();
 
@@ -41,7 +45,7 @@ final class Tables {
         return from.bits() == 16 && steps.getLast().to().bits() < 32 && entries == 0 && elements >= 1 << 16;
     }
 
-    /** 0 if there are no constants. */
+    /** The most entries that any step's constants have, or 0 if no step has constants. */
     private static int entries(List<Step> steps) {
         int entries = 0;
         for (Step step : steps) {

@@ -7,10 +7,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Takes the blocks of a row through their outer dims, tile by tile. A slice is what lies under one index of the split
- * dim, and a tile is some adjacent slices.
+ * Writes rows tile by tile, calling each {@link ColumnBlock} of the row on each of the {@link Tiler}'s tiles.
  *
- * @param parts what the blocks write
+ * @param parts the loop nests of the regions that the blocks write
  * @param down the dim of a block's outer loop, or -1 for none; {@code along} is that of its inner one
  * @param lookahead null if the processor can follow the order in which the source is read
  */
@@ -46,7 +45,9 @@ record TiledRows(
         }
     }
 
-    /** Short slices are cut at multiples of 64, which splits no byte and no turn of a loop. */
+    /**
+     * Tasks meet at a multiple of 64 short slices, which splits neither a byte nor an iteration of an unrolled loop.
+     */
     private long cut(long part) {
         long slices = tiles.nest().sizeUnder(-1) / tiles.nest().sizeUnder(tiles.split());
         long each = cost / slices;
@@ -55,7 +56,10 @@ record TiledRows(
                 : (part / each) & (tiles.split() == tiles.nest().last() && each < 64 ? -64 : -1);
     }
 
-    /** Calls the blocks for each index of the dims that they do not take, from {@code dim} on. */
+    /**
+     * Loops over the dims from {@code dim} on, except the two that the blocks loop over themselves, and calls the
+     * blocks.
+     */
     private void tile(Task task, long[] index, int dim, long count) {
         if (dim == index.length) {
             for (int i = 0; i < blocks.size(); i++) {

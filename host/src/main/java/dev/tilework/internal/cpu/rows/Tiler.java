@@ -6,15 +6,17 @@ import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.loop.LoopNest;
 
 /**
- * Cuts a nest into tiles that stay in the cache, for a block, which can loop over any of its dims.
+ * Cuts a loop nest into tiles that stay in the cache. A slice is what one index of the split dim covers, and a tile is
+ * some adjacent slices.
  *
+ * @param split the dim that is cut
  * @param step the slices in a tile
  */
 record Tiler(LoopNest nest, int split, long step) {
     /** A tile and its inputs fit the first-level cache. */
     static final int TILE_BYTES = 16 << 10;
 
-    /** The processor reads and writes stretches of this length at about full speed. */
+    /** The processor reads and writes contiguous runs of this length at about full speed. */
     private static final int STREAM_BYTES = 2048;
 
     /** A source that is read out of order stays in the cache over this distance. */
@@ -23,7 +25,7 @@ record Tiler(LoopNest nest, int split, long step) {
     /** A conversion that reads its runs from this many places in turn still finds them in the cache. */
     private static final int FEW_STREAMS = 128;
 
-    /** Whether walking the nest in target order would read each line of the source several times from memory. */
+    /** Whether looping in the target's order would read each cache line of the source several times from memory. */
     static boolean scatters(LoopNest nest) {
         LoopNest runs = nest.ofRuns();
         int closer = runs.closerInSource();
@@ -72,7 +74,10 @@ record Tiler(LoopNest nest, int split, long step) {
         return slices + (slices & 1);
     }
 
-    /** The dim for a block's loop, other than the one given: the innermost if that is long enough, else the longest; or -1. */
+    /**
+     * The dim for a {@link ColumnBlock} to loop over, other than {@code taken}: the innermost if that is long enough,
+     * else the longest. It is -1 if none is left.
+     */
     int loopDim(int taken) {
         int longest = -1;
         for (int dim = nest.last(); dim >= split; dim--) {
@@ -84,7 +89,7 @@ record Tiler(LoopNest nest, int split, long step) {
         return longest;
     }
 
-    /** Within one tile. */
+    /** A dim's extent within one tile. */
     long extent(int dim) {
         return dim == split
                 ? Math.min(step, nest.dim(dim).extent())

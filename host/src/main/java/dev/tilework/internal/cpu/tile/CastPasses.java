@@ -125,7 +125,9 @@ final class CastPasses {
         }
     }
 
-    /** What is dropped sets the last bit that is kept. */
+    /**
+     * Keeps the leading bits, and sets the last of them if any dropped bit was set, so that ties still round correctly.
+     */
     private static void keepLeadingBits(Tile tile, int count) {
 
         int dropped = (1 << DROPPED_OF_FLOAT) - 1;
@@ -134,7 +136,10 @@ final class CastPasses {
         }
     }
 
-    /** Likewise. Float32 then holds the value, and only the rounding after it counts. */
+    /**
+     * Drops a double's low bits and keeps a sticky bit. Float32 then holds the value exactly, so it is rounded only
+     * once, to the final type.
+     */
     private static void roundToOdd(Tile tile, int count) {
 
         for (int i = 0; i < count; i++) {
@@ -149,7 +154,7 @@ final class CastPasses {
         }
     }
 
-    /** For a type of 8 bits or of 64. */
+    /** Writes both arrays, since the result has either 8 bits or 64. */
     private static void encode(ElementType to, Tile tile, int count) {
         for (int i = 0; i < count; i++) {
             tile.longs[i] = to.encode(tile.doubles[i]);

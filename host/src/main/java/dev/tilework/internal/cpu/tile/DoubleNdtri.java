@@ -66,7 +66,7 @@ final class DoubleNdtri {
         return tails;
     }
 
-    /** From the products' bits. It leaves their exponents in the tile's ints. */
+    /** Takes logarithms from the products' bits, and leaves the products' exponents in the tile's ints. */
     private void logarithms(Tile tile, double plus, int count) {
         split(tile.longs, tile.ints, count);
         Copier.copy(tile.memories[Tile.LONGS], 0, bits, 0, (long) count * Double.BYTES);

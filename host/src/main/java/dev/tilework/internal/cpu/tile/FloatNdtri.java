@@ -16,7 +16,7 @@ import java.util.Arrays;
  * runs on every element. A few elements in a tail are then done again one by one, and many by the tails' own loops.
  */
 final class FloatNdtri {
-    /** From this share of a tile on, the tails' loops are faster. */
+    /** The tails' vector loops are faster once about one element in this many is in a tail. */
     static final int MANY_TAILS = 8;
 
     private static final int LEAST_CENTRAL = Float.floatToRawIntBits(Ndtri.FLOAT_LEAST_CENTRAL);
@@ -55,7 +55,7 @@ final class FloatNdtri {
         System.arraycopy(results, 0, values, 0, count);
     }
 
-    /** Leaves their bits in the tile's ints. */
+    /** Computes p(1 - p) times a scale, and leaves the products' bits in the tile's ints. */
     private void products(Tile tile, float scale, int count) {
         for (int i = 0; i < count; i++) {
             logarithms[i] = Math.fma(-tile.floats[i], tile.floats[i], tile.floats[i]) * scale;
@@ -92,7 +92,10 @@ final class FloatNdtri {
         }
     }
 
-    /** Each piece that some element may need overwrites the results past its start. It gives up if a p is outside (0, 1). */
+    /**
+     * Evaluates each polynomial of the tail that some element may need, and keeps its results for the elements past its
+     * start. Returns false if a p is outside (0, 1).
+     */
     private boolean tails(Tile tile, int count) {
         products(tile, 0x1p24f, count);
         int least = tile.least(1, count) >> 23;

@@ -14,7 +14,10 @@ public final class Passes {
     private final int elements;
     private final List<Step> steps;
 
-    /** A first or last pass that only reinterprets, and is left to the load or the store; or null. */
+    /**
+     * A first or last pass that only moves bits between arrays is skipped: the load or the store uses the other array.
+     * Null if there is none.
+     */
     private final Tile.Reinterpret input;
 
     private final Tile.Reinterpret output;
@@ -55,7 +58,7 @@ public final class Passes {
         return steps.isEmpty() ? null : new Passes(steps);
     }
 
-    /** Whether a step is a cast that the pass of the scale after it does. */
+    /** Whether a step is a cast that is fused into the pass of the scale after it. */
     private boolean joinsScale(int index) {
         return index >= 0
                 && index + 1 < steps.size()
@@ -67,7 +70,7 @@ public final class Passes {
                 && cast.to().bits() >= Float.SIZE;
     }
 
-    /** A pass that works on floats, on doubles or on longs. */
+    /** Adds a pass that works on floats, doubles or longs, with the casts to that type and back. */
     private static void addWidened(List<Tile.Pass> all, ElementType type, Tile.Pass pass) {
         ElementType computed =
                 type.format() == null ? ElementType.INT64 : type.bits() == Long.SIZE ? type : ElementType.FLOAT32;
@@ -116,7 +119,10 @@ public final class Passes {
         return input == null ? tile.memory(type) : tile.memories[input.to()];
     }
 
-    /** Takes elements that are {@code loaded} to {@link #input}, or else lie in their type's array. It returns the results' memory. */
+    /**
+     * Runs the passes, and returns the memory that holds the results. {@code loaded} is true if the elements were put
+     * in {@link #input}, and false if they are in their type's own array.
+     */
     public MemorySegment run(Tile tile, RunArguments arguments, boolean loaded, ElementType result) {
         tile.arguments = arguments;
         if (input != null && !loaded) {

@@ -10,9 +10,15 @@ import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.Scaling;
 import java.lang.foreign.MemorySegment;
 
-/** The pass of a scale. Spread constants fill the cache, so the loop that reads them also does a cast that comes just before. */
+/**
+ * The pass of a scale. Constants for every element take up the first-level cache, so the loop that reads them also does
+ * a cast that comes just before, and saves a pass.
+ */
 public final class ScalePass implements Tile.Pass {
-    /** Rows this long, if each has one entry, are scaled one by one faster than their entries are spread. */
+    /**
+     * If each row has one entry, rows this long are faster scaled one by one than with a constant spread to every
+     * element.
+     */
     private static final int LONG_ROW = 32;
 
     private final Step.Scale scale;
@@ -22,10 +28,10 @@ public final class ScalePass implements Tile.Pass {
     /** Null if there is no cast. */
     private final CastLoops.CastLoop cast;
 
-    /** By which constants vary. Threads may race to fill these in. */
+    /** Indexed by the bits of {@link Scaling#varying}. Threads may race to fill these in. */
     private final ScaleLoops.ScaleLoop[] loops = new ScaleLoops.ScaleLoop[1 << 3];
 
-    /** For elements of the type that the scale works in, or of one that the JIT vectorises a cast from. */
+    /** {@code from} is the type that the scale works in, or one whose cast to it the JIT vectorises. */
     ScalePass(Step.Scale scale, ElementType from) {
         this.scale = scale;
         this.from = from;
@@ -48,8 +54,8 @@ public final class ScalePass implements Tile.Pass {
     }
 
     /**
-     * Takes dense rows that all have the entries of the tile's one row, with nothing to find for each. A Java array is read where it lies. The
-     * dim's strides count bytes.
+     * Scales dense rows that all use the entries of the tile's one row, so the loop and its constants are found only
+     * once. A Java array is read in place. The dim's strides count bytes.
      */
     public void runRows(
             Tile tile,

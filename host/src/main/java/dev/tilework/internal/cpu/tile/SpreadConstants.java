@@ -4,8 +4,8 @@ import java.util.Arrays;
 import java.util.function.Supplier;
 
 /**
- * A scale's means, factors and shifts, spread over the elements of a tile, so that its loop needs no index arithmetic. Tiles in a row
- * mostly need the same ones, which are then kept.
+ * A scale's means, factors and shifts, repeated for each element of a tile so that its loop needs no index arithmetic.
+ * Consecutive tiles mostly need the same ones, so the last are cached.
  *
  * @param <A> an array of floats or of doubles
  */

@@ -19,7 +19,9 @@ public final class Tile {
 
     private static final int[] UNMARKED = new int[256];
 
-    /** One short loop over the first {@code count} elements. A longer one would not be vectorised. */
+    /**
+     * One loop over the first {@code count} elements. Its body is short, since the JIT would not vectorise a long one.
+     */
     interface Pass {
         void run(Tile tile, int count);
     }
@@ -32,14 +34,14 @@ public final class Tile {
     public final float[] floats = new float[LENGTH];
     public final double[] doubles = new double[LENGTH];
 
-    // These have more arrays, so ndtri makes them when it first needs them.
+    // These hold large arrays of their own, so they are made when ndtri first runs.
     FloatNdtri floatNdtri;
     DoubleNdtri doubleNdtri;
 
     final SpreadConstants<float[]> floatScale = new SpreadConstants<>();
     final SpreadConstants<double[]> doubleScale = new SpreadConstants<>();
 
-    // The arrays' numbers.
+    // Indices into arrays and memories.
     static final int BYTES = 0;
     static final int SHORTS = 1;
     static final int INTS = 2;
@@ -63,7 +65,7 @@ public final class Tile {
     public int rows;
     public int columns;
 
-    /** Those of the run whose passes have the tile. */
+    /** The arguments of the run that is using the tile. */
     RunArguments arguments;
 
     /** Element (row, column) takes a scale's entry {@code firstEntry + row * entryDown + column * entryAlong}. */
@@ -118,7 +120,7 @@ public final class Tile {
         }
     }
 
-    /** The least of the ints times a sign. */
+    /** The minimum of {@code sign * ints[i]}. */
     int least(int sign, int count) {
         int least = Integer.MAX_VALUE;
         for (int i = 0; i < count; i++) {

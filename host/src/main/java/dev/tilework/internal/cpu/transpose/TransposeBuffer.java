@@ -1,12 +1,15 @@
 package dev.tilework.internal.cpu.transpose;
 
 /**
- * A tile on its way through a transpose. Lines come in groups, of as many as a long has pieces, and line {@code k} of every
- * group lies in plane {@code k}. Butterflies between whole planes, which the JIT vectorises, then leave in each long some
- * adjacent pieces of one target row, so that only longs remain to be moved.
+ * The layout of the {@code long[]} in which a tile is transposed. Source lines come in groups, of as many as a long has
+ * pieces, and line {@code k} of every group lies in plane {@code k}. Swaps between whole planes, which the JIT
+ * vectorises, then leave adjacent pieces of one target row in each long, so that only whole longs remain to be moved.
  */
 final class TransposeBuffer {
-    /** The longs in a plane of bytes. Planes lie a constant apart, or the JIT could not tell that they do not overlap. */
+    /**
+     * The longs in a plane of 1-byte pieces. Planes must lie a constant apart, or the JIT could not tell that they do
+     * not overlap.
+     */
     static final int PLANE = 10_312;
 
     /** About 640 KiB, for the second-level cache. A plane is no whole number of pages, so planes fall in different sets. */
@@ -45,7 +48,7 @@ final class TransposeBuffer {
         }
     }
 
-    /** Collects the rows that share the cache lines of one column of a plane. */
+    /** Copies one cache line of each group, so that its {@link #ROWS} longs go to the target rows after the planes. */
     static void gatherRows(long[] buffer, int first, int pitch, int groups) {
         for (int from = first, to = PLANES_LONGS, end = first + groups * pitch; from < end; from += pitch, to++) {
             buffer[to] = buffer[from];

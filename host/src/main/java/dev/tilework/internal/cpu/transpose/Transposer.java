@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 
 /**
  * A region whose source is contiguous across the target's rows, and long both ways. Each tile is read line by line into a
- * {@link TransposeBuffer}, and converted there if it must be, so that memory is read and written in long stretches.
+ * {@link TransposeBuffer}, and converted there if it must be, so that memory is read and written in long runs.
  *
  * <p>The nest has its outer dims first, then those that count the target's rows, and last those that count the source's
  * lines. Several short dims that follow each other in memory serve as one long one.
@@ -24,7 +24,7 @@ public final class Transposer implements ParallelLoop {
     /** Lines up to this long are read whole, since the processor would fetch the rest of a line anyway. */
     private static final int LINE_BYTES = 2304;
 
-    /** A smaller plane does as well piece by piece. */
+    /** A matrix with a shorter side is moved as fast piece by piece. */
     private static final int MIN_SIDE = 16;
 
     /** Lines and rows of so many bytes are read and written at a good speed. */
@@ -68,7 +68,10 @@ public final class Transposer implements ParallelLoop {
         tileLines = (int) (adjacent < lines ? most / adjacent * adjacent : most);
     }
 
-    /** Null for a region that is no transpose, or whose {@code narrow} side makes long rows. A copy has no passes. */
+    /**
+     * Null if the region is no transpose, or is better written as rows because one side is {@code narrow} and the other
+     * long. {@code passes} is null for a copy.
+     */
     public static Transposer of(LoopNest nest, Passes passes, boolean narrow) {
         int closer = nest.closerInSource();
         long piece = nest.piece();
