@@ -8,6 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.tilework.DType;
+import dev.tilework.Padding;
+import dev.tilework.Scalar;
 import dev.tilework.Tensor;
 import dev.tilework.graph.Graph;
 import dev.tilework.graph.Node;
@@ -67,6 +69,43 @@ class ProgramRunsTest extends OnDevice {
             in.getFirst().close();
             assertThrows(IllegalStateException.class, () -> program.run(in, out));
         }
+    }
+
+    /** From its second run on, the CPU repeats a recording of a small program's innermost calls. */
+    @Test
+    void repeatedRunsSeeNewValues() {
+        Cases.forSeeds(device, 60, cases -> {
+            long[] shape = {cases.pick(1, 1, 3), cases.pick(1, 2, 7, 16), 0};
+            DType dtype = cases.oneIn(3) ? DType.UINT8 : cases.oneIn(2) ? DType.BFLOAT16 : DType.FLOAT32;
+            Graph g = new Graph();
+            List<Node> columns = new ArrayList<>();
+            List<Tensor> inputs = new ArrayList<>();
+            for (int i = 0; i < 3; i++) {
+                shape[2] = cases.pick(1, 1, 3, 20, 70);
+                inputs.add(cases.target(cases.oneIn(2) ? DType.UINT8 : DType.INT32, shape)
+                        .view());
+                Node column = g.input(inputs.getLast().dtype(), shape);
+                double[] factors = cases.random.doubles(shape[i]).toArray();
+                columns.add(g.cast(
+                        cases.oneIn(2) ? column : g.scaled(g.cast(column, DType.FLOAT32), i, factors, factors), dtype));
+            }
+            List<Node> row =
+                    List.of(g.pad(g.concat(columns, 2), Padding.lastAxisFirst(cases.pick(0, 2), 0), Scalar.of(3)));
+            try (Program program = g.compile(device, row);
+                    Program other = g.compile(device, row, Graph.Placement.SEPARATE)) {
+                List<Tensor> out =
+                        List.of(cases.target(dtype, row.getFirst().shape()).view());
+                for (int run = 0; run < 4; run++) {
+                    for (Tensor input : inputs) {
+                        int[] values = cases.random.ints(input.size(), 0, 200).toArray();
+                        input.copyFrom(Tensor.of(values, input.shape()).as(input.dtype()));
+                    }
+                    DrawnViews.assertSameValues(
+                            other.run(inputs).getFirst(),
+                            program.run(inputs, out).getFirst());
+                }
+            }
+        });
     }
 
     @Test

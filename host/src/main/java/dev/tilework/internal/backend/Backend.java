@@ -36,6 +36,11 @@ public interface Backend extends Memory {
         /** The consumer gets what {@link Executable#start} gives. */
         void run(List<Operands> operands, Consumer<Verdict> checks);
 
+        /** The same for operands that keep coming. They must not change while the result is in use. */
+        default Runnable bind(List<Operands> operands, Consumer<Verdict> checks) {
+            return () -> run(operands, checks);
+        }
+
         @Override
         default void close() {}
     }

@@ -126,7 +126,12 @@ public final class CpuBackend implements Backend {
         return checks;
     }
 
-    private record Prepared(Plan<CpuTiling> plan, List<IndexReader> checks, long weight, CpuBackend backend)
+    @Override
+    public Sequence sequence(List<Executable> steps) {
+        return new CpuSequence(steps);
+    }
+
+    record Prepared(Plan<CpuTiling> plan, List<IndexReader> checks, long weight, CpuBackend backend)
             implements Executable {
         @Override
         public void run(Operands operands) {

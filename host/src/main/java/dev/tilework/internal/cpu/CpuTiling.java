@@ -3,6 +3,7 @@ package dev.tilework.internal.cpu;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Tiling;
 import dev.tilework.internal.cpu.loop.ParallelLoop;
+import dev.tilework.internal.cpu.loop.Recording;
 import dev.tilework.internal.cpu.loop.Run;
 import dev.tilework.internal.cpu.loop.Task;
 import java.util.Arrays;
@@ -13,6 +14,8 @@ import java.util.stream.Stream;
 
 /** A move's loops laid end to end, and cut into tasks of equal cost. */
 public final class CpuTiling implements Tiling {
+    /** Beyond this cost, finding the arguments of the innermost calls is a small part of the time. */
+    private static final long SMALL_COST = 64 << 10;
 
     private final ParallelLoop[] loops;
 
@@ -22,7 +25,6 @@ public final class CpuTiling implements Tiling {
     private final int tasks;
 
     CpuTiling(List<ParallelLoop> loops, CpuPolicy policy) {
-
         this.loops = loops.toArray(new ParallelLoop[0]);
         starts = new long[this.loops.length + 1];
         boolean onlyRuns = true;
@@ -55,6 +57,20 @@ public final class CpuTiling implements Tiling {
             for (int i = index == 0 ? 0 : loopAt(from); starts[i] < to; i++) {
                 loops[i].run(task, Math.max(from - starts[i], 0), Math.min(to, starts[i + 1]) - starts[i]);
             }
+        }
+    }
+
+    boolean isSmall() {
+        return tasks <= 1 && starts[loops.length] <= SMALL_COST;
+    }
+
+    /** Adds the calls that would run all of the work on these operands. */
+    void record(Operands operands, Recording recording) {
+        try (Task task = new Task(operands)) {
+            for (ParallelLoop loop : loops) {
+                loop.record(task, recording);
+            }
+            recording.add(task::close);
         }
     }
 

@@ -59,6 +59,9 @@ final class Runner {
 
         List<Operands> operands;
 
+        /** Null until the same tensors come a second time. */
+        Runnable repeat;
+
         void take(String role, List<Tensor> given, Handle[] handles) {
             Runners.requireCount(role, given, handles.length);
             List<Tensor> tensors = given instanceof RandomAccess ? given : new ArrayList<>(given);
@@ -111,8 +114,13 @@ final class Runner {
                     || binding.schedule == null
                     || binding.policy != engine.backend().policy()) {
                 bind(binding, made);
+                binding.schedule.sequence().run(binding.operands, binding.checks);
+            } else {
+                if (binding.repeat == null) {
+                    binding.repeat = binding.schedule.sequence().bind(binding.operands, binding.checks);
+                }
+                binding.repeat.run();
             }
-            binding.schedule.sequence().run(binding.operands, binding.checks);
             held.wrote();
             return binding.schedule;
         }
@@ -122,6 +130,7 @@ final class Runner {
     private void bind(Binding binding, Handle[] made) {
         Held held = binding.held;
         binding.schedule = null;
+        binding.repeat = null;
         // The graph's own constants stay in its plans. Those of its inputs' views come with each run.
         RunArguments arguments = RunArguments.of(RunArguments.NO_FILLS, List.of(), held.views(), binding.inputs.length);
         PlanCache.Key key = held.key(NoKey.INSTANCE, made == null && !liesAsNew(held), arguments);

@@ -70,6 +70,7 @@ public final class Held implements AutoCloseable {
     }
 
     /** Returns whether any is left derived. */
+    @SuppressWarnings("ReferenceEquality")
     private boolean hold(Handle[] handles, String role, boolean fuses) {
         boolean derived = false;
         for (int i = 0; i < handles.length; i++) {
@@ -85,11 +86,15 @@ public final class Held implements AutoCloseable {
             if (handle.sources() != null && !fuses) {
                 handle = temporary(handle.stored(op));
             }
-            views[index] = handle.view();
-            if (handle.sources() == null) {
-                place(index, handle);
-            } else {
+            if (handle.sources() != null) {
+                views[index] = handle.view();
                 derived = true;
+            } else if (views[index] == handle.view()
+                    && buffers[index] == handle.storage().buffer()) {
+                await(handle.storage(), index < inputs.length);
+            } else {
+                views[index] = handle.view();
+                place(index, handle);
             }
             hash = 31 * hash + views[index].hashCode() + phases[index];
         }

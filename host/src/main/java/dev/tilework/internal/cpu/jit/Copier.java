@@ -18,7 +18,7 @@ public final class Copier {
      * A loop is generated only after this many pieces. Copying fewer the plain way takes less time than defining a
      * class.
      */
-    private static final int WORTHWHILE_PIECES = 1024;
+    public static final int WORTHWHILE_PIECES = 1024;
 
     /** With a constant stride the JIT checks the bounds before the loop, which costs as much as checking this many pieces. */
     private static final int DENSE_LOOP = 32;

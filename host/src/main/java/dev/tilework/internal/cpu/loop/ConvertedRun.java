@@ -15,6 +15,13 @@ public record ConvertedRun(LoopNest nest, Passes passes, long cost) implements P
         mover.move(part.from(task, NO_INDEX), part.to(task, NO_INDEX), part.entry(), Dim.ONE, part.dim(0));
     }
 
+    @Override
+    public void record(Task task, Recording recording) {
+        StridedMover mover = new StridedMover(task, nest, passes, nest.source(task), nest.target(task));
+        recording.add(mover.prepared(
+                nest.from(task, NO_INDEX), nest.to(task, NO_INDEX), nest.entry(), Dim.ONE, Dim.ONE, nest.dim(0)));
+    }
+
     /** Tasks meet at a multiple of 64 elements, so that they share no cache line. */
     private long cut(long part) {
         return part == cost ? nest.dim(0).extent() : (part / LoopNest.CONVERSION_COST) & -64;

@@ -15,6 +15,11 @@ public interface ParallelLoop {
 
     void run(Task task, long from, long to);
 
+    /** Adds the calls that would run all of it. It writes nothing. */
+    default void record(Task task, Recording recording) {
+        recording.add(() -> run(task, 0, cost()));
+    }
+
     /** What {@link #run} writes, for the picture of a join, a pad or ndtri whose elements are whole bytes. */
     default Stream<Stretch> written(long from, long to) {
         throw new IllegalArgumentException(routines().toList() + " has no picture of its tiles");

@@ -3,6 +3,7 @@ package dev.tilework.internal.cpu.loop;
 import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
+import java.lang.foreign.MemorySegment;
 import java.util.stream.Stream;
 
 /**
@@ -34,6 +35,20 @@ public record Run(int source, long sourceOffset, int target, long targetOffset, 
             Copier.copy(
                     task.memory(source), task.offset(source) + sourceOffset + start, task.memory(target), at, bytes);
         }
+    }
+
+    @Override
+    public void record(Task task, Recording recording) {
+        if (fill != null && cost > Copier.PATTERN_BYTES) {
+            ParallelLoop.super.record(task, recording);
+            return;
+        }
+        MemorySegment in = fill == null ? task.memory(source) : task.pattern(fill);
+        MemorySegment out = task.memory(target);
+        long from = fill == null ? task.offset(source) + sourceOffset : 0;
+        long to = task.offset(target) + targetOffset;
+        Copier.CopyLoop loop = Copier.between(in, out, Copier.WORTHWHILE_PIECES);
+        recording.add(() -> loop.copy(in, from, 0, out, to, 0, cost, 1));
     }
 
     /** Tasks meet at a multiple of 64 bytes, so that no element is split. */

@@ -42,39 +42,47 @@ public record StridedMover(
     public void move(long from, long to, long entry, Dim planes, Dim down, Dim along) {
         long elements = down.extent() * along.extent();
         long together = passes == null || planes.entry() != 0 ? 0 : passes.elements() / elements;
-        if (together < 2 || !passes.hasWholeBytes()) {
+        if (Math.min(together, planes.extent()) < 2 || !passes.hasWholeBytes()) {
             for (long i = 0; i < planes.extent(); i++) {
                 move(from + i * planes.source(), to + i * planes.target(), entry + i * planes.entry(), down, along);
             }
             return;
         }
-        Tile tile = task.scratch().tile();
+        for (long first = 0; first < planes.extent(); first += together) {
+            Dim some = planes.withExtent(Math.min(together, planes.extent() - first));
+            oneTile(from + first * planes.source(), to + first * planes.target(), entry, some, down, along)
+                    .run();
+        }
+    }
+
+    /** The same work, as a call that can be repeated. */
+    public Runnable prepared(long from, long to, long entry, Dim planes, Dim down, Dim along) {
+        boolean fits = passes != null
+                && passes.hasWholeBytes()
+                && (planes.entry() == 0 || planes.extent() == 1)
+                && planes.extent() * down.extent() * along.extent() <= passes.elements();
+        return fits ? oneTile(from, to, entry, planes, down, along) : () -> move(from, to, entry, planes, down, along);
+    }
+
+    private Runnable oneTile(long from, long to, long entry, Dim planes, Dim down, Dim along) {
         ElementType in = passes.steps().getFirst().from();
         ElementType out = passes.steps().getLast().to();
         long read = in.wholeBytes();
-        for (long first = 0; first < planes.extent(); first += together) {
-            int count = (int) Math.min(together, planes.extent() - first);
-            tile.shape(count, (int) down.extent(), (int) along.extent());
+        long elements = down.extent() * along.extent();
+        Dim planesIn = new Dim(planes.extent(), planes.source(), elements * read);
+        Dim downIn = new Dim(down.extent(), down.source(), along.extent() * read);
+        Dim alongIn = new Dim(along.extent(), along.source(), read);
+        Dim planesOut = new Dim(planes.extent(), elements * piece, planes.target());
+        Dim downOut = new Dim(down.extent(), along.extent() * piece, down.target());
+        Dim alongOut = new Dim(along.extent(), piece, along.target());
+        return () -> {
+            Tile tile = task.scratch().tile();
+            tile.shape((int) planes.extent(), (int) down.extent(), (int) along.extent());
             tile.entries(entry, down.entry(), along.entry());
+            Copier.copy(source, from, passes.input(tile, in), 0, read, planesIn, downIn, alongIn);
             Copier.copy(
-                    source,
-                    from + first * planes.source(),
-                    passes.input(tile, in),
-                    0,
-                    read,
-                    new Dim(count, planes.source(), elements * read),
-                    new Dim(down.extent(), down.source(), along.extent() * read),
-                    new Dim(along.extent(), along.source(), read));
-            Copier.copy(
-                    passes.run(tile, task.arguments(), true, out),
-                    0,
-                    target,
-                    to + first * planes.target(),
-                    piece,
-                    new Dim(count, elements * piece, planes.target()),
-                    new Dim(down.extent(), along.extent() * piece, down.target()),
-                    new Dim(along.extent(), piece, along.target()));
-        }
+                    passes.run(tile, task.arguments(), true, out), 0, target, to, piece, planesOut, downOut, alongOut);
+        };
     }
 
     private void convert(long from, long to, long entry, Dim down, Dim along) {

@@ -52,10 +52,12 @@ public final class Task implements AutoCloseable {
         return scratch;
     }
 
+    /** Gives back the scratch memory. The task can be used again. */
     @Override
     public void close() {
         if (scratch != null) {
             scratch.giveBack();
+            scratch = null;
         }
     }
 }

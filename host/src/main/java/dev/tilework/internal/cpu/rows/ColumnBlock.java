@@ -2,9 +2,11 @@ package dev.tilework.internal.cpu.rows;
 
 import dev.tilework.internal.cpu.jit.Copier;
 import dev.tilework.internal.cpu.jit.Row;
+import dev.tilework.internal.cpu.jit.RowLoop;
 import dev.tilework.internal.cpu.jit.RowPiece;
 import dev.tilework.internal.cpu.jit.RowProfile;
 import dev.tilework.internal.cpu.loop.LoopNest;
+import dev.tilework.internal.cpu.loop.Recording;
 import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.Step;
@@ -135,17 +137,8 @@ final class ColumnBlock {
             moveParts(task, index, 0, outerCount, 0, rows);
             return;
         }
-        MemorySegment[] memory = new MemorySegment[cursors.size()];
-        for (int i = 0; i < memory.length; i++) {
-            RowCursor cursor = cursors.get(i);
-            memory[i] = cursor.writes ? cursor.nest.target(task) : cursor.nest.source(task);
-        }
-        long kinds = RowProfile.kindsOf(memory);
-        RowProfile own = profile;
-        if (own == null || own.kinds() != kinds) {
-            own = RowProfile.of(row, kinds);
-            profile = own;
-        }
+        MemorySegment[] memory = memoryOf(task);
+        RowProfile own = profileOf(memory);
         if (eager || own.isQuick()) {
             long done = rows & -own.code().rows();
             run(task, index, memory, own, outerCount, done);
@@ -160,19 +153,68 @@ final class ColumnBlock {
         moveParts(task, index, sample > 0 ? 1 : 0, outerCount, 0, rows);
     }
 
+    /** Adds the calls that {@link #move} would make. */
+    void record(Task task, long[] index, long outerCount, long rows, Recording recording) {
+        MemorySegment[] memory = memoryOf(task);
+        RowProfile own = row == null ? null : profileOf(memory);
+        if (own != null && !eager && !own.isQuick()) {
+            recording.addProvisional(() -> move(task, index, outerCount, rows));
+            return;
+        }
+        long done = own == null ? 0 : rows & -own.code().rows();
+        long[] at = index.clone();
+        for (long outer = 0; done > 0 && outer < outerCount; outer++) {
+            long[] positions = positionsOf(task, at);
+            double[] scales = new double[constants];
+            int[][] tables = new int[converted.size()][];
+            collectConstants(task, at, 0, scales, tables);
+            RowLoop loop = own.code().loop();
+            int iterations = (int) done / own.code().rows();
+            recording.add(() -> loop.run(memory, positions, scales, tables, iterations));
+            at[Math.max(down, 0)]++;
+        }
+        for (int i = 0; done < rows && i < parts.size(); i++) {
+            parts.get(i).move(task, index, down, 0, outerCount, along, done, rows, recording);
+        }
+    }
+
+    private MemorySegment[] memoryOf(Task task) {
+        MemorySegment[] memory = new MemorySegment[cursors.size()];
+        for (int i = 0; i < memory.length; i++) {
+            RowCursor cursor = cursors.get(i);
+            memory[i] = cursor.writes ? cursor.nest.target(task) : cursor.nest.source(task);
+        }
+        return memory;
+    }
+
+    private RowProfile profileOf(MemorySegment[] memory) {
+        long kinds = RowProfile.kindsOf(memory);
+        RowProfile own = profile;
+        if (own == null || own.kinds() != kinds) {
+            own = RowProfile.of(row, kinds);
+            profile = own;
+        }
+        return own;
+    }
+
+    private long[] positionsOf(Task task, long[] index) {
+        long[] positions = new long[cursors.size()];
+        for (int i = 0; i < positions.length; i++) {
+            RowCursor cursor = cursors.get(i);
+            positions[i] = cursor.writes ? cursor.nest.to(task, index) : cursor.nest.from(task, index);
+        }
+        return positions;
+    }
+
     private void moveParts(Task task, long[] index, long firstOuter, long outerCount, long firstRow, long rows) {
         for (int i = 0; firstOuter < outerCount && firstRow < rows && i < parts.size(); i++) {
-            parts.get(i).move(task, index, down, firstOuter, outerCount, along, firstRow, rows);
+            parts.get(i).move(task, index, down, firstOuter, outerCount, along, firstRow, rows, null);
         }
     }
 
     private void run(Task task, long[] index, MemorySegment[] memory, RowProfile own, long outerCount, long rows) {
         boolean isSample = !eager && !own.isQuick();
-        long[] positions = new long[memory.length];
-        for (int i = 0; i < positions.length; i++) {
-            RowCursor cursor = cursors.get(i);
-            positions[i] = cursor.writes ? cursor.nest.to(task, index) : cursor.nest.from(task, index);
-        }
+        long[] positions = positionsOf(task, index);
         double[] scales = converted.isEmpty() ? null : new double[constants];
         int[][] tables = converted.isEmpty() ? null : new int[converted.size()][];
         RowProfile.CompiledRow code = own.code();

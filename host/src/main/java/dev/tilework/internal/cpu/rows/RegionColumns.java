@@ -3,6 +3,7 @@ package dev.tilework.internal.cpu.rows;
 import dev.tilework.internal.cpu.jit.ElementCode;
 import dev.tilework.internal.cpu.jit.Row;
 import dev.tilework.internal.cpu.loop.LoopNest;
+import dev.tilework.internal.cpu.loop.Recording;
 import dev.tilework.internal.cpu.loop.StridedMover;
 import dev.tilework.internal.cpu.loop.Task;
 import dev.tilework.internal.cpu.tile.Passes;
@@ -73,9 +74,17 @@ record RegionColumns(LoopNest nest, Passes passes, boolean compiles, boolean loo
         return nest.piece() > wordBytes ? Row.COPY_ACCESSES : 2 * (int) Math.ceilDiv(nest.piece(), Long.BYTES);
     }
 
-    /** Moves a range of dim {@code down} by a range of dim {@code along}, without the row's generated code. */
+    /** Moves a range of dim {@code down} by a range of dim {@code along}, without the row's generated code. With a recording, it only adds the call to that. */
     void move(
-            Task task, long[] index, int down, long firstOuter, long endOuter, int along, long firstRow, long endRow) {
+            Task task,
+            long[] index,
+            int down,
+            long firstOuter,
+            long endOuter,
+            int along,
+            long firstRow,
+            long endRow,
+            Recording recording) {
         Dim outer = nest.dim(down).withExtent(endOuter - firstOuter);
         Dim rows = nest.dim(along).withExtent(endRow - firstRow);
         long from = nest.from(task, index) + firstOuter * outer.source() + firstRow * rows.source();
@@ -83,10 +92,13 @@ record RegionColumns(LoopNest nest, Passes passes, boolean compiles, boolean loo
         long entry = nest.entry(index) + firstOuter * outer.entry() + firstRow * rows.entry();
         StridedMover mover = new StridedMover(task, nest, passes, nest.source(task), nest.target(task));
         boolean across = passes != null && columns().extent() > 1 && columns().target() < rows.target();
-        if (across) {
-            mover.move(from, to, entry, outer, rows, columns());
+        Dim planes = across ? outer : columns();
+        Dim middle = across ? rows : outer;
+        Dim inner = across ? columns() : rows;
+        if (recording == null) {
+            mover.move(from, to, entry, planes, middle, inner);
         } else {
-            mover.move(from, to, entry, columns(), outer, rows);
+            recording.add(mover.prepared(from, to, entry, planes, middle, inner));
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.tilework.internal.cpu.rows;
 
 import dev.tilework.internal.cpu.loop.LoopNest;
 import dev.tilework.internal.cpu.loop.ParallelLoop;
+import dev.tilework.internal.cpu.loop.Recording;
 import dev.tilework.internal.cpu.loop.Task;
 import java.util.List;
 import java.util.stream.Stream;
@@ -31,6 +32,16 @@ record TiledRows(
 
     @Override
     public void run(Task task, long from, long to) {
+        run(task, from, to, null);
+    }
+
+    @Override
+    public void record(Task task, Recording recording) {
+        run(task, 0, cost, recording);
+    }
+
+    /** With a recording, the blocks add their calls to it and write nothing. */
+    private void run(Task task, long from, long to, Recording recording) {
         LoopNest nest = tiles.nest();
         int split = tiles.split();
         long[] index = new long[nest.dims().length];
@@ -41,7 +52,7 @@ record TiledRows(
             if (lookahead != null) {
                 lookahead.read(task, index, count);
             }
-            tile(task, index, split, count);
+            tile(task, index, split, count, recording);
         }
     }
 
@@ -60,17 +71,21 @@ record TiledRows(
      * Loops over the dims from {@code dim} on, except the two that the blocks loop over themselves, and calls the
      * blocks.
      */
-    private void tile(Task task, long[] index, int dim, long count) {
+    private void tile(Task task, long[] index, int dim, long count, Recording recording) {
         if (dim == index.length) {
             for (int i = 0; i < blocks.size(); i++) {
-                blocks.get(i).move(task, index, extent(down, count), extent(along, count));
+                if (recording == null) {
+                    blocks.get(i).move(task, index, extent(down, count), extent(along, count));
+                } else {
+                    blocks.get(i).record(task, index.clone(), extent(down, count), extent(along, count), recording);
+                }
             }
             return;
         }
         long first = index[dim];
         long end = first + (dim == down || dim == along ? 1 : extent(dim, count));
         for (; index[dim] < end; index[dim]++) {
-            tile(task, index, dim + 1, count);
+            tile(task, index, dim + 1, count, recording);
         }
         index[dim] = first;
     }

@@ -13,14 +13,20 @@ final class SpreadConstants<A> {
 
     private A[] constants;
     private A[] spread;
-    private int[] layout;
+    private final int[] layout = new int[6];
+    private final int[] wanted = new int[layout.length];
 
     A[] spread(A[] parts, Tile tile, Supplier<A[]> maker) {
-        int[] wanted = {tile.planes, tile.rows, tile.columns, tile.firstEntry, tile.entryDown, tile.entryAlong};
+        wanted[0] = tile.planes;
+        wanted[1] = tile.rows;
+        wanted[2] = tile.columns;
+        wanted[3] = tile.firstEntry;
+        wanted[4] = tile.entryDown;
+        wanted[5] = tile.entryAlong;
         spread = spread == null ? maker.get() : spread;
         if (parts != constants || !Arrays.equals(layout, wanted)) {
             constants = parts;
-            layout = wanted;
+            System.arraycopy(wanted, 0, layout, 0, layout.length);
             for (int part = 0; part < parts.length; part++) {
                 int done = 0;
                 for (int row = 0; row < (tile.entryDown == 0 ? 1 : tile.rows); row++, done += tile.columns) {
