@@ -24,8 +24,7 @@ final class PlanPicture {
         long rowBytes = report.rowBytes() > 0 ? report.rowBytes() : Math.clamp(report.outputBytes(), 1, 64 << 10);
         List<Rectangle> shapes = new ArrayList<>();
         int[] changes = {0};
-        report.tiles()
-                .get()
+        PlanTiles.of(report.plan(), report.outputBytes())
                 .limit(MAX_TILES)
                 .takeWhile(_ -> changes[0] < MAX_BLOCK_CHANGES)
                 .forEach(tile -> {
@@ -71,7 +70,7 @@ final class PlanPicture {
     }
 
     /** A run that is longer than a row wraps: the rest of its first row, whole rows, then the start of its last. */
-    private static void add(List<Rectangle> shapes, Inspector.Tile tile, long rowBytes) {
+    private static void add(List<Rectangle> shapes, PlanTiles.Tile tile, long rowBytes) {
         if (tile.rows() > 1 && tile.stride() == rowBytes) {
             shapes.add(new Rectangle(
                     tile.block(), tile.offset() / rowBytes, tile.offset() % rowBytes, tile.rows(), tile.width()));

@@ -187,6 +187,9 @@ class CommandLineTest {
         assertTrue(plan.keySet().containsAll(List.of("template", "blocks", "threads", "sharedBytes", "reason")));
         for (String line : List.of(
                 "pad --shapes 640x64x56x56 --pads=1,1,1,1",
+                "pad --shapes 64x56x56 --pads=1,1,1,1 --profile cpu",
+                "concat --shapes 8223x31*2;8223x33 --axis 1 --profile ascend",
+                "concat --shapes 64x4097*2 --axis 1",
                 "ndtri --shapes 1000001",
                 "stack --shapes 99999*3 --axis -1",
                 "concat --shapes 0x4")) {

@@ -68,7 +68,7 @@ public final class Cases {
         }
     }
 
-    private static <T> void under(Consumer<T> setter, T policy, T usual, Runnable body) {
+    static <T> void under(Consumer<T> setter, T policy, T usual, Runnable body) {
         setter.accept(policy);
         try {
             body.run();

@@ -26,8 +26,6 @@ import dev.tilework.internal.op.Transform;
 import dev.tilework.internal.runtime.Engine;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** All that the command line and the benchmark may use beyond the API: plans with no device, and a device's choices. */
 public final class Inspector {
@@ -51,13 +49,6 @@ public final class Inspector {
         record Gpu(int capability, int multiprocessors) implements Target {}
     }
 
-    /** {@code rows} runs of {@code width} bytes, {@code stride} apart, from an offset in the output. */
-    public record Tile(long block, long offset, long width, long rows, long stride) {
-        static Tile run(long block, long offset, long width) {
-            return new Tile(block, offset, width, 1, width);
-        }
-    }
-
     /** What a plan chose. {@code routine} is the kernel or loop. */
     public record Choice(
             String template, String routine, long blocks, int threads, int sharedBytes, String tiling, String reason) {
@@ -78,7 +69,7 @@ public final class Inspector {
     }
 
     /** A plan in full. {@code rowBytes} is the width of the output's rows, or 0 if the plan sees none */
-    public record Report(Choice choice, int key, long outputBytes, long rowBytes, Supplier<Stream<Tile>> tiles) {
+    public record Report(Choice choice, int key, long outputBytes, long rowBytes, Plan<?> plan) {
         /** CANN has keys only for its concat templates. */
         public boolean keyIsCanns() {
             return key < AscendPlanner.OWN_KEYS;
@@ -133,11 +124,7 @@ public final class Inspector {
                 ? GpuPlanner.plan(move, GpuPolicy.of(90, chip.cores()).withAscend(true))
                 : plan;
         return new Report(
-                new Choice(plan, launch.tiling().routine()),
-                ascend.key(plan),
-                move.outputBytes(),
-                rowBytes,
-                () -> Tiles.of(move, plan));
+                new Choice(plan, launch.tiling().routine()), ascend.key(plan), move.outputBytes(), rowBytes, plan);
     }
 
     /** What the device chooses for each eager op while the work runs. */

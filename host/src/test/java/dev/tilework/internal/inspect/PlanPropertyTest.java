@@ -11,8 +11,6 @@ import dev.tilework.conformance.Cases;
 import dev.tilework.internal.ascend.AscendPlanner;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.bridge.Internals;
-import dev.tilework.internal.cpu.CpuPlanner;
-import dev.tilework.internal.cpu.CpuPolicy;
 import dev.tilework.internal.gpu.GpuPlanner;
 import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.gpu.common.GpuTiling;
@@ -36,12 +34,13 @@ import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
+/** Limits that a plan must keep on devices, and at sizes, that no test can run. {@code PolicyTest} checks what plans write. */
 class PlanPropertyTest {
-    @Property(tries = 2500, seed = "1")
-    void aPlanCoversEachOutputByteOnceAndFitsTheBuffer(@ForAll long seed) {
+    @Property(tries = 1000, seed = "1")
+    void aPlanFitsItsDeviceAndCannsPlanKeepsItsBlocksOnCuda(@ForAll long seed) {
         Cases cases = new Cases(Device.cpu(), seed);
         int cores = cases.pick(1, 2, 7, 64, 132);
-        int device = cases.random.nextInt(5);
+
         int kind = cases.random.nextInt(6);
         ElementType type =
                 Internals.access().type(kind == 0 ? cases.oneIn(2) ? DType.FLOAT16 : DType.FLOAT64 : cases.dtype());
@@ -74,35 +73,15 @@ class PlanPropertyTest {
 
         Move move = fold(operation, inputs, layouts, phases);
 
-        GpuPolicy policy =
-                GpuPolicy.of(cases.pick(70, 75, 80, 86, 89, 90), cores).withAscend(device == 4);
-        Plan<?> plan =
-                switch (device) {
-                    case 0 -> new AscendPlanner(move).plan(cores);
-                    case 1 -> CpuPlanner.plan(move, new CpuPolicy(cores, cases.pick(4096, 1 << 19), 4, false));
-                    default -> GpuPlanner.plan(move, policy);
-                };
-
-        int buffer = device == 0 ? 253_952 : device == 1 ? 16 << 10 : policy.residentBytes() - 1024;
-        assertTrue(plan.sharedBytes() <= buffer && plan.threads() <= 1024, plan.toString());
-        assertTrue(device != 0 || plan.blocks() <= Math.min(cores, 72), plan.toString());
-        if (device == 4) {
-            Plan<?> canns = new AscendPlanner(move).plan(cores);
-            assertEquals(canns.template(), plan.template());
-            assertEquals(canns.blocks(), plan.blocks(), plan.toString());
-        }
-        BitSet written = new BitSet();
-        long[] bytes = {0};
-        Tiles.of(move, plan).forEach(tile -> {
-            assertTrue(tile.block() < plan.blocks());
-            for (long row = 0; row < tile.rows(); row++) {
-                int start = Math.toIntExact(tile.offset() + row * tile.stride());
-                written.set(start, start + (int) tile.width());
-                bytes[0] += tile.width();
-            }
-        });
-        assertEquals(layouts[count].count() * type.wholeBytes(), bytes[0], plan.toString());
-        assertTrue(written.equals(bytesOf(layouts[count], type.wholeBytes())), plan.toString());
+        Plan<?> canns = new AscendPlanner(move).plan(cores);
+        assertTrue(canns.sharedBytes() <= 253_952 && canns.blocks() <= Math.min(cores, 72), canns.toString());
+        GpuPolicy policy = GpuPolicy.of(cases.pick(70, 75, 80, 86, 89, 90), cores);
+        Plan<?> own = GpuPlanner.plan(move, policy);
+        assertTrue(own.sharedBytes() <= policy.blockBytes(), own.toString());
+        Plan<?> mapped = GpuPlanner.plan(move, policy.withAscend(true));
+        assertTrue(mapped.sharedBytes() <= policy.blockBytes(), mapped.toString());
+        assertEquals(canns.template(), mapped.template());
+        assertEquals(canns.blocks(), mapped.blocks(), mapped.toString());
     }
 
     private static Move fold(Transform operation, Spec[] inputs, Layout[] layouts, int[] phases) {

@@ -54,10 +54,6 @@ public record Chunks(int[] starts, int perBlock) {
         return ceilDiv(count(), perBlock);
     }
 
-    public long blockOf(int record, long chunk) {
-        return (starts[record] + chunk) / perBlock;
-    }
-
     @Override
     public String toString() {
         return "in " + count() + " chunks, " + perBlock + " a block";

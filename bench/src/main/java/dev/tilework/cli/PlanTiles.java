@@ -1,4 +1,4 @@
-package dev.tilework.internal.inspect;
+package dev.tilework.cli;
 
 import static java.lang.Math.ceilDiv;
 
@@ -7,68 +7,57 @@ import dev.tilework.internal.ascend.Batches;
 import dev.tilework.internal.ascend.Grid;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.cpu.CpuTiling;
+import dev.tilework.internal.gpu.common.Chunks;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.gpu.common.Kernel;
 import dev.tilework.internal.gpu.concat.Rectangles;
-import dev.tilework.internal.gpu.convert.DenseConvert;
 import dev.tilework.internal.gpu.convert.Strips;
 import dev.tilework.internal.gpu.copy.Piece;
 import dev.tilework.internal.gpu.copy.Pieces;
 import dev.tilework.internal.gpu.copy.Runs;
-import dev.tilework.internal.gpu.lookup.RowBands;
 import dev.tilework.internal.gpu.ndtri.DenseNdtri;
-import dev.tilework.internal.gpu.reduce.LineParts;
-import dev.tilework.internal.gpu.resample.Resamplings;
 import dev.tilework.internal.gpu.sheet.Loop;
 import dev.tilework.internal.gpu.sheet.Sheet;
 import dev.tilework.internal.gpu.sheet.Sheets;
-import dev.tilework.internal.inspect.Inspector.Tile;
 import dev.tilework.internal.move.Matrix;
-import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
 import java.util.function.LongFunction;
-import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Lists the output bytes that each block of a plan writes, for the picture of a join, pad or ndtri into a dense output. */
-final class Tiles {
-    private Tiles() {}
-
-    /** The stream is lazy, since a large plan has millions. */
-    static Stream<Tile> of(Move move, Plan<?> plan) {
-        if (plan.tiling() instanceof GpuTiling tiling) {
-            return onGpu(move, plan, tiling);
+/**
+ * Says which block writes which part of the output, for {@link PlanPicture}. It follows the plan and not the kernel, so a
+ * boundary that the kernel moves to an aligned address may be off by a few bytes.
+ */
+final class PlanTiles {
+    /** {@code rows} runs of {@code width} bytes, {@code stride} apart, from an offset in the output. */
+    record Tile(long block, long offset, long width, long rows, long stride) {
+        static Tile run(long block, long offset, long width) {
+            return new Tile(block, offset, width, 1, width);
         }
-        if (plan.tiling() instanceof CpuTiling schedule) {
-            return each(
-                    plan.blocks(),
-                    task -> schedule.written((int) task).map(part -> Tile.run(task, part.offset(), part.bytes())));
-        }
-        return switch ((AscendTiling) plan.tiling()) {
-            case AscendTiling.Rectangles rectangles -> ofGrid(rectangles.grid());
-            case AscendTiling.Regions regions -> ofBatches(regions.batches());
-        };
     }
 
-    private static Stream<Tile> onGpu(Move move, Plan<?> plan, GpuTiling tiling) {
-        long bytes = move.outputBytes();
-        return switch (tiling) {
+    private PlanTiles() {}
+
+    /** The stream is lazy, since a large plan has millions of tiles. */
+    static Stream<Tile> of(Plan<?> plan, long outputBytes) {
+        return switch (plan.tiling()) {
+            case CpuTiling schedule ->
+                each(
+                        plan.blocks(),
+                        task -> schedule.written((int) task).map(part -> Tile.run(task, part.offset(), part.bytes())));
+            case AscendTiling.Rectangles rectangles -> ofGrid(rectangles.grid());
+            case AscendTiling.Regions regions -> ofBatches(regions.batches());
             case GpuTiling.Nothing _ -> Stream.empty();
-            case Pieces pieces -> each(pieces.pieces().size(), index -> ofPiece(pieces, (int) index, move.phases()));
-            case Runs runs -> ofRuns(runs);
             case Rectangles rectangles -> ofGrid(rectangles.grid());
+            case Runs runs -> ofRuns(runs);
             case Sheets sheets -> ofSheets(sheets);
-            case DenseNdtri _ -> {
-                long chunk = (long) plan.threads() * Kernel.SLOTS * Kernel.VECTOR;
-                yield linear(bytes, chunk, ceilDiv(bytes, chunk))
-                        .map(tile -> Tile.run(tile.block() % plan.blocks(), tile.offset(), tile.width()));
-            }
-            case DenseConvert dense ->
-                linear(bytes, dense.region().targetBytes((long) plan.threads() * dense.batch()), plan.blocks());
-            case Resamplings _, RowBands _, LineParts _ ->
-                throw new IllegalArgumentException(tiling.routine() + " has no picture of its tiles");
+            case Pieces pieces -> each(pieces.pieces().size(), index -> ofPiece(pieces, (int) index));
             case Strips converted -> each(converted.strips().size(), index -> ofStrip(converted, (int) index));
+            case DenseNdtri _ ->
+                cut(0, outputBytes, (long) plan.threads() * Kernel.SLOTS * Kernel.VECTOR)
+                        .map(tile -> Tile.run(tile.block() % plan.blocks(), tile.offset(), tile.width()));
+            default -> throw new IllegalArgumentException(plan.tiling().routine() + " has no picture of its tiles");
         };
     }
 
@@ -78,13 +67,13 @@ final class Tiles {
         int chunks = tiling.chunks().starts()[index + 1] - tiling.chunks().starts()[index];
         return LongStream.range(0, region.runs())
                 .mapToObj(run -> ofRun(
-                        tiling.chunks().blockOf(index, (long) ((double) run / region.runs() * chunks)), region, run));
+                        blockOf(tiling.chunks(), index, (long) ((double) run / region.runs() * chunks)), region, run));
     }
 
     private static Stream<Tile> ofRuns(Runs tiling) {
         return each(tiling.runs().size(), index -> {
             Region run = tiling.runs().get((int) index);
-            return linear(run.run(), tiling.shareBytes(), ceilDiv(run.run(), tiling.shareBytes()))
+            return cut(0, run.run(), tiling.shareBytes())
                     .map(share -> Tile.run(
                             (tiling.starts()[(int) index] + share.block()) * Kernel.WARP / Kernel.FEW_THREADS,
                             run.targetOffset() + share.offset(),
@@ -124,14 +113,11 @@ final class Tiles {
             long units = tiled
                     ? (sheet.slots() - 1) * sheet.lineUnits() + sheet.lastLineUnits()
                     : line == lines.extent() - 1 ? sheet.lastLineUnits() : sheet.lineUnits();
-            long end = lead + units * sheet.unit();
-            return linear(end, share, ceilDiv(end, share)).map(part -> {
-                long from = Math.max(part.offset(), lead);
-                return Tile.run(
-                        thread / Kernel.FEW_THREADS + part.block(),
-                        origin + line * lines.target() + from - lead,
-                        part.offset() + part.width() - from);
-            });
+            return cut(lead, units * sheet.unit(), share)
+                    .map(part -> Tile.run(
+                            thread / Kernel.FEW_THREADS + part.block(),
+                            origin + line * lines.target() + part.offset(),
+                            part.width()));
         });
     }
 
@@ -143,9 +129,12 @@ final class Tiles {
         return LongStream.range(0, count).boxed().flatMap(tiles::apply);
     }
 
-    private static Stream<Tile> linear(long bytes, long share, long blocks) {
-        return LongStream.range(0, blocks)
-                .mapToObj(block -> Tile.run(block, block * share, Math.min(share, bytes - block * share)));
+    /** Cuts the bytes from {@code start} on at each multiple of {@code share}. Offsets count from the start. */
+    private static Stream<Tile> cut(long start, long bytes, long share) {
+        return LongStream.range(start / share, ceilDiv(start + bytes, share)).mapToObj(block -> {
+            long from = Math.max(block * share - start, 0);
+            return Tile.run(block, from, Math.min((block + 1) * share - start, bytes) - from);
+        });
     }
 
     private static Stream<Tile> ofCore(Grid grid, long core) {
@@ -181,32 +170,21 @@ final class Tiles {
                 block, region.targetBytes(region.targetAt(run, region.rank())), region.targetBytes(region.run()));
     }
 
-    private static Stream<Tile> ofPiece(Pieces tiling, int index, int[] phases) {
+    /** Each run, cut where a chunk ends. */
+    private static Stream<Tile> ofPiece(Pieces tiling, int index) {
         Piece piece = tiling.pieces().get(index);
-        boolean whole = tiling.worker() == Pieces.Worker.WARP;
-        return ofSlots(
-                piece,
-                phases[piece.region().target()],
-                slot -> tiling.chunks().blockOf(index, whole ? 0 : slot / Kernel.CHUNK_SLOTS),
-                Kernel.CHUNK_SLOTS);
+        Region region = piece.region();
+        return each(region.runs(), run -> {
+            long first = run * piece.slotsPerRun();
+            return cut(first * piece.unit(), region.run(), (long) Kernel.CHUNK_SLOTS * piece.unit())
+                    .map(part -> Tile.run(
+                            blockOf(tiling.chunks(), index, tiling.worker() == Pieces.Worker.WARP ? 0 : part.block()),
+                            region.targetAt(run, region.rank()) + part.offset(),
+                            part.width()));
+        });
     }
 
-    /** Each run's slots, cut where a group of {@code together} slots ends. */
-    private static Stream<Tile> ofSlots(Piece piece, int phase, LongUnaryOperator blockOfSlot, int together) {
-        Region region = piece.region();
-        return each(piece.slots() / piece.slotsPerRun(), run -> {
-            long start = region.targetAt(run, region.rank());
-            long before = piece.mode() == Kernel.Mode.UNITS ? 0 : (phase + start) & 15;
-            long first = run * piece.slotsPerRun();
-            long end = first + piece.slotsPerRun();
-            return LongStream.iterate(first, slot -> slot < end, slot -> (slot / together + 1) * together)
-                    .mapToObj(slot -> {
-                        long from = Math.max((slot - first) * piece.unit() - before, 0);
-                        long to = Math.min(
-                                (Math.min((slot / together + 1) * together, end) - first) * piece.unit() - before,
-                                region.run());
-                        return Tile.run(blockOfSlot.applyAsLong(slot), start + from, Math.max(to - from, 0));
-                    });
-        });
+    private static long blockOf(Chunks chunks, int record, long chunk) {
+        return (chunks.starts()[record] + chunk) / chunks.perBlock();
     }
 }
