@@ -133,7 +133,7 @@ final class ArrayCopies {
 
     /** As {@link #toArray}, after widening a narrower float type, which is exact. */
     static <A> A toWideArray(String op, Tensor tensor, DType wide, IntFunction<A> maker) {
-        if (tensor.dtype().type.kind() != ElementType.Kind.FLOAT
+        if (tensor.dtype().type.kind() != ElementType.NumberKind.FLOAT
                 || tensor.dtype().bits() >= wide.bits()) {
             return toArray(op, tensor, wide.bits() / 8, maker);
         }

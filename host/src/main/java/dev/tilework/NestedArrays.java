@@ -128,8 +128,8 @@ final class NestedArrays {
     /** Floats are widened, which is exact. Anything else must fill one value of the array with each element. */
     private static DType readAs(String op, DType own, Nesting nesting) {
         DType wanted = nesting.dtype();
-        if (own.type.kind() == ElementType.Kind.FLOAT
-                && wanted.type.kind() == ElementType.Kind.FLOAT
+        if (own.type.kind() == ElementType.NumberKind.FLOAT
+                && wanted.type.kind() == ElementType.NumberKind.FLOAT
                 && own.bits() <= wanted.bits()) {
             return wanted;
         }

@@ -6,7 +6,7 @@ import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.Reduce;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.Constant;
-import dev.tilework.internal.number.Ndtri;
+import dev.tilework.internal.number.NdtriMath;
 import dev.tilework.internal.op.Collate;
 import dev.tilework.internal.op.Elementwise;
 import dev.tilework.internal.op.Flatten;
@@ -114,7 +114,7 @@ public final class Ops {
 
     /** Ndtri of one value, with the bits of the float64 op. */
     public static double ndtri(double p) {
-        return Ndtri.of(p);
+        return NdtriMath.of(p);
     }
 
     /** Ndtri into {@code out}, which may also be exactly the input. */

@@ -41,7 +41,7 @@ public final class Harness {
             List<Tensor> tensors = inputs.on(device);
             Workload.Call call = workload.call(tensors);
             ResultCheck check = new ResultCheck(inputs);
-            Inspector.Choice choice =
+            Inspector.PlanSummary choice =
                     Inspector.watch(device, () -> call.apply(null).close()).getFirst();
             Tensor out = call.apply(null);
             verify(check, "Tilework", out);
@@ -93,7 +93,7 @@ public final class Harness {
         }
     }
 
-    private static Map<String, Object> facts(Workload workload, Inspector.Choice choice, ResultCheck check) {
+    private static Map<String, Object> facts(Workload workload, Inspector.PlanSummary choice, ResultCheck check) {
         Map<String, Object> report = new LinkedHashMap<>();
         report.put("name", workload.name());
         report.put("op", workload.op());

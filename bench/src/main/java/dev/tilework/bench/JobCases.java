@@ -23,7 +23,7 @@ public final class JobCases {
         try (TensorScope _ = TensorScope.open()) {
             Job job = Job.named(name, Harness.isSimulated(device));
             List<Tensor> results = new ArrayList<>();
-            Inspector.Choice choice = Inspector.watch(device, () -> results.addAll(job.run(device)))
+            Inspector.PlanSummary choice = Inspector.watch(device, () -> results.addAll(job.run(device)))
                     .getLast();
             List<ByteBuffer> expected = job.byHand();
             for (int i = 0; i < results.size(); i++) {

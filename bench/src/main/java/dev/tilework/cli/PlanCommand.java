@@ -118,8 +118,8 @@ final class PlanCommand extends Printing {
             throw new IllegalArgumentException("--cores is " + count + "; use 1 to " + MAX_CORES);
         }
         DType type = DType.named(dtype);
-        List<Inspector.Input> inputs = InputShape.parse(shapes, -1).stream()
-                .map(input -> new Inspector.Input(input.shape(), input.stored()))
+        List<Inspector.StoredShape> inputs = InputShape.parse(shapes, -1).stream()
+                .map(input -> new Inspector.StoredShape(input.shape(), input.stored()))
                 .toList();
         if (inputs.size() > 1 && (op == Inspector.Op.PAD || op == Inspector.Op.NDTRI)) {
             throw new IllegalArgumentException("pad and ndtri take one shape, not " + inputs.size());

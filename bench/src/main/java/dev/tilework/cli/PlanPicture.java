@@ -20,7 +20,7 @@ final class PlanPicture {
     private PlanPicture() {}
 
     static String svg(Inspector.Report report) {
-        Inspector.Choice plan = report.choice();
+        Inspector.PlanSummary plan = report.choice();
         long rowBytes = report.rowBytes() > 0 ? report.rowBytes() : Math.clamp(report.outputBytes(), 1, 64 << 10);
         List<Rectangle> shapes = new ArrayList<>();
         int[] changes = {0};

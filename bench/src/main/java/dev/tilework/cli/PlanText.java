@@ -18,7 +18,7 @@ final class PlanText {
     private PlanText() {}
 
     static Map<String, Object> fields(Inspector.Report report) {
-        Inspector.Choice plan = report.choice();
+        Inspector.PlanSummary plan = report.choice();
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("key", report.key());
         fields.put("keySource", report.keyIsCanns() ? "CANN" : "Tilework; keys from 40000 up are ours, not CANN's");

@@ -16,9 +16,9 @@ import dev.tilework.internal.gpu.copy.Piece;
 import dev.tilework.internal.gpu.copy.Pieces;
 import dev.tilework.internal.gpu.copy.Runs;
 import dev.tilework.internal.gpu.ndtri.DenseNdtri;
-import dev.tilework.internal.gpu.sheet.Loop;
 import dev.tilework.internal.gpu.sheet.Sheet;
 import dev.tilework.internal.gpu.sheet.Sheets;
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Matrix;
 import dev.tilework.internal.move.Region;
 import java.util.function.LongFunction;
@@ -46,7 +46,7 @@ final class PlanTiles {
                 each(
                         plan.blocks(),
                         task -> schedule.written((int) task).map(part -> Tile.run(task, part.offset(), part.bytes())));
-            case AscendTiling.Rectangles rectangles -> ofGrid(rectangles.grid());
+            case AscendTiling.CoreRectangles rectangles -> ofGrid(rectangles.grid());
             case AscendTiling.Regions regions -> ofBatches(regions.batches());
             case GpuTiling.Nothing _ -> Stream.empty();
             case Rectangles rectangles -> ofGrid(rectangles.grid());
@@ -95,8 +95,8 @@ final class PlanTiles {
 
     /** The lines that the threads of one walk take, cut where a block or a tile ends. */
     private static Stream<Tile> ofWalk(Sheet sheet, long firstThread, long walk) {
-        Loop lines = sheet.along(Kernel.Axis.WALK);
-        Loop near = sheet.along(Kernel.Axis.NEAR);
+        Dim lines = sheet.along(Kernel.Axis.WALK);
+        Dim near = sheet.along(Kernel.Axis.NEAR);
         long apart = 1L << sheet.stepShift();
         long outer = walk / apart / near.extent();
         long first = outer % sheet.stretches() * sheet.steps() * apart + walk % apart;

@@ -66,7 +66,7 @@ class SheetsTest extends OnDevice {
     private void check(String expected, DType dtype, UnaryOperator<Tensor> job, long... shape) {
         Tensor input = new Cases(device, 1).sample(dtype, shape, false).view();
         byte[] right = job.apply(input.to(Device.cpu())).toByteArray();
-        Inspector.Choice launch = Inspector.watch(
+        Inspector.PlanSummary launch = Inspector.watch(
                         device,
                         () -> assertArrayEquals(right, job.apply(input).copy().toByteArray()))
                 .getFirst();

@@ -125,11 +125,12 @@ class TemplatesTest extends OnDevice {
             boolean canns, int cores, String template, String kernel, DType dtype, long rows, int gap, long... widths) {
         backend.setPolicy(GpuPolicy.of(capability(), cores).withAscend(canns));
         Cases cases = new Cases(device, rows);
-        List<Inspector.Input> shapes = new ArrayList<>();
+        List<Inspector.StoredShape> shapes = new ArrayList<>();
         List<Oracle> values = new ArrayList<>();
         List<Tensor> inputs = new ArrayList<>();
         for (long width : widths) {
-            Inspector.Input shape = new Inspector.Input(new long[] {rows, width}, new long[] {rows, width + gap});
+            Inspector.StoredShape shape =
+                    new Inspector.StoredShape(new long[] {rows, width}, new long[] {rows, width + gap});
             Cases.Sample sample = cases.sample(dtype, shape.shape(), false);
             Tensor input = Tensor.empty(device, dtype, shape.stored()).slice(1, 0, width);
             input.copyFrom(sample.view());
@@ -137,7 +138,7 @@ class TemplatesTest extends OnDevice {
             values.add(sample.values());
             inputs.add(input);
         }
-        Inspector.Choice launch = Inspector.watch(
+        Inspector.PlanSummary launch = Inspector.watch(
                         device,
                         () -> assertArrayEquals(
                                 Oracle.concat(values, 1).bytes(),
@@ -145,7 +146,7 @@ class TemplatesTest extends OnDevice {
                 .getFirst();
         assertEquals(List.of(template, kernel), List.of(launch.template(), launch.routine()));
         if (canns) {
-            Inspector.Choice printed = Inspector.plan(
+            Inspector.PlanSummary printed = Inspector.plan(
                             Inspector.Op.CONCAT, dtype, shapes, 1, null, new Inspector.Target.Ascend(cores))
                     .choice();
             assertEquals(

@@ -19,7 +19,7 @@ import java.util.Set;
  * }
  */
 public abstract sealed class ArchiveWriter implements Closeable permits NpzWriter, SafetensorsWriter {
-    private enum State {
+    private enum WriterState {
         OPEN,
         FAILED,
         ENDED
@@ -28,7 +28,7 @@ public abstract sealed class ArchiveWriter implements Closeable permits NpzWrite
     private final Path path;
     private final AtomicFile file;
     private final Set<String> names = new HashSet<>();
-    private State state = State.OPEN;
+    private WriterState state = WriterState.OPEN;
 
     ArchiveWriter(Path path, AtomicFile file) {
         this.path = path;
@@ -64,16 +64,16 @@ public abstract sealed class ArchiveWriter implements Closeable permits NpzWrite
                     "add: " + path + " already has a tensor named " + TensorFileException.quoted(name));
         }
         AtomicFile.Content content = prepare(name, tensor, raw);
-        state = State.FAILED;
+        state = WriterState.FAILED;
         content.writeTo(file.out());
         names.add(name);
-        state = State.OPEN;
+        state = WriterState.OPEN;
     }
 
     /** Finishes the file, puts it in the place of any old one, and closes the writer. */
     public final synchronized void commit() throws IOException {
         requireOpen("commit");
-        state = State.FAILED;
+        state = WriterState.FAILED;
         try (Closeable _ = this) {
             finish(file);
             file.commit();
@@ -81,9 +81,9 @@ public abstract sealed class ArchiveWriter implements Closeable permits NpzWrite
     }
 
     private void requireOpen(String op) {
-        if (state != State.OPEN) {
+        if (state != WriterState.OPEN) {
             throw new IllegalStateException(op + ": the writer of " + path
-                    + (state == State.FAILED ? " has failed in an earlier write" : " is closed"));
+                    + (state == WriterState.FAILED ? " has failed in an earlier write" : " is closed"));
         }
     }
 
@@ -94,12 +94,12 @@ public abstract sealed class ArchiveWriter implements Closeable permits NpzWrite
      */
     @Override
     public final synchronized void close() throws IOException {
-        State was = state;
-        state = State.ENDED;
+        WriterState was = state;
+        state = WriterState.ENDED;
         try (file) {
             release();
         }
-        if (was == State.OPEN) {
+        if (was == WriterState.OPEN) {
             throw new IllegalStateException("close: " + path + " was not written, because commit() was not called");
         }
     }

@@ -29,17 +29,17 @@ import java.util.stream.IntStream;
 /** A raster's samples as a [height, width, bands] tensor, whatever they mean. */
 final class ImageSamples {
     /** Where a band's samples lie in an array, counted in samples. */
-    private record Band(MemorySegment memory, long first, long rowStride, long pixelStride) {}
+    private record BandSamples(MemorySegment memory, long first, long rowStride, long pixelStride) {}
 
     private ImageSamples() {}
 
     /** A view if one stride walks the bands, and else a copy. */
     static Tensor of(Raster raster) {
-        List<Band> bands = bandsInMemory(raster);
+        List<BandSamples> bands = bandsInMemory(raster);
         if (bands.isEmpty()) {
             return unpacked(raster);
         }
-        Band head = bands.getFirst();
+        BandSamples head = bands.getFirst();
         long step = bands.size() > 1 ? bands.get(1).first() - head.first() : 1;
         if (IntStream.range(0, bands.size())
                 .allMatch(i -> bands.get(i).memory().equals(head.memory())
@@ -60,7 +60,7 @@ final class ImageSamples {
     }
 
     /** Empty unless every sample has an address of its own. */
-    private static List<Band> bandsInMemory(Raster raster) {
+    private static List<BandSamples> bandsInMemory(Raster raster) {
         DataBuffer data = raster.getDataBuffer();
         if (bank(data, 0).isEmpty()) {
             return List.of();
@@ -71,7 +71,7 @@ final class ImageSamples {
         if (raster.getSampleModel() instanceof ComponentSampleModel samples) {
             int[] banks = samples.getBankIndices();
             return IntStream.range(0, samples.getNumBands())
-                    .mapToObj(band -> new Band(
+                    .mapToObj(band -> new BandSamples(
                             bank(data, banks[band]).orElseThrow(),
                             (long) data.getOffsets()[banks[band]] + samples.getOffset(x, y, band),
                             samples.getScanlineStride(),
@@ -84,7 +84,7 @@ final class ImageSamples {
                 && IntStream.of(samples.getSampleSize()).allMatch(bits -> bits == 8)
                 && IntStream.of(samples.getBitOffsets()).allMatch(bit -> bit % 8 == 0)) {
             return IntStream.of(samples.getBitOffsets())
-                    .mapToObj(bit -> new Band(
+                    .mapToObj(bit -> new BandSamples(
                             MemorySegment.ofArray(ints.getData()),
                             4L * (data.getOffset() + samples.getOffset(x, y)) + bit / 8,
                             4L * samples.getScanlineStride(),
@@ -108,7 +108,7 @@ final class ImageSamples {
                 });
     }
 
-    private static Tensor view(Raster raster, Band head, int bands, long step) {
+    private static Tensor view(Raster raster, BandSamples head, int bands, long step) {
         DType dtype = dtype(raster.getSampleModel());
         Layout layout = new Layout(
                 new long[] {raster.getHeight(), raster.getWidth(), bands},

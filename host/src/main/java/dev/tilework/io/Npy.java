@@ -85,7 +85,8 @@ public final class Npy {
 
     static Tensor readData(Inflow flow, NpyHeader header, Spec stored) throws IOException {
         ElementType type = stored.type();
-        int swapped = !header.bigEndian() ? 1 : type.wholeBytes() / (type.kind() == ElementType.Kind.COMPLEX ? 2 : 1);
+        int swapped =
+                !header.bigEndian() ? 1 : type.wholeBytes() / (type.kind() == ElementType.NumberKind.COMPLEX ? 2 : 1);
         ValueLayout word =
                 switch (swapped) {
                     case 2 -> JAVA_SHORT_UNALIGNED;

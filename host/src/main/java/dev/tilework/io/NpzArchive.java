@@ -6,7 +6,7 @@ import dev.tilework.Tensor;
 import dev.tilework.internal.backend.Settings;
 import dev.tilework.internal.file.Closing;
 import dev.tilework.internal.layout.Spec;
-import dev.tilework.io.ZipDirectory.Entry;
+import dev.tilework.io.ZipDirectory.DirectoryEntry;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,11 +34,11 @@ final class NpzArchive implements TensorArchive {
     private static final int BUFFER_BYTES = 64 << 10;
 
     private interface Reading<T> {
-        T from(Content content) throws IOException;
+        T from(EntryData content) throws IOException;
     }
 
     /** An entry's bytes, and the checksum of those that have been read. */
-    private record Content(Entry entry, Inflow flow, CRC32 sum) {
+    private record EntryData(DirectoryEntry entry, Inflow flow, CRC32 sum) {
         /** Reads the rest, and checks the whole. */
         void verify(long done) throws IOException {
             long left = entry.size() - done;
@@ -53,12 +53,12 @@ final class NpzArchive implements TensorArchive {
     }
 
     private final OpenFile file;
-    private final Map<String, Entry> entries = new LinkedHashMap<>();
+    private final Map<String, DirectoryEntry> entries = new LinkedHashMap<>();
     private final Mappings mappings;
 
     private NpzArchive(OpenFile file) throws IOException {
         this.file = file;
-        for (Entry entry : ZipDirectory.of(file)) {
+        for (DirectoryEntry entry : ZipDirectory.of(file)) {
             String name = entry.name();
             if (name.endsWith("/") || isMacMetadata(entry)) {
                 continue;
@@ -73,7 +73,7 @@ final class NpzArchive implements TensorArchive {
     }
 
     /** The macOS archiver adds a folder of its own, but a tensor may have such a name too, and may be damaged. */
-    private boolean isMacMetadata(Entry entry) throws IOException {
+    private boolean isMacMetadata(DirectoryEntry entry) throws IOException {
         return entry.name().startsWith("__MACOSX/")
                 && reading(entry, entry.name(), content -> {
                     byte[] start = content.flow().in().readNBytes(8);
@@ -149,8 +149,8 @@ final class NpzArchive implements TensorArchive {
         }));
     }
 
-    private static Tensor readData(Content content, NpyHeader header, Spec stored) throws IOException {
-        Entry entry = content.entry();
+    private static Tensor readData(EntryData content, NpyHeader header, Spec stored) throws IOException {
+        DirectoryEntry entry = content.entry();
         if (entry.size() <= USUAL_RATIO * entry.packed()) {
             return Npy.readData(content.flow(), header, stored);
         }
@@ -185,7 +185,7 @@ final class NpzArchive implements TensorArchive {
         }));
     }
 
-    private Entry entry(String name) {
+    private DirectoryEntry entry(String name) {
         return TensorFiles.lookUp(file.source, entries, name);
     }
 
@@ -193,7 +193,7 @@ final class NpzArchive implements TensorArchive {
         return reading(entry(name), name, reading);
     }
 
-    private <T> T reading(Entry entry, String name, Reading<T> reading) throws IOException {
+    private <T> T reading(DirectoryEntry entry, String name, Reading<T> reading) throws IOException {
         String where = file.source + ":" + TensorFileException.quoted(name);
         // An inflater with no zlib header may ask for one byte past its data.
         long bytes = entry.packed() + (entry.deflated() ? 1 : 0);
@@ -205,7 +205,7 @@ final class NpzArchive implements TensorArchive {
                                 ? packed
                                 : new InflaterInputStream(packed, inflater, (int) Math.min(bytes, BUFFER_BYTES)),
                         sum)) {
-            return reading.from(new Content(entry, new Inflow(where, in, entry.size()), sum));
+            return reading.from(new EntryData(entry, new Inflow(where, in, entry.size()), sum));
         } catch (ZipException | EOFException e) {
             throw new TensorFileException(where, "it is damaged (" + e.getMessage() + ")");
         }

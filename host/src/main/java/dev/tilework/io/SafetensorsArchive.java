@@ -6,7 +6,7 @@ import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.file.Closing;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.runtime.Handle;
-import dev.tilework.io.SafetensorsHeader.Entry;
+import dev.tilework.io.SafetensorsHeader.TensorEntry;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -77,7 +77,7 @@ final class SafetensorsArchive implements TensorArchive {
         return header.entries.containsKey(name);
     }
 
-    private Entry entry(String name) {
+    private TensorEntry entry(String name) {
         if (closed) {
             throw TensorFiles.closed(source);
         }
@@ -120,7 +120,7 @@ final class SafetensorsArchive implements TensorArchive {
     }
 
     private Spec spec(String name, DType given) throws TensorFileException {
-        Entry entry = entry(name);
+        TensorEntry entry = entry(name);
         String where = source + ":" + TensorFileException.quoted(name);
         DType dtype = dtype(name)
                 .orElseThrow(() -> new TensorFileException(

@@ -25,9 +25,9 @@ final class SafetensorsHeader {
     static final String METADATA = "__metadata__";
 
     /** Its range counts from the end of the header. */
-    record Entry(String dtype, long[] shape, long start, long end) {}
+    record TensorEntry(String dtype, long[] shape, long start, long end) {}
 
-    final SequencedMap<String, Entry> entries = new LinkedHashMap<>();
+    final SequencedMap<String, TensorEntry> entries = new LinkedHashMap<>();
     final SequencedMap<String, String> metadata = new LinkedHashMap<>();
     final long dataStart;
     final long dataBytes;
@@ -88,7 +88,7 @@ final class SafetensorsHeader {
                     }
                 }
             } else {
-                Entry entry = entry(json, name);
+                TensorEntry entry = entry(json, name);
                 long bytes = 8L * entry.shape().length + 2L * entry.dtype().length() + 64;
                 if (!budget.put(entries, name, entry, bytes)) {
                     throw bad(HeaderJson.twice(name));
@@ -98,7 +98,7 @@ final class SafetensorsHeader {
         expect(json.nextToken() == null, "nothing after its object", null);
     }
 
-    private Entry entry(JsonParser json, String name) throws IOException {
+    private TensorEntry entry(JsonParser json, String name) throws IOException {
         String dtype = null;
         long[] shape = null;
         long[] range = null;
@@ -116,7 +116,7 @@ final class SafetensorsHeader {
                 dtype != null && shape != null && range != null && range.length == 2,
                 "a dtype, a shape and two data_offsets",
                 name);
-        return new Entry(dtype, shape, range[0], range[1]);
+        return new TensorEntry(dtype, shape, range[0], range[1]);
     }
 
     private long[] sizes(JsonParser json, String name) throws IOException {
@@ -133,11 +133,12 @@ final class SafetensorsHeader {
     /** The format has the tensors cover the data exactly, so that no file hides other content. */
     private long checkedEnd() throws IOException {
         long end = 0;
-        Comparator<Entry> inFileOrder = Comparator.comparingLong(Entry::start).thenComparingLong(Entry::end);
-        for (Map.Entry<String, Entry> item : entries.entrySet().stream()
+        Comparator<TensorEntry> inFileOrder =
+                Comparator.comparingLong(TensorEntry::start).thenComparingLong(TensorEntry::end);
+        for (Map.Entry<String, TensorEntry> item : entries.entrySet().stream()
                 .sorted(Map.Entry.comparingByValue(inFileOrder))
                 .toList()) {
-            Entry entry = item.getValue();
+            TensorEntry entry = item.getValue();
             if (entry.start() != end || entry.end() < end) {
                 throw bad("the data of " + TensorFileException.quoted(item.getKey())
                         + " overlaps another tensor's or leaves a gap: it is at " + entry.start() + " to " + entry.end()
@@ -160,7 +161,7 @@ final class SafetensorsHeader {
     }
 
     /** A header whose length keeps the data aligned to 8 bytes. */
-    static byte[] of(Map<String, Entry> entries, Map<String, String> metadata) throws IOException {
+    static byte[] of(Map<String, TensorEntry> entries, Map<String, String> metadata) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         bytes.writeBytes(new byte[8]);
         try (JsonGenerator json = HeaderJson.FACTORY.createGenerator(bytes)) {
@@ -172,8 +173,8 @@ final class SafetensorsHeader {
                 }
                 json.writeEndObject();
             }
-            for (Map.Entry<String, Entry> item : entries.entrySet()) {
-                Entry entry = item.getValue();
+            for (Map.Entry<String, TensorEntry> item : entries.entrySet()) {
+                TensorEntry entry = item.getValue();
                 json.writeObjectFieldStart(item.getKey());
                 json.writeStringField("dtype", entry.dtype());
                 json.writeFieldName("shape");

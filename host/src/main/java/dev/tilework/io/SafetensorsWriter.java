@@ -4,7 +4,7 @@ import dev.tilework.Tensor;
 import dev.tilework.internal.file.AtomicFile;
 import dev.tilework.internal.file.Closing;
 import dev.tilework.internal.layout.Spec;
-import dev.tilework.io.SafetensorsHeader.Entry;
+import dev.tilework.io.SafetensorsHeader.TensorEntry;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
@@ -73,13 +73,13 @@ final class SafetensorsWriter extends ArchiveWriter {
 
     private static byte[] header(List<Item> items, Map<String, String> metadata) throws IOException {
         // The names keep the caller's order, whatever order the data has.
-        Map<String, Entry> entries = new LinkedHashMap<>();
+        Map<String, TensorEntry> entries = new LinkedHashMap<>();
         items.forEach(item -> entries.put(item.name(), null));
         long end = 0;
         for (Item item : inDataOrder(items)) {
             long start = end;
             end += item.spec().bytes();
-            entries.put(item.name(), new Entry(item.dtype(), item.spec().shape(), start, end));
+            entries.put(item.name(), new TensorEntry(item.dtype(), item.spec().shape(), start, end));
         }
         return SafetensorsHeader.of(entries, metadata);
     }

@@ -21,7 +21,7 @@ import java.util.zip.ZipEntry;
  */
 final class ZipDirectory {
     /** Its local header is at {@code header}, and its {@code packed} bytes follow at {@code start}. */
-    record Entry(String name, boolean deflated, long header, long start, long packed, long size, int crc) {}
+    record DirectoryEntry(String name, boolean deflated, long header, long start, long packed, long size, int crc) {}
 
     private record End(long count, long start, long bytes) {}
 
@@ -52,15 +52,15 @@ final class ZipDirectory {
         this.file = file;
     }
 
-    static List<Entry> of(OpenFile file) throws IOException {
+    static List<DirectoryEntry> of(OpenFile file) throws IOException {
         return new ZipDirectory(file).entries(new HeapBudget(file.source));
     }
 
-    private List<Entry> entries(HeapBudget budget) throws IOException {
+    private List<DirectoryEntry> entries(HeapBudget budget) throws IOException {
         End end = end();
         require(end.count() >= 0 && end.count() <= end.bytes() / CENTRAL_BYTES, "its entry count is too large");
         budget.requireRoom(end.count() * ENTRY_BYTES);
-        List<Entry> entries = new ArrayList<>();
+        List<DirectoryEntry> entries = new ArrayList<>();
         InputStream directory = new BufferedInputStream(file.range(end.start(), end.start() + end.bytes()));
         while (entries.size() < end.count()) {
             entries.add(entry(directory, end.start()));
@@ -69,8 +69,9 @@ final class ZipDirectory {
         require(directory.read() < 0, "its directory has more than the " + end.count() + " entries that it counts");
         // Entries that share their bytes could inflate without bound.
         long covered = 0;
-        for (Entry entry :
-                entries.stream().sorted(Comparator.comparingLong(Entry::header)).toList()) {
+        for (DirectoryEntry entry : entries.stream()
+                .sorted(Comparator.comparingLong(DirectoryEntry::header))
+                .toList()) {
             require(entry.header() >= covered, entry.name(), "overlaps another entry");
             covered = entry.start() + entry.packed();
         }
@@ -113,7 +114,7 @@ final class ZipDirectory {
                                 : other));
     }
 
-    private Entry entry(InputStream directory, long dataEnd) throws IOException {
+    private DirectoryEntry entry(InputStream directory, long dataEnd) throws IOException {
         ByteBuffer central = next(directory, CENTRAL_BYTES);
         require(central.getInt(0) == CENTRAL, "its directory has something that is not an entry");
         ByteBuffer nameBytes = next(directory, toUnsignedInt(central.getShort(28)));
@@ -149,7 +150,7 @@ final class ZipDirectory {
                         && (deflated ? size >= 0 && size / MAX_RATIO <= packed : size == packed),
                 name,
                 "has sizes that do not fit the file");
-        return new Entry(name, deflated, header, start, packed, size, central.getInt(16));
+        return new DirectoryEntry(name, deflated, header, start, packed, size, central.getInt(16));
     }
 
     /** Empty if there is none. */

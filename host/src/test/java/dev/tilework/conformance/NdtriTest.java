@@ -10,7 +10,7 @@ import dev.tilework.Ops;
 import dev.tilework.Tensor;
 import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.number.FloatFormat;
-import dev.tilework.internal.number.Ndtri;
+import dev.tilework.internal.number.NdtriMath;
 import java.io.IOException;
 import java.io.InputStream;
 import java.math.BigDecimal;
@@ -149,7 +149,7 @@ class NdtriTest extends OnDevice {
                 double p = format.decode(ByteBuffer.wrap(Arrays.copyOf(input.at(index), 8))
                         .order(ByteOrder.LITTLE_ENDIAN)
                         .getLong());
-                return bytes(format, dtype == DType.FLOAT32 ? Ndtri.of((float) p) : Ndtri.of(p));
+                return bytes(format, dtype == DType.FLOAT32 ? NdtriMath.of((float) p) : NdtriMath.of(p));
             });
             Tensor x = cases.target(dtype, shape).view();
             x.copyFrom(input.bytes());
@@ -178,10 +178,10 @@ class NdtriTest extends OnDevice {
             wide[cases.random.nextInt(wide.length)] =
                     new double[] {0.5, 0, 1, -1, 2, Double.NaN}[cases.random.nextInt(6)];
             float[] narrow = new float[wide.length];
-            IntStream.range(0, wide.length).forEach(i -> narrow[i] = Ndtri.of((float) wide[i]));
+            IntStream.range(0, wide.length).forEach(i -> narrow[i] = NdtriMath.of((float) wide[i]));
             assertArrayEquals(narrow, ndtri(DType.FLOAT32, wide).toFloatArray());
             assertArrayEquals(
-                    Arrays.stream(wide).map(Ndtri::of).toArray(),
+                    Arrays.stream(wide).map(NdtriMath::of).toArray(),
                     ndtri(DType.FLOAT64, wide).toDoubleArray());
         });
     }

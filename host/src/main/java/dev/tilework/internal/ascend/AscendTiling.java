@@ -9,7 +9,7 @@ public sealed interface AscendTiling extends Tiling {
         return "none";
     }
 
-    record Rectangles(Grid grid) implements AscendTiling {
+    record CoreRectangles(Grid grid) implements AscendTiling {
         @Override
         public boolean splitsColumns() {
             return grid.coresAcross() > 1;

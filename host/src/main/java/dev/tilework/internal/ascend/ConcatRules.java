@@ -148,7 +148,7 @@ final class ConcatRules {
             return Optional.empty();
         }
         Grid grid = new Grid(matrix, coreRows, coreBytes, coreRows, coreBytes);
-        return Optional.of(new Plan<>(Template.PURE_COPY, new AscendTiling.Rectangles(grid), grid.cores(), 1, 0));
+        return Optional.of(new Plan<>(Template.PURE_COPY, new AscendTiling.CoreRectangles(grid), grid.cores(), 1, 0));
     }
 
     private Plan<AscendTiling> tiled() {
@@ -178,7 +178,7 @@ final class ConcatRules {
         Grid grid = deal(unit, step, height, tileWidth);
         long used = (grid.tileRows() * grid.tileBytes() + reserved * unit) * (aligned ? 1 : 2) + INDEX_BYTES;
         Template template = Template.tiled(matrix, aligned);
-        return new Plan<>(template, new AscendTiling.Rectangles(grid), grid.cores(), 1, (int) (2 * used));
+        return new Plan<>(template, new AscendTiling.CoreRectangles(grid), grid.cores(), 1, (int) (2 * used));
     }
 
     private Grid deal(int unit, long step, long height, long widestTile) {

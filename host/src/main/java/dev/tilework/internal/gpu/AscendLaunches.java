@@ -29,7 +29,7 @@ final class AscendLaunches {
         Plan<AscendTiling> plan = new AscendPlanner(move).plan(policy.multiprocessors());
         Template template = plan.template();
         return switch (plan.tiling()) {
-            case AscendTiling.Rectangles(Grid grid) ->
+            case AscendTiling.CoreRectangles(Grid grid) ->
                 template == Template.PURE_COPY
                         ? copies(move, template, grid.cores(), grid::regionsOf)
                         : Rectangles.plan(template, grid, policy.blockBytes());

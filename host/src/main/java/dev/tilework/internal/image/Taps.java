@@ -17,10 +17,10 @@ public final class Taps {
     private final int one;
 
     /** The outputs {@code start}, {@code start + step} and so on, of an axis that is resized from one length to another. */
-    public record Key(
+    public record Definition(
             Filter filter, boolean isFloat, boolean isDown, int from, int to, int start, int step, int count) {}
 
-    public Taps(Key key) {
+    public Taps(Definition key) {
         rounding = key.filter.rounding(key.isDown);
         one = key.isFloat ? Float.floatToRawIntBits(1) : 1 << rounding.weightBits();
         firsts = new int[key.count];
@@ -48,7 +48,7 @@ public final class Taps {
         }
     }
 
-    private int[] round(double[] exact, Key key) {
+    private int[] round(double[] exact, Definition key) {
         int[] rounded = new int[exact.length];
         double carried = 0;
         for (int i = 0; i < exact.length; i++) {

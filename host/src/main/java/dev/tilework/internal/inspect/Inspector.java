@@ -37,7 +37,7 @@ public final class Inspector {
     }
 
     /** The leading corner of a stored tensor. */
-    public record Input(long[] shape, long[] stored) {}
+    public record StoredShape(long[] shape, long[] stored) {}
 
     /** A device to plan for. */
     public sealed interface Target {
@@ -50,13 +50,13 @@ public final class Inspector {
     }
 
     /** What a plan chose. {@code routine} is the kernel or loop. */
-    public record Choice(
+    public record PlanSummary(
             String template, String routine, long blocks, int threads, int sharedBytes, String tiling, String reason) {
-        private Choice(Plan<?> plan) {
+        private PlanSummary(Plan<?> plan) {
             this(plan, plan.tiling().routine());
         }
 
-        private Choice(Plan<?> plan, String routine) {
+        private PlanSummary(Plan<?> plan, String routine) {
             this(
                     plan.template().toString(),
                     routine,
@@ -69,7 +69,7 @@ public final class Inspector {
     }
 
     /** A plan in full. {@code rowBytes} is the width of the output's rows, or 0 if the plan sees none */
-    public record Report(Choice choice, int key, long outputBytes, long rowBytes, Plan<?> plan) {
+    public record Report(PlanSummary choice, int key, long outputBytes, long rowBytes, Plan<?> plan) {
         /** CANN has keys only for its concat templates. */
         public boolean keyIsCanns() {
             return key < AscendPlanner.OWN_KEYS;
@@ -82,7 +82,7 @@ public final class Inspector {
     private Inspector() {}
 
     /** Plans an op into a dense, aligned output. Joins take the axis, and pad the padding. */
-    public static Report plan(Op op, DType dtype, List<Input> inputs, int axis, Padding padding, Target target) {
+    public static Report plan(Op op, DType dtype, List<StoredShape> inputs, int axis, Padding padding, Target target) {
         ElementType type = Internals.access().type(dtype);
         inputs.forEach(input -> Shapes.count("plan", input.stored()));
         Spec[] specs = inputs.stream()
@@ -124,14 +124,14 @@ public final class Inspector {
                 ? GpuPlanner.plan(move, GpuPolicy.of(90, chip.cores()).withAscend(true))
                 : plan;
         return new Report(
-                new Choice(plan, launch.tiling().routine()), ascend.key(plan), move.outputBytes(), rowBytes, plan);
+                new PlanSummary(plan, launch.tiling().routine()), ascend.key(plan), move.outputBytes(), rowBytes, plan);
     }
 
     /** What the device chooses for each eager op while the work runs. */
-    public static List<Choice> watch(Device device, Runnable work) {
-        List<Choice> choices = new ArrayList<>();
+    public static List<PlanSummary> watch(Device device, Runnable work) {
+        List<PlanSummary> choices = new ArrayList<>();
         Engine engine = Internals.access().engine(device);
-        engine.observe(plan -> choices.add(new Choice(plan)));
+        engine.observe(plan -> choices.add(new PlanSummary(plan)));
         try {
             work.run();
         } finally {

@@ -58,7 +58,7 @@ public final class Machine {
     }
 
     static Optional<MethodHandle> trimming() {
-        return isManaged() ? Optional.of(Trimming.CALL) : Optional.empty();
+        return isManaged() ? Optional.of(NativeTrim.CALL) : Optional.empty();
     }
 
     /** A runtime that jlink has cut down may lack the module. */
@@ -86,7 +86,7 @@ public final class Machine {
         }
     }
 
-    private static final class Trimming {
+    private static final class NativeTrim {
         static final MethodHandle CALL = MethodHandles.dropReturn(MethodHandles.filterReturnValue(
                 Unloading.method(ManagementFactory.class, "getPlatformMBeanServer"),
                 MethodHandles.insertArguments(

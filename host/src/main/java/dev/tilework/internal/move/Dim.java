@@ -12,4 +12,14 @@ public record Dim(long extent, long source, long target, long entry) {
     public Dim withExtent(long other) {
         return new Dim(other, source, target, entry);
     }
+
+    /** The loop that visits every {@code count}-th index of this one. */
+    public Dim every(long count) {
+        return new Dim(Math.ceilDiv(extent, count), count * source, count * target, count * entry);
+    }
+
+    /** The longer of its strides in memory, whatever their signs. */
+    public long longestStride() {
+        return Math.max(Math.abs(source), Math.abs(target));
+    }
 }

@@ -40,7 +40,7 @@ public sealed interface Lookup {
 
         @Override
         public long least() {
-            return indices.type().kind() == ElementType.Kind.SIGNED ? -length : 0;
+            return indices.type().kind() == ElementType.NumberKind.SIGNED ? -length : 0;
         }
 
         @Override

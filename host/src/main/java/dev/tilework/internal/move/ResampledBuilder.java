@@ -10,7 +10,7 @@ import java.util.Map;
 final class ResampledBuilder {
     private static final int WORD_BYTES = Integer.BYTES;
 
-    private final Map<Taps.Key, Taps> taps = new HashMap<>();
+    private final Map<Taps.Definition, Taps> taps = new HashMap<>();
 
     /** For each operand, that of its U plane. */
     private final int[] chroma;

@@ -2,6 +2,7 @@ package dev.tilework.internal.move;
 
 import dev.tilework.internal.image.Filter;
 import dev.tilework.internal.image.Picture;
+import dev.tilework.internal.image.PictureAxis;
 import dev.tilework.internal.layout.Layout;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -58,9 +59,9 @@ public record Sampling(Picture picture, Layout rows, Layout columns) {
         return walked.length == 0 ? indices.shape()[axis] == 1 : walked[0] == axis;
     }
 
-    private static Picture.Axis part(Picture.Axis whole, Layout indices, int axis, int to) {
+    private static PictureAxis part(PictureAxis whole, Layout indices, int axis, int to) {
         int from = (int) indices.shape()[axis];
-        return new Picture.Axis(
+        return new PictureAxis(
                 whole.pixel((int) indices.offset()),
                 from == 1 ? 1 : whole.step() * (int) indices.strides()[axis],
                 from,

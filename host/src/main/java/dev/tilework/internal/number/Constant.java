@@ -16,10 +16,10 @@ public record Constant(Form form, long integer, double real, double imaginary) {
 
     /** The value as elements of the type, or an error in the name of {@code op} if the type cannot hold it. */
     public Fill fill(String op, ElementType type) {
-        if (type.kind() == ElementType.Kind.BOOL) {
+        if (type.kind() == ElementType.NumberKind.BOOL) {
             return Fill.repeating(integer != 0 || real != 0 || imaginary != 0 ? 1 : 0, 8);
         }
-        if (imaginary != 0 && type.kind() != ElementType.Kind.COMPLEX) {
+        if (imaginary != 0 && type.kind() != ElementType.NumberKind.COMPLEX) {
             throw refusal(op, type, "it has an imaginary part");
         }
         // E8M0 has no zero. Its least value is what a pad with no value writes.
@@ -30,7 +30,7 @@ public record Constant(Form form, long integer, double real, double imaginary) {
             return Fill.repeating(integerCode(op, type), type.bits());
         }
         long code = floatCode(op, type, isInteger() ? type.standIn(integer, form == Form.UNSIGNED) : real);
-        if (type.kind() == ElementType.Kind.FLOAT) {
+        if (type.kind() == ElementType.NumberKind.FLOAT) {
             return Fill.repeating(code, type.bits());
         }
         long second = floatCode(op, type, imaginary);
@@ -52,7 +52,7 @@ public record Constant(Form form, long integer, double real, double imaginary) {
             throw refusal(op, type, "it is not an integer");
         }
         BigInteger value = isInteger() ? new BigInteger(toString()) : new BigDecimal(real).toBigInteger();
-        boolean signed = type.kind() == ElementType.Kind.SIGNED;
+        boolean signed = type.kind() == ElementType.NumberKind.SIGNED;
         BigInteger limit = BigInteger.ONE.shiftLeft(signed ? type.bits() - 1 : type.bits());
         BigInteger least = signed ? limit.negate() : BigInteger.ZERO;
         if (value.compareTo(least) < 0 || value.compareTo(limit) >= 0) {

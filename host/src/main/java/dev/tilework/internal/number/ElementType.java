@@ -5,20 +5,20 @@ package dev.tilework.internal.number;
  *
  * @param format the format of a float, or of each part of a complex number; null for the other kinds
  */
-public record ElementType(String name, int bits, Kind kind, FloatFormat format) {
+public record ElementType(String name, int bits, NumberKind kind, FloatFormat format) {
     /** The type that narrower floats are converted and scaled in. */
-    public static final ElementType FLOAT32 = new ElementType("float32", 32, Kind.FLOAT, FloatFormat.FLOAT32);
+    public static final ElementType FLOAT32 = new ElementType("float32", 32, NumberKind.FLOAT, FloatFormat.FLOAT32);
 
-    public static final ElementType FLOAT64 = new ElementType("float64", 64, Kind.FLOAT, FloatFormat.FLOAT64);
-    public static final ElementType INT32 = new ElementType("int32", 32, Kind.SIGNED, null);
-    public static final ElementType INT64 = new ElementType("int64", 64, Kind.SIGNED, null);
+    public static final ElementType FLOAT64 = new ElementType("float64", 64, NumberKind.FLOAT, FloatFormat.FLOAT64);
+    public static final ElementType INT32 = new ElementType("int32", 32, NumberKind.SIGNED, null);
+    public static final ElementType INT64 = new ElementType("int64", 64, NumberKind.SIGNED, null);
 
-    public static final ElementType BOOL = new ElementType("bool", 8, Kind.BOOL, null);
+    public static final ElementType BOOL = new ElementType("bool", 8, NumberKind.BOOL, null);
 
     /** The type of raw memory. */
-    public static final ElementType UINT8 = new ElementType("uint8", 8, Kind.UNSIGNED, null);
+    public static final ElementType UINT8 = new ElementType("uint8", 8, NumberKind.UNSIGNED, null);
 
-    public enum Kind {
+    public enum NumberKind {
         BOOL,
         SIGNED,
         UNSIGNED,
@@ -43,12 +43,12 @@ public record ElementType(String name, int bits, Kind kind, FloatFormat format) 
 
     /** Whether this is a signed or unsigned integer type whose values an int holds. */
     public boolean isExactInInt() {
-        return kind == Kind.SIGNED ? bits <= 32 : kind == Kind.UNSIGNED && bits < 32;
+        return kind == NumberKind.SIGNED ? bits <= 32 : kind == NumberKind.UNSIGNED && bits < 32;
     }
 
     /** Whether this is bool, or an integer type whose values a long holds. */
     public boolean isExactInLong() {
-        return format == null && (kind != Kind.UNSIGNED || bits < 64);
+        return format == null && (kind != NumberKind.UNSIGNED || bits < 64);
     }
 
     public long mask() {

@@ -20,7 +20,7 @@ public final class NdtriTables {
         short[] table = new short[1 << 16];
         Arrays.fill(table, (short) format.nanCode());
         for (int code = (int) format.encode(1); code >= 0; code--) {
-            table[code] = (short) format.encode(Ndtri.of(format.decode(code)));
+            table[code] = (short) format.encode(NdtriMath.of(format.decode(code)));
         }
         table[NEGATIVE_ZERO] = table[0];
         return table;

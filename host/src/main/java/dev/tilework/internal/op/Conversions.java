@@ -23,7 +23,7 @@ public final class Conversions {
         if (input.type().equals(to)) {
             return List.of();
         }
-        if (input.type().kind() == ElementType.Kind.COMPLEX || to.kind() == ElementType.Kind.COMPLEX) {
+        if (input.type().kind() == ElementType.NumberKind.COMPLEX || to.kind() == ElementType.NumberKind.COMPLEX) {
             throw new IllegalArgumentException(
                     op + ": " + input.type() + " to " + to + " is not supported; complex types are only copied");
         }
@@ -32,7 +32,7 @@ public final class Conversions {
 
     public static Step ndtri(Spec input) {
         input.requirePlain("ndtri");
-        if (input.type().kind() != ElementType.Kind.FLOAT || input.type().bits() < 16) {
+        if (input.type().kind() != ElementType.NumberKind.FLOAT || input.type().bits() < 16) {
             throw new IllegalArgumentException(
                     "ndtri: dtype " + input.type() + " is not supported; use float16, bfloat16, float32 or float64");
         }
@@ -61,7 +61,7 @@ public final class Conversions {
         }
         double least = Math.ceil(min);
         double greatest = Math.floor(max);
-        boolean signed = type.kind() == ElementType.Kind.SIGNED;
+        boolean signed = type.kind() == ElementType.NumberKind.SIGNED;
         double limit = Math.scalb(1.0, signed ? type.bits() - 1 : type.bits());
         if (least > greatest || least >= limit || greatest < (signed ? -limit : 0)) {
             throw new IllegalArgumentException("clamped: no " + type + " lies between " + min + " and " + max);
@@ -77,7 +77,8 @@ public final class Conversions {
 
     private static ElementType numberType(String op, Spec input) {
         input.requirePlain(op);
-        if (input.type().kind() == ElementType.Kind.BOOL || input.type().kind() == ElementType.Kind.COMPLEX) {
+        if (input.type().kind() == ElementType.NumberKind.BOOL
+                || input.type().kind() == ElementType.NumberKind.COMPLEX) {
             throw new IllegalArgumentException(
                     op + ": dtype " + input.type() + " is not supported; use a float or an integer");
         }
@@ -145,7 +146,7 @@ public final class Conversions {
 
     private static ElementType floatType(String op, Spec input) {
         input.requirePlain(op);
-        if (input.type().kind() != ElementType.Kind.FLOAT) {
+        if (input.type().kind() != ElementType.NumberKind.FLOAT) {
             throw new IllegalArgumentException(
                     op + ": dtype " + input.type() + " is not a float; convert first, as with as(DType.FLOAT32)");
         }

@@ -20,7 +20,7 @@ public final class Matmul implements Operation {
     public Matmul(Spec left, Spec right) {
         left.requirePlain("matmul");
         left.requireSameKind("matmul", 1, right);
-        if (left.type().kind() != ElementType.Kind.FLOAT || left.type().bits() < 32) {
+        if (left.type().kind() != ElementType.NumberKind.FLOAT || left.type().bits() < 32) {
             throw new IllegalArgumentException(
                     "matmul: dtype " + left.type() + " is not supported; use float32 or float64");
         }

@@ -42,7 +42,7 @@ public record Reduction(String name, Reduce.Kind kind, int axis, Spec result) im
         long[] shape = input.shape();
         int at = Shapes.axis(op, axis, shape.length, shape);
         if ((kind == Reduce.Kind.MEAN || kind == Reduce.Kind.NORMALIZE)
-                && input.type().kind() != ElementType.Kind.FLOAT) {
+                && input.type().kind() != ElementType.NumberKind.FLOAT) {
             throw new IllegalArgumentException(
                     op + ": dtype " + input.type() + " is not a float; convert first, as with as(DType.FLOAT32)");
         }
@@ -66,7 +66,8 @@ public record Reduction(String name, Reduce.Kind kind, int axis, Spec result) im
     }
 
     private static void requireReal(String op, String role, Spec input) {
-        if (input.type().kind() == ElementType.Kind.COMPLEX || input.type().bits() < Byte.SIZE) {
+        if (input.type().kind() == ElementType.NumberKind.COMPLEX
+                || input.type().bits() < Byte.SIZE) {
             throw new IllegalArgumentException(
                     op + ": " + role + " " + input.type() + " is not supported; use a real type of 8 bits or more");
         }

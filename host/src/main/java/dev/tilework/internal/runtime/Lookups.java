@@ -135,7 +135,7 @@ public final class Lookups {
     }
 
     private static boolean isInteger(ElementType type) {
-        return type.kind() == ElementType.Kind.SIGNED || type.kind() == ElementType.Kind.UNSIGNED;
+        return type.kind() == ElementType.NumberKind.SIGNED || type.kind() == ElementType.NumberKind.UNSIGNED;
     }
 
     public static void requireBeside(String op, String subject, Handle other, Handle values) {

@@ -2,6 +2,8 @@ package dev.tilework.internal.runtime;
 
 import dev.tilework.internal.image.Filter;
 import dev.tilework.internal.image.Picture;
+import dev.tilework.internal.image.PictureAxis;
+import dev.tilework.internal.image.PicturePlane;
 import dev.tilework.internal.image.YuvMatrix;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
@@ -40,9 +42,9 @@ public final class Pictures {
         Picture picture = new Picture(
                 type,
                 filter,
-                new Picture.Axis(0, 1, (int) from[y], height),
-                new Picture.Axis(0, 1, (int) from[x], width),
-                List.of(new Picture.Plane(type.bytes(strides[y]), type.bytes(strides[x]), 0, 0)),
+                new PictureAxis(0, 1, (int) from[y], height),
+                new PictureAxis(0, 1, (int) from[x], width),
+                List.of(new PicturePlane(type.bytes(strides[y]), type.bytes(strides[x]), 0, 0)),
                 null);
         Layout inPixel = new Layout(shape, Shapes.with(Shapes.with(strides, y, 0), x, 0), 0);
         return Handle.derived(op, View.of(picture, inPixel, y, x), source);
@@ -51,7 +53,7 @@ public final class Pictures {
     /** The shapes of Y, U and V have been checked. */
     public static Handle rgb(String op, YuvMatrix colours, Handle... yuv) {
         long[] size = yuv[0].spec().shape();
-        Picture.Plane[] planes = new Picture.Plane[yuv.length];
+        PicturePlane[] planes = new PicturePlane[yuv.length];
         for (int i = 0; i < yuv.length; i++) {
             if (yuv[i].depth() >= Handle.MAX_DEPTH) {
                 try (Handle stored = yuv[i].dense(op)) {
@@ -62,7 +64,7 @@ public final class Pictures {
             }
             long[] own = yuv[i].spec().shape();
             long[] strides = stridesOf(yuv[i]);
-            planes[i] = new Picture.Plane(strides[0], strides[1], own[0] == size[0] ? 0 : 1, own[1] == size[1] ? 0 : 1);
+            planes[i] = new PicturePlane(strides[0], strides[1], own[0] == size[0] ? 0 : 1, own[1] == size[1] ? 0 : 1);
         }
         Picture picture = new Picture(
                 ElementType.UINT8, Filter.OPENCV_NEAREST, whole(size[0]), whole(size[1]), List.of(planes), colours);
@@ -70,8 +72,8 @@ public final class Pictures {
     }
 
     /** An open length counts as 1, since no such picture is ever read. */
-    private static Picture.Axis whole(long length) {
-        return new Picture.Axis(0, 1, (int) Math.max(length, 1), (int) Math.max(length, 1));
+    private static PictureAxis whole(long length) {
+        return new PictureAxis(0, 1, (int) Math.max(length, 1), (int) Math.max(length, 1));
     }
 
     /** Whether an op must store a picture's source before it can read it. */

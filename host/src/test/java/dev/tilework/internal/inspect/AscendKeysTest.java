@@ -52,7 +52,7 @@ class AscendKeysTest {
             concat int8 8223x30/31*3 1 64 12311
             """)
     void theConcatPlannerGivesCannsKey(String op, String dtype, String shapes, int axis, int cores, int key) {
-        List<Inspector.Input> inputs = new ArrayList<>();
+        List<Inspector.StoredShape> inputs = new ArrayList<>();
         for (String part : shapes.split(";", -1)) {
             String[] counted = (part + "*1").split("\\*", -1);
             String[] dims = counted[0].split("x", -1);
@@ -62,7 +62,7 @@ class AscendKeysTest {
             long[] stored = Stream.of(dims)
                     .mapToLong(dim -> Long.parseLong(dim.replaceAll(".*/", "")))
                     .toArray();
-            inputs.addAll(Collections.nCopies(Integer.parseInt(counted[1]), new Inspector.Input(shape, stored)));
+            inputs.addAll(Collections.nCopies(Integer.parseInt(counted[1]), new Inspector.StoredShape(shape, stored)));
         }
         Inspector.Report report = Inspector.plan(
                 op.equals("stack") ? Inspector.Op.STACK : Inspector.Op.CONCAT,

@@ -12,14 +12,15 @@ import org.junit.jupiter.api.Test;
 
 /** The rules that were set by timing a GPU, at sizes that no test could run. */
 class GpuRulesTest {
-    private static Inspector.Choice plan(Inspector.Op op, DType dtype, List<long[]> shapes) {
-        List<Inspector.Input> inputs =
-                shapes.stream().map(shape -> new Inspector.Input(shape, shape)).toList();
+    private static Inspector.PlanSummary plan(Inspector.Op op, DType dtype, List<long[]> shapes) {
+        List<Inspector.StoredShape> inputs = shapes.stream()
+                .map(shape -> new Inspector.StoredShape(shape, shape))
+                .toList();
         return Inspector.plan(op, dtype, inputs, 1, null, new Inspector.Target.Gpu(90, 132))
                 .choice();
     }
 
-    private static Inspector.Choice features(long rows, long lastWidth) {
+    private static Inspector.PlanSummary features(long rows, long lastWidth) {
         List<long[]> shapes = new ArrayList<>(Collections.nCopies(26, new long[] {rows, 16}));
         shapes.add(new long[] {rows, lastWidth});
         return plan(Inspector.Op.CONCAT, DType.FLOAT32, shapes);

@@ -30,9 +30,9 @@ public final class Verdicts {
     private final Streams streams;
 
     /** In the order of their launches. */
-    private final Deque<Slot> pending = new ArrayDeque<>();
+    private final Deque<LaunchVerdict> pending = new ArrayDeque<>();
 
-    private final List<Slot> failed = new ArrayList<>();
+    private final List<LaunchVerdict> failed = new ArrayList<>();
     private MemorySegment memory;
     private long address;
     private int next;
@@ -43,14 +43,14 @@ public final class Verdicts {
     }
 
     /** One launch's slot, which that launch takes as an operand. */
-    public final class Slot implements Verdict {
+    public final class LaunchVerdict implements Verdict {
         private final int index;
         private final DeviceBuffer buffer;
         private final Describer describer;
         private volatile State state = State.PENDING;
         private String error;
 
-        private Slot(int index, Describer describer) {
+        private LaunchVerdict(int index, Describer describer) {
             this.index = index;
             this.describer = describer;
             buffer = new DeviceBuffer(address + (long) index * SLOT_BYTES, SLOT_BYTES);
@@ -87,7 +87,7 @@ public final class Verdicts {
     }
 
     /** The caller has the lock of the streams until it has queued the launch. */
-    public Slot take(Describer describer) {
+    public LaunchVerdict take(Describer describer) {
         if (memory == null) {
             allocate();
         }
@@ -95,7 +95,7 @@ public final class Verdicts {
             streams.await(pending.getFirst().buffer.uses);
             settle();
         }
-        pending.add(new Slot(next, describer));
+        pending.add(new LaunchVerdict(next, describer));
         next = (next + 1) % SLOTS;
         return pending.getLast();
     }
@@ -121,7 +121,7 @@ public final class Verdicts {
     private void settle() {
         synchronized (streams) {
             while (!pending.isEmpty() && streams.isKnownComputed(pending.getFirst().buffer.uses)) {
-                Slot slot = pending.removeFirst();
+                LaunchVerdict slot = pending.removeFirst();
                 long where = memory.getAtIndex(JAVA_LONG, 2L * slot.index + 1);
                 if (where != 0) {
                     slot.error = slot.describer.describe(memory.getAtIndex(JAVA_LONG, 2L * slot.index), where);
@@ -141,7 +141,7 @@ public final class Verdicts {
         String first = null;
         synchronized (streams) {
             settle();
-            for (Slot slot : failed) {
+            for (LaunchVerdict slot : failed) {
                 String error = slot.state == Verdict.State.FAILED ? slot.report() : null;
                 first = first == null ? error : first;
             }

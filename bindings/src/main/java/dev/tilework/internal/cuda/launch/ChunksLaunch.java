@@ -9,8 +9,8 @@ final class ChunksLaunch {
     private ChunksLaunch() {}
 
     /** The table must end with the records, all of one size. */
-    static Parameters of(String module, Words table, Chunks chunks, int recordWords) {
-        Words fields = new Words()
+    static Parameters of(String module, StructWriter table, Chunks chunks, int recordWords) {
+        StructWriter fields = new StructWriter()
                 .startUpTo(CHUNKS_LAUNCH.table)
                 .set(CHUNKS_LAUNCH.records, table.directory(chunks.starts(), recordWords))
                 .set(CHUNKS_LAUNCH.chunks, chunks.count())

@@ -3,6 +3,7 @@ package dev.tilework.internal.cuda.launch;
 import static dev.tilework.internal.cuda.launch.Structs.STRIP;
 import static dev.tilework.internal.cuda.launch.Structs.STRIP_DIM;
 
+import dev.tilework.internal.gpu.convert.ConvertDim;
 import dev.tilework.internal.gpu.convert.Strip;
 import dev.tilework.internal.gpu.convert.Strips;
 import dev.tilework.internal.move.Region;
@@ -19,7 +20,7 @@ final class ConvertLaunch {
     static Parameters of(Strips tiling, ToLongFunction<FloatFormat> ndtriTables) {
         List<Strip> strips = tiling.strips();
         int recordWords = recordWords(strips);
-        Words table = new Words();
+        StructWriter table = new StructWriter();
         ProgramTable programs = new ProgramTable(table, ndtriTables);
         strips.forEach(strip -> programs.placeOf(strip.program()));
         int[] starts = tiling.chunks().starts();
@@ -42,7 +43,7 @@ final class ConvertLaunch {
         return STRIP.words() + STRIP_DIM.words() * highestRank;
     }
 
-    static void add(Words table, Strip strip, int program, int firstChunk, int endChunk) {
+    static void add(StructWriter table, Strip strip, int program, int firstChunk, int endChunk) {
         Region region = strip.region();
         table.start(STRIP)
                 .address(STRIP.target, region.target(), region.targetBytes(region.targetOffset()))
@@ -67,7 +68,7 @@ final class ConvertLaunch {
             table.address(STRIP.source, region.operand(), region.sourceBytes(region.sourceOffset()))
                     .set(STRIP.sourceHalf, region.sourceOffset() & 1);
         }
-        for (Strip.Dim dim : strip.dims()) {
+        for (ConvertDim dim : strip.dims()) {
             table.start(STRIP_DIM)
                     .set(STRIP_DIM.sourceStride, dim.sourceStride())
                     .set(STRIP_DIM.targetStride, dim.targetStride())

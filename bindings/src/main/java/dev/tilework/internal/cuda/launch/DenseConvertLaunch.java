@@ -14,9 +14,9 @@ final class DenseConvertLaunch {
 
     static Parameters of(DenseConvert tiling, ToLongFunction<FloatFormat> ndtriTables) {
         Region region = tiling.region();
-        Words table = new Words();
+        StructWriter table = new StructWriter();
         ProgramTable programs = new ProgramTable(table, ndtriTables);
-        Words fields = new Words()
+        StructWriter fields = new StructWriter()
                 .startUpTo(DENSE_CONVERT_LAUNCH.table)
                 .address(DENSE_CONVERT_LAUNCH.source, region.operand(), region.sourceBytes(region.sourceOffset()))
                 .address(DENSE_CONVERT_LAUNCH.target, region.target(), region.targetBytes(region.targetOffset()))

@@ -34,7 +34,7 @@ final class GraphSequence implements Backend.Sequence {
     private final Context context;
     private final Launcher launcher;
     private final Streams streams;
-    private final List<Launch> launches;
+    private final List<KernelLaunch> launches;
     private final SequencedMap<Addresses, Built> graphs = new LinkedHashMap<>(16, 0.75f, true);
     private final Deque<Addresses> seen = new ArrayDeque<>();
     private long runs;
@@ -67,7 +67,7 @@ final class GraphSequence implements Backend.Sequence {
         }
     }
 
-    GraphSequence(Context context, Launcher launcher, Streams streams, List<Launch> launches) {
+    GraphSequence(Context context, Launcher launcher, Streams streams, List<KernelLaunch> launches) {
         this.context = context;
         this.launcher = launcher;
         this.streams = streams;

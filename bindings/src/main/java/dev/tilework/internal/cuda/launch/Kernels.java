@@ -23,8 +23,8 @@ final class Kernels {
     private static final String PROBE = "simt_runs";
 
     private final Context context;
-    private final Map<String, Code> plain = new ConcurrentHashMap<>();
-    private final Map<String, Code> wide = new ConcurrentHashMap<>();
+    private final Map<String, LazyModule> plain = new ConcurrentHashMap<>();
+    private final Map<String, LazyModule> wide = new ConcurrentHashMap<>();
 
     Kernels(Context context) {
         this.context = context;
@@ -32,15 +32,16 @@ final class Kernels {
 
     /** A driver that lacks its compiler fails here, while the CPU can still take over. */
     void probe() {
-        CUfunction _ = plain.computeIfAbsent(PROBE, _ -> new Code(PROBE, false)).function(PROBE, 0);
+        CUfunction _ =
+                plain.computeIfAbsent(PROBE, _ -> new LazyModule(PROBE, false)).function(PROBE, 0);
     }
 
-    CUfunction of(Launch call) {
+    CUfunction of(KernelLaunch call) {
         boolean widens = call.parameters().needsWideParameters();
-        Map<String, Code> known = widens ? wide : plain;
+        Map<String, LazyModule> known = widens ? wide : plain;
         String name = call.parameters().module();
-        Code code = known.get(name);
-        return (code != null ? code : known.computeIfAbsent(name, _ -> new Code(name, widens)))
+        LazyModule code = known.get(name);
+        return (code != null ? code : known.computeIfAbsent(name, _ -> new LazyModule(name, widens)))
                 .function(call.kernel(), call.plan().sharedBytes());
     }
 
@@ -50,13 +51,13 @@ final class Kernels {
     }
 
     /** One module, with its own lock. */
-    private final class Code {
+    private final class LazyModule {
         private final String name;
         private final boolean widens;
         private final Map<String, Loaded> kernels = new HashMap<>();
         private CUmodule module;
 
-        Code(String name, boolean widens) {
+        LazyModule(String name, boolean widens) {
             this.name = name;
             this.widens = widens;
         }

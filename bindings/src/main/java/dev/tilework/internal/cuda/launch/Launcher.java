@@ -96,7 +96,7 @@ public final class Launcher {
                     case LineParts parts -> ReduceLaunch.of(parts, this::ndtriTable);
                     case Strips converted -> ConvertLaunch.of(converted, this::ndtriTable);
                 };
-        return new Launch(this, plan, plan.tiling().routine(), written);
+        return new KernelLaunch(this, plan, plan.tiling().routine(), written);
     }
 
     /** Whether a CUDA graph can hold the step: it is one kernel of ours, and needs no new place for a verdict at each run. */
@@ -107,11 +107,14 @@ public final class Launcher {
     /** Replays such steps as a CUDA graph. */
     public Backend.Sequence sequence(List<Executable> steps) {
         return new GraphSequence(
-                context, this, streams, steps.stream().map(Launch.class::cast).toList());
+                context,
+                this,
+                streams,
+                steps.stream().map(KernelLaunch.class::cast).toList());
     }
 
     /** The result is null unless the kernel checks indices. */
-    Verdict launch(Launch call, Operands operands) {
+    Verdict launch(KernelLaunch call, Operands operands) {
         if (call.parameters() == null) {
             context.requireUsable();
             return null;
@@ -122,7 +125,7 @@ public final class Launcher {
             context.withRoom(() -> queue(call, kernels.of(call), operands));
             return null;
         }
-        Verdicts.Slot[] slot = new Verdicts.Slot[1];
+        Verdicts.LaunchVerdict[] slot = new Verdicts.LaunchVerdict[1];
         context.withRoom(() -> {
             CUfunction function = kernels.of(call);
             synchronized (streams) {
@@ -133,7 +136,7 @@ public final class Launcher {
         return slot[0];
     }
 
-    private void queue(Launch call, CUfunction function, Operands operands) {
+    private void queue(KernelLaunch call, CUfunction function, Operands operands) {
         synchronized (streams) {
             bind(call, operands, call.parameters().needsDeviceTable() ? sharedTable(call, operands) : 0);
             streams.beforeKernels(operands.buffers());
@@ -156,7 +159,7 @@ public final class Launcher {
         }
     }
 
-    private long sharedTable(Launch call, Operands operands) {
+    private long sharedTable(KernelLaunch call, Operands operands) {
         MemorySegment bytes = boundTable(call, operands);
         if (table == null || table.bytes() < bytes.byteSize()) {
             DeviceBuffer larger = context.allocateTable(Math.max(2 * Long.highestOneBit(bytes.byteSize()), 256 << 10));
@@ -181,14 +184,14 @@ public final class Launcher {
         }
     }
 
-    void log(Launch call) {
+    void log(KernelLaunch call) {
         if (LOG.isLoggable(System.Logger.Level.DEBUG)) {
             LOG.log(System.Logger.Level.DEBUG, context.name() + ": " + call.plan());
         }
     }
 
-    private MemorySegment boundTable(Launch call, Operands operands) {
-        Words words = call.parameters().table();
+    private MemorySegment boundTable(KernelLaunch call, Operands operands) {
+        StructWriter words = call.parameters().table();
         if (bound.length < words.size()) {
             bound = new long[words.size()];
         }
@@ -197,7 +200,8 @@ public final class Launcher {
     }
 
     /** Adds a launch to a graph, after a node or after none. A table in device memory is the graph's own, and goes in the list. */
-    CUgraphNode addNode(CUgraph graph, CUgraphNode after, Launch call, Operands operands, List<DeviceBuffer> tables) {
+    CUgraphNode addNode(
+            CUgraph graph, CUgraphNode after, KernelLaunch call, Operands operands, List<DeviceBuffer> tables) {
         CUDA_KERNEL_NODE_PARAMS launch = new CUDA_KERNEL_NODE_PARAMS();
         launch.func = kernels.of(call);
         synchronized (streams) {
@@ -226,8 +230,8 @@ public final class Launcher {
     }
 
     /** Writes the kernel's parameters. The table is among them if its address is 0. */
-    private void bind(Launch call, Operands operands, long tableAddress) {
-        Words fields = call.parameters().fields();
+    private void bind(KernelLaunch call, Operands operands, long tableAddress) {
+        StructWriter fields = call.parameters().fields();
         fields.bind(operands, bound, 0);
         int words = fields.size();
         if (call.parameters().table() != null) {

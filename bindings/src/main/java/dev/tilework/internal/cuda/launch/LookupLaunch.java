@@ -12,6 +12,7 @@ import static dev.tilework.internal.cuda.launch.Structs.STRIDES;
 
 import dev.tilework.internal.gpu.common.Kernel.Choosing;
 import dev.tilework.internal.gpu.lookup.BandPart;
+import dev.tilework.internal.gpu.lookup.RowBand;
 import dev.tilework.internal.gpu.lookup.RowBands;
 import dev.tilework.internal.move.IndexedDim;
 import dev.tilework.internal.move.Lookup;
@@ -29,7 +30,7 @@ import java.util.function.ToLongFunction;
 /** The parameters of lookup.cuh, and what its faults mean. For each band the table has programs, dims and columns, and then come the bands. */
 final class LookupLaunch {
     private final RowBands tiling;
-    private final Words table = new Words();
+    private final StructWriter table = new StructWriter();
     private final ProgramTable programs;
 
     /** Those that have indices, by the number that a fault gives. */
@@ -41,12 +42,12 @@ final class LookupLaunch {
     }
 
     Parameters parameters() {
-        List<RowBands.Band> bands = tiling.bands();
-        List<Words.Directory> columns =
+        List<RowBand> bands = tiling.bands();
+        List<StructWriter.Directory> columns =
                 bands.stream().map(band -> addColumns(band.parts())).toList();
         int[] starts = new int[bands.size() + 1];
         for (int i = 0; i < bands.size(); i++) {
-            RowBands.Band band = bands.get(i);
+            RowBand band = bands.get(i);
             starts[i + 1] = Math.addExact(starts[i], band.warps(tiling.rounds()));
             table.start(ROW_BAND)
                     .set(ROW_BAND.first, starts[i])
@@ -57,7 +58,7 @@ final class LookupLaunch {
                     .set(ROW_BAND.steps, band.steps())
                     .set(ROW_BAND.shift, band.shift());
         }
-        Words fields = new Words()
+        StructWriter fields = new StructWriter()
                 .startUpTo(LOOKUP_LAUNCH.table)
                 .divisor(LOOKUP_LAUNCH.roundWarps, starts[bands.size()])
                 .set(LOOKUP_LAUNCH.bands, table.directory(starts, ROW_BAND.words()));
@@ -70,7 +71,7 @@ final class LookupLaunch {
                         new Faults(checked));
     }
 
-    private Words.Directory addColumns(List<BandPart> parts) {
+    private StructWriter.Directory addColumns(List<BandPart> parts) {
         int[][] words = parts.stream().map(this::addMore).toArray(int[][]::new);
         int[] starts = new int[parts.size() + 1];
         for (int i = 0; i < parts.size(); i++) {
@@ -196,11 +197,11 @@ final class LookupLaunch {
             ElementType type = lookup.indices().type();
             table.address(BAND_COLUMNS.indices, indexed(part).indices().operand(), start.index())
                     .set(BAND_COLUMNS.indexBytes, type.wholeBytes())
-                    .set(BAND_COLUMNS.isSigned, type.kind() == ElementType.Kind.SIGNED ? 1 : 0);
+                    .set(BAND_COLUMNS.isSigned, type.kind() == ElementType.NumberKind.SIGNED ? 1 : 0);
         }
     }
 
-    private static Words set(Words words, Struct.Field field, Offsets step) {
+    private static StructWriter set(StructWriter words, Struct.Field field, Offsets step) {
         return words.set(field.then(STRIDES.source), step.source())
                 .set(field.then(STRIDES.target), step.target())
                 .set(field.then(STRIDES.entry), step.entry())

@@ -16,7 +16,7 @@ final class NdtriLaunch {
     static Parameters of(DenseNdtri tiling, ToLongFunction<FloatFormat> tables) {
         Region region = tiling.region();
         FloatFormat format = region.steps().getLast().to().format();
-        Words fields = new Words()
+        StructWriter fields = new StructWriter()
                 .start(NDTRI_LAUNCH)
                 .address(NDTRI_LAUNCH.source, region.operand(), region.sourceBytes(region.sourceOffset()))
                 .address(NDTRI_LAUNCH.target, region.target(), region.targetBytes(region.targetOffset()))

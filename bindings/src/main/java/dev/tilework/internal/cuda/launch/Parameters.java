@@ -10,7 +10,7 @@ import dev.tilework.internal.gpu.common.Kernel;
  * @param table null for a struct that has none
  * @param faults null unless the kernel checks indices. It then takes one more operand, where it reports a bad one
  */
-record Parameters(String module, Words fields, Words table, Faults faults) {
+record Parameters(String module, StructWriter fields, StructWriter table, Faults faults) {
 
     /** PTX 8.1 allows 32,764. */
     static final int WIDE_BYTES = 32_760;
@@ -18,7 +18,7 @@ record Parameters(String module, Words fields, Words table, Faults faults) {
     /** The table gets all that is added to the plain 4 KiB. */
     private static final int WIDE_TABLE_WORDS = Kernel.TABLE_WORDS + (WIDE_BYTES - 4096) / Long.BYTES;
 
-    Parameters(String module, Words fields, Words table) {
+    Parameters(String module, StructWriter fields, StructWriter table) {
         this(module, fields, table, null);
     }
 

@@ -19,7 +19,7 @@ final class PiecesLaunch {
         for (Piece piece : pieces) {
             highestRank = Math.max(highestRank, piece.region().rank());
         }
-        Words table = new Words();
+        StructWriter table = new StructWriter();
         int[] starts = tiling.chunks().starts();
         for (int i = 0; i < pieces.size(); i++) {
             Piece piece = pieces.get(i);
@@ -31,7 +31,7 @@ final class PiecesLaunch {
         return ChunksLaunch.of(module, table, tiling.chunks(), recordWords);
     }
 
-    private static void add(Words table, Piece piece, int firstChunk, int endChunk) {
+    private static void add(StructWriter table, Piece piece, int firstChunk, int endChunk) {
         Region region = piece.region();
         table.start(PIECE)
                 .address(PIECE.target, region.target(), region.targetOffset())

@@ -16,13 +16,13 @@ import java.util.function.ToLongFunction;
 /** The programs of a launch, as program.cuh reads them. Each stands once, after the constants that it refers to. */
 final class ProgramTable {
 
-    private final Words words;
+    private final StructWriter words;
     private final IdentityHashMap<List<Instruction>, Integer> places = new IdentityHashMap<>();
 
     private final ToLongFunction<FloatFormat> ndtriTables;
 
     /** Each program is appended to these words when its place is first asked for. */
-    ProgramTable(Words words, ToLongFunction<FloatFormat> ndtriTables) {
+    ProgramTable(StructWriter words, ToLongFunction<FloatFormat> ndtriTables) {
         this.words = words;
         this.ndtriTables = ndtriTables;
     }
@@ -42,7 +42,7 @@ final class ProgramTable {
         for (int i = 0; i < constants.length; i++) {
             Instruction instruction = program.get(i);
             boolean flag = instruction.opcode() == Kernel.Opcode.FLOAT_TO_INTEGER
-                    ? instruction.type().kind() == ElementType.Kind.SIGNED
+                    ? instruction.type().kind() == ElementType.NumberKind.SIGNED
                     : instruction.step() instanceof Step.Scale scale && scale.entries() > 1;
             words.start(INSTRUCTION)
                     .set(INSTRUCTION.opcode, instruction.opcode().ordinal())

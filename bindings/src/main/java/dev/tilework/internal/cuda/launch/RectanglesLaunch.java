@@ -10,7 +10,7 @@ import dev.tilework.internal.gpu.common.Kernel;
 import dev.tilework.internal.gpu.concat.ColumnGroup;
 import dev.tilework.internal.gpu.concat.Gather;
 import dev.tilework.internal.gpu.concat.Rectangles;
-import dev.tilework.internal.gpu.concat.Scatter;
+import dev.tilework.internal.gpu.concat.ScatterThreads;
 import dev.tilework.internal.move.Matrix;
 import dev.tilework.internal.move.Region;
 
@@ -22,7 +22,7 @@ final class RectanglesLaunch {
     static Parameters of(Rectangles tiling) {
         Grid grid = tiling.grid();
         Matrix matrix = grid.matrix();
-        Words table = new Words().numbers(tiling.firstGroups(), tiling.firstGroups().length);
+        StructWriter table = new StructWriter().numbers(tiling.firstGroups(), tiling.firstGroups().length);
         int firstSegment = 0;
         for (ColumnGroup group : tiling.groups()) {
             addGroup(table, tiling, group, firstSegment);
@@ -43,7 +43,7 @@ final class RectanglesLaunch {
                         .set(SEGMENT.slotsPerRow, segment.slotsPerRow());
             }
         }
-        Words fields = new Words()
+        StructWriter fields = new StructWriter()
                 .startUpTo(RECTANGLES_LAUNCH.table)
                 .address(RECTANGLES_LAUNCH.target, matrix.target(), matrix.targetOffset())
                 .set(RECTANGLES_LAUNCH.rows, matrix.rows())
@@ -63,7 +63,7 @@ final class RectanglesLaunch {
         return new Parameters(tiling.routine(), fields, table);
     }
 
-    private static void addGroup(Words table, Rectangles tiling, ColumnGroup group, int firstSegment) {
+    private static void addGroup(StructWriter table, Rectangles tiling, ColumnGroup group, int firstSegment) {
         boolean direct = tiling.template() == Template.UNALIGNED_EQUAL;
         table.start(GROUP)
                 .set(GROUP.column, group.column())
@@ -75,7 +75,8 @@ final class RectanglesLaunch {
                 .divisor(GROUP.pitch, group.pitch())
                 .divisor(GROUP.vectors, (group.width() + (direct ? 2 * (Kernel.VECTOR - 1) : 0)) / Kernel.VECTOR);
         if (tiling.template() == Template.SCATTER) {
-            Scatter scatter = Scatter.of(group, tiling.unit(), tiling.grid().tileRows());
+            ScatterThreads scatter =
+                    ScatterThreads.of(group, tiling.unit(), tiling.grid().tileRows());
             table.divisor(GROUP.across, scatter.columns())
                     .set(GROUP.lead, scatter.teamShift())
                     .set(GROUP.rowStep, scatter.threadsPerColumn());

@@ -18,12 +18,12 @@ final class ReduceLaunch {
 
     static Parameters of(LineParts tiling, ToLongFunction<FloatFormat> ndtriTables) {
         Reduce reduce = tiling.reduce();
-        Words table = new Words();
+        StructWriter table = new StructWriter();
         for (IndexedDim dim : tiling.lines().reversed()) {
             set(table.start(LINE_DIM).divisor(LINE_DIM.extent, dim.extent()), LINE_DIM.step, dim.step(), reduce);
         }
         ProgramTable programs = new ProgramTable(table, ndtriTables);
-        Words fields = new Words()
+        StructWriter fields = new StructWriter()
                 .startUpTo(REDUCE_LAUNCH.table)
                 .address(REDUCE_LAUNCH.source, 0, 0)
                 .address(REDUCE_LAUNCH.target, reduce.target(), 0)
@@ -55,7 +55,7 @@ final class ReduceLaunch {
         return new Parameters(tiling.routine(), fields, table);
     }
 
-    private static void set(Words table, Struct.Field field, Offsets step, Reduce reduce) {
+    private static void set(StructWriter table, Struct.Field field, Offsets step, Reduce reduce) {
         table.set(field.then(LINE_STEP.source), reduce.stored().bytes(step.source()))
                 .set(field.then(LINE_STEP.target), reduce.resultType().bytes(step.target()))
                 .set(

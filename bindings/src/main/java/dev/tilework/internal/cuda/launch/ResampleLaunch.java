@@ -11,6 +11,8 @@ import dev.tilework.internal.gpu.convert.Strip;
 import dev.tilework.internal.gpu.resample.PictureTiles;
 import dev.tilework.internal.gpu.resample.Resamplings;
 import dev.tilework.internal.image.Picture;
+import dev.tilework.internal.image.PictureAxis;
+import dev.tilework.internal.image.PicturePlane;
 import dev.tilework.internal.image.Rounding;
 import dev.tilework.internal.image.Taps;
 import dev.tilework.internal.image.YuvMatrix;
@@ -31,7 +33,7 @@ final class ResampleLaunch {
     static Parameters of(Resamplings tiling, ToLongFunction<FloatFormat> ndtriTables) {
         List<Strip> strips = tiling.strips();
         int recordWords = ConvertLaunch.recordWords(strips) + PICTURE.words();
-        Words table = new Words();
+        StructWriter table = new StructWriter();
         Map<Taps, Integer> places = new HashMap<>();
         for (PictureTiles picture : tiling.pictures()) {
             if (places.putIfAbsent(picture.source().down(), table.size()) == null) {
@@ -56,7 +58,7 @@ final class ResampleLaunch {
         return ChunksLaunch.of(tiling.routine(), table, tiling.chunks(), recordWords);
     }
 
-    private static void add(Words table, Taps taps, boolean isDown) {
+    private static void add(StructWriter table, Taps taps, boolean isDown) {
         int count = taps.count();
         int pairs = Math.ceilDiv(taps.width(), 2);
         int[] numbers = new int[2 * (1 + pairs) * count];
@@ -71,7 +73,7 @@ final class ResampleLaunch {
         table.numbers(numbers, numbers.length);
     }
 
-    private static void add(Words table, Region region, PictureTiles tiles, Map<Taps, Integer> places) {
+    private static void add(StructWriter table, Region region, PictureTiles tiles, Map<Taps, Integer> places) {
         Source.Resampled source = tiles.source();
         Picture picture = source.picture();
         YuvMatrix colours = picture.colours();
@@ -91,7 +93,7 @@ final class ResampleLaunch {
                 .set(PICTURE.stagedColumns, tiles.stagedColumns())
                 .set(PICTURE.channelOrder, order);
         for (int i = 0; i < picture.planes().size(); i++) {
-            Picture.Plane plane = picture.planes().get(i);
+            PicturePlane plane = picture.planes().get(i);
             table.address(PICTURE.planes.at(i).then(PICTURE_PLANE.origin), source.operandOf(i), channels.wordOffset())
                     .set(PICTURE.planes.at(i).then(PICTURE_PLANE.rowStride), plane.rowStride())
                     .set(PICTURE.planes.at(i).then(PICTURE_PLANE.columnStride), plane.columnStride())
@@ -113,7 +115,7 @@ final class ResampleLaunch {
         }
     }
 
-    private static void set(Words table, Field field, Picture.Axis axis, Taps taps, int place) {
+    private static void set(StructWriter table, Field field, PictureAxis axis, Taps taps, int place) {
         Rounding rounding = taps.rounding();
         table.set(field.then(PICTURE_AXIS.start), axis.start())
                 .set(field.then(PICTURE_AXIS.step), axis.step())

@@ -12,7 +12,7 @@ final class RunsLaunch {
     private RunsLaunch() {}
 
     static Parameters of(Runs tiling) {
-        Words table = new Words();
+        StructWriter table = new StructWriter();
         for (int i = 0; i < tiling.runs().size(); i++) {
             Region run = tiling.runs().get(i);
             table.start(RUN)
@@ -25,7 +25,7 @@ final class RunsLaunch {
                 table.address(RUN.source, run.operand(), run.sourceOffset());
             }
         }
-        Words fields = new Words()
+        StructWriter fields = new StructWriter()
                 .startUpTo(RUNS_LAUNCH.table)
                 .set(RUNS_LAUNCH.runs, table.directory(tiling.starts(), RUN.words()))
                 .set(RUNS_LAUNCH.warps, tiling.starts()[tiling.runs().size()])

@@ -7,10 +7,10 @@ import static dev.tilework.internal.cuda.launch.Structs.SHEETS_LAUNCH;
 
 import dev.tilework.internal.gpu.common.Kernel;
 import dev.tilework.internal.gpu.convert.Programs;
-import dev.tilework.internal.gpu.sheet.Loop;
 import dev.tilework.internal.gpu.sheet.Member;
 import dev.tilework.internal.gpu.sheet.Sheet;
 import dev.tilework.internal.gpu.sheet.Sheets;
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.number.FloatFormat;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ import java.util.function.ToLongFunction;
 
 /** The parameters of sheet.cuh. The table has the programs, each sheet's columns, and then the sheets. */
 final class SheetsLaunch {
-    private final Words table = new Words();
+    private final StructWriter table = new StructWriter();
     private final Programs programs;
     private final ProgramTable places;
 
@@ -32,7 +32,7 @@ final class SheetsLaunch {
         SheetsLaunch launch = new SheetsLaunch(tiling.programs(), ndtriTables);
         List<Sheet> sheets = tiling.sheets();
         int[][] columns = new int[sheets.size()][];
-        Words.Directory[] directories = new Words.Directory[sheets.size()];
+        StructWriter.Directory[] directories = new StructWriter.Directory[sheets.size()];
         for (int i = 0; i < sheets.size(); i++) {
             columns[i] = launch.addColumns(sheets.get(i));
             directories[i] = launch.table.directory(
@@ -47,7 +47,7 @@ final class SheetsLaunch {
                     .set(SHEET.columns, directories[i])
                     .divisor(SHEET.rowUnits, columns[i][columns[i].length - 1]);
         }
-        Words fields = new Words()
+        StructWriter fields = new StructWriter()
                 .startUpTo(SHEETS_LAUNCH.table)
                 .set(SHEETS_LAUNCH.sheets, launch.table.directory(starts, SHEET.words()))
                 .set(SHEETS_LAUNCH.warps, starts[sheets.size()]);
@@ -61,7 +61,7 @@ final class SheetsLaunch {
         for (int i = 0; i < sheet.columns().size(); i++) {
             Member member = sheet.columns().get(i);
             Region region = member.region();
-            List<Loop> loops = new ArrayList<>(member.inner());
+            List<Dim> loops = new ArrayList<>(member.inner());
             loops.addAll(member.outer());
             starts[i + 1] = Math.toIntExact(starts[i] + loops.getFirst().extent());
             table.start(COLUMNS).set(COLUMNS.end, starts[i + 1]);
@@ -92,11 +92,11 @@ final class SheetsLaunch {
         return starts;
     }
 
-    private Words add(Sheet sheet) {
+    private StructWriter add(Sheet sheet) {
         Member first = sheet.columns().getFirst();
-        Loop walk = sheet.along(Kernel.Axis.WALK);
-        Loop near = sheet.along(Kernel.Axis.NEAR);
-        Loop far = sheet.along(Kernel.Axis.FAR);
+        Dim walk = sheet.along(Kernel.Axis.WALK);
+        Dim near = sheet.along(Kernel.Axis.NEAR);
+        Dim far = sheet.along(Kernel.Axis.FAR);
         return table.start(SHEET)
                 .address(SHEET.target, first.region().target(), first.target())
                 .divisor(SHEET.slots, sheet.slots())

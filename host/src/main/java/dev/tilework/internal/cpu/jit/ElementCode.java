@@ -71,7 +71,7 @@ public final class ElementCode {
             case Step.Cast(ElementType from, ElementType to) -> {
                 code.conversion(computed(from), kind);
                 if (from.format() != null && to.format() == null && to.bits() < 32 * kind.slotSize()) {
-                    long most = to.kind() == ElementType.Kind.SIGNED ? to.mask() >> 1 : to.mask();
+                    long most = to.kind() == ElementType.NumberKind.SIGNED ? to.mask() >> 1 : to.mask();
                     call(integer(code, kind, most), Math.class, "min", kind, kind, kind);
                     call(integer(code, kind, most == to.mask() ? 0 : ~most), Math.class, "max", kind, kind, kind);
                 }
@@ -91,9 +91,9 @@ public final class ElementCode {
     }
 
     private static void decode(CodeBuilder code, ElementType type) {
-        if (type.kind() == ElementType.Kind.UNSIGNED && type.bits() == 32) {
+        if (type.kind() == ElementType.NumberKind.UNSIGNED && type.bits() == 32) {
             code.i2l().loadConstant(type.mask()).land();
-        } else if (type.kind() == ElementType.Kind.UNSIGNED) {
+        } else if (type.kind() == ElementType.NumberKind.UNSIGNED) {
             code.loadConstant((int) type.mask()).iand();
         } else if (type.format() == FloatFormat.FLOAT16) {
             call(code, Float.class, "float16ToFloat", FLOAT, SHORT);

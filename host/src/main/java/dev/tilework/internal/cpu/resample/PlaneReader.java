@@ -3,6 +3,7 @@ package dev.tilework.internal.cpu.resample;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.tilework.internal.image.Picture;
+import dev.tilework.internal.image.PicturePlane;
 import dev.tilework.internal.image.Taps;
 import java.lang.foreign.MemorySegment;
 
@@ -16,7 +17,7 @@ final class PlaneReader {
 
     private final long[] pairs = new long[Sums.LENGTH];
     private Picture picture;
-    private Picture.Plane plane;
+    private PicturePlane plane;
     private MemorySegment memory;
     private long origin;
     private int count;

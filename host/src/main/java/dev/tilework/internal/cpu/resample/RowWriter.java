@@ -45,7 +45,7 @@ final class RowWriter {
         boolean casts = !steps.isEmpty() && steps.getFirst() instanceof Step.Cast;
         ElementType to = casts ? steps.getFirst().to() : ElementType.UINT8;
         List<Step> rest = casts ? steps.subList(1, steps.size()) : steps;
-        if (to.kind() == ElementType.Kind.FLOAT && to.bits() < Float.SIZE) {
+        if (to.kind() == ElementType.NumberKind.FLOAT && to.bits() < Float.SIZE) {
             return Step.chained(
                     List.of(new Step.Cast(INT32, ElementType.FLOAT32), new Step.Cast(ElementType.FLOAT32, to)), rest);
         }

@@ -32,8 +32,8 @@ final class CastPasses {
     static void add(List<Tile.Pass> passes, ElementType from, ElementType to) {
         boolean integers = from.format() == null
                 && to.format() == null
-                && from.kind() != ElementType.Kind.BOOL
-                && to.kind() != ElementType.Kind.BOOL;
+                && from.kind() != ElementType.NumberKind.BOOL
+                && to.kind() != ElementType.NumberKind.BOOL;
         if (from.equals(to)) {
             return;
         } else if (integers) {
@@ -47,7 +47,7 @@ final class CastPasses {
             add(passes, FLOAT32, to);
         } else if (from.format() == FloatFormat.FLOAT32) {
             addFromFloats(passes, to);
-        } else if (from.isExactInFloat() || (from.format() == null && to.kind() == ElementType.Kind.BOOL)) {
+        } else if (from.isExactInFloat() || (from.format() == null && to.kind() == ElementType.NumberKind.BOOL)) {
             addJavas(passes, from.isExactInLong() || from.format() != null ? from : INT64, FLOAT32);
             add(passes, FLOAT32, to);
         } else if (ElementCode.takes(new Step.Cast(from, to))) {
@@ -69,7 +69,7 @@ final class CastPasses {
     }
 
     private static void addFromFloats(List<Tile.Pass> passes, ElementType to) {
-        if (to.kind() == ElementType.Kind.BOOL) {
+        if (to.kind() == ElementType.NumberKind.BOOL) {
             passes.addAll(List.of(TO_BITS, CastPasses::nonzero));
             passes.addAll(Packing.INTS_TO_BYTES);
         } else if (to.format() == FloatFormat.BFLOAT16) {
@@ -150,7 +150,7 @@ final class CastPasses {
 
     private static void standIns(ElementType from, ElementType to, Tile tile, int count) {
         for (int i = 0; i < count; i++) {
-            tile.doubles[i] = to.standIn(tile.longs[i], from.kind() == ElementType.Kind.UNSIGNED);
+            tile.doubles[i] = to.standIn(tile.longs[i], from.kind() == ElementType.NumberKind.UNSIGNED);
         }
     }
 

@@ -7,13 +7,13 @@ import static dev.tilework.internal.number.NdtriCoefficients.DOUBLE_TAIL;
 import static dev.tilework.internal.number.NdtriCoefficients.DOUBLE_TAIL_DEGREE;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.number.Ndtri;
+import dev.tilework.internal.number.NdtriMath;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
-/** {@link Ndtri#of(double)} on a tile, in the way of {@link FloatNdtri}. */
+/** {@link NdtriMath#of(double)} on a tile, in the way of {@link FloatNdtri}. */
 final class DoubleNdtri {
-    private static final long LEAST_CENTRAL = Double.doubleToRawLongBits(Ndtri.DOUBLE_LEAST_CENTRAL);
+    private static final long LEAST_CENTRAL = Double.doubleToRawLongBits(NdtriMath.DOUBLE_LEAST_CENTRAL);
     private static final long MOST_CENTRAL = Double.doubleToRawLongBits(0.25);
     private static final long BIAS = 1023;
     private static final Terms LOG = Terms.of(i -> DOUBLE_LOG[i]);
@@ -45,7 +45,7 @@ final class DoubleNdtri {
         }
         boolean done = (tails - FloatNdtri.MANY_TAILS) * FloatNdtri.MANY_TAILS > count && tails(tile, count);
         for (int i = done || tails == 0 ? 0 : tile.listMarked(count); --i >= 0; ) {
-            results[tile.marks[i]] = Ndtri.of(values[tile.marks[i]]);
+            results[tile.marks[i]] = NdtriMath.of(values[tile.marks[i]]);
         }
         System.arraycopy(results, 0, values, 0, count);
     }
@@ -79,9 +79,9 @@ final class DoubleNdtri {
     /** Leaves the mantissas in place. */
     private static void split(long[] products, int[] exponents, int count) {
         for (int i = 0; i < count; i++) {
-            long shifted = products[i] + ((BIAS << 52) - Ndtri.DOUBLE_MANTISSA_START);
+            long shifted = products[i] + ((BIAS << 52) - NdtriMath.DOUBLE_MANTISSA_START);
             exponents[i] = (int) ((shifted >>> 52) - BIAS);
-            products[i] = (shifted & ((1L << 52) - 1)) + Ndtri.DOUBLE_MANTISSA_START;
+            products[i] = (shifted & ((1L << 52) - 1)) + NdtriMath.DOUBLE_MANTISSA_START;
         }
     }
 

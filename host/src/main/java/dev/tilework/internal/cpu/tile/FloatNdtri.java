@@ -7,19 +7,19 @@ import static dev.tilework.internal.number.NdtriCoefficients.FLOAT_TAIL;
 import static dev.tilework.internal.number.NdtriCoefficients.FLOAT_TAIL_DEGREE;
 
 import dev.tilework.internal.cpu.jit.Copier;
-import dev.tilework.internal.number.Ndtri;
+import dev.tilework.internal.number.NdtriMath;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 
 /**
- * {@link Ndtri#of(float)} on a tile, with the same bits, in loops that are short enough to be vectorised. The centre's formula
+ * {@link NdtriMath#of(float)} on a tile, with the same bits, in loops that are short enough to be vectorised. The centre's formula
  * runs on every element. A few elements in a tail are then done again one by one, and many by the tails' own loops.
  */
 final class FloatNdtri {
     /** The tails' vector loops are faster once about one element in this many is in a tail. */
     static final int MANY_TAILS = 8;
 
-    private static final int LEAST_CENTRAL = Float.floatToRawIntBits(Ndtri.FLOAT_LEAST_CENTRAL);
+    private static final int LEAST_CENTRAL = Float.floatToRawIntBits(NdtriMath.FLOAT_LEAST_CENTRAL);
     private static final int MOST_CENTRAL = Float.floatToRawIntBits(0.25f);
     private static final int ONE = Float.floatToRawIntBits(1);
 
@@ -50,7 +50,7 @@ final class FloatNdtri {
         }
         boolean done = (tails - MANY_TAILS) * MANY_TAILS > count && tails(tile, count);
         for (int i = done || tails == 0 ? 0 : tile.listMarked(count); --i >= 0; ) {
-            results[tile.marks[i]] = Ndtri.of(values[tile.marks[i]]);
+            results[tile.marks[i]] = NdtriMath.of(values[tile.marks[i]]);
         }
         System.arraycopy(results, 0, values, 0, count);
     }
@@ -75,7 +75,7 @@ final class FloatNdtri {
     private void logarithms(int[] products, float plus, int count) {
         float highest = FLOAT_LOG[8];
         for (int i = 0; i < count; i++) {
-            int exponent = (products[i] - Ndtri.FLOAT_MANTISSA_START) >> 23;
+            int exponent = (products[i] - NdtriMath.FLOAT_MANTISSA_START) >> 23;
             // The mantissa less 1, with no move of bits into a float. A step above 1 is twice a step below it.
             int steps = products[i] - (exponent << 23) - ONE;
             float f = (float) (steps + Math.max(steps, 0)) * 0x1p-24f;

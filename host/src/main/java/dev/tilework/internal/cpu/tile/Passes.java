@@ -65,7 +65,7 @@ public final class Passes {
                 && steps.get(index) instanceof Step.Cast cast
                 && steps.get(index + 1) instanceof Step.Scale scale
                 && scale.entries() > 1
-                && cast.from().kind() == ElementType.Kind.SIGNED
+                && cast.from().kind() == ElementType.NumberKind.SIGNED
                 && cast.from().bits() > Byte.SIZE
                 && cast.to().bits() >= Float.SIZE;
     }

@@ -67,7 +67,7 @@ public record Rectangles(
                     owners,
                     Geometry.roundedUp(group.slots())
                             + (template == Template.SCATTER
-                                    ? Geometry.roundedUp(Scatter.of(group, unit, grid.tileRows())
+                                    ? Geometry.roundedUp(ScatterThreads.of(group, unit, grid.tileRows())
                                             .columns())
                                     : 0));
         }

@@ -90,31 +90,31 @@ public final class ConvertPlanner {
     private static Strip fill(Region region, int[] phases) {
         long slots = Geometry.vectorsTouched(
                 region.run(), targetPhase(region, phases), Geometry.bits(region.targetStrides()));
-        Strip.Dim row = new Strip.Dim(region.run(), 0, 1, 0, 0);
+        ConvertDim row = new ConvertDim(region.run(), 0, 1, 0, 0);
         return new Strip(region, 0, 8, List.of(), row, dims(region, 1, 1), Kernel.VECTOR - 1, (int) slots);
     }
 
     /** A plain copy goes as the widest elements that its addresses allow. */
     private static Strip copy(Region region, int[] phases, int wordBits) {
         int unit = region.alignment(phases, wordBits / 8);
-        List<Strip.Dim> dims = dims(region, 1, 1);
-        dims.addFirst(new Strip.Dim(region.run() / unit, unit, unit, 0, 0));
+        List<ConvertDim> dims = dims(region, 1, 1);
+        dims.addFirst(new ConvertDim(region.run() / unit, unit, unit, 0, 0));
         return strip(region, 8 * unit, 8 * unit, List.of(), dims, phases);
     }
 
     private static Strip converted(Region region, List<Instruction> program, int[] phases) {
         int from = Math.max(region.sourceBits() / 8, 1);
         int to = Math.max(region.targetBits() / 8, 1);
-        List<Strip.Dim> dims = dims(region, from, to);
-        dims.addFirst(new Strip.Dim(region.run(), from, to, 0, 0));
+        List<ConvertDim> dims = dims(region, from, to);
+        dims.addFirst(new ConvertDim(region.run(), from, to, 0, 0));
         return strip(region, region.sourceBits(), region.targetBits(), program, dims, phases);
     }
 
     /** Innermost first. */
-    public static List<Strip.Dim> dims(Region region, int from, int to) {
-        List<Strip.Dim> dims = new ArrayList<>();
+    public static List<ConvertDim> dims(Region region, int from, int to) {
+        List<ConvertDim> dims = new ArrayList<>();
         for (int dim = region.rank() - 1; dim >= 0; dim--) {
-            dims.add(new Strip.Dim(
+            dims.add(new ConvertDim(
                     region.extent(dim),
                     region.sourceStride(dim) * from,
                     region.targetStride(dim) * to,
@@ -126,17 +126,17 @@ public final class ConvertPlanner {
 
     /** The dims start with the run. */
     private static Strip strip(
-            Region region, int fromBits, int toBits, List<Instruction> program, List<Strip.Dim> dims, int[] phases) {
+            Region region, int fromBits, int toBits, List<Instruction> program, List<ConvertDim> dims, int[] phases) {
         if (dims.size() > 1 && dims.getFirst().extent() == 1) {
             dims.removeFirst();
         }
-        Strip.Dim row = dims.removeFirst();
+        ConvertDim row = dims.removeFirst();
         int size = toBits / 8;
         boolean aligns = row.targetStride() == size && row.extent() > 2 * Kernel.LANES;
         int alignment = aligns ? Math.min(Kernel.LANES * size, Kernel.VECTOR) : 1;
         long strideBits = 0;
-        Strip.Dim closest = row;
-        for (Strip.Dim dim : dims) {
+        ConvertDim closest = row;
+        for (ConvertDim dim : dims) {
             strideBits |= dim.targetStride();
             closest = dim.sourceStride() != 0 && Math.abs(dim.sourceStride()) < Math.abs(closest.sourceStride())
                     ? dim
@@ -148,7 +148,7 @@ public final class ConvertPlanner {
         if (dims.remove(closest)) {
             dims.addFirst(closest);
             if (closest.extent() >= MIN_CUT_LINES && slots > 2 * PART_SLOTS) {
-                dims.add(1, new Strip.Dim(ceilDiv(slots, PART_SLOTS), 0, 0, 0, PART_SLOTS * Kernel.LANES));
+                dims.add(1, new ConvertDim(ceilDiv(slots, PART_SLOTS), 0, 0, 0, PART_SLOTS * Kernel.LANES));
                 slots = PART_SLOTS;
             }
         }

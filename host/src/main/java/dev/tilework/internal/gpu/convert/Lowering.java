@@ -48,7 +48,7 @@ final class Lowering {
     }
 
     private void betweenIntegers(ElementType from, ElementType to) {
-        if (to.kind() == ElementType.Kind.BOOL) {
+        if (to.kind() == ElementType.NumberKind.BOOL) {
             add(Opcode.NONZERO, from);
             return;
         }
@@ -59,9 +59,9 @@ final class Lowering {
     }
 
     private void extend(ElementType integer) {
-        if (integer.kind() == ElementType.Kind.BOOL) {
+        if (integer.kind() == ElementType.NumberKind.BOOL) {
             add(Opcode.NONZERO, integer);
-        } else if (integer.kind() == ElementType.Kind.SIGNED && integer.bits() < Long.SIZE) {
+        } else if (integer.kind() == ElementType.NumberKind.SIGNED && integer.bits() < Long.SIZE) {
             add(Opcode.SIGN_EXTEND, integer);
         }
     }
@@ -71,7 +71,7 @@ final class Lowering {
             if (from.bits() < Integer.SIZE) {
                 extend(from);
             }
-            add(from.kind() == ElementType.Kind.SIGNED ? Opcode.SIGNED_TO_FLOAT : Opcode.UNSIGNED_TO_FLOAT, from);
+            add(from.kind() == ElementType.NumberKind.SIGNED ? Opcode.SIGNED_TO_FLOAT : Opcode.UNSIGNED_TO_FLOAT, from);
         } else if (from.bits() == 16) {
             add(from.format() == FloatFormat.FLOAT16 ? Opcode.HALF_TO_FLOAT : Opcode.BFLOAT_TO_FLOAT, from);
         } else if (from.bits() < 16) {

@@ -2,6 +2,7 @@ package dev.tilework.internal.gpu.convert;
 
 import dev.tilework.internal.gpu.common.Kernel;
 import dev.tilework.internal.image.Picture;
+import dev.tilework.internal.image.PicturePlane;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Reduce;
 import dev.tilework.internal.move.Region;
@@ -53,7 +54,7 @@ public final class Programs {
     private static long longestStride(Region region, Picture picture) {
         long longest = region.targetBytes(Math.max(
                 Math.abs(region.targetStride(region.rank() - 2)), Math.abs(region.targetStride(region.rank() - 1))));
-        for (Picture.Plane plane : picture.planes()) {
+        for (PicturePlane plane : picture.planes()) {
             longest = Math.max(longest, Math.max(Math.abs(plane.rowStride()), Math.abs(plane.columnStride())));
         }
         return longest;

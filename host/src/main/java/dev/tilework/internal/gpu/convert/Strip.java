@@ -17,8 +17,8 @@ public record Strip(
         int fromBits,
         int toBits,
         List<Instruction> program,
-        Dim row,
-        List<Dim> dims,
+        ConvertDim row,
+        List<ConvertDim> dims,
         int leadMask,
         int slotsPerRow,
         int slots) {
@@ -27,19 +27,16 @@ public record Strip(
             int fromBits,
             int toBits,
             List<Instruction> program,
-            Dim row,
-            List<Dim> dims,
+            ConvertDim row,
+            List<ConvertDim> dims,
             int leadMask,
             int slotsPerRow) {
         this(region, fromBits, toBits, program, row, dims, leadMask, slotsPerRow, slots(dims, slotsPerRow));
     }
 
-    /** The position stride is in elements along the row, in the dim that counts the parts of a row that has been cut */
-    public record Dim(long extent, long sourceStride, long targetStride, long entryStride, int positionStride) {}
-
-    private static int slots(List<Dim> dims, int slotsPerRow) {
+    private static int slots(List<ConvertDim> dims, int slotsPerRow) {
         long slots = slotsPerRow;
-        for (Dim dim : dims) {
+        for (ConvertDim dim : dims) {
             slots *= dim.extent();
         }
         return Math.toIntExact(slots);

@@ -73,7 +73,7 @@ public final class LookupPlanner {
         // More rows spread a thread's set-up, once there are enough threads to fill the device.
         long filling = (long) policy.multiprocessors() * RESIDENT_THREADS * Kernel.LOOKUP_BATCH;
         int steps = Kernel.LOOKUP_BATCH * Math.clamp(ceilDiv(units, filling), 1, MAX_BATCHES);
-        List<RowBands.Band> bands = new ArrayList<>();
+        List<RowBand> bands = new ArrayList<>();
         for (int first = 0, end; first < parts.size(); first = end) {
             long width = parts.get(first).width();
             for (end = first + 1; end < parts.size() && continues(parts.get(first), width, parts.get(end)); end++) {
@@ -121,7 +121,7 @@ public final class LookupPlanner {
                 : BandPart.class;
     }
 
-    private static RowBands.Band band(List<BandPart> parts, long width, int most) {
+    private static RowBand band(List<BandPart> parts, long width, int most) {
         long rows = parts.getFirst().rows().extent();
         // A constant repeats after 16 bytes, and a thread finds its place in it once for each batch.
         long least = parts.stream()
@@ -134,7 +134,7 @@ public final class LookupPlanner {
         long batches = Math.min(converts ? Math.max(most / CONVERSION_COST, Kernel.LOOKUP_BATCH) : most, rows / least)
                 / Kernel.LOOKUP_BATCH;
         if (batches == 0) {
-            return new RowBands.Band(parts, width, 1, 0);
+            return new RowBand(parts, width, 1, 0);
         }
         int steps = (int) batches * Kernel.LOOKUP_BATCH;
         long reach = parts.stream()
@@ -142,7 +142,6 @@ public final class LookupPlanner {
                 .max()
                 .orElseThrow();
         long apart = Math.min(Math.min(ADJACENT_UNITS / width, rows / steps), Integer.MAX_VALUE / Math.max(reach, 1));
-        return new RowBands.Band(
-                parts, width, steps, Long.SIZE - 1 - Long.numberOfLeadingZeros(Math.max(apart, least)));
+        return new RowBand(parts, width, steps, Long.SIZE - 1 - Long.numberOfLeadingZeros(Math.max(apart, least)));
     }
 }

@@ -9,6 +9,7 @@ import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.gpu.common.Kernel;
 import dev.tilework.internal.gpu.common.Kernel.Method;
+import dev.tilework.internal.gpu.convert.ConvertDim;
 import dev.tilework.internal.gpu.convert.ConvertPlanner;
 import dev.tilework.internal.gpu.convert.Instruction;
 import dev.tilework.internal.gpu.convert.Programs;
@@ -75,8 +76,8 @@ public final class ResamplePlanner {
     }
 
     private static Strip strip(Region region, List<Instruction> program, int tileRows) {
-        List<Strip.Dim> dims = ConvertPlanner.dims(region, region.sourceBits() / 8, region.targetBits() / 8);
-        Strip.Dim columns = dims.removeFirst();
+        List<ConvertDim> dims = ConvertPlanner.dims(region, region.sourceBits() / 8, region.targetBits() / 8);
+        ConvertDim columns = dims.removeFirst();
         Collections.swap(dims, 0, 1);
         long tiles = tilesAcross(region) * ceilDiv(region.extent(region.rank() - 2), tileRows);
         return new Strip(

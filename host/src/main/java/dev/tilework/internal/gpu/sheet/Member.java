@@ -1,5 +1,6 @@
 package dev.tilework.internal.gpu.sheet;
 
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Region;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,16 +13,16 @@ import java.util.TreeSet;
  * @param inner the loops that write one run of the target, which is the region's part of a row
  * @param outer the loops from row to row
  */
-public record Member(Region region, long source, long target, long entry, List<Loop> inner, List<Loop> outer) {
+public record Member(Region region, long source, long target, long entry, List<Dim> inner, List<Dim> outer) {
     static Member of(Region region) {
         long from = region.isFill() ? 0 : region.sourceBytes(1);
         long to = region.targetBytes(1);
-        List<Loop> loops = new ArrayList<>();
+        List<Dim> loops = new ArrayList<>();
         int depth = 0;
         long width = to;
         for (int dim = region.rank(); dim >= 0; dim--) {
             if (region.extent(dim) > 1) {
-                Loop loop = new Loop(
+                Dim loop = new Dim(
                         region.extent(dim),
                         from * region.sourceStride(dim),
                         to * region.targetStride(dim),
@@ -42,9 +43,9 @@ public record Member(Region region, long source, long target, long entry, List<L
                 loops.subList(depth, loops.size()));
     }
 
-    static long count(List<Loop> loops) {
+    static long count(List<Dim> loops) {
         long count = 1;
-        for (Loop loop : loops) {
+        for (Dim loop : loops) {
             count *= loop.extent();
         }
         return count;
@@ -75,8 +76,8 @@ public record Member(Region region, long source, long target, long entry, List<L
         if (region.converts() || unit == 1) {
             return this;
         }
-        List<Loop> loops = new ArrayList<>(inner);
-        Loop run = loops.removeFirst();
+        List<Dim> loops = new ArrayList<>(inner);
+        Dim run = loops.removeFirst();
         if (run.extent() > unit) {
             loops.addFirst(run.every(unit));
         }
@@ -85,7 +86,7 @@ public record Member(Region region, long source, long target, long entry, List<L
 
     /** The same loops, of which only so many are inner. */
     Member withDepth(int depth) {
-        List<Loop> loops = new ArrayList<>(inner);
+        List<Dim> loops = new ArrayList<>(inner);
         loops.addAll(outer);
         return with(loops.subList(0, depth), loops.subList(depth, loops.size()));
     }
@@ -93,7 +94,7 @@ public record Member(Region region, long source, long target, long entry, List<L
     /** The outer loops as the target alone sees them, with those merged that follow each other there: extents and strides in turn. */
     List<Long> rowsInTarget() {
         List<Long> rows = new ArrayList<>();
-        for (Loop loop : outer) {
+        for (Dim loop : outer) {
             int last = rows.size() - 2;
             if (last >= 0 && rows.get(last) * rows.getLast() == loop.target()) {
                 rows.set(last, rows.get(last) * loop.extent());
@@ -109,7 +110,7 @@ public record Member(Region region, long source, long target, long entry, List<L
     NavigableSet<Long> cuts() {
         TreeSet<Long> cuts = new TreeSet<>();
         long rows = 1;
-        for (Loop loop : outer) {
+        for (Dim loop : outer) {
             rows *= loop.extent();
             cuts.add(rows);
         }
@@ -118,12 +119,12 @@ public record Member(Region region, long source, long target, long entry, List<L
 
     /** The same elements, with an outer loop that ends at each of these counts of rows. They include its own. */
     Member cutAt(NavigableSet<Long> cuts) {
-        List<Loop> loops = new ArrayList<>();
+        List<Dim> loops = new ArrayList<>();
         long rows = 1;
-        for (Loop loop : outer) {
+        for (Dim loop : outer) {
             long start = rows;
             for (long cut : cuts.subSet(start, false, start * loop.extent(), true)) {
-                loops.add(loop.every(rows / start).first(cut / rows));
+                loops.add(loop.every(rows / start).withExtent(cut / rows));
                 rows = cut;
             }
         }
@@ -132,11 +133,11 @@ public record Member(Region region, long source, long target, long entry, List<L
 
     /** One index of an outer loop. */
     Member at(int dim, long index) {
-        List<Loop> rest = new ArrayList<>(outer);
+        List<Dim> rest = new ArrayList<>(outer);
         return moved(rest.remove(dim), index).with(inner, rest);
     }
 
-    Member moved(Loop loop, long index) {
+    Member moved(Dim loop, long index) {
         return new Member(
                 region,
                 source + index * loop.source(),
@@ -146,7 +147,7 @@ public record Member(Region region, long source, long target, long entry, List<L
                 outer);
     }
 
-    Member with(List<Loop> innerLoops, List<Loop> outerLoops) {
+    Member with(List<Dim> innerLoops, List<Dim> outerLoops) {
         return new Member(region, source, target, entry, innerLoops, outerLoops);
     }
 }

@@ -3,6 +3,7 @@ package dev.tilework.internal.gpu.sheet;
 import dev.tilework.internal.gpu.common.Geometry;
 import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.gpu.common.Kernel;
+import dev.tilework.internal.move.Dim;
 import java.util.List;
 
 /**
@@ -23,14 +24,14 @@ public record Sheet(
         long lastLineUnits,
         int steps,
         int stepShift,
-        Tile tile) {
+        TileLayout tile) {
     /** In shared memory, and the logarithms of the threads that read one row of it and that write one line. */
-    public record Tile(int pitch, int bytes, int loadShift, int storeShift) {
-        static final Tile NONE = new Tile(0, 0, 0, 0);
+    public record TileLayout(int pitch, int bytes, int loadShift, int storeShift) {
+        static final TileLayout NONE = new TileLayout(0, 0, 0, 0);
     }
 
     /** Any axis but the columns. Its extent and its stride in the target are those of all members. */
-    public Loop along(Kernel.Axis axis) {
+    public Dim along(Kernel.Axis axis) {
         return columns.getFirst().outer().get(axis.ordinal() - 1);
     }
 

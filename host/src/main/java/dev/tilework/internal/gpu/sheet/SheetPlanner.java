@@ -7,6 +7,7 @@ import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.gpu.common.Kernel;
 import dev.tilework.internal.gpu.convert.Programs;
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
 import java.util.ArrayList;
@@ -115,9 +116,9 @@ public final class SheetPlanner {
 
     /** Adds a member's part of a row as columns that each have one inner loop. */
     private static boolean addColumns(Member member, List<Member> columns) {
-        List<Loop> inner = member.inner();
+        List<Dim> inner = member.inner();
         if (inner.isEmpty() || (inner.size() == 1 && inner.getFirst().longestStride() <= MAX_STRIDE)) {
-            return columns.add(inner.isEmpty() ? member.with(List.of(Loop.ONCE), member.outer()) : member);
+            return columns.add(inner.isEmpty() ? member.with(List.of(Dim.ONE), member.outer()) : member);
         }
         if (Member.count(inner.subList(Math.min(inner.size() - 1, 1), inner.size())) > MAX_UNROLLED) {
             return false;
@@ -159,7 +160,7 @@ public final class SheetPlanner {
 
     /** One whose stride is too long, or the shortest but the first and the walk if there are too many; else -1. */
     private static int loopToUnroll(List<Member> columns, int unit, int walk) {
-        List<Loop> loops = columns.getFirst().outer();
+        List<Dim> loops = columns.getFirst().outer();
         int shortest = -1;
         for (int dim = loops.size() - 1; dim >= 0; dim--) {
             for (Member member : columns) {

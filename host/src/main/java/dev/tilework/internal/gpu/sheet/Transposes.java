@@ -2,6 +2,7 @@ package dev.tilework.internal.gpu.sheet;
 
 import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.gpu.common.Kernel;
+import dev.tilework.internal.move.Dim;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -25,7 +26,7 @@ final class Transposes {
         }
         Member split = member.withDepth(depth);
         long run = Member.count(split.inner());
-        Loop walk = split.outer().get(closest(split));
+        Dim walk = split.outer().get(closest(split));
         boolean pays = run <= MAX_RUN
                 && run * unit < Kernel.SECTOR
                 && closest(split) > 0
@@ -50,9 +51,9 @@ final class Transposes {
 
     /** For a member that {@link #of} gave, with four outer loops at most. A thread loads {@code batch} units at a time. */
     static Sheet sheet(Member member, int unit, int batch, Walks.Sizing sizing) {
-        List<Loop> loops = new ArrayList<>(member.outer());
+        List<Dim> loops = new ArrayList<>(member.outer());
         loops.add(1, loops.remove(closest(member)));
-        loops.addAll(Collections.nCopies(Kernel.AXES - 1 - loops.size(), Loop.ONCE));
+        loops.addAll(Collections.nCopies(Kernel.AXES - 1 - loops.size(), Dim.ONE));
         long rows = loops.get(0).extent();
         long lines = loops.get(1).extent();
         int run = (int) Member.count(member.inner());
@@ -75,12 +76,12 @@ final class Transposes {
         int linesAtOnce = 4 * Kernel.FEW_THREADS / writers;
         // An odd count of words starts each line in another bank.
         int pitch = room * run * unit + Integer.BYTES;
-        Sheet.Tile tile = new Sheet.Tile(
+        Sheet.TileLayout tile = new Sheet.TileLayout(
                 pitch,
                 pitch * Math.ceilDiv(steps, linesAtOnce) * linesAtOnce,
                 Integer.numberOfTrailingZeros(lanes),
                 Integer.numberOfTrailingZeros(writers));
-        Member columns = member.with(member.inner().isEmpty() ? List.of(Loop.ONCE) : member.inner(), loops);
+        Member columns = member.with(member.inner().isEmpty() ? List.of(Dim.ONE) : member.inner(), loops);
         return new Sheet(
                 Kernel.Path.TILES,
                 unit,

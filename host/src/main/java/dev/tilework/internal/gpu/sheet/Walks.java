@@ -3,6 +3,7 @@ package dev.tilework.internal.gpu.sheet;
 import dev.tilework.internal.gpu.common.Geometry;
 import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.gpu.common.Kernel;
+import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.Region;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +21,7 @@ final class Walks {
     private final long rowBytes;
 
     /** The outer loops of the widest source. */
-    private final List<Loop> loops;
+    private final List<Dim> loops;
 
     /** Indices of the loops that have no axis yet, the closest in the source first. */
     private final List<Integer> free = new ArrayList<>();
@@ -115,7 +116,7 @@ final class Walks {
         return extent(dim) >> stepShift(loops.get(dim));
     }
 
-    private int stepShift(Loop walk) {
+    private int stepShift(Dim walk) {
         return path != Kernel.Path.WORDS || walk.extent() == 1
                 ? 0
                 : 2 - Long.numberOfTrailingZeros(walk.target() | Integer.BYTES);
@@ -146,16 +147,16 @@ final class Walks {
     private Sheet sheet(int row, int walk, long rows, Sizing sizing) {
         List<Member> placed = new ArrayList<>(columns.size());
         for (Member member : columns) {
-            Loop down = loop(member, row);
-            Loop near = loop(member, free.isEmpty() ? -1 : free.getFirst());
-            Loop far = loop(member, free.size() < 2 ? -1 : free.getLast());
+            Dim down = loop(member, row);
+            Dim near = loop(member, free.isEmpty() ? -1 : free.getFirst());
+            Dim far = loop(member, free.size() < 2 ? -1 : free.getLast());
             // A row of one unit would have a thread look for its source again at each unit.
             placed.add(member.with(
-                    rowBytes == unit ? List.of(down.first(rows)) : member.inner(),
+                    rowBytes == unit ? List.of(down.withExtent(rows)) : member.inner(),
                     List.of(down, walk == row ? down.every(rows) : loop(member, walk), near, far)));
         }
         Member first = placed.getFirst();
-        Loop lines = first.outer().get(1);
+        Dim lines = first.outer().get(1);
         long strideBits = lines.target()
                 | first.outer().get(2).target()
                 | first.outer().get(3).target();
@@ -180,11 +181,11 @@ final class Walks {
                 lastRows * rowBytes / unit,
                 steps,
                 shift,
-                Sheet.Tile.NONE);
+                Sheet.TileLayout.NONE);
     }
 
-    private static Loop loop(Member member, int dim) {
-        return dim < 0 ? Loop.ONCE : member.outer().get(dim);
+    private static Dim loop(Member member, int dim) {
+        return dim < 0 ? Dim.ONE : member.outer().get(dim);
     }
 
     /** What a sheet needs of its move and its device. */

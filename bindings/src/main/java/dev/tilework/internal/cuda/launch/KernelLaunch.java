@@ -8,7 +8,8 @@ import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.move.Work;
 
 /** A plan with its kernel's parameters written out, all but the addresses. A plan with no work has none. */
-record Launch(Launcher launcher, Plan<GpuTiling> plan, String kernel, Parameters parameters) implements Executable {
+record KernelLaunch(Launcher launcher, Plan<GpuTiling> plan, String kernel, Parameters parameters)
+        implements Executable {
     @Override
     public void run(Operands operands) {
         Verdict _ = start(operands);

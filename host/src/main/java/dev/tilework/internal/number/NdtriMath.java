@@ -12,7 +12,7 @@ import static dev.tilework.internal.number.NdtriCoefficients.FLOAT_LOG;
  * The inverse normal CDF as (p - 1/2) times a polynomial in w = -log2(4p(1 - p)), or in its root in the tails. The CPU's tile
  * passes and ndtri.cuh do the same correctly rounded operations in the same order, so all three give the same bits.
  */
-public final class Ndtri {
+public final class NdtriMath {
     /** The least p(1 - p) that the centre polynomial takes. NaN and all p outside (0, 1) fail that test too. */
     public static final float FLOAT_LEAST_CENTRAL = Math.scalb(0.25f, -(int) FLOAT_CENTRE_END);
 
@@ -23,7 +23,7 @@ public final class Ndtri {
 
     public static final long DOUBLE_MANTISSA_START = 0x3FE6_A09E_667F_3BCDL;
 
-    private Ndtri() {}
+    private NdtriMath() {}
 
     public static float of(float p) {
         float t = Math.fma(-p, p, p);

@@ -17,7 +17,7 @@ import java.util.List;
  * Structs, one after another, as little-endian 64-bit words. Addresses and constants are left open, so the words are
  * written once for a plan and serve all of its runs.
  */
-final class Words {
+final class StructWriter {
     /** Even a few records get this many owners, so that few threads must step from a wrong one. */
     private static final int MIN_OWNERS = 32;
 
@@ -75,23 +75,23 @@ final class Words {
                 target[at + word + i] =
                         type.format() == null ? type.encode(range.get(i)) : range.bits(i, type.bits() == Long.SIZE);
             }
-            if (type.kind() == ElementType.Kind.SIGNED) {
+            if (type.kind() == ElementType.NumberKind.SIGNED) {
                 target[at + word + 2] = 1L << (type.bits() - 1);
             }
         }
     }
 
     /** Appends a struct, whose fields are 0 until they are set. */
-    Words start(Struct struct) {
+    StructWriter start(Struct struct) {
         return start(struct.words());
     }
 
     /** Appends the fields of a struct that come before its last. */
-    Words startUpTo(Struct.Field last) {
+    StructWriter startUpTo(Struct.Field last) {
         return start(last.offset() / Long.BYTES);
     }
 
-    Words start(int length) {
+    StructWriter start(int length) {
         current = size;
         size = Math.addExact(size, length);
         if (size > words.length) {
@@ -101,18 +101,18 @@ final class Words {
     }
 
     /** Keeps the value's low bits. */
-    Words set(Struct.Field field, long value) {
+    StructWriter set(Struct.Field field, long value) {
         return set(field.offset(), field.bytes(), value);
     }
 
     /** Sets {@code bytes} bytes at an offset into the current struct or array. */
-    Words set(int offset, int bytes, long value) {
+    StructWriter set(int offset, int bytes, long value) {
         words[current + offset / Long.BYTES] |= (value & (-1L >>> -(8 * bytes))) << (8 * (offset % Long.BYTES));
         return this;
     }
 
     /** Appends an array of 32-bit numbers. */
-    Words numbers(int[] values, int count) {
+    StructWriter numbers(int[] values, int count) {
         start(ceilDiv(count, 2));
         for (int i = 0; i < count; i++) {
             set(Integer.BYTES * i, Integer.BYTES, values[i]);
@@ -121,7 +121,7 @@ final class Words {
     }
 
     /** A value of 0 leaves the field empty, for a kernel that then does not divide. */
-    Words divisor(Struct.Field field, long value) {
+    StructWriter divisor(Struct.Field field, long value) {
         if (value == 0) {
             return this;
         }
@@ -159,14 +159,14 @@ final class Words {
         return directory;
     }
 
-    Words set(Struct.Field field, Directory directory) {
+    StructWriter set(Struct.Field field, Directory directory) {
         return set(field.then(Structs.DIRECTORY.first), directory.first)
                 .set(field.then(Structs.DIRECTORY.recordWords), directory.recordWords)
                 .set(field.then(Structs.DIRECTORY.owners), directory.owners)
                 .set(field.then(Structs.DIRECTORY.shift), directory.shift);
     }
 
-    Words address(Struct.Field field, int operand, long offset) {
+    StructWriter address(Struct.Field field, int operand, long offset) {
         if (addressCount == addresses.length) {
             addresses = Arrays.copyOf(addresses, 2 * addressCount);
         }
@@ -176,7 +176,7 @@ final class Words {
     }
 
     /** Sets a field to a fill's first half and, if there are two halves, the next field to its second. */
-    Words fill(Struct.Field first, Source.Filled fill, int halves) {
+    StructWriter fill(Struct.Field first, Source.Filled fill, int halves) {
         holes.add(new FillHole(current + first.offset() / Long.BYTES, fill, halves));
         return this;
     }
