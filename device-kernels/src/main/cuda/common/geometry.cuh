@@ -10,13 +10,14 @@ EXPORTED constexpr u32 THREADS = 256;
 // Kernels whose warps work alone have small blocks, which spread a small move over more multiprocessors.
 EXPORTED constexpr u32 FEW_THREADS = 128;
 
-// Four vectors a thread keep 32 KiB in flight on a multiprocessor with only two blocks.
-EXPORTED constexpr u32 SLOTS = 4;
-EXPORTED constexpr u32 CHUNK_SLOTS = THREADS * SLOTS;
-EXPORTED constexpr u32 CHUNK_BYTES = CHUNK_SLOTS * VECTOR;
-EXPORTED constexpr u32 WARP_BYTES = WARP * SLOTS * VECTOR;
+// An item is what a thread moves at a time, at most a vector. Four vectors a thread keep 32 KiB in flight on a
+// multiprocessor with only two blocks.
+EXPORTED constexpr u32 ITEMS_PER_THREAD = 4;
+EXPORTED constexpr u32 TILE_ITEMS = THREADS * ITEMS_PER_THREAD;
+EXPORTED constexpr u32 DIRECT_TILE_BYTES = TILE_ITEMS * VECTOR;
+EXPORTED constexpr u32 WARP_BYTES = WARP * ITEMS_PER_THREAD * VECTOR;
 
-#define EACH_SLOT(k) UNROLLED for (u32 k = 0; k < SLOTS; k++)
+#define EACH_ITEM(k) UNROLLED for (u32 k = 0; k < ITEMS_PER_THREAD; k++)
 #define EACH_WORD(j) UNROLLED for (u32 j = 0; j < 4; j++)
 
 template <typename T>

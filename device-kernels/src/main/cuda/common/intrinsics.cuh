@@ -76,11 +76,11 @@ DEVICE Halves loadAnywhere(const Halves* word) {
 
 // Accesses that happen only if index < count. As plain code, each would be a branch.
 #define IF_BELOW(access) "{ .reg .pred p; setp.lt.s32 p, %1, %2; @p " access "; }"
-#define GUARDED(Unit, Word, type, kind)                                                                             \
-  DEVICE void loadIfBelow(i32 index, i32 count, Unit, u64 address, Word& value) {                                   \
+#define GUARDED(Element, Word, type, kind)                                                                          \
+  DEVICE void loadIfBelow(i32 index, i32 count, Element, u64 address, Word& value) {                                \
     asm volatile(IF_BELOW("ld.global." type " %0, [%3]") : "+" kind(value) : "r"(index), "r"(count), "l"(address)); \
   }                                                                                                                 \
-  DEVICE void storeIfBelow(i32 index, i32 count, Unit, u64 address, Word value) {                                   \
+  DEVICE void storeIfBelow(i32 index, i32 count, Element, u64 address, Word value) {                                \
     asm volatile(IF_BELOW("st.global." type " [%3], %0")::kind(value), "r"(index), "r"(count), "l"(address));       \
   }
 GUARDED(u8, u32, "u8", "r")

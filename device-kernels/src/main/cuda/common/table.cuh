@@ -2,7 +2,7 @@
 #pragma once
 #include "common/geometry.cuh"
 
-// With these, every launch struct ends within the 4 KiB of parameters that any driver takes.
+// With this many words, every launch struct fits the 4 KiB of parameters that any driver takes.
 EXPORTED constexpr u32 TABLE_WORDS = 499;
 
 // The records are in the parameters while they fit, and else in device memory.
@@ -13,8 +13,8 @@ EXPORTED struct Table {
   DEVICE const u64* words() const { return external ? external : internal; }
 };
 
-// Records that each own the numbers up to their `end`. For each 2^shift numbers, the host has noted the word of the
-// first one's record, so a search takes a step or two.
+// Finds the record that owns a number, such as a warp's or a tile's. Each owns the numbers up to its `end`. For every
+// 2^shift numbers, `owners` holds the word of the first one's record, so a search takes a step or two.
 EXPORTED struct Directory {
   u32 first, recordWords;
   u32 owners, shift;  // A lone record has no owners.

@@ -1,36 +1,36 @@
 // The four tiled concat templates, as RectanglesLaunch.java writes them. A block is one of CANN's cores: it owns a
-// rectangle of the output, and walks it in tiles that pass through shared memory.
+// rectangle of the output, and moves it in tiles that pass through shared memory.
 #pragma once
 #include "common/table.cuh"
 #include "concat/tile.cuh"
 
-// An input's part of a group of columns. Its tile is staged as one span of memory or, if it has slotsPerRow, row by
+// An input's part of a group of columns. Its tile is staged as one span of memory or, if it has itemsPerRow, row by
 // row.
 EXPORTED struct alignas(16) Segment {
   u64 address;  // Of the lowest byte that the first tile reads.
   i64 stride;
   u32 column, width;
-  u16 firstSlot, place, slotsPerRow;  // The place counts words.
+  u16 firstItem, place, itemsPerRow;  // The place counts words.
 
-  DEVICE u32 pitch() const { return slotsPerRow ? slotsPerRow * VECTOR + phaseOf(stride) : u32(stride); }
+  DEVICE u32 pitch() const { return itemsPerRow ? itemsPerRow * VECTOR + phaseOf(stride) : u32(stride); }
 
   DEVICE u32 spanBytes(u32 tileRows) const { return (tileRows - 1) * most(i32(stride), -i32(stride)) + width; }
 
   // From the span's start to its first row, which is last in memory if the stride is negative.
   DEVICE u32 lead(u32 tileRows) const {
-    return slotsPerRow || stride >= 0 ? 0 : (1 - tileRows) * u32(stride);
+    return itemsPerRow || stride >= 0 ? 0 : (1 - tileRows) * u32(stride);
   }
 };
 
-// The columns of one tile. The last four fields are each template's own.
-EXPORTED struct Group {
+// The columns of one tile. Each template gives the last four fields its own meaning.
+EXPORTED struct ColumnGroup {
   u64 column;
   u32 firstSegment;
   u16 segments, onlySpans;
-  u32 slots, width;
+  u32 items, width;
   Divisor pitch;    // Of the output tile. It equals the width if that is one run of memory.
   Divisor vectors;  // Those that a row of the output tile touches, or has whole.
-  Divisor across;   // The width of an input, or the units in a row.
+  Divisor across;   // The width of an input, or the elements in a row.
   u32 lead, rowStep;
 };
 
@@ -41,7 +41,7 @@ EXPORTED struct RectanglesLaunch {
   i64 targetStride;
   Divisor blocksAcross, tileRows;
   u32 groups;
-  u16 unit, byWords;
+  u16 elementBytes, byWords;
   u32 tileAt, segmentsAt, spansAt, stagedAt, ownersAt;  // In shared memory, which starts with the staged inputs.
   Table table;
 };
@@ -52,10 +52,11 @@ struct alignas(8) Staged {
   DEVICE u32 at(u32 row, u32 column) const { return origin + row * pitch + column; }
 };
 
-// Where a span's slot 0 would be in this tile, in memory and staged, and the end of its slots.
+// For a segment that is staged as one span: its address and its place, extended back to the tile's item 0, and the item
+// after its last.
 struct alignas(16) Span {
   u64 address;
-  u32 place, endSlot;
+  u32 place, endItem;
 };
 
 // What the planner leaves room for in shared memory.
@@ -66,7 +67,7 @@ static_assert(sizeof(Segment) == SEGMENT_BYTES && sizeof(Span) == SPAN_BYTES && 
 
 struct Tile {
   const RectanglesLaunch& launch;
-  Group group;
+  ColumnGroup group;
   u64 top;
   u32 rows;
 
@@ -77,31 +78,32 @@ struct Tile {
 
   DEVICE Span& span(u32 index) const { return shared<Span>(launch.spansAt + index * sizeof(Span)); }
 
-  // The segment of each slot and, after those, of each unit of a row.
+  // The segment of each item and, after those, of each element of a row.
   DEVICE u8& owner(u32 index) const {
     return shared<u8>(launch.ownersAt + index);
   }
 
-  // Sets `count` owners from `at` on: the last segment whose field is at most `unit` times the number. One search
-  // serves eight numbers, since each has the segment of the one before it or the next.
+  // Finds the segment of each of `count` numbers, and stores them from owner `at` on. It is the last segment whose
+  // `field` is at most `elementBytes` times the number. One search serves eight numbers, since each is in the same
+  // segment as the one before it, or in the next.
   template <typename Field>
-  DEVICE void findOwners(u32 at, u32 count, Field Segment::* field, u32 unit) const {
+  DEVICE void findOwners(u32 at, u32 count, Field Segment::* field, u32 elementBytes) const {
     u32 last = group.segments - 1;
     ROLLED for (u32 number = 8 * threadIndex(); number < count; number += 8 * THREADS) {
       u32 found = 0;
       ROLLED for (u32 step = u32(1ull << 31 >> leadingZeros(last)); step > 0; step /= 2) {
         u32 tried = least(found + step, last);
-        if (segment(tried).*field <= number * unit) found = tried;
+        if (segment(tried).*field <= number * elementBytes) found = tried;
       }
       UNROLLED for (u32 i = 0; i < 8; i++) {
         owner(at + number + i) = found;
         u32 next = least(found + 1, last);
-        if (segment(next).*field <= (number + i + 1) * unit) found = next;
+        if (segment(next).*field <= (number + i + 1) * elementBytes) found = next;
       }
     }
   }
 
-  DEVICE u32 firstColumnOwner() const { return (group.slots + 7) & ~7u; }
+  DEVICE u32 firstColumnOwner() const { return (group.items + 7) & ~7u; }
 
   DEVICE u64 address() const { return launch.target + top * launch.targetStride + group.column; }
   DEVICE bool isOneRun() const { return group.width == launch.targetStride; }
@@ -111,18 +113,18 @@ struct Tile {
     return launch.tileAt + phaseOf(address());
   }
 
-  DEVICE Lines lines() const {
+  DEVICE OutputRows output() const {
     if (isOneRun()) return {address(), 0, place(), 0, 1, rows * group.width};
     return {address(), u32(launch.targetStride), place(), group.pitch.value, rows, group.width};
   }
 
-  DEVICE Fetch fetch(const Segment& s, u32 slot) const {
+  DEVICE Fetch fetch(const Segment& s, u32 item) const {
     u64 start = s.address + top * s.stride;
-    u32 index = slot - s.firstSlot, place = s.place * 4;
+    u32 index = item - s.firstItem, place = s.place * 4;
     u32 bytes = s.spanBytes(launch.tileRows.value);
-    if (s.slotsPerRow) {
-      u32 row = SmallDivisor(s.slotsPerRow).quotient(index);
-      index -= row * s.slotsPerRow, place += (phaseOf(start) + row * s.pitch()) & ~(VECTOR - 1);
+    if (s.itemsPerRow) {
+      u32 row = SmallDivisor(s.itemsPerRow).quotient(index);
+      index -= row * s.itemsPerRow, place += (phaseOf(start) + row * s.pitch()) & ~(VECTOR - 1);
       start += row * s.stride, bytes = s.width;
     }
     u32 position = index * VECTOR;
@@ -136,24 +138,24 @@ struct Tile {
       Segment s = segment(threadIndex());
       u64 start = s.address + top * s.stride;
       staged(threadIndex()) = {s.place * 4 + phaseOf(start) + s.lead(tileRows) - s.column, s.pitch()};
-      span(threadIndex()) = {alignedDown(start) - s.firstSlot * VECTOR, s.place * 4 - s.firstSlot * VECTOR,
-                             s.firstSlot + (phaseOf(start) + s.spanBytes(tileRows) + VECTOR - 1) / VECTOR};
+      span(threadIndex()) = {alignedDown(start) - s.firstItem * VECTOR, s.place * 4 - s.firstItem * VECTOR,
+                             s.firstItem + (phaseOf(start) + s.spanBytes(tileRows) + VECTOR - 1) / VECTOR};
     }
     bool inside = top >= launch.guardRows && top + tileRows + launch.guardRows <= launch.rows;
     if (inside && group.onlySpans) {
       barrier();
-      auto inSpan = [&](u32 slot) -> Fetch {
-        Span own = span(owner(slot));
-        return {own.address + slot * VECTOR, slot < own.endSlot ? own.place + slot * VECTOR : 0};
+      auto inSpan = [&](u32 item) -> Fetch {
+        Span own = span(owner(item));
+        return {own.address + item * VECTOR, item < own.endItem ? own.place + item * VECTOR : 0};
       };
-      stageSlots(threadIndex(), THREADS, group.slots, inSpan, byWords);
+      stageItems(threadIndex(), THREADS, group.items, inSpan, byWords);
     } else if (inside) {
-      auto inRows = [&](u32 slot) { return fetch(Segment(segment(owner(slot))), slot); };
-      stageSlots(threadIndex(), THREADS, group.slots, inRows, byWords);
+      auto inRows = [&](u32 item) { return fetch(Segment(segment(owner(item))), item); };
+      stageItems(threadIndex(), THREADS, group.items, inRows, byWords);
     } else {
-      ROLLED for (u32 slot = threadIndex(); slot < group.slots; slot += THREADS) {
-        Segment s = segment(owner(slot));
-        Fetch vector = fetch(s, slot);
+      ROLLED for (u32 item = threadIndex(); item < group.items; item += THREADS) {
+        Segment s = segment(owner(item));
+        Fetch vector = fetch(s, item);
         u64 first = s.address + s.lead(tileRows), last = first + (launch.rows - 1) * s.stride;
         if (vector.place)
           stageWithin(vector.address, least(first, last), most(first, last) + s.width, vector.place, byWords);
@@ -169,7 +171,8 @@ template <typename Begin, typename Work>
 DEVICE void forEachTile(const RectanglesLaunch& launch, Begin begin, Work work) {
   u32 down = launch.blocksAcross.quotient(blockIndex()), across = blockIndex() - down * launch.blocksAcross.value;
   const u32* firstGroups = reinterpret_cast<const u32*>(launch.table.words());
-  const Group* groups = reinterpret_cast<const Group*>(launch.table.words() + launch.blocksAcross.value / 2 + 1);
+  const ColumnGroup* groups =
+      reinterpret_cast<const ColumnGroup*>(launch.table.words() + launch.blocksAcross.value / 2 + 1);
   u64 top = down * launch.blockRows, bottom = least(top + launch.blockRows, launch.rows);
   ROLLED for (u32 index = firstGroups[across], end = firstGroups[across + 1];;) {
     Tile tile = {launch, groups[index], top, 0};
@@ -178,7 +181,7 @@ DEVICE void forEachTile(const RectanglesLaunch& launch, Begin begin, Work work) 
     ROLLED for (u32 i = threadIndex(); i < tile.group.segments * WORDS; i += THREADS)
       shared<u64>(launch.segmentsAt + 8 * i) = words[i];
     barrier();
-    tile.findOwners(0, tile.group.slots, &Segment::firstSlot, 1);
+    tile.findOwners(0, tile.group.items, &Segment::firstItem, 1);
     begin(tile);
     barrier();
     ROLLED for (; tile.top < bottom; tile.top += launch.tileRows.value) {

@@ -2,26 +2,26 @@
 // their columns, a thread to each, and wide ones along their rows, by teams of lanes.
 #include "concat/rectangles.cuh"
 
-// The group's rowStep threads share a column, whose rows they take in turn.
-DEVICE void scatterColumns(const Tile& tile, u32 unit) {
-  const Group& group = tile.group;
+// Each column is shared by group.rowStep threads, which take its rows in turn.
+DEVICE void scatterColumns(const Tile& tile, u32 elementBytes) {
+  const ColumnGroup& group = tile.group;
   u32 place = tile.place(), parts = group.rowStep, rounds = tile.rows / parts, longer = tile.rows - rounds * parts;
-  ROLLED for (u32 strand = threadIndex(); strand < parts * group.across.value; strand += THREADS) {
-    u32 row = group.across.quotient(strand), index = strand - row * group.across.value, column = index * unit;
+  ROLLED for (u32 task = threadIndex(); task < parts * group.across.value; task += THREADS) {
+    u32 row = group.across.quotient(task), index = task - row * group.across.value, column = index * elementBytes;
     Staged input = tile.staged(tile.owner(tile.firstColumnOwner() + index));
-    moveStrand(unit, input.at(row, column), input.pitch * parts, place + row * group.pitch.value + column,
+    moveColumn(elementBytes, input.at(row, column), input.pitch * parts, place + row * group.pitch.value + column,
                group.pitch.value * parts, rounds + (row < longer));
   }
 }
 
-// A team has 2 to the power of the group's lead lanes.
+// Each row is moved by a team of 2^group.lead lanes.
 DEVICE void scatterRows(const Tile& tile) {
-  const Group& group = tile.group;
+  const ColumnGroup& group = tile.group;
   Divisor tileRows = tile.launch.tileRows;
   u32 place = tile.place(), lane = threadIndex() & ((1 << group.lead) - 1);
-  ROLLED for (u32 piece = threadIndex() >> group.lead; piece < group.segments * tileRows.value;
-                  piece += THREADS >> group.lead) {
-    u32 input = tileRows.quotient(piece), row = piece - input * tileRows.value;
+  ROLLED for (u32 inputRow = threadIndex() >> group.lead; inputRow < group.segments * tileRows.value;
+                  inputRow += THREADS >> group.lead) {
+    u32 input = tileRows.quotient(inputRow), row = inputRow - input * tileRows.value;
     if (row >= tile.rows) continue;
     u32 column = tile.segment(input).column;
     shiftRow(Staged(tile.staged(input)).at(row, column), place + row * group.pitch.value + column,
@@ -30,18 +30,19 @@ DEVICE void scatterRows(const Tile& tile) {
 }
 
 KERNEL(scatter, RectanglesLaunch, THREADS, 4) {
-  u32 unit = least<u32>(launch.unit, 4);
+  u32 elementBytes = least<u32>(launch.elementBytes, 4);
   auto findColumns = [&](const Tile& tile) {
-    if (tile.group.rowStep) tile.findOwners(tile.firstColumnOwner(), tile.group.across.value, &Segment::column, unit);
+    if (tile.group.rowStep)
+      tile.findOwners(tile.firstColumnOwner(), tile.group.across.value, &Segment::column, elementBytes);
   };
   forEachTile(launch, findColumns, [&](const Tile& tile) {
     tile.stage(launch.byWords);
     if (tile.group.rowStep) {
-      scatterColumns(tile, unit);
+      scatterColumns(tile, elementBytes);
     } else {
       scatterRows(tile);
     }
     barrier();
-    writeLines(tile.lines(), tile.group.vectors);
+    writeRows(tile.output(), tile.group.vectors);
   });
 }

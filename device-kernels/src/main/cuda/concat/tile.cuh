@@ -3,7 +3,7 @@
 #pragma once
 #include "common/vectors.cuh"
 
-// A place that is only a multiple of 4 can start narrow inputs in any bank.
+// Stores a vector in shared memory. Storing by words lets a narrow input start in any bank.
 DEVICE void stash(u32 place, const Vector& value, bool byWords) {
   if (byWords) {
     EACH_WORD (j) writeShared<4>(sharedAddress(place) + 4 * j, value.word[j]);
@@ -12,7 +12,7 @@ DEVICE void stash(u32 place, const Vector& value, bool byWords) {
   }
 }
 
-// Copies an aligned vector to shared memory, but for its bytes outside [low, high), which are never read.
+// Copies an aligned vector to shared memory, except for its bytes outside [low, high), which are never read.
 DEVICE void stageWithin(u64 address, u64 low, u64 high, u32 place, bool byWords = false) {
   if (address + VECTOR <= low || address >= high) return;
   u32 at = address < low ? phaseOf(low) : 0, end = address + VECTOR > high ? phaseOf(high) : VECTOR;
@@ -34,38 +34,38 @@ struct Fetch {
   u32 place;
 };
 
-// Stages the slots `first`, `first + step` and so on, with a thread's loads ahead of its stores.
+// Stages the items `first`, `first + step` and so on, with a thread's loads ahead of its stores.
 template <typename Locate>
-DEVICE void stageSlots(u32 first, u32 step, u32 slots, Locate locate, bool byWords = false) {
-  ROLLED for (; first < slots; first += SLOTS * step) {
-    Vector values[SLOTS];
-    u32 places[SLOTS] = {};
-    EACH_SLOT (k) {
-      if (first + k * step >= slots) break;
+DEVICE void stageItems(u32 first, u32 step, u32 items, Locate locate, bool byWords = false) {
+  ROLLED for (; first < items; first += ITEMS_PER_THREAD * step) {
+    Vector values[ITEMS_PER_THREAD];
+    u32 places[ITEMS_PER_THREAD] = {};
+    EACH_ITEM (k) {
+      if (first + k * step >= items) break;
       Fetch fetch = locate(first + k * step);
       places[k] = fetch.place;
       if (fetch.place) values[k] = load<Vector>(fetch.address);
     }
     if (byWords) {
-      EACH_SLOT (k)
+      EACH_ITEM (k)
         if (places[k]) stash(places[k], values[k], true);
     } else {
-      EACH_SLOT (k)
+      EACH_ITEM (k)
         if (places[k]) stash(places[k], values[k], false);
     }
   }
 }
 
-// A strand is one thread's walk through a tile, which costs it an addition on each side for each unit.
-template <u32 UNIT>
-DEVICE void moveStrand(u32 from, u32 fromStep, u32 to, u32 toStep, u32 count) {
+// One thread copies a column within shared memory, at the cost of one addition on each side for each element.
+template <u32 BYTES>
+DEVICE void moveColumn(u32 from, u32 fromStep, u32 to, u32 toStep, u32 count) {
   from = sharedAddress(from), to = sharedAddress(to);
   auto move = [&](u32 length) {
-    u32 units[8];
+    u32 elements[8];
     UNROLLED for (u32 i = 0; i < length; i++)
-      units[i] = readShared<UNIT>(from), from = opaque(from + fromStep);
+      elements[i] = readShared<BYTES>(from), from = opaque(from + fromStep);
     UNROLLED for (u32 i = 0; i < length; i++)
-      writeShared<UNIT>(to, units[i]), to = opaque(to + toStep);
+      writeShared<BYTES>(to, elements[i]), to = opaque(to + toStep);
   };
   ROLLED for (u32 turns = count / 8; turns > 0; turns--)
     move(8);
@@ -74,13 +74,13 @@ DEVICE void moveStrand(u32 from, u32 fromStep, u32 to, u32 toStep, u32 count) {
   if (count & 1) move(1);
 }
 
-DEVICE void moveStrand(u32 unit, u32 from, u32 fromStep, u32 to, u32 toStep, u32 count) {
-  if (unit == 4) {
-    moveStrand<4>(from, fromStep, to, toStep, count);
-  } else if (unit == 2) {
-    moveStrand<2>(from, fromStep, to, toStep, count);
+DEVICE void moveColumn(u32 elementBytes, u32 from, u32 fromStep, u32 to, u32 toStep, u32 count) {
+  if (elementBytes == 4) {
+    moveColumn<4>(from, fromStep, to, toStep, count);
+  } else if (elementBytes == 2) {
+    moveColumn<2>(from, fromStep, to, toStep, count);
   } else {
-    moveStrand<1>(from, fromStep, to, toStep, count);
+    moveColumn<1>(from, fromStep, to, toStep, count);
   }
 }
 
@@ -97,22 +97,22 @@ DEVICE void shiftRow(u32 from, u32 to, u32 bytes, u32 lane, u32 lanes) {
   }
 }
 
-// Runs of the output that lie `pitch` apart in shared memory, the first at `place`. They span under 2 GiB.
-struct Lines {
+// Rows of the output that lie `pitch` apart in shared memory, the first at `place`. They span under 2 GiB.
+struct OutputRows {
   u64 address;
   u32 stride, place, pitch, count, bytes;
 
-  DEVICE u64 at(u32 line, u32 position) const { return address + (line * stride + position); }
+  DEVICE u64 at(u32 outputRow, u32 position) const { return address + (outputRow * stride + position); }
 };
 
-// Four lanes write each end of a line, so that an end takes one request for its words and one for its bytes.
-DEVICE void writeEnds(const Lines& lines) {
+// Four lanes write each end of a row, so that an end takes one request for its words and one for its bytes.
+DEVICE void writeEnds(const OutputRows& output) {
   u32 lane = threadIndex() % 4;
-  ROLLED for (u32 line = threadIndex() / 8; line < lines.count; line += THREADS / 8) {
-    u32 start = lines.place + line * lines.pitch, stop = start + lines.bytes;
+  ROLLED for (u32 outputRow = threadIndex() / 8; outputRow < output.count; outputRow += THREADS / 8) {
+    u32 start = output.place + outputRow * output.pitch, stop = start + output.bytes;
     u32 middle = least((start + VECTOR - 1) & ~(VECTOR - 1), stop);
     u32 from = threadIndex() & 4 ? most(stop & ~(VECTOR - 1), middle) : start, to = threadIndex() & 4 ? stop : middle;
-    u64 origin = lines.at(line, 0) - start;
+    u64 origin = output.at(outputRow, 0) - start;
     u32 firstWord = least((from + 3) & ~3u, to), endWords = most(to & ~3u, firstWord);
     u32 word = firstWord + 4 * lane, head = from + lane, tail = endWords + lane;
     if (word < endWords) store(origin + word, shared<u32>(word));
@@ -122,22 +122,22 @@ DEVICE void writeEnds(const Lines& lines) {
   }
 }
 
-// `vectors` is the most whole vectors in a line, and is needed only for several lines.
-DEVICE void writeLines(const Lines& lines, const Divisor& vectors) {
-  if (lines.count == 1) {
-    u32 position = phaseOf(0 - lines.place) + threadIndex() * VECTOR, end = lines.place + lines.bytes;
-    u64 address = lines.address + position;
-    ROLLED for (u32 at = lines.place + position; at + VECTOR <= end;
+// `vectors` is the most whole vectors in a row, and is needed only for several rows.
+DEVICE void writeRows(const OutputRows& output, const Divisor& vectors) {
+  if (output.count == 1) {
+    u32 position = phaseOf(0 - output.place) + threadIndex() * VECTOR, end = output.place + output.bytes;
+    u64 address = output.address + position;
+    ROLLED for (u32 at = output.place + position; at + VECTOR <= end;
                     at += THREADS * VECTOR, address += THREADS * VECTOR) {
       store(address, shared<Vector>(at));
     }
   } else {
-    Divisor perLine = vectors;
-    ROLLED for (u32 slot = threadIndex(); slot < lines.count * perLine.value; slot += THREADS) {
-      u32 line = perLine.quotient(slot), start = lines.place + line * lines.pitch;
-      u32 position = phaseOf(0 - start) + (slot - line * perLine.value) * VECTOR;
-      if (position + VECTOR <= lines.bytes) store(lines.at(line, position), shared<Vector>(start + position));
+    Divisor perRow = vectors;
+    ROLLED for (u32 item = threadIndex(); item < output.count * perRow.value; item += THREADS) {
+      u32 outputRow = perRow.quotient(item), start = output.place + outputRow * output.pitch;
+      u32 position = phaseOf(0 - start) + (item - outputRow * perRow.value) * VECTOR;
+      if (position + VECTOR <= output.bytes) store(output.at(outputRow, position), shared<Vector>(start + position));
     }
   }
-  if (phaseOf(lines.place | lines.pitch | lines.bytes)) writeEnds(lines);
+  if (phaseOf(output.place | output.pitch | output.bytes)) writeEnds(output);
 }

@@ -1,5 +1,5 @@
-// The unaligned-equal template: stage, then copy row by row. Rows are long, so an output vector has bytes of at most
-// two, and they are equal, so a division finds them. It needs no output tile.
+// The unaligned-equal template: stage the inputs, then copy row by row, with no output tile. Rows are long, so an
+// output vector has bytes of at most two rows. They are equally wide, so a division finds which.
 #include "concat/rectangles.cuh"
 
 DEVICE Vector readUnaligned(u32 offset) {
@@ -21,17 +21,18 @@ DEVICE Vector spliced(Vector first, const Vector& second, u32 bytes) {
 }
 
 DEVICE void copyRows(const Tile& tile) {
-  const Group& group = tile.group;
-  Lines lines = tile.lines();
+  const ColumnGroup& group = tile.group;
+  OutputRows output = tile.output();
   bool oneRun = tile.isOneRun();
-  u32 slots = oneRun ? (phaseOf(lines.address) + lines.bytes + VECTOR - 1) / VECTOR : lines.count * group.vectors.value;
-  ROLLED for (u32 slot = threadIndex(); slot < slots; slot += THREADS) {
-    u32 line = oneRun ? 0 : group.vectors.quotient(slot);
-    u64 start = lines.at(line, 0);
-    i32 position = (slot - line * group.vectors.value) * VECTOR - phaseOf(start);
-    i32 left = lines.bytes - position;
+  u32 items =
+      oneRun ? (phaseOf(output.address) + output.bytes + VECTOR - 1) / VECTOR : output.count * group.vectors.value;
+  ROLLED for (u32 item = threadIndex(); item < items; item += THREADS) {
+    u32 outputRow = oneRun ? 0 : group.vectors.quotient(item);
+    u64 start = output.at(outputRow, 0);
+    i32 position = (item - outputRow * group.vectors.value) * VECTOR - phaseOf(start);
+    i32 left = output.bytes - position;
     if (left <= 0) continue;
-    u32 skipped = oneRun ? group.pitch.quotient(most(position, 0)) : 0, row = line + skipped;
+    u32 skipped = oneRun ? group.pitch.quotient(most(position, 0)) : 0, row = outputRow + skipped;
     i32 column = position - skipped * group.width;
     u32 input = group.across.quotient(most(column, 0) + group.lead);
     i32 own = (input + 1) * group.across.value - group.lead - column;

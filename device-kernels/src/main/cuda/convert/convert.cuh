@@ -1,59 +1,60 @@
-// Any move that has steps, with its plain copies and fills, and with no tile. A thread loads 64 bytes' worth of slots,
-// runs its strip's program on them in registers, and stores them.
+// Any move that has steps, with its plain copies and fills, and with no staging. A thread loads 64 bytes' worth of
+// items, runs its region's program on them in registers, and stores them.
 #pragma once
-#include "common/chunks.cuh"
+#include "common/tile_ranges.cuh"
+#include "convert/convert_region.cuh"
 #include "convert/program.cuh"
-#include "convert/strip.cuh"
 
-template <typename Word, u32 NARROW_SLOTS = SLOTS>
-DEVICE void convertChunk(const Reader& table, const Strip& strip, u32 chunk) {
-  constexpr u32 COUNT = NARROW_SLOTS * sizeof(u32) / sizeof(Word);
-  u32 warpFirst = (chunk * THREADS + threadIndex() / WARP * WARP) * COUNT;
-  if (warpFirst >= strip.slots) return;
-  Slot slots[COUNT];
-  locate(strip, warpFirst + threadIndex() % WARP, slots);
-  Word values[COUNT * LANES] = {};
-  switch (strip.fromBits) {
+template <typename Word, u32 NARROW_ITEMS = ITEMS_PER_THREAD>
+DEVICE void convertTile(const Reader& table, const ConvertRegion& region, u32 tile) {
+  constexpr u32 COUNT = NARROW_ITEMS * sizeof(u32) / sizeof(Word);
+  u32 warpFirst = (tile * THREADS + threadIndex() / WARP * WARP) * COUNT;
+  if (warpFirst >= region.items) return;
+  Item items[COUNT];
+  locate(region, warpFirst + threadIndex() % WARP, items);
+  Word values[COUNT * ITEM_ELEMENTS] = {};
+  switch (region.fromBits) {
     case 0:
-      return fillSlots(strip, slots);
+      return fillItems(region, items);
     case 4:
-      loadHalves(strip, slots, values);
+      loadHalves(region, items, values);
       break;
     case 8:
-      loadSlots<u8>(strip, slots, values);
+      loadItems<u8>(region, items, values);
       break;
     case 16:
-      loadSlots<u16>(strip, slots, values);
+      loadItems<u16>(region, items, values);
       break;
     case 32:
-      loadSlots<u32>(strip, slots, values);
+      loadItems<u32>(region, items, values);
       break;
     default:
-      if constexpr (sizeof(Word) == 8) loadSlots<u64>(strip, slots, values);
+      if constexpr (sizeof(Word) == 8) loadItems<u64>(region, items, values);
   }
 
-  runProgram<true>(table, strip.program, values, false, [&](u32 i) {
-    return slots[i / LANES].entry + i32(slots[i / LANES].element(i % LANES, strip.length)) * strip.entryStep;
+  runProgram<true>(table, region.program, values, false, [&](u32 i) {
+    return items[i / ITEM_ELEMENTS].entry +
+           i32(items[i / ITEM_ELEMENTS].element(i % ITEM_ELEMENTS, region.length)) * region.entryStep;
   });
-  switch (strip.toBits) {
+  switch (region.toBits) {
     case 4:
-      return storeHalves(strip, slots, values);
+      return storeHalves(region, items, values);
     case 8:
-      return storeSlots<u8>(strip, slots, values);
+      return storeItems<u8>(region, items, values);
     case 16:
-      return storeSlots<u16>(strip, slots, values);
+      return storeItems<u16>(region, items, values);
     case 32:
-      return storeSlots<u32>(strip, slots, values);
+      return storeItems<u32>(region, items, values);
     default:
-      if constexpr (sizeof(Word) == 8) storeSlots<u64>(strip, slots, values);
+      if constexpr (sizeof(Word) == 8) storeItems<u64>(region, items, values);
   }
 }
 
 template <typename Word>
-DEVICE void convertStrips(const ChunksLaunch& launch) {
-  forEachChunk<ChunkRange>(launch, [&](ChunkRange, u32 word, u32 chunk) {
+DEVICE void convertRegions(const TileRangesLaunch& launch) {
+  forEachTileOfBlock<TileRange>(launch, [&](TileRange, u32 word, u32 tile) {
     shareRecord(launch, word);
-    convertChunk<Word>(Reader(launch.table), shared<Strip>(0), chunk);
+    convertTile<Word>(Reader(launch.table), shared<ConvertRegion>(0), tile);
     barrier();
   });
 }

@@ -1,4 +1,4 @@
 // Each width of register has its own module, since a first call waits for the driver to compile one.
 #include "convert/convert.cuh"
 
-KERNEL(convert_32, ChunksLaunch, THREADS, 2) { convertStrips<u32>(launch); }
+KERNEL(convert_32, TileRangesLaunch, THREADS, 2) { convertRegions<u32>(launch); }

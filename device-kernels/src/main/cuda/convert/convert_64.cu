@@ -1,4 +1,4 @@
 // Each width of register has its own module, since a first call waits for the driver to compile one.
 #include "convert/convert.cuh"
 
-KERNEL(convert_64, ChunksLaunch, THREADS, 3) { convertStrips<u64>(launch); }
+KERNEL(convert_64, TileRangesLaunch, THREADS, 3) { convertRegions<u64>(launch); }

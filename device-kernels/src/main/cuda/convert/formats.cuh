@@ -2,11 +2,11 @@
 #pragma once
 #include "common/geometry.cuh"
 
-EXPORTED enum Kind : u8 { BOOL, SIGNED, UNSIGNED, FLOAT };
+EXPORTED enum KindCode : u8 { BOOL, SIGNED, UNSIGNED, FLOAT };
 EXPORTED enum Format : u8 { FLOAT64, FLOAT32, FLOAT16, BFLOAT16, E4M3FN, E5M2, E2M1, E1M2, E8M0, HIFLOAT8, NO_FORMAT };
 
 EXPORTED struct Type {
-  Kind kind;
+  KindCode kind;
   Format format;
   u8 bits, mantissaBits;
   i32 minExponent;

@@ -124,8 +124,8 @@ struct SmallFloat {
         sign(1 << (type.bits - 1)),
         nanCode(type.nanCode) {}
 
-  // Each stage takes all elements, so that none waits for the one before. Products stand for shifts, whose pipe is
-  // busy.
+  // Each stage takes all elements, so that none waits for the one before. Multiplications replace shifts, since the
+  // pipeline that shifts is the busy one.
   template <typename Word, u32 COUNT>
   DEVICE void round(Word (&values)[COUNT]) const {
     u32 shifter = opaque(1u << (32 - dropped)), two = opaque(2u);
@@ -143,7 +143,8 @@ struct SmallFloat {
 
 DEVICE u32 bfloatOf(u32 bits) { return unlessNan(floatOf(bits), (bits + 0x7FFF + (bits >> 16 & 1)) >> 16, 0x7FC0); }
 
-// A batch of inlined copies takes registers, and the driver half a second to compile.
+// These are not inlined: a copy for each element of a batch takes registers, and takes the driver half a second to
+// compile.
 RARELY_CALLED float calledNdtri(float p) { return ndtri(p); }
 RARELY_CALLED double calledNdtri(double p) { return ndtri(p); }
 

@@ -1,14 +1,14 @@
 // The pure-copy template: runs pass from global to global memory. Where source and target are out of step, lanes shift
 // the vectors.
-#include "common/chunks.cuh"
+#include "common/tile_ranges.cuh"
 #include "copy/runs.cuh"
 
 template <bool ALIGNED>
-DEVICE void copyPieces(const ChunksLaunch& launch) {
-  forEachChunk<Piece>(launch, [&](const Piece& piece, u32 word, u32 chunk) {
-    moveRuns<ALIGNED>(launch.table, word, piece, chunk * CHUNK_SLOTS + threadIndex() / WARP * WARP_SLOTS);
+DEVICE void copyRegions(const TileRangesLaunch& launch) {
+  forEachTileOfBlock<CopyRegion>(launch, [&](const CopyRegion& region, u32 word, u32 tile) {
+    moveRuns<ALIGNED>(launch.table, word, region, tile * TILE_ITEMS + threadIndex() / WARP * WARP_ITEMS);
   });
 }
 
-KERNEL(pure_copy_aligned, ChunksLaunch, THREADS, 4) { copyPieces<true>(launch); }
-KERNEL(pure_copy, ChunksLaunch, THREADS, 4) { copyPieces<false>(launch); }
+KERNEL(pure_copy_aligned, TileRangesLaunch, THREADS, 4) { copyRegions<true>(launch); }
+KERNEL(pure_copy, TileRangesLaunch, THREADS, 4) { copyRegions<false>(launch); }

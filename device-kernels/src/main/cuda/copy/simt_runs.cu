@@ -19,17 +19,19 @@ EXPORTED struct RunsLaunch {
   Table table;
 };
 
-// The target's whole vectors, each from the source's two aligned ones that hold it. A lane takes the second from its
-// neighbour, so `vectors + 1` must be readable.
+// Writes whole target vectors, each shifted out of two aligned source vectors. A lane takes the second from its
+// neighbour, so the source must have `vectors + 1` that may be read.
 DEVICE void shiftVectors(u64 source, u64 target, u32 vectors) {
   u32 lane = laneIndex(), shift = phaseOf(source);
   source = alignedDown(source) + lane * VECTOR, target += lane * VECTOR;
-  ROLLED for (i32 left = vectors; left > 0; left -= WARP * SLOTS, source += WARP_BYTES, target += WARP_BYTES) {
-    Vector loaded[SLOTS + 1] = {};
-    UNROLLED for (u32 k = 0; k <= SLOTS; k++) {
-      if (i32(k * WARP + lane) <= least<i32>(left, WARP * SLOTS)) loaded[k] = load<Vector>(source + k * WARP * VECTOR);
+  ROLLED for (i32 left = vectors; left > 0;
+                  left -= WARP * ITEMS_PER_THREAD, source += WARP_BYTES, target += WARP_BYTES) {
+    Vector loaded[ITEMS_PER_THREAD + 1] = {};
+    UNROLLED for (u32 k = 0; k <= ITEMS_PER_THREAD; k++) {
+      if (i32(k * WARP + lane) <= least<i32>(left, WARP * ITEMS_PER_THREAD))
+        loaded[k] = load<Vector>(source + k * WARP * VECTOR);
     }
-    EACH_SLOT (k) {
+    EACH_ITEM (k) {
       if (i32(k * WARP) >= left) break;
       Vector next;
       EACH_WORD (j) next.word[j] = shuffle(lane == 0 ? loaded[k + 1].word[j] : loaded[k].word[j], (lane + 1) % WARP);
@@ -42,19 +44,19 @@ DEVICE void shiftVectors(u64 source, u64 target, u32 vectors) {
 DEVICE void copyVectors(u64 source, u64 target, u32 vectors) {
   source += laneIndex() * VECTOR, target += laneIndex() * VECTOR;
   ROLLED for (i32 left = vectors - laneIndex(); left > 0;
-                  left -= WARP * SLOTS, source += WARP_BYTES, target += WARP_BYTES) {
-    Vector values[SLOTS];
-    EACH_SLOT (k) {
+                  left -= WARP * ITEMS_PER_THREAD, source += WARP_BYTES, target += WARP_BYTES) {
+    Vector values[ITEMS_PER_THREAD];
+    EACH_ITEM (k) {
       if (i32(k * WARP) < left) values[k] = load<Vector>(source + k * WARP * VECTOR);
     }
-    EACH_SLOT (k) {
+    EACH_ITEM (k) {
       if (i32(k * WARP) < left) store(target + k * WARP * VECTOR, values[k]);
     }
   }
 }
 
-// Moves the bytes [from, to) of a run. The ends go a byte to a lane, up to where the vectors of both sides lie in the
-// run.
+// Moves the bytes [from, to) of a run. The middle moves in vectors. At each end, where a vector of either side would
+// reach outside the run, each lane moves one byte.
 DEVICE void moveRun(const Run& run, u32 from, u32 to) {
   u32 shift = run.fills() ? 0 : phaseOf(run.source - run.target), lane = laneIndex();
   u32 head = from + phaseOf(0 - run.target - from);

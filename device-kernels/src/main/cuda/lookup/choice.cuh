@@ -8,7 +8,7 @@ EXPORTED constexpr u32 LOOKUP_BATCH = 8;
 
 EXPORTED enum Choosing : u8 { BY_STRIDE, BY_NOTHING, BY_INDEX, BY_ONE_HOT, BY_SPAN };
 
-// As Lookup.java. Strides are in the source's units, and `next` is the bytes from one offset to the next.
+// As Lookup.java. Strides count what those of lookup.cuh do, and `next` is the bytes from one offset to the next.
 EXPORTED struct Choice {
   u64 length;
   i64 stride;
@@ -22,7 +22,8 @@ EXPORTED struct SpanFit {
   u32 halvesBefore;
 };
 
-// A fault is one vector: the bad value, and then these fields of a word that is never 0.
+// A fault is one vector: the bad value, and then a word that is never 0. That word holds the low bits of the index's
+// address, the lookup's number, and flags.
 EXPORTED constexpr u32 FAULT_ADDRESS_BITS = 40;
 EXPORTED constexpr u32 FAULT_NUMBER_BITS = 22;
 
@@ -65,14 +66,14 @@ DEVICE u64 indexAt(u64 address, u32 bytes, bool isSigned) {
 }
 
 // Threads may race here. Each stores its whole report at once, so any that wins is true.
-DEVICE void reportFault(u64 slot, u64 value, u64 address, u32 number, bool tooLong) {
+DEVICE void reportFault(u64 fault, u64 value, u64 address, u32 number, bool tooLong) {
   u64 flags = (2 + tooLong) << FAULT_NUMBER_BITS | number;
   u64 where = flags << FAULT_ADDRESS_BITS | address << (64 - FAULT_ADDRESS_BITS) >> (64 - FAULT_ADDRESS_BITS);
-  store(slot, Vector{{u32(value), u32(value >> 32), u32(where), u32(where >> 32)}});
+  store(fault, Vector{{u32(value), u32(value >> 32), u32(where), u32(where >> 32)}});
 }
 
-// Both of these set rows that are safe to read, whatever the indices are. `ignored` has a bit for each row whose index
-// may be bad.
+// This and chooseSpans give rows that are safe to read, whatever the indices are. `ignored` has a bit for each row
+// whose index may be bad without a fault.
 template <typename Row>
 DEVICE void chooseRows(const IndexList& list, const Choice& choice, bool wraps, u32 ignored, u64 fault,
                        Row (&rows)[LOOKUP_BATCH]) {
@@ -91,7 +92,7 @@ DEVICE void chooseRows(const IndexList& list, const Choice& choice, bool wraps, 
   }
 }
 
-// `position` is the first row's in its padded item. The result has a bit for each row that is padding.
+// `position` is the first row's position in its padded sequence. The result has a bit for each row that is padding.
 template <typename Row>
 DEVICE u32 chooseSpans(const IndexList& list, const Choice& choice, const SpanFit& fit, Row position, i32 positionStep,
                        bool hasTable, u64 fault, Row (&rows)[LOOKUP_BATCH]) {

@@ -5,8 +5,8 @@
 #include "convert/program.cuh"
 #include "lookup/choice.cuh"
 
-// In bytes, apart from these: a 4-bit source counts half bytes, a one-hot source elements, and a position bits or rows.
-// Where there is no program, the entry counts the bytes of a constant.
+// Strides count bytes, with these exceptions: a 4-bit source counts half bytes, a one-hot source counts elements, and a
+// position counts bits or rows. In a region with no steps, `entry` counts the bytes of a constant.
 EXPORTED struct Strides {
   i32 source, target, entry, index, position;
 };
@@ -16,12 +16,12 @@ EXPORTED struct ColumnDim {
   Strides strides;
 };
 
-// One region's part of every row. `more` is the word of its dims, innermost first. They are followed by what it has of
-// a Choice, a SpanFit, a Gap and the Pattern of a lookup with no table.
+// One region's part of every row. `more` is the word at which its dims start, innermost first. After them come a
+// Choice, a SpanFit, a Gap and a Pattern, each only if the region needs it.
 EXPORTED struct BandColumns {
   u32 first, end;
   u64 source, target, indices, position;
-  Strides walk;
+  Strides rowStrides;
   i32 entry;
   u32 more, before, after;
   Choosing choosing;
@@ -43,18 +43,18 @@ EXPORTED struct Gap {
   Pattern fill;
 };
 
-// A thread takes `steps` rows that lie 2^shift apart, so that neighbouring threads cover rows that follow each other.
-// No batch is partial: the last threads start early, and write some rows again. With one step, a thread's batch is one
-// row over and over.
+// A thread takes `rowsPerThread` rows that lie 2^shift apart, so that neighbouring threads cover consecutive rows. No
+// batch is partial: the last threads start early, and write some rows again. If `rowsPerThread` is 1, a thread's batch
+// repeats that one row.
 EXPORTED struct RowBand {
   u32 first, end;
   Directory columns;
   Divisor width;
-  u32 rows, steps, shift;
+  u32 rows, rowsPerThread, shift;
 };
 
-// The grid is cut into rounds, in each of which a band has its warps from `first` to `end`. Bands that share sectors so
-// write them at about the same time.
+// The grid is cut into rounds, and in each a band has the warps from `first` to `end`. That way, bands that share
+// sectors write them at about the same time.
 EXPORTED struct LookupLaunch {
   Directory bands;
   Divisor roundWarps;
@@ -92,7 +92,7 @@ DEVICE void readChosen(u32 bits, u64 source, i32 step, Row stride, const Row (&r
   if (bits == 4) {
     EACH_ROW(k) values[k] = load<u8>(at[k] >> 1) >> 4 * (at[k] & 1) & 15;
   } else {
-    bySize<Word>(bits / 8, [&](auto unit) { EACH_ROW(k) values[k] = load<decltype(unit)>(at[k]); });
+    bySize<Word>(bits / 8, [&](auto element) { EACH_ROW(k) values[k] = load<decltype(element)>(at[k]); });
   }
 }
 
@@ -133,8 +133,8 @@ DEVICE void moveBatch(const Reader& table, const BandColumns& own, u32 word, con
     }
     if (turn || own.after == NO_PROGRAM) break;
   }
-  bySize<Word>(own.toBytes, [&](auto unit) {
-    EACH_ROW(k) store<decltype(unit)>(addProduct(at.target, k, step.target), values[k]);
+  bySize<Word>(own.toBytes, [&](auto element) {
+    EACH_ROW(k) store<decltype(element)>(addProduct(at.target, k, step.target), values[k]);
   });
 }
 
@@ -144,14 +144,15 @@ DEVICE void lookUp(const LookupLaunch& launch) {
   warp -= round * launch.roundWarps.value;
   RowBand band = Reader(launch.table).find<RowBand>(launch.bands, warp, word);
   u32 thread = (round * (band.end - band.first) + warp - band.first) * WARP + laneIndex();
-  u32 slot = band.width.quotient(thread), column = thread - slot * band.width.value, turn = slot >> band.shift;
-  u32 height = band.steps << band.shift;
+  u32 rowIndex = band.width.quotient(thread), column = thread - rowIndex * band.width.value,
+      turn = rowIndex >> band.shift;
+  u32 height = band.rowsPerThread << band.shift;
   if (u64(turn) * height >= band.rows) return;
   Reader table(launch.table, true);
   BandColumns own = table.find<BandColumns>(band.columns, column, word);
   Cursor at{own.fromBits == 4 ? 2 * own.source + own.secondHalf : own.source, own.target, own.indices, own.position,
             own.entry};
-  at.advance(own.walk, least(turn * height, band.rows - height) + slot - (turn << band.shift));
+  at.advance(own.rowStrides, least(turn * height, band.rows - height) + rowIndex - (turn << band.shift));
   word = own.more;
   ROLLED for (u32 rest = column - own.first, dim = 0; dim < own.rank; dim++, word += sizeof(ColumnDim) / 8) {
     ColumnDim next = table.read<ColumnDim>(word);
@@ -159,10 +160,10 @@ DEVICE void lookUp(const LookupLaunch& launch) {
     at.advance(next.strides, rest - above * next.extent.value);
     rest = above;
   }
-  i32 apart = band.steps == 1 ? 0 : 1 << band.shift;
-  Strides step{own.walk.source * apart, own.walk.target * apart, own.walk.entry * apart, own.walk.index * apart,
-               own.walk.position * apart};
-  ROLLED for (i32 left = band.steps; left > 0; left -= LOOKUP_BATCH) {
+  i32 apart = band.rowsPerThread == 1 ? 0 : 1 << band.shift;
+  Strides step{own.rowStrides.source * apart, own.rowStrides.target * apart, own.rowStrides.entry * apart,
+               own.rowStrides.index * apart, own.rowStrides.position * apart};
+  ROLLED for (i32 left = band.rowsPerThread; left > 0; left -= LOOKUP_BATCH) {
     moveBatch<Word, Row>(table, own, word, at, step, launch.fault);
     at.advance(step, i32(LOOKUP_BATCH));
   }

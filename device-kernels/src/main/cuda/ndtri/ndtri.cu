@@ -27,9 +27,9 @@ struct Tabled {
   static constexpr u32 BLOCK = 512;
 
   DEVICE static void prepare(const NdtriLaunch& launch) {
-    Vector values[SLOTS];
-    EACH_SLOT (k) values[k] = load<Vector>(launch.table + (k * BLOCK + threadIndex()) * VECTOR);
-    EACH_SLOT (k) shared<Vector>((k * BLOCK + threadIndex()) * VECTOR) = values[k];
+    Vector values[ITEMS_PER_THREAD];
+    EACH_ITEM (k) values[k] = load<Vector>(launch.table + (k * BLOCK + threadIndex()) * VECTOR);
+    EACH_ITEM (k) shared<Vector>((k * BLOCK + threadIndex()) * VECTOR) = values[k];
     barrier();
   }
   DEVICE static Bits map(u32 p) { return shared<u16>(2 * ndtriTableIndex(p)); }
@@ -74,22 +74,22 @@ DEVICE void mapDense(const NdtriLaunch& launch) {
   u64 vectors = (launch.count - head) / LANES;
   constexpr u32 BLOCK = Format::BLOCK;
   bool inStep = ALIGNED || phaseOf(launch.source - launch.target) == 0;
-  ROLLED for (u64 first = u64(blockIndex()) * BLOCK * SLOTS + threadIndex(); first < vectors;
-                  first += u64(gridBlocks()) * BLOCK * SLOTS) {
+  ROLLED for (u64 first = u64(blockIndex()) * BLOCK * ITEMS_PER_THREAD + threadIndex(); first < vectors;
+                  first += u64(gridBlocks()) * BLOCK * ITEMS_PER_THREAD) {
     u64 offset = head * sizeof(Bits) + first * VECTOR;
     u64 source = opaque(launch.source + offset), target = opaque(launch.target + offset);
-    u32 left = least<u64>(vectors - first, BLOCK * SLOTS);
-    Vector values[SLOTS];
+    u32 left = least<u64>(vectors - first, BLOCK * ITEMS_PER_THREAD);
+    Vector values[ITEMS_PER_THREAD];
     if (inStep) {
-      EACH_SLOT (k) {
+      EACH_ITEM (k) {
         if (k * BLOCK < left) values[k] = load<Vector>(source + k * BLOCK * VECTOR);
       }
     } else {
-      EACH_SLOT (k) {
+      EACH_ITEM (k) {
         if (k * BLOCK < left) values[k] = loadElements<Bits>(source + k * BLOCK * VECTOR);
       }
     }
-    EACH_SLOT (k) {
+    EACH_ITEM (k) {
       if (k * BLOCK < left) store(target + k * BLOCK * VECTOR, mapVector<Format>(values[k]));
     }
   }

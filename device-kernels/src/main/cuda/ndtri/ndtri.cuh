@@ -1,4 +1,4 @@
-// The inverse normal CDF, operation for operation as in Ndtri.java, so that both give the same bits.
+// The inverse normal CDF, operation for operation as in NdtriMath.java, so that both give the same bits.
 #pragma once
 #include "common/geometry.cuh"
 #include "ndtri/ndtri_coefficients.cuh"

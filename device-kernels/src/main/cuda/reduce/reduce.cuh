@@ -1,11 +1,11 @@
-// Sums or searches each line of a tensor, by the rules of Reduce.java. A thread takes one part of one line, in up to
-// three rounds: for the line's greatest magnitude, for its tally, and to write the result. The rounds share one loop,
-// so that its code is there once.
+// Sums or searches along an axis, by the rules of Reduce.java. A line is the elements along that axis at one index of
+// the others. A thread takes one part of one line, in up to three rounds: to find the line's greatest magnitude, to sum
+// or search, and to write the result. The rounds share one loop, which keeps the code small.
 #pragma once
 #include "convert/program.cuh"
 #include "reduce/tally.cuh"
 
-// In bytes, and in entries.
+// Strides count bytes, and `entry` counts a scale's entries.
 EXPORTED struct LineStep {
   i64 source, target, mask;
   i32 entry;
@@ -23,8 +23,8 @@ EXPORTED struct ReduceLaunch {
   LineStep axis;
   u32 lines, reading, writing;
   i32 entry;
-  Reducing reducing;
-  Kind working;
+  ReduceKind reducing;
+  KindCode working;
   u8 rank, partShift, fromBytes, toBytes, maskBytes;
   bool floatMask, sharesMask, inStretches, along, wide;
   Table table;
@@ -41,7 +41,7 @@ struct Part {
   // The logarithm of the distance between a batch's positions.
   u32 spacing;
 
-  // Those of the line's first position.
+  // The addresses and the entry of the line's first position.
   u64 source, target, mask;
   i32 entry;
 
@@ -64,7 +64,7 @@ struct Part {
 
   DEVICE bool counts(u64 position, i32 index, i32 count) const {
     u64 flag = 0, at = mask + (position + (u64(index) << spacing)) * work.axis.mask;
-    bySize<u64>(work.maskBytes, [&](auto unit) { loadIfBelow(index, count, unit, at, flag); });
+    bySize<u64>(work.maskBytes, [&](auto element) { loadIfBelow(index, count, element, at, flag); });
     return flag << (64 - 8 * work.maskBytes + work.floatMask);
   }
 
@@ -76,8 +76,8 @@ struct Part {
     u32 masked = 0, unused = 64 - 8 * work.maskBytes + work.floatMask;
     ROLLED for (i32 first = 0; first < count; first += 4) {
       u64 flags[4] = {};
-      bySize<u64>(work.maskBytes, [&](auto unit) {
-        EACH_WORD (k) loadIfBelow(first + k, count, unit, at, flags[k]), at += step;
+      bySize<u64>(work.maskBytes, [&](auto element) {
+        EACH_WORD (k) loadIfBelow(first + k, count, element, at, flags[k]), at += step;
       });
       EACH_WORD (k) masked |= u32(flags[k] << unused == 0) << (first + k);
     }
@@ -88,13 +88,13 @@ struct Part {
   DEVICE void read(u64 position, i32 count, u32 masked) {
     u64 at = source + position * work.axis.source, step = work.axis.source << spacing;
     bool whole = masked << (32 - COUNT) == 0;
-    bySize<Word>(CONVERTS ? work.fromBytes : 4, [&](auto unit) {
+    bySize<Word>(CONVERTS ? work.fromBytes : 4, [&](auto element) {
       if (whole) {
         UNROLLED for (i32 k = 0; k < COUNT; k++, at += step)
-          values[k] = load<decltype(unit)>(at);
+          values[k] = load<decltype(element)>(at);
       } else {
         UNROLLED for (i32 k = 0; k < COUNT; k++, at += step)
-          values[k] = 0, loadIfBelow(masked & 1 << k, 1, unit, at, values[k]);
+          values[k] = 0, loadIfBelow(masked & 1 << k, 1, element, at, values[k]);
       }
     });
     if (!CONVERTS || work.reading == NO_PROGRAM) return;
@@ -117,7 +117,7 @@ struct Part {
     if (place >= 0) tally = tally.orBetter({u64(i64(best)), position + (place << spacing) + 1});
   }
 
-  // Floats with no mask need no key but the winner's.
+  // With no mask, floats are compared as floats, and only the winner is turned into a key.
   DEVICE void searchFloats(u64 position, i32 count) {
     float best = floatOf(values[0]);
     i32 place = 0;
@@ -181,10 +181,10 @@ struct Part {
       values[0] = isWide() ? bitsOf(mean) : bitsOf(float(mean));
     }
     if (CONVERTS) runProgram<true>(table, work.writing, values, true, [](i32) { return 0; });
-    bySize<Word>(CONVERTS ? work.toBytes : 4, [&](auto unit) {
-      storeIfBelow(0, count, unit, at, values[0]);
+    bySize<Word>(CONVERTS ? work.toBytes : 4, [&](auto element) {
+      storeIfBelow(0, count, element, at, values[0]);
       if (count > 1) UNROLLED
-        for (i32 k = 1; k < COUNT; k++) storeIfBelow(k, count, unit, at += step, values[k]);
+        for (i32 k = 1; k < COUNT; k++) storeIfBelow(k, count, element, at += step, values[k]);
     });
   }
 

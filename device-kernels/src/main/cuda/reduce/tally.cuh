@@ -3,7 +3,7 @@
 #include "convert/formats.cuh"
 
 // As Reduce.Kind.
-EXPORTED enum Reducing : u8 { TO_MEAN, TO_MAX, TO_ARGMAX, TO_FIRST, TO_LAST, TO_NORMALIZE, TO_NUMBER };
+EXPORTED enum ReduceKind : u8 { TO_MEAN, TO_MAX, TO_ARGMAX, TO_FIRST, TO_LAST, TO_NORMALIZE, TO_NUMBER };
 
 // A sum's bits and its count of positions; or the greatest key, and one more than the first position that has it.
 struct alignas(16) Tally {
@@ -20,12 +20,12 @@ struct alignas(16) Tally {
 };
 
 // An integer that is ordered as the elements are, with both zeros equal and every NaN on top.
-DEVICE i32 keyOf(u32 bits, Kind kind) {
+DEVICE i32 keyOf(u32 bits, KindCode kind) {
   i32 magnitude = bits & 0x7FFFFFFF;
   return kind != FLOAT ? bits : unlessNan(floatOf(bits), i32(bits) < 0 ? -magnitude : magnitude, 0x7FFFFFFF);
 }
 
-DEVICE i64 keyOf(u64 bits, Kind kind) {
+DEVICE i64 keyOf(u64 bits, KindCode kind) {
   if (kind != FLOAT) return kind == UNSIGNED ? bits ^ SIGN_BIT : bits;
   u64 magnitude = bits & ~SIGN_BIT;
   return magnitude > INFINITY_BITS ? ~SIGN_BIT : i64(bits) < 0 ? 0 - magnitude : magnitude;

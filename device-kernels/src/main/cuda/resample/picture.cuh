@@ -116,7 +116,7 @@ struct PixelLoader {
     }
   }
 
-  // Apart from `read`, so that all loads are issued before any is used.
+  // Separate from `read`, so that all loads are issued before any is used.
   DEVICE void toChannels(u32 (&samples)[CHANNELS]) const {
     if constexpr (FORMAT == YUV_PIXEL) {
       const Colours& by = picture.colours;
@@ -138,7 +138,7 @@ DEVICE u32 pixelWord(const u32 (&channels)[CHANNELS]) {
   return word;
 }
 
-// Adding to -0 changes no float.
+// A float sum starts at -0, since adding any float to that gives the same float.
 template <bool FLOATS>
 constexpr u32 EMPTY_SUM = FLOATS ? 0x80000000 : 0;
 

@@ -1,9 +1,9 @@
-// Any move that resizes an image or reads YUV, with its other regions as convert.cuh's strips. A block takes one tile.
+// Any move that resizes an image or reads YUV, with its other regions moved as in convert.cuh. A block takes one tile.
 #pragma once
 #include "convert/convert.cuh"
 #include "resample/resample_sums.cuh"
 
-// Marks a strip whose dims are its channels, its rows and then its images, and are followed by a Picture. Its slots
+// Marks a region whose dims are its channels, its rows and then its images, and are followed by a Picture. Its items
 // are tiles.
 EXPORTED constexpr u32 FROM_PICTURE = 1;
 
@@ -21,10 +21,10 @@ DEVICE void sumTile(const u64* table, const Picture& picture, const PictureTile&
 }
 
 // Where an image starts in the source, in the target and among a scale's entries.
-DEVICE Slot locateImage(const Strip& strip, u32 image) {
-  Slot start{0, strip.target, strip.entry, 0};
-  ROLLED for (u32 d = 2; d < strip.rank; d++) {
-    const StripDim& dim = strip.dim(d);
+DEVICE Item locateImage(const ConvertRegion& region, u32 image) {
+  Item start{0, region.target, region.entry, 0};
+  ROLLED for (u32 d = 2; d < region.rank; d++) {
+    const ConvertDim& dim = region.dim(d);
     u32 outer = dim.extent.quotient(image), index = image - outer * dim.extent.value;
     start.source += index * dim.sourceStride, start.target += index * dim.targetStride,
         start.entry += index * dim.entryStride;
@@ -34,14 +34,14 @@ DEVICE Slot locateImage(const Strip& strip, u32 image) {
 }
 
 template <typename Word, typename Stride>
-DEVICE void storeTile(const Reader& table, const Strip& strip, const Picture& picture, const PictureTile& tile,
-                      Slot start, const u32 (&words)[PIXELS]) {
+DEVICE void storeTile(const Reader& table, const ConvertRegion& region, const Picture& picture, const PictureTile& tile,
+                      Item start, const u32 (&words)[PIXELS]) {
   if (tile.firstColumn + tile.lane > tile.lastColumn) return;
-  StripDim channels = strip.dim(0), rows = strip.dim(1);
-  u64 top = stepped<Stride>(start.target, tile.column(), strip.targetStep);
-  i32 entry = start.entry + tile.column() * strip.entryStep;
+  ConvertDim channels = region.dim(0), rows = region.dim(1);
+  u64 top = stepped<Stride>(start.target, tile.column(), region.targetStep);
+  i32 entry = start.entry + tile.column() * region.entryStep;
   u32 order = picture.channelOrder, otherBytes = picture.format == FLOAT_PIXEL ? 0x3210 : 0x4440;
-  u32 program = strip.program, bytes = strip.toBits / 8;
+  u32 program = region.program, bytes = region.toBits / 8;
   // Most programs start with this cast, which costs less than looking it up for each channel.
   Instruction first = program == NO_PROGRAM ? Instruction{} : table.read<Instruction>(program);
   bool toFloat = first.opcode == UNSIGNED_TO_FLOAT;
@@ -52,21 +52,21 @@ DEVICE void storeTile(const Reader& table, const Strip& strip, const Picture& pi
     if (toFloat) map(values, [](u32 x) { return bitsOf(float(x)); });
     runProgram<true>(table, program, values, rows.entryStride == 0,
                      [&](u32 k) { return entry + i32(tile.row(k)) * rows.entryStride; });
-    bySize<Word>(bytes, [&](auto unit) {
+    bySize<Word>(bytes, [&](auto element) {
       EACH_PIXEL(k)
       if (tile.unclampedRow(k) <= tile.lastRow)
-        store<decltype(unit)>(stepped<Stride>(top, tile.unclampedRow(k), rows.targetStride), values[k]);
+        store<decltype(element)>(stepped<Stride>(top, tile.unclampedRow(k), rows.targetStride), values[k]);
     });
     top += channels.targetStride, entry += channels.entryStride;
   }
 }
 
 // The tiles of an image go row by row.
-DEVICE PictureTile tileOf(const Strip& strip, const Picture& picture, u32 chunk) {
-  u32 line = strip.slotsPerRow.quotient(chunk), image = picture.tilesDown.quotient(line),
+DEVICE PictureTile tileOf(const ConvertRegion& region, const Picture& picture, u32 tileIndex) {
+  u32 tileRow = region.itemsPerRow.quotient(tileIndex), image = picture.tilesDown.quotient(tileRow),
       thread = opaque(threadIndex());
-  u32 column = (chunk - line * strip.slotsPerRow.value) * WARP,
-      row = (line - image * picture.tilesDown.value) * picture.tileRows;
+  u32 column = (tileIndex - tileRow * region.itemsPerRow.value) * WARP,
+      row = (tileRow - image * picture.tilesDown.value) * picture.tileRows;
   return {image,
           column,
           least(column + WARP, picture.across.count) - 1,
@@ -77,11 +77,11 @@ DEVICE PictureTile tileOf(const Strip& strip, const Picture& picture, u32 chunk)
 }
 
 template <typename Word, typename Stride>
-DEVICE void resampleTile(const Table& all, const Strip& strip, u32 chunk) {
+DEVICE void resampleTile(const Table& all, const ConvertRegion& region, u32 tileIndex) {
   const u64* table = all.words();
-  const Picture& picture = *reinterpret_cast<const Picture*>(&strip.dim(strip.rank));
-  PictureTile tile = tileOf(strip, picture, chunk);
-  u64 source = locateImage(strip, tile.image).source;
+  const Picture& picture = *reinterpret_cast<const Picture*>(&region.dim(region.rank));
+  PictureTile tile = tileOf(region, picture, tileIndex);
+  u64 source = locateImage(region, tile.image).source;
 
   u32 words[PIXELS];
   switch (picture.format) {
@@ -104,25 +104,25 @@ DEVICE void resampleTile(const Table& all, const Strip& strip, u32 chunk) {
       sumTile<YUV_PIXEL, Stride>(table, picture, tile, source, words);
   }
   // Working the tile out again is cheaper than keeping it in registers.
-  tile = tileOf(strip, picture, opaque(chunk));
-  storeTile<Word, Stride>(Reader(all, true), strip, picture, tile, locateImage(strip, tile.image), words);
+  tile = tileOf(region, picture, opaque(tileIndex));
+  storeTile<Word, Stride>(Reader(all, true), region, picture, tile, locateImage(region, tile.image), words);
 }
 
-// A block's chunks are all of one record, and other strips take their slots in halves. Both leave registers for more
-// blocks.
+// All tiles of a block belong to one record, and regions with no picture move half a tile at a time. Both save
+// registers, so that more blocks fit.
 template <typename Word, typename Stride>
-DEVICE void resampleStrips(const ChunksLaunch& launch) {
+DEVICE void resampleRegions(const TileRangesLaunch& launch) {
   u32 word;
-  Reader(launch.table).find<ChunkRange>(launch.records, blockIndex() * launch.chunksPerBlock, word);
+  Reader(launch.table).find<TileRange>(launch.records, blockIndex() * launch.tilesPerBlock, word);
   shareRecord(launch, word);
-  const Strip& strip = shared<Strip>(0);
-  u32 chunk = blockIndex() * launch.chunksPerBlock - strip.first;
-  if (strip.fromBits == FROM_PICTURE) {
+  const ConvertRegion& region = shared<ConvertRegion>(0);
+  u32 tileIndex = blockIndex() * launch.tilesPerBlock - region.first;
+  if (region.fromBits == FROM_PICTURE) {
     ROLLED do {
-      resampleTile<Word, Stride>(launch.table, strip, chunk);
-    } while (++chunk < least((blockIndex() + 1) * launch.chunksPerBlock - strip.first, strip.slots));
+      resampleTile<Word, Stride>(launch.table, region, tileIndex);
+    } while (++tileIndex < least((blockIndex() + 1) * launch.tilesPerBlock - region.first, region.items));
   } else {
-    ROLLED for (u32 half = 0; half < 2 * launch.chunksPerBlock; half++)
-      convertChunk<Word, SLOTS / 2>(Reader(launch.table, true), strip, 2 * chunk + half);
+    ROLLED for (u32 half = 0; half < 2 * launch.tilesPerBlock; half++)
+      convertTile<Word, ITEMS_PER_THREAD / 2>(Reader(launch.table, true), region, 2 * tileIndex + half);
   }
 }

@@ -1,3 +1,3 @@
 #include "resample/resample.cuh"
 
-KERNEL(resample_64, ChunksLaunch, THREADS, 2) { resampleStrips<u64, i64>(launch); }
+KERNEL(resample_64, TileRangesLaunch, THREADS, 2) { resampleRegions<u64, i64>(launch); }

@@ -1,7 +1,7 @@
 // The three ways in which a block makes the pixels of a tile. The tile is a warp wide, and a thread has up to four of
 // its rows.
 #pragma once
-#include "common/chunks.cuh"
+#include "common/tile_ranges.cuh"
 #include "resample/picture.cuh"
 
 EXPORTED constexpr u32 WARPS = THREADS / WARP;
@@ -57,9 +57,10 @@ DEVICE void blend(const u64* table, const PictureTile& tile, const Loader& loade
         i32 weight = tap ? rowWeights[k].second : rowWeights[k].first;
         loader.toChannels(left), loader.toChannels(right);
         EACH_CHANNEL(c) {
-          u32 line = addTap<FLOATS>(addTap<FLOATS>(FLOATS ? EMPTY_SUM<true> : x.half, left[c], weights.first), right[c],
-                                    weights.second);
-          sums[c] = FLOATS ? addTap<true>(sums[c], line, weight) : sums[c] + ((line >> x.shift) * weight >> y.drop);
+          u32 bandRow = addTap<FLOATS>(addTap<FLOATS>(FLOATS ? EMPTY_SUM<true> : x.half, left[c], weights.first),
+                                       right[c], weights.second);
+          sums[c] =
+              FLOATS ? addTap<true>(sums[c], bandRow, weight) : sums[c] + ((bandRow >> x.shift) * weight >> y.drop);
         }
       }
       EACH_CHANNEL(c) sums[c] >>= FLOATS ? 0 : y.shift;
@@ -96,19 +97,19 @@ DEVICE void stage(const Loader& loader, u32 lane, i32 firstRow, i32 left, u32 co
 
 // A warp resamples four source rows across, and leaves them in the band. A long stretch of columns is staged in parts.
 template <typename Loader>
-DEVICE void resampleAcross(const Taps& across, const PictureTile& tile, const Loader& loader, i32 firstRow, u32 lines) {
+DEVICE void resampleAcross(const Taps& across, const PictureTile& tile, const Loader& loader, i32 firstRow, u32 band) {
   constexpr bool FLOATS = Loader::FLOATS;
   const Picture& picture = loader.picture;
   u32 staged = RECORD_BYTES + 4 * BAND_ROWS * WARP * Loader::CHANNELS + tile.warp * stagedAt(picture.stagedColumns);
 
-  auto line = [=](u32 k, u32 c) -> u32& { return shared<u32>(lines + 4 * WARP * (k * Loader::CHANNELS + c)); };
+  auto bandRow = [=](u32 k, u32 c) -> u32& { return shared<u32>(band + 4 * WARP * (k * Loader::CHANNELS + c)); };
   u32 sums[PIXELS][Loader::CHANNELS];
   i32 left = across.range(tile.firstColumn).first;
   ROLLED for (bool resumes = false;; resumes = true) {
     u32 count = least<u32>(across.range(tile.lastColumn).second + 1 - left, picture.stagedColumns);
     stage(loader, tile.lane, firstRow, left, count, staged);
     warpBarrier();
-    EACH_PIXEL(k) EACH_CHANNEL(c) sums[k][c] = resumes ? line(k, c) : EMPTY_SUM<FLOATS>;
+    EACH_PIXEL(k) EACH_CHANNEL(c) sums[k][c] = resumes ? bandRow(k, c) : EMPTY_SUM<FLOATS>;
     u32 column = opaque(tile.column());
     Pair own = across.range(column);
     u32 pairsDone = most(left + 1 - own.first, 0) / 2;
@@ -118,7 +119,8 @@ DEVICE void resampleAcross(const Taps& across, const PictureTile& tile, const Lo
                     at += 2, weights = stepped(weights, across.count)) {
       Pair pair = *weights;
       Vector first = shared<Vector>(staged + stagedAt(at)), second = shared<Vector>(staged + stagedAt(at + 1));
-      // A channel's sum takes the higher channels along, and loses them below. That spares a mask for each byte.
+      // A channel's sum also picks up the higher channels, which are subtracted at the end. That saves masking each
+      // byte.
       EACH_PIXEL(k) EACH_CHANNEL(c) {
         sums[k][c] = addTap<FLOATS>(addTap<FLOATS>(sums[k][c], first.word[k] >> 8 * c, pair.first),
                                     second.word[k] >> 8 * c, pair.second);
@@ -128,24 +130,24 @@ DEVICE void resampleAcross(const Taps& across, const PictureTile& tile, const Lo
     // Lanes finish in order.  Parts overlap by a column, so that each pair of taps lies in one.
     u32 finished = countLanes(own.second < left + i32(count));
     if (finished == WARP) break;
-    // Staging needs the registers.
-    EACH_PIXEL(k) EACH_CHANNEL(c) line(k, c) = sums[k][c];
+    // The sums wait in shared memory, since staging needs their registers.
+    EACH_PIXEL(k) EACH_CHANNEL(c) bandRow(k, c) = sums[k][c];
     left = most(i32(shuffle(own.first, finished)), left + i32(count) - 1);
   }
   PictureAxis axis = picture.across;
   EACH_PIXEL(k) EACH_CHANNEL(c) {
     u32 higher = c + 1 < Loader::CHANNELS ? sums[k][least(c + 1, Loader::CHANNELS - 1)] : 0;
-    line(k, c) = FLOATS ? sums[k][c] : axis.rounded(sums[k][c] - 256 * higher);
+    bandRow(k, c) = FLOATS ? sums[k][c] : axis.rounded(sums[k][c] - 256 * higher);
   }
 }
 
 // The tile's source rows pass through shared memory in bands, so that each is loaded and resampled across once.
 template <typename Loader>
 DEVICE void sumInBands(const u64* table, PictureTile tile, const Loader& loader, u32 (&words)[PIXELS]) {
-  constexpr u32 LINE_BYTES = 4 * WARP * Loader::CHANNELS;
+  constexpr u32 BAND_ROW_BYTES = 4 * WARP * Loader::CHANNELS;
   const Picture& picture = loader.picture;
   Taps across(table, picture.across), down(table, picture.down);
-  u32 lines = RECORD_BYTES + 4 * tile.lane, ownRow = tile.warp * PIXELS;
+  u32 band = RECORD_BYTES + 4 * tile.lane, ownRow = tile.warp * PIXELS;
   u32 sums[PIXELS][Loader::CHANNELS];
   EACH_PIXEL(k) EACH_CHANNEL(c) sums[k][c] = EMPTY_SUM<Loader::FLOATS>;
   i32 bottom = down.range(tile.lastRow).second;
@@ -156,9 +158,9 @@ DEVICE void sumInBands(const u64* table, PictureTile tile, const Loader& loader,
     fetched ^= across.ofColumn(tile.column(), least(tile.warp + k * WARPS, across.pairs - 1))->first;
     fetched ^= down.ofRow(tile.row(k))[least(tile.lane, down.pairs - 1)].first;
   }
-  shared<i32>(lines + ownRow * LINE_BYTES) = fetched;
+  shared<i32>(band + ownRow * BAND_ROW_BYTES) = fetched;
   ROLLED for (i32 top = down.range(tile.firstRow).first; top < bottom;) {
-    if (top + i32(ownRow) < bottom) resampleAcross(across, tile, loader, top + ownRow, lines + ownRow * LINE_BYTES);
+    if (top + i32(ownRow) < bottom) resampleAcross(across, tile, loader, top + ownRow, band + ownRow * BAND_ROW_BYTES);
     barrier();
     // Keeps the addresses below from being worked out before the loop, and held in registers.
     tile.warp = opaque(tile.warp), tile.lane = opaque(tile.lane);
@@ -168,10 +170,11 @@ DEVICE void sumInBands(const u64* table, PictureTile tile, const Loader& loader,
       Pair range = down.range(tile.unclampedRow(k));
       i32 first = most(range.first, top), count = least(range.second, next) - first;
       const i32* weights = stepped(&down.ofRow(tile.unclampedRow(k))->first, first - range.first);
-      u32 line = lines + (first - top) * LINE_BYTES;
+      u32 bandRow = band + (first - top) * BAND_ROW_BYTES;
       UNROLLED_BY_4 for (i32 y = 0; y < count; y++) {
         EACH_CHANNEL(c)
-        sums[k][c] = addTap<Loader::FLOATS>(sums[k][c], shared<u32>(line + y * LINE_BYTES + 4 * WARP * c), weights[y]);
+        sums[k][c] =
+            addTap<Loader::FLOATS>(sums[k][c], shared<u32>(bandRow + y * BAND_ROW_BYTES + 4 * WARP * c), weights[y]);
       }
     }
     // Rows that no output reads are skipped.

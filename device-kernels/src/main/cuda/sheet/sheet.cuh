@@ -1,15 +1,16 @@
-// A sheet is some regions that lie side by side in the target, so that they make rows. Rows that follow each other
-// there make a line. A thread keeps one slot of the line, and walks through many lines, by a fixed step on each side.
+// A sheet is a set of regions that lie side by side in the target, so that together they make rows. Rows that are
+// contiguous there form a row group. A thread keeps one position in the group and loops over many groups, with a fixed
+// stride on each side. An element of a copy is as wide as its addresses allow, whatever the dtype.
 #pragma once
 #include "common/vectors.cuh"
 #include "convert/program.cuh"
 
-// A slot is an aligned word or more of the target, or one element, which may be loaded in vectors along the walk.
-// A transpose passes through tiles.
+// What a thread moves in an iteration: an aligned word or more of the target, one element, or one element that was
+// loaded in a vector along the loop. A transpose passes through tiles.
 EXPORTED enum Path : u8 { WORDS, ELEMENTS, VECTORS, TILES };
 
-// Along a row, from row to row in a line, along the walk, and two more. Neighbouring warps go along the near one.
-EXPORTED enum Axis : u8 { COLUMN, ROW, WALK, NEAR, FAR };
+// Along a row, from row to row in a group, along a thread's loop, and two outer dims. Neighbouring warps go along NEAR.
+EXPORTED enum SheetAxis : u8 { COLUMN, ROW, LOOP, NEAR, FAR };
 EXPORTED constexpr u32 AXES = 5;
 
 // A fill has this for its last stride, and its pattern in its first 16 bytes.
@@ -32,22 +33,22 @@ EXPORTED struct Conversion {
   u32 program, fromBytes;
 };
 
-// Lengths count units. With tiles, a line is a tile's part of one, `slots` counts those parts, and `steps` is a tile's
-// lines.
+// Lengths count elements, and `items` counts the threads that share a row group. With tiles, `items` counts the tiles
+// that share one, `groupElements` is a tile's part of it, and `iterations` is the row groups in a tile.
 EXPORTED struct Sheet {
   u32 first, end;  // Its warps.
   u64 target;
   Directory columns;
-  Divisor rowUnits, slots, near, stretches;
-  u32 lineUnits, lastLineUnits;
-  u32 lines, far;
-  i32 walkStride, nearStride, farStride;
-  u16 steps, pitch;
+  Divisor rowElements, items, near, loopParts;
+  u32 groupElements, lastGroupElements;
+  u32 rowGroups, far;
+  i32 loopStride, nearStride, farStride;
+  u16 iterations, pitch;
   Path path;
-  u8 unit;
+  u8 elementBytes;
   bool scattered;
-  u8 stepShift;              // A thread takes every 2^stepShift-th line, so that its words stay aligned.
-  u8 loadShift, storeShift;  // Of the threads that read one row of a tile, and that write one line.
+  u8 loopShift;              // A thread takes every 2^loopShift-th row group, so that its words stay aligned.
+  u8 loadShift, storeShift;  // Log2 of a tile's threads that read one row, and that write one row group.
 };
 
 EXPORTED struct SheetsLaunch {
@@ -56,51 +57,51 @@ EXPORTED struct SheetsLaunch {
   Table table;
 };
 
-// Where a thread's walk starts, or a block's tile.
+// Where a thread's loop starts, or a block's tile.
 struct Start {
-  u32 slot, line, near, far;
+  u32 item, rowGroup, near, far;
 
   DEVICE Start(const Sheet& sheet, u32 index) {
-    u32 rest = sheet.slots.quotient(index), apart = rest >> sheet.stepShift;
+    u32 rest = sheet.items.quotient(index), apart = rest >> sheet.loopShift;
     u32 outer = sheet.near.quotient(apart);
-    slot = index - rest * sheet.slots.value, near = apart - outer * sheet.near.value,
-    far = sheet.stretches.quotient(outer);
-    line = (((outer - far * sheet.stretches.value) * sheet.steps - apart) << sheet.stepShift) + rest;
+    item = index - rest * sheet.items.value, near = apart - outer * sheet.near.value,
+    far = sheet.loopParts.quotient(outer);
+    rowGroup = (((outer - far * sheet.loopParts.value) * sheet.iterations - apart) << sheet.loopShift) + rest;
   }
 
   DEVICE u64 target(const Sheet& sheet) const {
-    return addProduct(addProduct(addProduct(sheet.target, line, sheet.walkStride), near, sheet.nearStride), far,
+    return addProduct(addProduct(addProduct(sheet.target, rowGroup, sheet.loopStride), near, sheet.nearStride), far,
                       sheet.farStride);
   }
 
   DEVICE u64 offset(u64 base, const i32 (&strides)[AXES], u32 column, u32 row) const {
-    u32 indices[] = {column, row, line, near, far};
+    u32 indices[] = {column, row, rowGroup, near, far};
     UNROLLED for (u32 axis = 0; axis < AXES; axis++)
       base = addProduct(base, indices[axis], strides[axis]);
     return base;
   }
 
-  // How many lines of the walk have this unit.
-  DEVICE i32 count(const Sheet& sheet, u32 unit) const {
-    i32 left = sheet.lines - line - (unit >= sheet.lastLineUnits);
-    return unit < sheet.lineUnits ? least<i32>(-(-left >> sheet.stepShift), sheet.steps) : 0;
+  // The thread's iterations for this element of a row group. The last group may be too short to have it.
+  DEVICE i32 count(const Sheet& sheet, u32 element) const {
+    i32 left = sheet.rowGroups - rowGroup - (element >= sheet.lastGroupElements);
+    return element < sheet.groupElements ? least<i32>(-(-left >> sheet.loopShift), sheet.iterations) : 0;
   }
 };
 
-// Where a unit of a line comes from.
+// Where an element of a row group comes from.
 struct Origin {
   u32 row, column, word;
   Columns columns;
 
-  DEVICE Origin(const Reader& table, const Sheet& sheet, u32 unit)
-      : row(sheet.rowUnits.quotient(unit)),
-        column(unit - row * sheet.rowUnits.value),
+  DEVICE Origin(const Reader& table, const Sheet& sheet, u32 element)
+      : row(sheet.rowElements.quotient(element)),
+        column(element - row * sheet.rowElements.value),
         columns(table.find<Columns>(sheet.columns, column, word)) {}
 
-  // Goes on to the next unit of the line, and says whether that is in other columns.
+  // Goes on to the next element of the row group, and says whether that is in other columns.
   DEVICE bool advance(const Reader& table, const Sheet& sheet) {
     if (++column < columns.end) return false;
-    bool wraps = column == sheet.rowUnits.value;
+    bool wraps = column == sheet.rowElements.value;
     row += wraps, column = wraps ? 0 : column, word = wraps ? sheet.columns.first : word + sheet.columns.recordWords;
     if (sheet.columns.owners) columns = table.read<Columns>(word);
     return true;
@@ -108,7 +109,8 @@ struct Origin {
 
   template <bool CONVERTS>
   DEVICE Conversion conversion(const Reader& table, const Sheet& sheet) const {
-    return CONVERTS ? table.read<Conversion>(word + sizeof(Columns) / 8) : Conversion{0, {}, NO_PROGRAM, sheet.unit};
+    return CONVERTS ? table.read<Conversion>(word + sizeof(Columns) / 8)
+                    : Conversion{0, {}, NO_PROGRAM, sheet.elementBytes};
   }
 };
 
@@ -118,14 +120,14 @@ struct Batch {
   static constexpr i32 COUNT = BATCH_BYTES / sizeof(Word);
   Word values[COUNT];
 
-  template <typename Unit>
+  template <typename Element>
   DEVICE void read(u64 source, i32 step, i32 count) {
     if (count >= COUNT) {
       UNROLLED for (i32 k = 0; k < COUNT; k++)
-        values[k] = load<Unit>(addProduct(source, k, step));
+        values[k] = load<Element>(addProduct(source, k, step));
     } else {
       UNROLLED for (i32 k = 0; k < COUNT; k++)
-        loadIfBelow(k, count, Unit(), addProduct(source, k, step), values[k]);
+        loadIfBelow(k, count, Element(), addProduct(source, k, step), values[k]);
     }
   }
 

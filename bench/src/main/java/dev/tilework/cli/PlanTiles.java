@@ -7,13 +7,13 @@ import dev.tilework.internal.ascend.Batches;
 import dev.tilework.internal.ascend.Grid;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.cpu.CpuTiling;
-import dev.tilework.internal.gpu.common.Chunks;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.gpu.common.Kernel;
+import dev.tilework.internal.gpu.common.TileRanges;
 import dev.tilework.internal.gpu.concat.Rectangles;
-import dev.tilework.internal.gpu.convert.Strips;
-import dev.tilework.internal.gpu.copy.Piece;
-import dev.tilework.internal.gpu.copy.Pieces;
+import dev.tilework.internal.gpu.convert.ConvertTiling;
+import dev.tilework.internal.gpu.copy.CopyRegion;
+import dev.tilework.internal.gpu.copy.CopyTiling;
 import dev.tilework.internal.gpu.copy.Runs;
 import dev.tilework.internal.gpu.ndtri.DenseNdtri;
 import dev.tilework.internal.gpu.sheet.Sheet;
@@ -52,22 +52,23 @@ final class PlanTiles {
             case Rectangles rectangles -> ofGrid(rectangles.grid());
             case Runs runs -> ofRuns(runs);
             case Sheets sheets -> ofSheets(sheets);
-            case Pieces pieces -> each(pieces.pieces().size(), index -> ofPiece(pieces, (int) index));
-            case Strips converted -> each(converted.strips().size(), index -> ofStrip(converted, (int) index));
+            case CopyTiling copies -> each(copies.copies().size(), index -> ofCopy(copies, (int) index));
+            case ConvertTiling converted ->
+                each(converted.conversions().size(), index -> ofConversion(converted, (int) index));
             case DenseNdtri _ ->
-                cut(0, outputBytes, (long) plan.threads() * Kernel.SLOTS * Kernel.VECTOR)
+                cut(0, outputBytes, (long) plan.threads() * Kernel.ITEMS_PER_THREAD * Kernel.VECTOR)
                         .map(tile -> Tile.run(tile.block() % plan.blocks(), tile.offset(), tile.width()));
             default -> throw new IllegalArgumentException(plan.tiling().routine() + " has no picture of its tiles");
         };
     }
 
-    /** Row by row, each with the block of its first slot. */
-    private static Stream<Tile> ofStrip(Strips tiling, int index) {
-        Region region = tiling.strips().get(index).region();
-        int chunks = tiling.chunks().starts()[index + 1] - tiling.chunks().starts()[index];
+    /** Row by row, each with the block of its first item. */
+    private static Stream<Tile> ofConversion(ConvertTiling tiling, int index) {
+        Region region = tiling.conversions().get(index).region();
+        int ranges = tiling.ranges().starts()[index + 1] - tiling.ranges().starts()[index];
         return LongStream.range(0, region.runs())
                 .mapToObj(run -> ofRun(
-                        blockOf(tiling.chunks(), index, (long) ((double) run / region.runs() * chunks)), region, run));
+                        blockOf(tiling.ranges(), index, (long) ((double) run / region.runs() * ranges)), region, run));
     }
 
     private static Stream<Tile> ofRuns(Runs tiling) {
@@ -89,34 +90,36 @@ final class PlanTiles {
         return each(tiling.sheets().size(), index -> {
             Sheet sheet = tiling.sheets().get((int) index);
             return each(
-                    sheet.starts() / sheet.slots(), walk -> ofWalk(sheet, firstWarps[(int) index] * Kernel.WARP, walk));
+                    sheet.starts() / sheet.items(),
+                    loopIndex -> ofLoop(sheet, firstWarps[(int) index] * Kernel.WARP, loopIndex));
         });
     }
 
-    /** The lines that the threads of one walk take, cut where a block or a tile ends. */
-    private static Stream<Tile> ofWalk(Sheet sheet, long firstThread, long walk) {
-        Dim lines = sheet.along(Kernel.Axis.WALK);
-        Dim near = sheet.along(Kernel.Axis.NEAR);
-        long apart = 1L << sheet.stepShift();
-        long outer = walk / apart / near.extent();
-        long first = outer % sheet.stretches() * sheet.steps() * apart + walk % apart;
+    /** The row groups that the threads of one loop take, cut where a block or a tile ends. */
+    private static Stream<Tile> ofLoop(Sheet sheet, long firstThread, long loopIndex) {
+        Dim loop = sheet.along(Kernel.SheetAxis.LOOP);
+        Dim near = sheet.along(Kernel.SheetAxis.NEAR);
+        long apart = 1L << sheet.loopShift();
+        long outer = loopIndex / apart / near.extent();
+        long first = outer % sheet.loopParts() * sheet.iterations() * apart + loopIndex % apart;
         long origin = sheet.columns().getFirst().target()
-                + walk / apart % near.extent() * near.target()
-                + outer / sheet.stretches() * sheet.along(Kernel.Axis.FAR).target();
+                + loopIndex / apart % near.extent() * near.target()
+                + outer / sheet.loopParts() * sheet.along(Kernel.SheetAxis.FAR).target();
         boolean tiled = sheet.path() == Kernel.Path.TILES;
-        long slotBytes = sheet.unit() * (tiled ? sheet.lineUnits() : ceilDiv(sheet.lineUnits(), sheet.slots()));
-        long thread = firstThread + walk * sheet.slots() * (tiled ? Kernel.FEW_THREADS : 1);
-        long share = tiled ? slotBytes : slotBytes * Kernel.FEW_THREADS;
-        long lead = thread % Kernel.FEW_THREADS * slotBytes;
-        return each(Math.clamp(ceilDiv(lines.extent() - first, apart), 0, sheet.steps()), step -> {
-            long line = first + step * apart;
-            long units = tiled
-                    ? (sheet.slots() - 1) * sheet.lineUnits() + sheet.lastLineUnits()
-                    : line == lines.extent() - 1 ? sheet.lastLineUnits() : sheet.lineUnits();
-            return cut(lead, units * sheet.unit(), share)
+        long itemBytes =
+                sheet.elementBytes() * (tiled ? sheet.groupElements() : ceilDiv(sheet.groupElements(), sheet.items()));
+        long thread = firstThread + loopIndex * sheet.items() * (tiled ? Kernel.FEW_THREADS : 1);
+        long share = tiled ? itemBytes : itemBytes * Kernel.FEW_THREADS;
+        long lead = thread % Kernel.FEW_THREADS * itemBytes;
+        return each(Math.clamp(ceilDiv(loop.extent() - first, apart), 0, sheet.iterations()), iteration -> {
+            long rowGroup = first + iteration * apart;
+            long elements = tiled
+                    ? (sheet.items() - 1) * sheet.groupElements() + sheet.lastGroupElements()
+                    : rowGroup == loop.extent() - 1 ? sheet.lastGroupElements() : sheet.groupElements();
+            return cut(lead, elements * sheet.elementBytes(), share)
                     .map(part -> Tile.run(
                             thread / Kernel.FEW_THREADS + part.block(),
-                            origin + line * lines.target() + part.offset(),
+                            origin + rowGroup * loop.target() + part.offset(),
                             part.width()));
         });
     }
@@ -170,21 +173,24 @@ final class PlanTiles {
                 block, region.targetBytes(region.targetAt(run, region.rank())), region.targetBytes(region.run()));
     }
 
-    /** Each run, cut where a chunk ends. */
-    private static Stream<Tile> ofPiece(Pieces tiling, int index) {
-        Piece piece = tiling.pieces().get(index);
-        Region region = piece.region();
+    /** Each run, cut where a tile ends. */
+    private static Stream<Tile> ofCopy(CopyTiling tiling, int index) {
+        CopyRegion copy = tiling.copies().get(index);
+        Region region = copy.region();
         return each(region.runs(), run -> {
-            long first = run * piece.slotsPerRun();
-            return cut(first * piece.unit(), region.run(), (long) Kernel.CHUNK_SLOTS * piece.unit())
+            long first = run * copy.itemsPerRun();
+            return cut(first * copy.elementBytes(), region.run(), (long) Kernel.TILE_ITEMS * copy.elementBytes())
                     .map(part -> Tile.run(
-                            blockOf(tiling.chunks(), index, tiling.worker() == Pieces.Worker.WARP ? 0 : part.block()),
+                            blockOf(
+                                    tiling.ranges(),
+                                    index,
+                                    tiling.worker() == CopyTiling.Worker.WARP ? 0 : part.block()),
                             region.targetAt(run, region.rank()) + part.offset(),
                             part.width()));
         });
     }
 
-    private static long blockOf(Chunks chunks, int record, long chunk) {
-        return (chunks.starts()[record] + chunk) / chunks.perBlock();
+    private static long blockOf(TileRanges ranges, int record, long tile) {
+        return (ranges.starts()[record] + tile) / ranges.perBlock();
     }
 }

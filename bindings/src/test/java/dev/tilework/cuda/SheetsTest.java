@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 /** Each path through the sheet kernels is taken by the job that it is for, and gives the CPU's bytes. */
 class SheetsTest extends OnDevice {
     @Test
-    void smallUnitsArePackedIntoWordsInALargeCopy() {
+    void smallElementsArePackedIntoWordsInALargeCopy() {
         UnaryOperator<Tensor> pad = pixels -> Ops.pad(pixels, Padding.lastAxisFirst(0, 0, 2, 3));
         Cases.onTinyDevice(device, () -> {
             check("sheet_copy: 1 sheet in elements", DType.UINT8, pad, 61, 47, 3);

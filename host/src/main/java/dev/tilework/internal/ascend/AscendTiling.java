@@ -2,7 +2,7 @@ package dev.tilework.internal.ascend;
 
 import dev.tilework.internal.backend.Tiling;
 
-/** How CANN's rules deal a move to cores. On CUDA, each core becomes a block. */
+/** How CANN's rules share a move among cores. On CUDA, each core becomes a block. */
 public sealed interface AscendTiling extends Tiling {
     @Override
     default String routine() {

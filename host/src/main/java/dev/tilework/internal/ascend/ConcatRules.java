@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** The concat rules with CANN's numbers. Widths here count units, as CANN's do, and not bytes. */
+/** CANN's rules for a concat, with its numbers. Widths here count elements, as CANN's do, and not bytes. */
 final class ConcatRules {
     static final int ALIGNMENT = 32;
     static final long LONG_ROW_BYTES = 2048;
@@ -19,9 +19,9 @@ final class ConcatRules {
     private static final int SIMT_MAX_INPUTS = 128;
     private static final long SIMT_BYTES_PER_CORE = 64 << 10;
     private static final long SIMT_UNEVEN_BYTES = 1024;
-    private static final long COPY_UNITS_PER_CORE = 2048;
-    private static final long COPY_CHUNK_UNITS = 512;
-    private static final long COPY_LARGE_PIECE_BYTES = 48 << 10;
+    private static final long COPY_ELEMENTS_PER_CORE = 2048;
+    private static final long COPY_CHUNK_ELEMENTS = 512;
+    private static final long COPY_LARGE_PART_BYTES = 48 << 10;
     private static final long INDEX_BYTES = 1024;
     private static final long MAX_INDEX = 65_535;
     private static final long TILE_ROWS = 64;
@@ -32,7 +32,7 @@ final class ConcatRules {
     private final boolean stack;
     private final int cores;
     private final long rows;
-    private final int element;
+    private final int dtypeBytes;
     private final boolean aligned;
     private final boolean equal;
 
@@ -41,7 +41,7 @@ final class ConcatRules {
         stack = matrix.move().origin().stack();
         this.cores = cores;
         rows = matrix.rows();
-        element = Math.min(matrix.move().origin().elementBytes(), 8);
+        dtypeBytes = Math.min(matrix.move().origin().elementBytes(), 8);
         // CANN tests the widths alone, whatever the strides and addresses.
         aligned = widths().allMatch(width -> width % ALIGNMENT == 0);
         equal = matrix.equalWidths();
@@ -52,21 +52,24 @@ final class ConcatRules {
         return simt().or(this::pureCopy).orElseGet(this::tiled);
     }
 
-    /** The unit in which unaligned rows move: 8 bytes go as two of 4, and equal, even rows of bytes as pairs. */
-    private int unalignedUnit() {
-        return element == 1 && equal && matrix.unit(2) == 2 ? 2 : Math.min(element, 4);
+    /**
+     * The element size for unaligned rows. An 8-byte type moves as two halves, and bytes move in pairs if all widths
+     * are equal and even.
+     */
+    private int unalignedElementBytes() {
+        return dtypeBytes == 1 && equal && matrix.unit(2) == 2 ? 2 : Math.min(dtypeBytes, 4);
     }
 
     /** CANN's tiling key for a plan of this matrix, on any device, if its template is one of CANN's. */
     Optional<Integer> key(Plan<?> plan) {
         int rowsOnly = plan.tiling().splitsColumns() ? 0 : 10_000;
         return switch (plan.template()) {
-            case SIMT -> Optional.of(30_000 + element);
+            case SIMT -> Optional.of(30_000 + dtypeBytes);
             case PURE_COPY -> Optional.of(plan.tiling().splitsColumns() ? 20_002 : 20_001);
-            case ALIGNED -> Optional.of(rowsOnly + (equal ? 2110 : 2120) + element);
-            case UNALIGNED_EQUAL -> Optional.of(rowsOnly + 2210 + unalignedUnit());
-            case GATHER -> Optional.of(rowsOnly + 2310 + unalignedUnit());
-            case SCATTER -> Optional.of(rowsOnly + 2220 + element);
+            case ALIGNED -> Optional.of(rowsOnly + (equal ? 2110 : 2120) + dtypeBytes);
+            case UNALIGNED_EQUAL -> Optional.of(rowsOnly + 2210 + unalignedElementBytes());
+            case GATHER -> Optional.of(rowsOnly + 2310 + unalignedElementBytes());
+            case SCATTER -> Optional.of(rowsOnly + 2220 + dtypeBytes);
             default -> Optional.empty();
         };
     }
@@ -96,9 +99,11 @@ final class ConcatRules {
     private record CoreGrid(long down, long across, long score) {}
 
     private Optional<Plan<AscendTiling>> pureCopy() {
-        boolean lines = widths().allMatch(width -> width % 128 == 0);
+        boolean multiplesOf128 = widths().allMatch(width -> width % 128 == 0);
 
-        long shortest = equal && lines ? LONG_ROW_BYTES / 8 : equal || lines ? LONG_ROW_BYTES / 2 : LONG_ROW_BYTES;
+        long shortest = equal && multiplesOf128
+                ? LONG_ROW_BYTES / 8
+                : equal || multiplesOf128 ? LONG_ROW_BYTES / 2 : LONG_ROW_BYTES;
         if (widths().anyMatch(width -> width < shortest)) {
             return Optional.empty();
         }
@@ -106,9 +111,9 @@ final class ConcatRules {
     }
 
     private Optional<CoreGrid> bestGrid() {
-        long width = matrix.rowBytes() / element;
-        long used = Math.min(cores, ceilDiv(rows * width, COPY_UNITS_PER_CORE));
-        long chunks = ceilDiv(width, COPY_CHUNK_UNITS);
+        long width = matrix.rowBytes() / dtypeBytes;
+        long used = Math.min(cores, ceilDiv(rows * width, COPY_ELEMENTS_PER_CORE));
+        long chunks = ceilDiv(width, COPY_CHUNK_ELEMENTS);
         return LongStream.range(1, (long) Math.ceil(Math.sqrt((double) used) + 1))
                 .flatMap(j -> LongStream.of(j, used / j))
                 .filter(down -> down >= 1 && down <= Math.min(rows, used) && used / down <= chunks)
@@ -128,23 +133,23 @@ final class ConcatRules {
     }
 
     private Optional<Plan<AscendTiling>> pureCopyOn(CoreGrid split) {
-        long width = matrix.rowBytes() / element;
+        long width = matrix.rowBytes() / dtypeBytes;
         long lastRows = lastShare(rows, split.down());
         if (lastRows < 0 || lastShare(width, split.across()) < 0) {
             return Optional.empty();
         }
         long coreRows = ceilDiv(rows, split.down());
-        long coreBytes = ceilDiv(width, split.across()) * element;
-        long pieces = 0;
+        long coreBytes = ceilDiv(width, split.across()) * dtypeBytes;
+        long parts = 0;
         long large = 0;
         for (long column = 0; column < matrix.rowBytes(); ) {
             long end = Math.min(matrix.columns()[matrix.inputAt(column) + 1], (column / coreBytes + 1) * coreBytes);
-            pieces += split.down();
-            large += coreRows * (end - column) >= COPY_LARGE_PIECE_BYTES ? split.down() - 1 : 0;
-            large += lastRows * (end - column) >= COPY_LARGE_PIECE_BYTES ? 1 : 0;
+            parts += split.down();
+            large += coreRows * (end - column) >= COPY_LARGE_PART_BYTES ? split.down() - 1 : 0;
+            large += lastRows * (end - column) >= COPY_LARGE_PART_BYTES ? 1 : 0;
             column = end;
         }
-        if (10 * large < 9 * pieces) {
+        if (10 * large < 9 * parts) {
             return Optional.empty();
         }
         Grid grid = new Grid(matrix, coreRows, coreBytes, coreRows, coreBytes);
@@ -152,51 +157,53 @@ final class ConcatRules {
     }
 
     private Plan<AscendTiling> tiled() {
-        int unit = aligned ? element : unalignedUnit();
-        long width = matrix.rowBytes() / unit;
-        long line = ALIGNMENT / unit;
-        long step = equal && matrix.width(0) <= Template.GATHER_BELOW_BYTES ? matrix.width(0) / unit : line;
-        long room = (BUFFER_BYTES / 2 - INDEX_BYTES) / unit;
+        int elementBytes = aligned ? dtypeBytes : unalignedElementBytes();
+        long width = matrix.rowBytes() / elementBytes;
+        long alignment = ALIGNMENT / elementBytes;
+        long step =
+                equal && matrix.width(0) <= Template.GATHER_BELOW_BYTES ? matrix.width(0) / elementBytes : alignment;
+        long room = (BUFFER_BYTES / 2 - INDEX_BYTES) / elementBytes;
         long reserved = 0;
         if (!aligned) {
             room = Math.min(room / 2, MAX_INDEX);
-            reserved = line * (widths().filter(bytes -> bytes % ALIGNMENT != 0).count() + 1);
+            reserved = alignment
+                    * (widths().filter(bytes -> bytes % ALIGNMENT != 0).count() + 1);
         }
-        long tileWidth = roundDown((room - reserved) / Math.min(TILE_ROWS, rows), line);
+        long tileWidth = roundDown((room - reserved) / Math.min(TILE_ROWS, rows), alignment);
         if (tileWidth <= width && equal && !aligned) {
             reserved = 0;
             tileWidth = roundDown(room / Math.min(TILE_ROWS, rows), step);
         }
         if (tileWidth <= 0) {
-            // CANN has no plan here. A tile one line wide meets at most that many inputs, so it needs no more spare
-            // lines.
-            tileWidth = line;
-            reserved = line * (line + 1);
+            // CANN has no plan here, so take the narrowest tile. It overlaps at most one input for each of its
+            // elements, which bounds the padding to reserve.
+            tileWidth = alignment;
+            reserved = alignment * (alignment + 1);
         }
         tileWidth = Math.min(tileWidth, width);
         long height = Math.min(rows, (room - reserved) / tileWidth);
-        Grid grid = deal(unit, step, height, tileWidth);
-        long used = (grid.tileRows() * grid.tileBytes() + reserved * unit) * (aligned ? 1 : 2) + INDEX_BYTES;
+        Grid grid = deal(elementBytes, step, height, tileWidth);
+        long used = (grid.tileRows() * grid.tileBytes() + reserved * elementBytes) * (aligned ? 1 : 2) + INDEX_BYTES;
         Template template = Template.tiled(matrix, aligned);
         return new Plan<>(template, new AscendTiling.CoreRectangles(grid), grid.cores(), 1, (int) (2 * used));
     }
 
-    private Grid deal(int unit, long step, long height, long widestTile) {
-        long width = matrix.rowBytes() / unit;
+    private Grid deal(int elementBytes, long step, long height, long widestTile) {
+        long width = matrix.rowBytes() / elementBytes;
         long bands = ceilDiv(rows, height);
         if (bands > cores / 2) {
             long coreRows = ceilDiv(bands, cores) * height;
-            return new Grid(matrix, coreRows, matrix.rowBytes(), height, widestTile * unit);
+            return new Grid(matrix, coreRows, matrix.rowBytes(), height, widestTile * elementBytes);
         }
         long coresPerBand = cores / bands;
         long tileWidth = widestTile;
         while (ceilDiv(width, tileWidth) < coresPerBand
-                && tileWidth * unit >= MIN_HALVED_ROW_BYTES
-                && tileWidth * unit * height >= MIN_HALVED_TILE_BYTES) {
+                && tileWidth * elementBytes >= MIN_HALVED_ROW_BYTES
+                && tileWidth * elementBytes * height >= MIN_HALVED_TILE_BYTES) {
             tileWidth = roundDown(tileWidth / 2, step);
         }
         long coreWidth = ceilDiv(ceilDiv(width, tileWidth), coresPerBand) * tileWidth;
-        return new Grid(matrix, height, coreWidth * unit, height, tileWidth * unit);
+        return new Grid(matrix, height, coreWidth * elementBytes, height, tileWidth * elementBytes);
     }
 
     private static long roundDown(long value, long step) {

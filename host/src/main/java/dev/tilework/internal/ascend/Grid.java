@@ -7,7 +7,7 @@ import dev.tilework.internal.move.Region;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Each core owns a rectangle of a matrix, in row-major order, and walks it in tiles. */
+/** Each core owns a rectangle of a matrix, in row-major order, and moves it one tile at a time. */
 public record Grid(Matrix matrix, long coreRows, long coreBytes, long tileRows, long tileBytes) {
     public long coresAcross() {
         return ceilDiv(matrix.rowBytes(), coreBytes);
@@ -17,7 +17,7 @@ public record Grid(Matrix matrix, long coreRows, long coreBytes, long tileRows, 
         return ceilDiv(matrix.rows(), coreRows) * coresAcross();
     }
 
-    /** The same cores with a smaller tile, whose width stays a multiple of a line. */
+    /** The same cores with a tile of half the size. Its width stays a multiple of CANN's alignment. */
     public Grid withHalfTile() {
         return tileRows > 1
                 ? new Grid(matrix, coreRows, coreBytes, ceilDiv(tileRows, 2), tileBytes)

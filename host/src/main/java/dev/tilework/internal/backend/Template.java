@@ -66,7 +66,7 @@ public enum Template {
         return switch (this) {
             case EMPTY -> "the output has no elements";
             case SIMT -> "there are many small inputs, so each is moved whole by one worker";
-            case PURE_COPY -> "the runs are long enough to pass straight through, with no tile";
+            case PURE_COPY -> "the runs are long enough to pass straight through, with no staging";
             case ALIGNED -> "the rows are short and aligned, so each input lands at its column of a tile";
             case UNALIGNED_EQUAL ->
                 "the rows are equal and short but not aligned, so a tile is staged and copied row by row";

@@ -6,15 +6,15 @@ import dev.tilework.internal.ascend.Batches;
 import dev.tilework.internal.ascend.Grid;
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Template;
-import dev.tilework.internal.gpu.common.Chunks;
 import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.gpu.common.GpuTiling;
+import dev.tilework.internal.gpu.common.TileRanges;
 import dev.tilework.internal.gpu.concat.Rectangles;
 import dev.tilework.internal.gpu.convert.ConvertPlanner;
+import dev.tilework.internal.gpu.convert.ConvertRegion;
 import dev.tilework.internal.gpu.convert.Programs;
-import dev.tilework.internal.gpu.convert.Strip;
-import dev.tilework.internal.gpu.copy.Piece;
-import dev.tilework.internal.gpu.copy.PiecePlanner;
+import dev.tilework.internal.gpu.copy.CopyPlanner;
+import dev.tilework.internal.gpu.copy.CopyRegion;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
 import java.util.ArrayList;
@@ -35,9 +35,9 @@ final class AscendLaunches {
                         : Rectangles.plan(template, grid, policy.blockBytes());
             case AscendTiling.Regions(Batches batches)
             when template == Template.SIMT -> {
-                List<Piece> pieces = new ArrayList<>();
-                PiecePlanner.add(batches.regions(), move.phases(), pieces);
-                yield PiecePlanner.simt(pieces, batches.starts()[1]);
+                List<CopyRegion> copies = new ArrayList<>();
+                CopyPlanner.add(batches.regions(), move.phases(), copies);
+                yield CopyPlanner.simt(copies, batches.starts()[1]);
             }
             case AscendTiling.Regions(Batches batches) ->
                 move.converts()
@@ -48,24 +48,27 @@ final class AscendLaunches {
 
     private static Plan<GpuTiling> copies(
             Move move, Template template, long cores, LongFunction<List<Region>> regionsOf) {
-        List<Piece> pieces = new ArrayList<>();
+        List<CopyRegion> copies = new ArrayList<>();
         int[] firsts = new int[(int) cores + 1];
         for (int core = 0; core < cores; core++) {
-            PiecePlanner.add(regionsOf.apply(core), move.phases(), pieces);
-            firsts[core + 1] = pieces.size();
+            CopyPlanner.add(regionsOf.apply(core), move.phases(), copies);
+            firsts[core + 1] = copies.size();
         }
-        return PiecePlanner.pureCopy(template, pieces, Chunks.inBatches(PiecePlanner.chunks(pieces), firsts));
+        return CopyPlanner.pureCopy(template, copies, TileRanges.inBatches(CopyPlanner.tileCounts(copies), firsts));
     }
 
     private static Plan<GpuTiling> conversions(Move move, Template template, Batches batches) {
         Programs programs = new Programs(move);
-        List<Strip> strips = new ArrayList<>();
+        List<ConvertRegion> conversions = new ArrayList<>();
         int[] firsts = new int[batches.cores() + 1];
         for (int core = 0; core < batches.cores(); core++) {
-            ConvertPlanner.add(batches.ofCore(core), move.phases(), programs, strips);
-            firsts[core + 1] = strips.size();
+            ConvertPlanner.add(batches.ofCore(core), move.phases(), programs, conversions);
+            firsts[core + 1] = conversions.size();
         }
         return ConvertPlanner.plan(
-                template, strips, programs, Chunks.inBatches(ConvertPlanner.chunks(strips, programs), firsts));
+                template,
+                conversions,
+                programs,
+                TileRanges.inBatches(ConvertPlanner.tileCounts(conversions, programs), firsts));
     }
 }

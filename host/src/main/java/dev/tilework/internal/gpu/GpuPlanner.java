@@ -8,7 +8,7 @@ import dev.tilework.internal.gpu.common.Kernel;
 import dev.tilework.internal.gpu.concat.ConcatPlanner;
 import dev.tilework.internal.gpu.convert.ConvertPlanner;
 import dev.tilework.internal.gpu.convert.Programs;
-import dev.tilework.internal.gpu.copy.PiecePlanner;
+import dev.tilework.internal.gpu.copy.CopyPlanner;
 import dev.tilework.internal.gpu.copy.RunsPlanner;
 import dev.tilework.internal.gpu.lookup.LookupPlanner;
 import dev.tilework.internal.gpu.ndtri.NdtriPlanner;
@@ -24,7 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** The way into CUDA's planners: a pure function from a move and a policy to launches. The first rule that fits wins. */
+/** Turns a move into launches, as a pure function of the move and the policy. The first rule that fits wins. */
 public final class GpuPlanner {
     private GpuPlanner() {}
 
@@ -36,7 +36,7 @@ public final class GpuPlanner {
         Map<Boolean, List<Region>> taken = move.regions().stream()
                 .collect(Collectors.partitioningBy(region -> LookupPlanner.takes(region, policy)));
         Plan<GpuTiling> lookups = LookupPlanner.plan(new Move(taken.get(true), move.phases(), move.origin()), policy);
-        // CANN's rules know only whole ops.
+        // CANN's rules apply to whole ops, and this is only a part of one.
         return taken.get(false).isEmpty()
                 ? List.of(lookups)
                 : List.of(
@@ -85,14 +85,14 @@ public final class GpuPlanner {
                 return plan.get();
             }
         }
-        Plan<GpuTiling> pieces = PiecePlanner.plan(move, policy);
-        Template family = pads ? Template.PAD_WIDE : move.onlyFills() ? Template.PAD_FILL : pieces.template();
-        return pieces.template() == Template.SIMT ? pieces : pieces.as(family, family.reason());
+        Plan<GpuTiling> copies = CopyPlanner.plan(move, policy);
+        Template family = pads ? Template.PAD_WIDE : move.onlyFills() ? Template.PAD_FILL : copies.template();
+        return copies.template() == Template.SIMT ? copies : copies.as(family, family.reason());
     }
 
     /**
-     * Many inputs need a tile, unless a sheet reads them in vectors. Even that is slower where its rows split the sectors of a very
-     * large output.
+     * Many inputs are staged in shared memory, unless a sheet can read them in vectors. Staging also beats such a sheet
+     * when the output is very large and its rows do not start on sectors.
      */
     private static Optional<Plan<GpuTiling>> joining(Move move, Matrix matrix, GpuPolicy policy) {
         Optional<Plan<GpuTiling>> sheets = SheetPlanner.plan(move, Template.SIMT, new Programs(move), policy);

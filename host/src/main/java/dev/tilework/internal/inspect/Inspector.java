@@ -27,7 +27,10 @@ import dev.tilework.internal.runtime.Engine;
 import java.util.ArrayList;
 import java.util.List;
 
-/** All that the command line and the benchmark may use beyond the API: plans with no device, and a device's choices. */
+/**
+ * What the command line and the benchmark need beyond the API: plans made with no device, and the plans that a device
+ * runs.
+ */
 public final class Inspector {
     public enum Op {
         CONCAT,
@@ -36,7 +39,7 @@ public final class Inspector {
         NDTRI
     }
 
-    /** The leading corner of a stored tensor. */
+    /** An input of this shape, which is the leading corner of a dense tensor of the stored shape. */
     public record StoredShape(long[] shape, long[] stored) {}
 
     /** A device to plan for. */

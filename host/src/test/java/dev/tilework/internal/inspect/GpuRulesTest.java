@@ -27,7 +27,7 @@ class GpuRulesTest {
     }
 
     @Test
-    void aWalkIsOneBatchWhereItsLinesSplitSectors() {
+    void aThreadTakesOneBatchWhereRowsSplitSectors() {
         assertEquals(
                 429L * 327_680 / Kernel.WORD_BATCH / Kernel.FEW_THREADS,
                 features(327_680, 13).blocks());
@@ -55,7 +55,7 @@ class GpuRulesTest {
     }
 
     @Test
-    void aBlockOfHalfNdtriTakesAtMostEightChunks() {
+    void aBlockOfHalfNdtriTakesAtMostEightTiles() {
         assertEquals(
                 2048,
                 plan(Inspector.Op.NDTRI, DType.FLOAT16, List.of(new long[] {1 << 28}))

@@ -14,7 +14,7 @@ import dev.tilework.internal.bridge.Internals;
 import dev.tilework.internal.gpu.GpuPlanner;
 import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.gpu.common.GpuTiling;
-import dev.tilework.internal.gpu.copy.Pieces;
+import dev.tilework.internal.gpu.copy.CopyTiling;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Overlap;
 import dev.tilework.internal.layout.Shapes;
@@ -157,13 +157,13 @@ class PlanPropertyTest {
         Plan<GpuTiling> plan =
                 GpuPlanner.plan(fold(operation, new Spec[] {input}, layouts, new int[2]), GpuPolicy.of(90, 132));
         assertTrue(plan.blocks() > 0 && plan.blocks() <= Integer.MAX_VALUE, plan.toString());
-        if (plan.tiling() instanceof Pieces pieces) {
-            assertTrue(pieces.pieces().stream()
-                    .allMatch(piece -> piece.region().run() < Integer.MAX_VALUE - 32 && piece.slots() > 0));
+        if (plan.tiling() instanceof CopyTiling copies) {
+            assertTrue(copies.copies().stream()
+                    .allMatch(copy -> copy.region().run() < Integer.MAX_VALUE - 32 && copy.items() > 0));
             assertEquals(
                     layouts[1].count(),
-                    pieces.pieces().stream()
-                            .mapToLong(piece -> piece.region().size())
+                    copies.copies().stream()
+                            .mapToLong(copy -> copy.region().size())
                             .sum());
         }
     }

@@ -30,7 +30,7 @@ public final class Context {
     private final String device;
     private final CUcontext handle = new CUcontext();
 
-    /** JCuda only writes to this, so all threads share it. */
+    /** Receives the popped context. Nothing reads it, so all threads share it. */
     private final CUcontext popped = new CUcontext();
 
     // Made once, since every driver call needs both.

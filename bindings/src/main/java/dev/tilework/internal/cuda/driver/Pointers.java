@@ -17,7 +17,10 @@ public final class Pointers {
         return new Pointer().withByteOffset(address);
     }
 
-    /** Registering memory ignores a pointer's offset. */
+    /**
+     * A pointer with the address in its base and not in its offset, since JCuda ignores the offset when it registers
+     * memory.
+     */
     static Pointer registered(long address) {
         return new Opened(address);
     }

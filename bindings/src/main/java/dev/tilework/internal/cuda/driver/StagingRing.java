@@ -10,8 +10,8 @@ import jcuda.driver.CUresult;
 import jcuda.driver.JCudaDriver;
 
 /**
- * Pinned memory that is handed out by the byte, in turn. It has four parts, and the host waits only when it comes back to one
- * that the device has not finished with. Its user has a lock. The memory is made on first use.
+ * A ring buffer of pinned memory, in four parts. The host waits only when it comes back to a part that the device is
+ * still using. The caller must hold a lock. The memory is allocated on first use.
  */
 public final class StagingRing {
     static final int PARTS = 4;

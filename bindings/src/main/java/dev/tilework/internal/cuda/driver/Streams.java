@@ -13,7 +13,7 @@ import jcuda.driver.JCudaDriver;
  * A GPU's streams for kernels, uploads and downloads. Work takes effect in the order of the calls, since each waits for what last
  * used its memory on another stream, and for nothing else. All three wait for the default stream, and it for them.
  *
- * <p>Work is queued under this object's lock, and no thread waits for the device while it has the lock, but for staging memory.
+ * <p>Work is queued under this object's lock, and a thread that holds the lock waits for the device only to get staging memory.
  */
 public final class Streams {
     private static final int COMPUTE = 0;
@@ -21,15 +21,15 @@ public final class Streams {
     private static final int DOWNLOAD = 2;
 
     private final Context context;
-    private final Timeline[] lines = new Timeline[3];
+    private final Timeline[] timelines = new Timeline[3];
 
     /** {@code seen[a][b]} is the last work of {@code b} that {@code a} has waited for. */
     private final long[][] seen = new long[3][3];
 
-    /** Of all memory whose address other code has, since any of it may be the same. */
+    /** One record for all memory whose address other code has, since any two such buffers may be the same memory. */
     private final Uses exposed = new Uses();
 
-    /** Other code queues work on the kernels' stream, so the transfers go there too. */
+    /** True once other code has the kernels' stream. Transfers then use that stream too. */
     private boolean shared;
 
     private CUevent foreign;
@@ -37,28 +37,28 @@ public final class Streams {
     public Streams(Context context) {
         this.context = context;
         try {
-            Arrays.setAll(lines, _ -> new Timeline(context));
+            Arrays.setAll(timelines, _ -> new Timeline(context));
         } catch (DeviceException e) {
             destroy();
             throw e;
         }
     }
 
-    /** For a device that then fails to start. */
+    /** Destroys the streams of a device that has failed to start. */
     public void destroy() {
-        for (Timeline line : lines) {
-            if (line != null) {
-                context.release("cuStreamDestroy", () -> JCudaDriver.cuStreamDestroy(line.stream));
+        for (Timeline timeline : timelines) {
+            if (timeline != null) {
+                context.release("cuStreamDestroy", () -> JCudaDriver.cuStreamDestroy(timeline.stream));
             }
         }
     }
 
     /** The kernels' stream, for work that touches only the backend's own tables. */
     public CUstream kernels() {
-        return lines[COMPUTE].stream;
+        return timelines[COMPUTE].stream;
     }
 
-    /** The kernels' stream, which from now on is in order with everything. */
+    /** Gives the kernels' stream to other code. From now on all work, transfers included, is queued there. */
     public synchronized CUstream share() {
         follow(COMPUTE, everything());
         shared = true;
@@ -71,7 +71,7 @@ public final class Streams {
         buffer.exposed = true;
     }
 
-    /** The next tensor in this block is not exposed, but its work must follow the last one's. */
+    /** Prepares a block for reuse. Its next tensor is not exposed, but must still wait for the work on the last one. */
     public void recycle(DeviceBuffer buffer) {
         if (buffer.exposed) {
             synchronized (this) {
@@ -88,23 +88,23 @@ public final class Streams {
 
     private Uses everything() {
         Uses all = new Uses();
-        all.computed = lines[COMPUTE].issued();
-        all.uploaded = lines[UPLOAD].issued();
-        all.downloaded = lines[DOWNLOAD].issued();
+        all.computed = timelines[COMPUTE].issued();
+        all.uploaded = timelines[UPLOAD].issued();
+        all.downloaded = timelines[DOWNLOAD].issued();
         return all;
     }
 
-    private void follow(int line, Uses uses) {
-        follow(line, COMPUTE, uses.computed);
-        follow(line, UPLOAD, uses.uploaded);
-        follow(line, DOWNLOAD, uses.downloaded);
+    private void follow(int timeline, Uses uses) {
+        follow(timeline, COMPUTE, uses.computed);
+        follow(timeline, UPLOAD, uses.uploaded);
+        follow(timeline, DOWNLOAD, uses.downloaded);
     }
 
-    private void follow(int line, int other, long work) {
-        if (other != line && work > seen[line][other] && !lines[other].isKnownFinished(work)) {
-            Timeline.Mark mark = lines[other].markAfter(work);
-            context.await(lines[line].stream, mark.event());
-            seen[line][other] = mark.work();
+    private void follow(int timeline, int other, long work) {
+        if (other != timeline && work > seen[timeline][other] && !timelines[other].isKnownFinished(work)) {
+            Timeline.Mark mark = timelines[other].markAfter(work);
+            context.await(timelines[timeline].stream, mark.event());
+            seen[timeline][other] = mark.work();
         }
     }
 
@@ -113,7 +113,7 @@ public final class Streams {
         for (Buffer buffer : buffers) {
             follow(COMPUTE, usesOf(buffer));
         }
-        long work = lines[COMPUTE].next();
+        long work = timelines[COMPUTE].next();
         for (Buffer buffer : buffers) {
             usesOf(buffer).computed = work;
         }
@@ -121,24 +121,24 @@ public final class Streams {
 
     /** Queues a copy between a buffer and host memory. {@code host} is what else uses that memory, or null. */
     synchronized void transfer(boolean uploads, Buffer buffer, Uses host, Consumer<CUstream> copy) {
-        int line = shared ? COMPUTE : uploads ? UPLOAD : DOWNLOAD;
+        int timeline = shared ? COMPUTE : uploads ? UPLOAD : DOWNLOAD;
         Uses device = usesOf(buffer);
-        follow(line, device);
+        follow(timeline, device);
         if (host != null) {
-            follow(line, host);
+            follow(timeline, host);
         }
-        long work = lines[line].next();
-        note(device, line, work);
-        copy.accept(lines[line].stream);
+        long work = timelines[timeline].next();
+        note(device, timeline, work);
+        copy.accept(timelines[timeline].stream);
         if (host != null) {
-            note(host, line, work);
+            note(host, timeline, work);
             // Whoever waits for this memory must not wait for later transfers too.
-            Timeline.Mark _ = lines[line].markAfter(work);
+            Timeline.Mark _ = timelines[timeline].markAfter(work);
         }
     }
 
-    private static void note(Uses uses, int line, long work) {
-        switch (line) {
+    private static void note(Uses uses, int timeline, long work) {
+        switch (timeline) {
             case COMPUTE -> uses.computed = work;
             case UPLOAD -> uses.uploaded = work;
             default -> uses.downloaded = work;
@@ -147,18 +147,18 @@ public final class Streams {
 
     /** Records an event after the transfers so far in one direction. */
     synchronized void recordTransfers(boolean uploads, CUevent event) {
-        context.record(event, lines[shared ? COMPUTE : uploads ? UPLOAD : DOWNLOAD].stream);
+        context.record(event, timelines[shared ? COMPUTE : uploads ? UPLOAD : DOWNLOAD].stream);
     }
 
     /**
-     * Tells the blocks that only earlier batches' kernels have used. A batch is the kernels between two uploads: the next upload
-     * should overlap the latest batch, and can then wait for the one before it.
+     * A test for blocks that an upload can take without waiting for the latest batch, which is the kernels since the
+     * last upload. That lets the upload overlap those kernels. Null if transfers share the kernels' stream.
      */
     public synchronized Predicate<Buffer> idleForUpload() {
         if (shared) {
             return null;
         }
-        Timeline kernels = lines[COMPUTE];
+        Timeline kernels = timelines[COMPUTE];
         if (!kernels.isKnownFinished(kernels.issued())) {
             Timeline.Mark _ = kernels.markAfter(kernels.issued());
         }
@@ -168,15 +168,15 @@ public final class Streams {
                 || kernels.isKnownFinished(((DeviceBuffer) buffer).uses.computed);
     }
 
-    /** It makes no call of the driver. */
+    /** Whether the last kernel on this memory is known to have finished, without asking the driver. */
     boolean isKnownComputed(Uses uses) {
-        return lines[COMPUTE].isKnownFinished(uses.computed);
+        return timelines[COMPUTE].isKnownFinished(uses.computed);
     }
 
     synchronized boolean hasFinished(Uses uses) {
-        return lines[COMPUTE].hasFinished(uses.computed)
-                && lines[UPLOAD].hasFinished(uses.uploaded)
-                && lines[DOWNLOAD].hasFinished(uses.downloaded);
+        return timelines[COMPUTE].hasFinished(uses.computed)
+                && timelines[UPLOAD].hasFinished(uses.uploaded)
+                && timelines[DOWNLOAD].hasFinished(uses.downloaded);
     }
 
     void await(Uses uses) {
@@ -185,19 +185,19 @@ public final class Streams {
         await(DOWNLOAD, uses.downloaded);
     }
 
-    private void await(int line, long work) {
-        if (!lines[line].isKnownFinished(work)) {
+    private void await(int timeline, long work) {
+        if (!timelines[timeline].isKnownFinished(work)) {
             Timeline.Mark mark;
             synchronized (this) {
-                mark = lines[line].markAfter(work);
+                mark = timelines[timeline].markAfter(work);
             }
-            lines[line].await(mark);
+            timelines[timeline].await(mark);
         }
     }
 
     /** Notes that a download from this buffer has arrived, and with it the kernels that it waited for. */
     void arrived(long computed) {
-        lines[COMPUTE].noteFinished(computed);
+        timelines[COMPUTE].noteFinished(computed);
     }
 
     synchronized long lastComputed(Buffer buffer) {
@@ -206,15 +206,15 @@ public final class Streams {
 
     /** Waits for all three streams, and so for what other code has queued on the kernels' or on the default stream. */
     public void synchronize() {
-        long[] issued = new long[lines.length];
+        long[] issued = new long[timelines.length];
         synchronized (this) {
-            Arrays.setAll(issued, line -> lines[line].issued());
+            Arrays.setAll(issued, timeline -> timelines[timeline].issued());
         }
-        for (int line = 0; line < lines.length; line++) {
-            CUstream stream = lines[line].stream;
-            if (line == COMPUTE || !lines[line].isKnownFinished(issued[line])) {
+        for (int timeline = 0; timeline < timelines.length; timeline++) {
+            CUstream stream = timelines[timeline].stream;
+            if (timeline == COMPUTE || !timelines[timeline].isKnownFinished(issued[timeline])) {
                 context.call("cuStreamSynchronize", () -> JCudaDriver.cuStreamSynchronize(stream));
-                lines[line].noteFinished(issued[line]);
+                timelines[timeline].noteFinished(issued[timeline]);
             }
         }
     }
@@ -225,18 +225,18 @@ public final class Streams {
             foreign = context.createEvent();
         }
         context.record(foreign, other);
-        for (Timeline line : lines) {
-            context.await(line.stream, foreign);
+        for (Timeline timeline : timelines) {
+            context.await(timeline.stream, foreign);
         }
     }
 
     /** Makes another stream wait for all work so far. */
     public synchronized void signal(CUstream other) {
         // The kernels' stream may have other code's work, which has no number.
-        long _ = lines[COMPUTE].next();
-        for (Timeline line : lines) {
-            if (!line.isKnownFinished(line.issued())) {
-                context.await(other, line.markAfter(line.issued()).event());
+        long _ = timelines[COMPUTE].next();
+        for (Timeline timeline : timelines) {
+            if (!timeline.isKnownFinished(timeline.issued())) {
+                context.await(other, timeline.markAfter(timeline.issued()).event());
             }
         }
     }

@@ -11,7 +11,7 @@ import jcuda.driver.JCudaDriver;
  * kernels pays for none. {@link Streams} guards it, apart from {@link #await}.
  */
 final class Timeline {
-    /** An event that is recorded again stands for later work, which is safe to wait for too. */
+    /** The events are reused in a ring. A reused one marks later work, so waiting for it is still correct. */
     private static final int EVENTS = 8;
 
     final CUstream stream;
@@ -61,7 +61,7 @@ final class Timeline {
         return new Mark(events[slot], covered[slot]);
     }
 
-    /** The last work under the event before the newest. */
+    /** The last work that the second newest event covers. */
     long beforeNewestMark() {
         return covered[(newest + EVENTS - 1) % EVENTS];
     }

@@ -18,7 +18,7 @@ import jcuda.driver.JCudaDriver;
  * costs no copy. The lock of the streams guards it. The memory is made on first use.
  */
 public final class Verdicts {
-    /** A program that launches this many lookups and waits for none then waits once. */
+    /** After this many lookups with no wait between them, the next launch waits for the oldest. */
     private static final int SLOTS = 4096;
 
     private static final int SLOT_BYTES = 16;

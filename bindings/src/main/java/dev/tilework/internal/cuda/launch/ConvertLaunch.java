@@ -1,80 +1,80 @@
 package dev.tilework.internal.cuda.launch;
 
-import static dev.tilework.internal.cuda.launch.Structs.STRIP;
-import static dev.tilework.internal.cuda.launch.Structs.STRIP_DIM;
+import static dev.tilework.internal.cuda.launch.Structs.CONVERT_DIM;
+import static dev.tilework.internal.cuda.launch.Structs.CONVERT_REGION;
 
 import dev.tilework.internal.gpu.convert.ConvertDim;
-import dev.tilework.internal.gpu.convert.Strip;
-import dev.tilework.internal.gpu.convert.Strips;
+import dev.tilework.internal.gpu.convert.ConvertRegion;
+import dev.tilework.internal.gpu.convert.ConvertTiling;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.number.FloatFormat;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
-/** The parameters of convert.cuh. The table has the programs, and then the strips. */
+/** The parameters of convert.cuh. The table has the programs, and then the regions. */
 final class ConvertLaunch {
 
     private ConvertLaunch() {}
 
     /** {@code ndtriTables} gives the device address of a 16-bit format's table. */
-    static Parameters of(Strips tiling, ToLongFunction<FloatFormat> ndtriTables) {
-        List<Strip> strips = tiling.strips();
-        int recordWords = recordWords(strips);
+    static Parameters of(ConvertTiling tiling, ToLongFunction<FloatFormat> ndtriTables) {
+        List<ConvertRegion> conversions = tiling.conversions();
+        int recordWords = recordWords(conversions);
         StructWriter table = new StructWriter();
         ProgramTable programs = new ProgramTable(table, ndtriTables);
-        strips.forEach(strip -> programs.placeOf(strip.program()));
-        int[] starts = tiling.chunks().starts();
-        for (int i = 0; i < strips.size(); i++) {
-            Strip strip = strips.get(i);
+        conversions.forEach(conversion -> programs.placeOf(conversion.program()));
+        int[] starts = tiling.ranges().starts();
+        for (int i = 0; i < conversions.size(); i++) {
+            ConvertRegion conversion = conversions.get(i);
             int end = table.size() + recordWords;
-            add(table, strip, programs.placeOf(strip.program()), starts[i], starts[i + 1]);
+            add(table, conversion, programs.placeOf(conversion.program()), starts[i], starts[i + 1]);
             table.start(end - table.size());
         }
 
-        return ChunksLaunch.of(tiling.routine(), table, tiling.chunks(), recordWords);
+        return TileRangesLaunch.of(tiling.routine(), table, tiling.ranges(), recordWords);
     }
 
-    /** Room for any of the strips, with its dims. */
-    static int recordWords(List<Strip> strips) {
+    /** Room for any of the regions, with its dims. */
+    static int recordWords(List<ConvertRegion> conversions) {
         int highestRank = 0;
-        for (Strip strip : strips) {
-            highestRank = Math.max(highestRank, strip.dims().size());
+        for (ConvertRegion conversion : conversions) {
+            highestRank = Math.max(highestRank, conversion.dims().size());
         }
-        return STRIP.words() + STRIP_DIM.words() * highestRank;
+        return CONVERT_REGION.words() + CONVERT_DIM.words() * highestRank;
     }
 
-    static void add(StructWriter table, Strip strip, int program, int firstChunk, int endChunk) {
-        Region region = strip.region();
-        table.start(STRIP)
-                .address(STRIP.target, region.target(), region.targetBytes(region.targetOffset()))
-                .set(STRIP.sourceStep, strip.row().sourceStride())
-                .set(STRIP.targetStep, strip.row().targetStride())
-                .divisor(STRIP.slotsPerRow, strip.slotsPerRow())
-                .set(STRIP.length, strip.row().extent())
-                .set(STRIP.slots, strip.slots())
-                .set(STRIP.first, firstChunk)
-                .set(STRIP.end, endChunk)
-                .set(STRIP.entry, region.firstEntry())
-                .set(STRIP.entryStep, strip.row().entryStride())
-                .set(STRIP.program, program)
-                .set(STRIP.rank, strip.dims().size())
-                .set(STRIP.fromBits, strip.fromBits())
-                .set(STRIP.toBits, strip.toBits())
-                .set(STRIP.leadMask, strip.leadMask())
-                .set(STRIP.leadShift, Integer.numberOfTrailingZeros(Math.max(strip.toBits() / 8, 1)));
+    static void add(StructWriter table, ConvertRegion conversion, int program, int firstTile, int endTile) {
+        Region region = conversion.region();
+        table.start(CONVERT_REGION)
+                .address(CONVERT_REGION.target, region.target(), region.targetBytes(region.targetOffset()))
+                .set(CONVERT_REGION.sourceStep, conversion.row().sourceStride())
+                .set(CONVERT_REGION.targetStep, conversion.row().targetStride())
+                .divisor(CONVERT_REGION.itemsPerRow, conversion.itemsPerRow())
+                .set(CONVERT_REGION.length, conversion.row().extent())
+                .set(CONVERT_REGION.items, conversion.items())
+                .set(CONVERT_REGION.first, firstTile)
+                .set(CONVERT_REGION.end, endTile)
+                .set(CONVERT_REGION.entry, region.firstEntry())
+                .set(CONVERT_REGION.entryStep, conversion.row().entryStride())
+                .set(CONVERT_REGION.program, program)
+                .set(CONVERT_REGION.rank, conversion.dims().size())
+                .set(CONVERT_REGION.fromBits, conversion.fromBits())
+                .set(CONVERT_REGION.toBits, conversion.toBits())
+                .set(CONVERT_REGION.leadMask, conversion.leadMask())
+                .set(CONVERT_REGION.leadShift, Integer.numberOfTrailingZeros(Math.max(conversion.toBits() / 8, 1)));
         if (region.isFill()) {
-            table.fill(STRIP.fill, region.fill(), 2);
+            table.fill(CONVERT_REGION.fill, region.fill(), 2);
         } else {
-            table.address(STRIP.source, region.operand(), region.sourceBytes(region.sourceOffset()))
-                    .set(STRIP.sourceHalf, region.sourceOffset() & 1);
+            table.address(CONVERT_REGION.source, region.operand(), region.sourceBytes(region.sourceOffset()))
+                    .set(CONVERT_REGION.sourceHalf, region.sourceOffset() & 1);
         }
-        for (ConvertDim dim : strip.dims()) {
-            table.start(STRIP_DIM)
-                    .set(STRIP_DIM.sourceStride, dim.sourceStride())
-                    .set(STRIP_DIM.targetStride, dim.targetStride())
-                    .divisor(STRIP_DIM.extent, dim.extent())
-                    .set(STRIP_DIM.entryStride, dim.entryStride())
-                    .set(STRIP_DIM.positionStride, dim.positionStride());
+        for (ConvertDim dim : conversion.dims()) {
+            table.start(CONVERT_DIM)
+                    .set(CONVERT_DIM.sourceStride, dim.sourceStride())
+                    .set(CONVERT_DIM.targetStride, dim.targetStride())
+                    .divisor(CONVERT_DIM.extent, dim.extent())
+                    .set(CONVERT_DIM.entryStride, dim.entryStride())
+                    .set(CONVERT_DIM.positionStride, dim.positionStride());
         }
     }
 }

@@ -7,7 +7,10 @@ import dev.tilework.internal.backend.Verdict;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.move.Work;
 
-/** A plan with its kernel's parameters written out, all but the addresses. A plan with no work has none. */
+/**
+ * A plan with its kernel's parameters, which lack only a run's addresses and constants. They are null for a plan with
+ * no work.
+ */
 record KernelLaunch(Launcher launcher, Plan<GpuTiling> plan, String kernel, Parameters parameters)
         implements Executable {
     @Override
@@ -20,7 +23,7 @@ record KernelLaunch(Launcher launcher, Plan<GpuTiling> plan, String kernel, Para
         return launcher.launch(this, operands);
     }
 
-    /** A table has room to grow to twice its size. */
+    /** A table counts twice, since its array may be twice as long as its contents. */
     @Override
     public long weight() {
         return parameters == null || parameters.table() == null

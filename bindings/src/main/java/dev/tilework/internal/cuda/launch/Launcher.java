@@ -16,9 +16,9 @@ import dev.tilework.internal.cuda.driver.Streams;
 import dev.tilework.internal.cuda.driver.Verdicts;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.gpu.concat.Rectangles;
+import dev.tilework.internal.gpu.convert.ConvertTiling;
 import dev.tilework.internal.gpu.convert.DenseConvert;
-import dev.tilework.internal.gpu.convert.Strips;
-import dev.tilework.internal.gpu.copy.Pieces;
+import dev.tilework.internal.gpu.copy.CopyTiling;
 import dev.tilework.internal.gpu.copy.Runs;
 import dev.tilework.internal.gpu.lookup.RowBands;
 import dev.tilework.internal.gpu.ndtri.DenseNdtri;
@@ -61,7 +61,7 @@ public final class Launcher {
     /** One table serves every launch, since each upload is queued behind the kernel that read the last. */
     private DeviceBuffer table;
 
-    /** Where words get their addresses. It grows to the largest table. */
+    /** Scratch space in which a launch's words get a run's addresses. It grows to the largest table. */
     private long[] bound = new long[Parameters.WIDE_BYTES / Long.BYTES];
 
     /** Throws if the driver cannot compile the kernels. */
@@ -84,7 +84,7 @@ public final class Launcher {
         Parameters written =
                 switch (plan.tiling()) {
                     case GpuTiling.Nothing _ -> null;
-                    case Pieces pieces -> PiecesLaunch.of(pieces);
+                    case CopyTiling copies -> CopyLaunch.of(copies);
                     case Runs runs -> RunsLaunch.of(runs);
                     case Rectangles rectangles -> RectanglesLaunch.of(rectangles);
 
@@ -94,7 +94,7 @@ public final class Launcher {
                     case Resamplings resampled -> ResampleLaunch.of(resampled, this::ndtriTable);
                     case RowBands bands -> new LookupLaunch(bands, this::ndtriTable).parameters();
                     case LineParts parts -> ReduceLaunch.of(parts, this::ndtriTable);
-                    case Strips converted -> ConvertLaunch.of(converted, this::ndtriTable);
+                    case ConvertTiling converted -> ConvertLaunch.of(converted, this::ndtriTable);
                 };
         return new KernelLaunch(this, plan, plan.tiling().routine(), written);
     }
@@ -125,15 +125,15 @@ public final class Launcher {
             context.withRoom(() -> queue(call, kernels.of(call), operands));
             return null;
         }
-        Verdicts.LaunchVerdict[] slot = new Verdicts.LaunchVerdict[1];
+        Verdicts.LaunchVerdict[] verdict = new Verdicts.LaunchVerdict[1];
         context.withRoom(() -> {
             CUfunction function = kernels.of(call);
             synchronized (streams) {
-                slot[0] = verdicts.take((value, where) -> faults.describe(operands, value, where));
-                queue(call, function, operands.and(slot[0].buffer()));
+                verdict[0] = verdicts.take((value, where) -> faults.describe(operands, value, where));
+                queue(call, function, operands.and(verdict[0].buffer()));
             }
         });
-        return slot[0];
+        return verdict[0];
     }
 
     private void queue(KernelLaunch call, CUfunction function, Operands operands) {

@@ -11,7 +11,7 @@ import static dev.tilework.internal.cuda.launch.Structs.SPAN_FIT;
 import static dev.tilework.internal.cuda.launch.Structs.STRIDES;
 
 import dev.tilework.internal.gpu.common.Kernel.Choosing;
-import dev.tilework.internal.gpu.lookup.BandPart;
+import dev.tilework.internal.gpu.lookup.BandColumns;
 import dev.tilework.internal.gpu.lookup.RowBand;
 import dev.tilework.internal.gpu.lookup.RowBands;
 import dev.tilework.internal.move.IndexedDim;
@@ -33,7 +33,7 @@ final class LookupLaunch {
     private final StructWriter table = new StructWriter();
     private final ProgramTable programs;
 
-    /** Those that have indices, by the number that a fault gives. */
+    /** The sources that have indices. A fault names one by its position here. */
     private final List<Source.Indexed> checked = new ArrayList<>();
 
     LookupLaunch(RowBands tiling, ToLongFunction<FloatFormat> ndtriTables) {
@@ -55,7 +55,7 @@ final class LookupLaunch {
                     .set(ROW_BAND.columns, columns.get(i))
                     .divisor(ROW_BAND.width, band.width())
                     .set(ROW_BAND.rows, band.rows())
-                    .set(ROW_BAND.steps, band.steps())
+                    .set(ROW_BAND.rowsPerThread, band.rowsPerThread())
                     .set(ROW_BAND.shift, band.shift());
         }
         StructWriter fields = new StructWriter()
@@ -71,11 +71,11 @@ final class LookupLaunch {
                         new Faults(checked));
     }
 
-    private StructWriter.Directory addColumns(List<BandPart> parts) {
+    private StructWriter.Directory addColumns(List<BandColumns> parts) {
         int[][] words = parts.stream().map(this::addMore).toArray(int[][]::new);
         int[] starts = new int[parts.size() + 1];
         for (int i = 0; i < parts.size(); i++) {
-            BandPart part = parts.get(i);
+            BandColumns part = parts.get(i);
             starts[i + 1] = starts[i] + (int) part.width();
             table.start(BAND_COLUMNS)
                     .set(BAND_COLUMNS.first, starts[i])
@@ -88,34 +88,34 @@ final class LookupLaunch {
         return table.directory(starts, BAND_COLUMNS.words());
     }
 
-    private static Source.Indexed indexed(BandPart part) {
+    private static Source.Indexed indexed(BandColumns part) {
         return part.region().source() instanceof Source.Indexed indexed ? indexed : null;
     }
 
-    private static Lookup lookupOf(BandPart part) {
+    private static Lookup lookupOf(BandColumns part) {
         return indexed(part) == null ? null : indexed(part).lookup();
     }
 
     /** A bad index reads row 0, which an empty table lacks. */
-    private static boolean hasTable(BandPart part) {
+    private static boolean hasTable(BandColumns part) {
         Lookup lookup = lookupOf(part);
         return !part.region().isFill() && (lookup == null || (lookup.one() == null && lookup.length() > 0));
     }
 
-    private static Source.Filled gapOf(BandPart part) {
+    private static Source.Filled gapOf(BandColumns part) {
         return indexed(part) != null
                 ? indexed(part).gap()
                 : part.region().isFill() ? part.region().fill() : null;
     }
 
-    private static int gapAfter(BandPart part) {
+    private static int gapAfter(BandColumns part) {
         return indexed(part) == null
                 ? part.region().steps().size()
                 : indexed(part).gapAfter();
     }
 
     /** Returns the words of the part's two programs, and that of its dims. */
-    private int[] addMore(BandPart part) {
+    private int[] addMore(BandColumns part) {
         List<Step> steps = part.region().steps();
         int[] words = {
             programs.placeOf(tiling.programs().of(steps.subList(0, gapAfter(part)))),
@@ -155,13 +155,13 @@ final class LookupLaunch {
         return words;
     }
 
-    private void describe(BandPart part) {
+    private void describe(BandColumns part) {
         Region region = part.region();
         List<Step> steps = region.steps();
         Offsets start = part.start();
         Lookup lookup = lookupOf(part);
         boolean hasTable = hasTable(part);
-        int fromBits = steps.isEmpty() ? Byte.SIZE * part.unit() : region.sourceBits();
+        int fromBits = steps.isEmpty() ? Byte.SIZE * part.elementBytes() : region.sourceBits();
         int gapBits = gapAfter(part) == 0
                 ? fromBits
                 : steps.get(gapAfter(part) - 1).to().bits();
@@ -172,14 +172,14 @@ final class LookupLaunch {
                     case Lookup.OneHot _ -> Choosing.BY_ONE_HOT;
                     case Lookup.Spans _ -> Choosing.BY_SPAN;
                 };
-        set(table, BAND_COLUMNS.walk, part.rows().step())
+        set(table, BAND_COLUMNS.rowStrides, part.rows().step())
                 .address(BAND_COLUMNS.target, region.target(), start.target())
                 .set(BAND_COLUMNS.position, start.position())
                 .set(BAND_COLUMNS.entry, start.entry())
                 .set(BAND_COLUMNS.choosing, choosing.ordinal())
                 .set(BAND_COLUMNS.rank, part.dims().size() - 1L)
                 .set(BAND_COLUMNS.fromBits, fromBits)
-                .set(BAND_COLUMNS.toBytes, part.unit())
+                .set(BAND_COLUMNS.toBytes, part.elementBytes())
                 .set(BAND_COLUMNS.gapBits, gapOf(part) == null ? 0 : gapBits)
                 .set(BAND_COLUMNS.hasTable, hasTable ? 1 : 0)
                 .set(

@@ -13,7 +13,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
-/** The programs of a launch, as program.cuh reads them. Each stands once, after the constants that it refers to. */
+/** The programs of a launch, as program.cuh reads them. Each is written once, after the constants that it refers to. */
 final class ProgramTable {
 
     private final StructWriter words;
@@ -27,7 +27,7 @@ final class ProgramTable {
         this.ndtriTables = ndtriTables;
     }
 
-    /** The word of the launch's table at which a program starts, if it is not empty. Strips with equal steps share one list. */
+    /** The word of the launch's table at which a program starts, if it is not empty. ConvertTiling with equal steps share one list. */
     int placeOf(List<Instruction> program) {
         return program.isEmpty() ? Kernel.NO_PROGRAM : places.computeIfAbsent(program, this::add);
     }
@@ -75,7 +75,7 @@ final class ProgramTable {
     private void addType(ElementType type) {
         FloatFormat format = type.format();
         words.start(TYPE)
-                .set(TYPE.kind, Kernel.Kind.valueOf(type.kind().name()).ordinal())
+                .set(TYPE.kind, Kernel.KindCode.valueOf(type.kind().name()).ordinal())
                 .set(
                         TYPE.format,
                         (format == null ? Kernel.Format.NO_FORMAT : Kernel.Format.valueOf(format.name())).ordinal())

@@ -1,6 +1,6 @@
 package dev.tilework.internal.cuda.launch;
 
-import static dev.tilework.internal.cuda.launch.Structs.GROUP;
+import static dev.tilework.internal.cuda.launch.Structs.COLUMN_GROUP;
 import static dev.tilework.internal.cuda.launch.Structs.RECTANGLES_LAUNCH;
 import static dev.tilework.internal.cuda.launch.Structs.SEGMENT;
 
@@ -32,15 +32,15 @@ final class RectanglesLaunch {
             for (ColumnGroup.Segment segment : group.segments()) {
                 Region input = matrix.region(segment.input());
                 long stride = matrix.strides()[segment.input()];
-                long lowest = segment.slotsPerRow() == 0 ? (grid.tileRows() - 1) * Math.min(stride, 0) : 0;
+                long lowest = segment.itemsPerRow() == 0 ? (grid.tileRows() - 1) * Math.min(stride, 0) : 0;
                 table.start(SEGMENT)
                         .address(SEGMENT.address, input.operand(), input.sourceOffset() + segment.skipped() + lowest)
                         .set(SEGMENT.stride, stride)
                         .set(SEGMENT.column, segment.column())
                         .set(SEGMENT.width, segment.width())
-                        .set(SEGMENT.firstSlot, segment.firstSlot())
+                        .set(SEGMENT.firstItem, segment.firstItem())
                         .set(SEGMENT.place, segment.place() / Integer.BYTES)
-                        .set(SEGMENT.slotsPerRow, segment.slotsPerRow());
+                        .set(SEGMENT.itemsPerRow, segment.itemsPerRow());
             }
         }
         StructWriter fields = new StructWriter()
@@ -53,7 +53,7 @@ final class RectanglesLaunch {
                 .divisor(RECTANGLES_LAUNCH.blocksAcross, grid.coresAcross())
                 .divisor(RECTANGLES_LAUNCH.tileRows, grid.tileRows())
                 .set(RECTANGLES_LAUNCH.groups, tiling.groups().size())
-                .set(RECTANGLES_LAUNCH.unit, tiling.unit())
+                .set(RECTANGLES_LAUNCH.elementBytes, tiling.elementBytes())
                 .set(RECTANGLES_LAUNCH.byWords, tiling.staging().byWords() ? 1 : 0)
                 .set(RECTANGLES_LAUNCH.tileAt, tiling.shared().tile())
                 .set(RECTANGLES_LAUNCH.segmentsAt, tiling.shared().segments())
@@ -65,26 +65,29 @@ final class RectanglesLaunch {
 
     private static void addGroup(StructWriter table, Rectangles tiling, ColumnGroup group, int firstSegment) {
         boolean direct = tiling.template() == Template.UNALIGNED_EQUAL;
-        table.start(GROUP)
-                .set(GROUP.column, group.column())
-                .set(GROUP.firstSegment, firstSegment)
-                .set(GROUP.segments, group.segments().size())
-                .set(GROUP.onlySpans, group.segments().stream().allMatch(segment -> segment.slotsPerRow() == 0) ? 1 : 0)
-                .set(GROUP.slots, group.slots())
-                .set(GROUP.width, group.width())
-                .divisor(GROUP.pitch, group.pitch())
-                .divisor(GROUP.vectors, (group.width() + (direct ? 2 * (Kernel.VECTOR - 1) : 0)) / Kernel.VECTOR);
+        table.start(COLUMN_GROUP)
+                .set(COLUMN_GROUP.column, group.column())
+                .set(COLUMN_GROUP.firstSegment, firstSegment)
+                .set(COLUMN_GROUP.segments, group.segments().size())
+                .set(
+                        COLUMN_GROUP.onlySpans,
+                        group.segments().stream().allMatch(segment -> segment.itemsPerRow() == 0) ? 1 : 0)
+                .set(COLUMN_GROUP.items, group.items())
+                .set(COLUMN_GROUP.width, group.width())
+                .divisor(COLUMN_GROUP.pitch, group.pitch())
+                .divisor(
+                        COLUMN_GROUP.vectors, (group.width() + (direct ? 2 * (Kernel.VECTOR - 1) : 0)) / Kernel.VECTOR);
         if (tiling.template() == Template.SCATTER) {
-            ScatterThreads scatter =
-                    ScatterThreads.of(group, tiling.unit(), tiling.grid().tileRows());
-            table.divisor(GROUP.across, scatter.columns())
-                    .set(GROUP.lead, scatter.teamShift())
-                    .set(GROUP.rowStep, scatter.threadsPerColumn());
+            ScatterThreads scatter = ScatterThreads.of(
+                    group, tiling.elementBytes(), tiling.grid().tileRows());
+            table.divisor(COLUMN_GROUP.across, scatter.columns())
+                    .set(COLUMN_GROUP.lead, scatter.teamShift())
+                    .set(COLUMN_GROUP.rowStep, scatter.threadsPerColumn());
         } else if (tiling.template() != Template.ALIGNED) {
             long input = Math.min(tiling.grid().matrix().width(0), group.width());
-            table.divisor(GROUP.across, input)
-                    .set(GROUP.lead, input - group.segments().getFirst().width())
-                    .set(GROUP.rowStep, Gather.rowStep(group.pitch()));
+            table.divisor(COLUMN_GROUP.across, input)
+                    .set(COLUMN_GROUP.lead, input - group.segments().getFirst().width())
+                    .set(COLUMN_GROUP.rowStep, Gather.rowStep(group.pitch()));
         }
     }
 }

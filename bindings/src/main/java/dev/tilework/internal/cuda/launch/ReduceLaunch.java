@@ -34,10 +34,10 @@ final class ReduceLaunch {
                 .set(REDUCE_LAUNCH.entry, reduce.firstEntry())
                 .set(
                         REDUCE_LAUNCH.reducing,
-                        Kernel.Reducing.valueOf("TO_" + reduce.kind()).ordinal())
+                        Kernel.ReduceKind.valueOf("TO_" + reduce.kind()).ordinal())
                 .set(
                         REDUCE_LAUNCH.working,
-                        Kernel.Kind.valueOf(reduce.working().kind().name()).ordinal())
+                        Kernel.KindCode.valueOf(reduce.working().kind().name()).ordinal())
                 .set(REDUCE_LAUNCH.rank, tiling.lines().size())
                 .set(REDUCE_LAUNCH.partShift, Integer.numberOfTrailingZeros(tiling.parts()))
                 .set(REDUCE_LAUNCH.fromBytes, reduce.stored().wholeBytes())

@@ -7,7 +7,7 @@ import static dev.tilework.internal.cuda.launch.Structs.PICTURE_PLANE;
 
 import dev.tilework.internal.cuda.launch.Struct.Field;
 import dev.tilework.internal.gpu.common.Kernel.PixelFormat;
-import dev.tilework.internal.gpu.convert.Strip;
+import dev.tilework.internal.gpu.convert.ConvertRegion;
 import dev.tilework.internal.gpu.resample.PictureTiles;
 import dev.tilework.internal.gpu.resample.Resamplings;
 import dev.tilework.internal.image.Picture;
@@ -31,8 +31,8 @@ final class ResampleLaunch {
     private ResampleLaunch() {}
 
     static Parameters of(Resamplings tiling, ToLongFunction<FloatFormat> ndtriTables) {
-        List<Strip> strips = tiling.strips();
-        int recordWords = ConvertLaunch.recordWords(strips) + PICTURE.words();
+        List<ConvertRegion> conversions = tiling.conversions();
+        int recordWords = ConvertLaunch.recordWords(conversions) + PICTURE.words();
         StructWriter table = new StructWriter();
         Map<Taps, Integer> places = new HashMap<>();
         for (PictureTiles picture : tiling.pictures()) {
@@ -44,18 +44,22 @@ final class ResampleLaunch {
             }
         }
         ProgramTable programs = new ProgramTable(table, ndtriTables);
-        strips.forEach(strip -> programs.placeOf(strip.program()));
-        int[] starts = tiling.chunks().starts();
-        for (int i = 0; i < strips.size(); i++) {
+        conversions.forEach(conversion -> programs.placeOf(conversion.program()));
+        int[] starts = tiling.ranges().starts();
+        for (int i = 0; i < conversions.size(); i++) {
             int end = table.size() + recordWords;
             ConvertLaunch.add(
-                    table, strips.get(i), programs.placeOf(strips.get(i).program()), starts[i], starts[i + 1]);
+                    table,
+                    conversions.get(i),
+                    programs.placeOf(conversions.get(i).program()),
+                    starts[i],
+                    starts[i + 1]);
             if (i < tiling.pictures().size()) {
-                add(table, strips.get(i).region(), tiling.pictures().get(i), places);
+                add(table, conversions.get(i).region(), tiling.pictures().get(i), places);
             }
             table.start(end - table.size());
         }
-        return ChunksLaunch.of(tiling.routine(), table, tiling.chunks(), recordWords);
+        return TileRangesLaunch.of(tiling.routine(), table, tiling.ranges(), recordWords);
     }
 
     private static void add(StructWriter table, Taps taps, boolean isDown) {

@@ -45,7 +45,7 @@ final class SheetsLaunch {
                     .set(SHEET.first, starts[i])
                     .set(SHEET.end, starts[i + 1])
                     .set(SHEET.columns, directories[i])
-                    .divisor(SHEET.rowUnits, columns[i][columns[i].length - 1]);
+                    .divisor(SHEET.rowElements, columns[i][columns[i].length - 1]);
         }
         StructWriter fields = new StructWriter()
                 .startUpTo(SHEETS_LAUNCH.table)
@@ -54,38 +54,38 @@ final class SheetsLaunch {
         return new Parameters(tiling.routine(), fields, launch.table);
     }
 
-    /** Gives each one's first column, and then the units in a row. */
+    /** Returns the first column of each member, and then the count of columns. */
     private int[] addColumns(Sheet sheet) {
         sheet.columns().forEach(member -> places.placeOf(programs.of(member.region())));
         int[] starts = new int[sheet.columns().size() + 1];
         for (int i = 0; i < sheet.columns().size(); i++) {
             Member member = sheet.columns().get(i);
             Region region = member.region();
-            List<Dim> loops = new ArrayList<>(member.inner());
-            loops.addAll(member.outer());
-            starts[i + 1] = Math.toIntExact(starts[i] + loops.getFirst().extent());
+            List<Dim> dims = new ArrayList<>(member.inner());
+            dims.addAll(member.outer());
+            starts[i + 1] = Math.toIntExact(starts[i] + dims.getFirst().extent());
             table.start(COLUMNS).set(COLUMNS.end, starts[i + 1]);
             if (region.isFill()) {
                 table.fill(COLUMNS.source, region.fill(), 2)
-                        .set(COLUMNS.strides.at(Kernel.Axis.FAR.ordinal()), Kernel.FILL_STRIDE);
+                        .set(COLUMNS.strides.at(Kernel.SheetAxis.FAR.ordinal()), Kernel.FILL_STRIDE);
             } else {
                 table.address(
                         COLUMNS.source,
                         region.operand(),
-                        member.source() - starts[i] * loops.getFirst().source());
+                        member.source() - starts[i] * dims.getFirst().source());
                 for (int axis = 0; axis < Kernel.AXES; axis++) {
-                    table.set(COLUMNS.strides.at(axis), loops.get(axis).source());
+                    table.set(COLUMNS.strides.at(axis), dims.get(axis).source());
                 }
             }
             if (programs.wordBits() > 0) {
                 table.start(CONVERSION)
                         .set(
                                 CONVERSION.entry,
-                                member.entry() - starts[i] * loops.getFirst().entry())
+                                member.entry() - starts[i] * dims.getFirst().entry())
                         .set(CONVERSION.program, places.placeOf(programs.of(region)))
-                        .set(CONVERSION.fromBytes, region.converts() ? region.sourceBytes(1) : sheet.unit());
+                        .set(CONVERSION.fromBytes, region.converts() ? region.sourceBytes(1) : sheet.elementBytes());
                 for (int axis = 0; axis < Kernel.AXES; axis++) {
-                    table.set(CONVERSION.strides.at(axis), loops.get(axis).entry());
+                    table.set(CONVERSION.strides.at(axis), dims.get(axis).entry());
                 }
             }
         }
@@ -94,27 +94,27 @@ final class SheetsLaunch {
 
     private StructWriter add(Sheet sheet) {
         Member first = sheet.columns().getFirst();
-        Dim walk = sheet.along(Kernel.Axis.WALK);
-        Dim near = sheet.along(Kernel.Axis.NEAR);
-        Dim far = sheet.along(Kernel.Axis.FAR);
+        Dim loop = sheet.along(Kernel.SheetAxis.LOOP);
+        Dim near = sheet.along(Kernel.SheetAxis.NEAR);
+        Dim far = sheet.along(Kernel.SheetAxis.FAR);
         return table.start(SHEET)
                 .address(SHEET.target, first.region().target(), first.target())
-                .divisor(SHEET.slots, sheet.slots())
+                .divisor(SHEET.items, sheet.items())
                 .divisor(SHEET.near, near.extent())
-                .divisor(SHEET.stretches, sheet.stretches())
-                .set(SHEET.lineUnits, sheet.lineUnits())
-                .set(SHEET.lastLineUnits, sheet.lastLineUnits())
-                .set(SHEET.lines, walk.extent())
+                .divisor(SHEET.loopParts, sheet.loopParts())
+                .set(SHEET.groupElements, sheet.groupElements())
+                .set(SHEET.lastGroupElements, sheet.lastGroupElements())
+                .set(SHEET.rowGroups, loop.extent())
                 .set(SHEET.far, far.extent())
-                .set(SHEET.walkStride, walk.target())
+                .set(SHEET.loopStride, loop.target())
                 .set(SHEET.nearStride, near.target())
                 .set(SHEET.farStride, far.target())
-                .set(SHEET.steps, sheet.steps())
+                .set(SHEET.iterations, sheet.iterations())
                 .set(SHEET.pitch, sheet.tile().pitch())
                 .set(SHEET.path, sheet.path().ordinal())
-                .set(SHEET.unit, sheet.unit())
+                .set(SHEET.elementBytes, sheet.elementBytes())
                 .set(SHEET.scattered, sheet.isScattered() ? 1 : 0)
-                .set(SHEET.stepShift, sheet.stepShift())
+                .set(SHEET.loopShift, sheet.loopShift())
                 .set(SHEET.loadShift, sheet.tile().loadShift())
                 .set(SHEET.storeShift, sheet.tile().storeShift());
     }

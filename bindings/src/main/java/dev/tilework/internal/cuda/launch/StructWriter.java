@@ -18,7 +18,10 @@ import java.util.List;
  * written once for a plan and serve all of its runs.
  */
 final class StructWriter {
-    /** Even a few records get this many owners, so that few threads must step from a wrong one. */
+    /**
+     * The least size of a directory's index. With fewer entries, more threads would start their search at the wrong
+     * record.
+     */
     private static final int MIN_OWNERS = 32;
 
     private long[] words = new long[16];
@@ -37,7 +40,7 @@ final class StructWriter {
     /** As in table.cuh. */
     record Directory(int first, int recordWords, int owners, int shift) {}
 
-    /** Words that a run's arguments give. */
+    /** Words that are left open until a run's arguments fill them. */
     private sealed interface Hole {
         void bind(RunArguments arguments, long[] target, int at);
     }
@@ -132,7 +135,8 @@ final class StructWriter {
     }
 
     /**
-     * Appends the owners of the records that end here.
+     * Appends an index over the records that were just written, from which a thread finds the record that owns a
+     * number.
      *
      * @param starts each record's first number, and then the count of numbers
      */

@@ -42,21 +42,21 @@ final class Structs {
         final Field stride = new Field(8, 8);
         final Field column = new Field(16, 4);
         final Field width = new Field(20, 4);
-        final Field firstSlot = new Field(24, 2);
+        final Field firstItem = new Field(24, 2);
         final Field place = new Field(26, 2);
-        final Field slotsPerRow = new Field(28, 2);
+        final Field itemsPerRow = new Field(28, 2);
 
         SegmentStruct() { super("concat/rectangles.cuh", 32); }
     }
 
-    static final GroupStruct GROUP = new GroupStruct();
+    static final ColumnGroupStruct COLUMN_GROUP = new ColumnGroupStruct();
 
-    static final class GroupStruct extends Struct {
+    static final class ColumnGroupStruct extends Struct {
         final Field column = new Field(0, 8);
         final Field firstSegment = new Field(8, 4);
         final Field segments = new Field(12, 2);
         final Field onlySpans = new Field(14, 2);
-        final Field slots = new Field(16, 4);
+        final Field items = new Field(16, 4);
         final Field width = new Field(20, 4);
         final Field pitch = new Field(24, 12);
         final Field vectors = new Field(36, 12);
@@ -64,7 +64,7 @@ final class Structs {
         final Field lead = new Field(60, 4);
         final Field rowStep = new Field(64, 4);
 
-        GroupStruct() { super("concat/rectangles.cuh", 72); }
+        ColumnGroupStruct() { super("concat/rectangles.cuh", 72); }
     }
 
     static final RectanglesLaunchStruct RECTANGLES_LAUNCH = new RectanglesLaunchStruct();
@@ -78,7 +78,7 @@ final class Structs {
         final Field blocksAcross = new Field(40, 12);
         final Field tileRows = new Field(52, 12);
         final Field groups = new Field(64, 4);
-        final Field unit = new Field(68, 2);
+        final Field elementBytes = new Field(68, 2);
         final Field byWords = new Field(70, 2);
         final Field tileAt = new Field(72, 4);
         final Field segmentsAt = new Field(76, 4);
@@ -90,15 +90,15 @@ final class Structs {
         RectanglesLaunchStruct() { super("concat/rectangles.cuh", 4096); }
     }
 
-    static final ChunksLaunchStruct CHUNKS_LAUNCH = new ChunksLaunchStruct();
+    static final TileRangesLaunchStruct TILE_RANGES_LAUNCH = new TileRangesLaunchStruct();
 
-    static final class ChunksLaunchStruct extends Struct {
+    static final class TileRangesLaunchStruct extends Struct {
         final Field records = new Field(0, 16);
-        final Field chunks = new Field(16, 4);
-        final Field chunksPerBlock = new Field(20, 4);
+        final Field tiles = new Field(16, 4);
+        final Field tilesPerBlock = new Field(20, 4);
         final Field table = new Field(24, 4000);
 
-        ChunksLaunchStruct() { super("common/chunks.cuh", 4024); }
+        TileRangesLaunchStruct() { super("common/tile_ranges.cuh", 4024); }
     }
 
     static final TypeStruct TYPE = new TypeStruct();
@@ -128,21 +128,21 @@ final class Structs {
         InstructionStruct() { super("convert/program.cuh", 8); }
     }
 
-    static final StripDimStruct STRIP_DIM = new StripDimStruct();
+    static final ConvertDimStruct CONVERT_DIM = new ConvertDimStruct();
 
-    static final class StripDimStruct extends Struct {
+    static final class ConvertDimStruct extends Struct {
         final Field sourceStride = new Field(0, 8);
         final Field targetStride = new Field(8, 8);
         final Field extent = new Field(16, 12);
         final Field entryStride = new Field(28, 4);
         final Field positionStride = new Field(32, 4);
 
-        StripDimStruct() { super("convert/strip.cuh", 40); }
+        ConvertDimStruct() { super("convert/convert_region.cuh", 40); }
     }
 
-    static final StripStruct STRIP = new StripStruct();
+    static final ConvertRegionStruct CONVERT_REGION = new ConvertRegionStruct();
 
-    static final class StripStruct extends Struct {
+    static final class ConvertRegionStruct extends Struct {
         final Field first = new Field(0, 4);
         final Field end = new Field(4, 4);
         final Field source = new Field(8, 8);
@@ -150,9 +150,9 @@ final class Structs {
         final Field fill = new Field(24, 8);
         final Field sourceStep = new Field(40, 8);
         final Field targetStep = new Field(48, 8);
-        final Field slotsPerRow = new Field(56, 12);
+        final Field itemsPerRow = new Field(56, 12);
         final Field length = new Field(68, 4);
-        final Field slots = new Field(72, 4);
+        final Field items = new Field(72, 4);
         final Field entry = new Field(76, 4);
         final Field entryStep = new Field(80, 4);
         final Field program = new Field(84, 4);
@@ -163,7 +163,7 @@ final class Structs {
         final Field leadMask = new Field(96, 2);
         final Field leadShift = new Field(98, 2);
 
-        StripStruct() { super("convert/strip.cuh", 104); }
+        ConvertRegionStruct() { super("convert/convert_region.cuh", 104); }
     }
 
     static final DenseConvertLaunchStruct DENSE_CONVERT_LAUNCH = new DenseConvertLaunchStruct();
@@ -180,33 +180,33 @@ final class Structs {
         DenseConvertLaunchStruct() { super("convert/dense_convert.cuh", 4032); }
     }
 
-    static final PieceDimStruct PIECE_DIM = new PieceDimStruct();
+    static final CopyDimStruct COPY_DIM = new CopyDimStruct();
 
-    static final class PieceDimStruct extends Struct {
+    static final class CopyDimStruct extends Struct {
         final Field sourceStride = new Field(0, 8);
         final Field targetStride = new Field(8, 8);
         final Field extent = new Field(16, 12);
 
-        PieceDimStruct() { super("copy/piece.cuh", 32); }
+        CopyDimStruct() { super("copy/copy_region.cuh", 32); }
     }
 
-    static final PieceStruct PIECE = new PieceStruct();
+    static final CopyRegionStruct COPY_REGION = new CopyRegionStruct();
 
-    static final class PieceStruct extends Struct {
+    static final class CopyRegionStruct extends Struct {
         final Field first = new Field(0, 4);
         final Field end = new Field(4, 4);
         final Field source = new Field(8, 8);
         final Field target = new Field(16, 8);
         final Field low = new Field(24, 8);
         final Field high = new Field(32, 8);
-        final Field slotsPerRun = new Field(40, 12);
+        final Field itemsPerRun = new Field(40, 12);
         final Field run = new Field(52, 4);
-        final Field slots = new Field(56, 4);
+        final Field items = new Field(56, 4);
         final Field mode = new Field(60, 1);
-        final Field unit = new Field(61, 1);
+        final Field elementBytes = new Field(61, 1);
         final Field rank = new Field(62, 2);
 
-        PieceStruct() { super("copy/piece.cuh", 64); }
+        CopyRegionStruct() { super("copy/copy_region.cuh", 64); }
     }
 
     static final RunStruct RUN = new RunStruct();
@@ -284,7 +284,7 @@ final class Structs {
         final Field target = new Field(16, 8);
         final Field indices = new Field(24, 8);
         final Field position = new Field(32, 8);
-        final Field walk = new Field(40, 20);
+        final Field rowStrides = new Field(40, 20);
         final Field entry = new Field(60, 4);
         final Field more = new Field(64, 4);
         final Field before = new Field(68, 4);
@@ -330,7 +330,7 @@ final class Structs {
         final Field columns = new Field(8, 16);
         final Field width = new Field(24, 12);
         final Field rows = new Field(36, 4);
-        final Field steps = new Field(40, 4);
+        final Field rowsPerThread = new Field(40, 4);
         final Field shift = new Field(44, 4);
 
         RowBandStruct() { super("lookup/lookup.cuh", 48); }
@@ -498,23 +498,23 @@ final class Structs {
         final Field end = new Field(4, 4);
         final Field target = new Field(8, 8);
         final Field columns = new Field(16, 16);
-        final Field rowUnits = new Field(32, 12);
-        final Field slots = new Field(44, 12);
+        final Field rowElements = new Field(32, 12);
+        final Field items = new Field(44, 12);
         final Field near = new Field(56, 12);
-        final Field stretches = new Field(68, 12);
-        final Field lineUnits = new Field(80, 4);
-        final Field lastLineUnits = new Field(84, 4);
-        final Field lines = new Field(88, 4);
+        final Field loopParts = new Field(68, 12);
+        final Field groupElements = new Field(80, 4);
+        final Field lastGroupElements = new Field(84, 4);
+        final Field rowGroups = new Field(88, 4);
         final Field far = new Field(92, 4);
-        final Field walkStride = new Field(96, 4);
+        final Field loopStride = new Field(96, 4);
         final Field nearStride = new Field(100, 4);
         final Field farStride = new Field(104, 4);
-        final Field steps = new Field(108, 2);
+        final Field iterations = new Field(108, 2);
         final Field pitch = new Field(110, 2);
         final Field path = new Field(112, 1);
-        final Field unit = new Field(113, 1);
+        final Field elementBytes = new Field(113, 1);
         final Field scattered = new Field(114, 1);
-        final Field stepShift = new Field(115, 1);
+        final Field loopShift = new Field(115, 1);
         final Field loadShift = new Field(116, 1);
         final Field storeShift = new Field(117, 1);
 

@@ -57,7 +57,7 @@ class StructTest {
                 "lookup/lookup.cuh",
                 "reduce/reduce.cuh",
                 "concat/rectangles.cuh",
-                "copy/piece.cuh",
+                "copy/copy_region.cuh",
                 "copy/simt_runs.cu")) {
             checks.append("#include \"%s\"\n".formatted(file));
         }

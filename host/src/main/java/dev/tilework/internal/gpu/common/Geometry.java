@@ -8,11 +8,11 @@ public final class Geometry {
     /** What a block has of shared memory without asking for more. */
     public static final int PLAIN_SHARED_BYTES = 48 << 10;
 
-    /** Offsets among a tile's lines in memory are 32 bits wide. */
-    public static final long MAX_LINES_BYTES = 1L << 30;
+    /** The most memory that a tile's rows may span, since the kernels hold offsets within a tile in 32 bits. */
+    public static final long MAX_TILE_SPAN_BYTES = 1L << 30;
 
-    /** Kernels divide slot numbers by multiplying, which is exact below 2^31. */
-    public static final long MAX_SLOTS = 1L << 30;
+    /** Kernels divide item numbers by multiplying, which is exact below 2^31. */
+    public static final long MAX_ITEMS = 1L << 30;
 
     private Geometry() {}
 
@@ -27,12 +27,12 @@ public final class Geometry {
         return alignment - step + (phase & (step - 1));
     }
 
-    /** The fewest rows that are whole sectors with each of these strides. */
+    /** The fewest rows whose bytes make whole sectors, for each of these strides. */
     public static int rowQuantum(long strideBits) {
         return Kernel.SECTOR / (int) Long.lowestOneBit(strideBits | Kernel.SECTOR);
     }
 
-    /** The least pitch of at least {@code bytes} that keeps each line at the phase that it has in memory. */
+    /** The least pitch of at least {@code bytes} that keeps each row at the phase that it has in memory. */
     public static int pitch(long bytes, long stride) {
         return (int) (bytes + ((stride - bytes) & (Kernel.VECTOR - 1)));
     }

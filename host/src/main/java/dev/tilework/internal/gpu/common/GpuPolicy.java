@@ -7,9 +7,9 @@ import static java.lang.Math.ceilDiv;
  *
  * @param residentThreads threads that a multiprocessor holds at once
  * @param residentBytes shared memory that a multiprocessor's blocks have between them
- * @param longRunBytes runs this long pass straight through, with no tile
- * @param shareBytes the most that a block copies, where it has no tile
- * @param waves a factor on how often blocks fill the device before each takes several tiles
+ * @param longRunBytes runs this long are copied directly, with no staging in shared memory
+ * @param shareBytes the most that a block copies directly
+ * @param waves multiplies the count of blocks that a launch must have before each takes several tiles
  * @param ascend whether CANN's rules make the plans
  */
 public record GpuPolicy(
@@ -20,11 +20,11 @@ public record GpuPolicy(
         long shareBytes,
         int waves,
         boolean ascend) {
-    /** The L1 cache serves one line a cycle, so a warp's load that touches more of them is slower than memory. */
-    public static final int MAX_LINES_READ = 8;
+    /** The L1 cache serves one cache line a cycle, so a warp's load that touches more of them is slower than memory. */
+    public static final int MAX_CACHE_LINES_READ = 8;
 
-    /** A transposed tile's lines should be two cache lines long. */
-    public static final int TILE_LINE_BYTES = 256;
+    /** The rows that a transposed tile writes should be two cache lines long. */
+    public static final int TILE_ROW_BYTES = 256;
 
     /** With a staged tile and an output tile of this size, even a T4 holds three blocks. */
     private static final int TILE_BYTES = 8 << 10;
@@ -37,7 +37,7 @@ public record GpuPolicy(
     /** Below this, a tile of whole rows has fewer partial vectors, and fewer instructions, than a shifted copy. */
     private static final long LONG_RUN_BYTES = 4096;
 
-    /** Such a block pays once for finding its piece, and leaves enough blocks to even out the last wave. */
+    /** Enough to repay a block's search for its region, and little enough that the last wave of blocks is evenly filled. */
     private static final long SHARE_BYTES = 32 << 10;
 
     /** For a compute capability of 7.0 or later, given as major * 10 + minor. */
@@ -79,21 +79,24 @@ public record GpuPolicy(
     }
 
     /**
-     * Whether each resident thread gets many words. Packing small units into words then outweighs its set-up, and the time goes to the
-     * memory more than to the L2 cache.
+     * Whether each resident thread gets many words. Packing small elements into words then repays its set-up, and the
+     * move is bound by memory and not by the L2 cache.
      */
     public boolean isVeryLarge(long moveBytes) {
         return moveBytes >= (long) VERY_LARGE_BYTES_PER_THREAD * multiprocessors * residentThreads;
     }
 
-    /** How many of some lines a thread of a sheet takes: whole batches, and more of them only once the device is full. */
-    public int steps(long moveBytes, int slotBytes, int batch, long lines) {
-        long most = Math.clamp(shareBytes / 2 / Kernel.FEW_THREADS / slotBytes, batch, 64);
+    /**
+     * How many row groups one thread of a sheet moves. It takes whole batches, and more than one only once the device
+     * is full.
+     */
+    public int iterations(long moveBytes, int itemBytes, int batch, long rowGroups) {
+        long most = Math.clamp(shareBytes / 2 / Kernel.FEW_THREADS / itemBytes, batch, 64);
         int least = batch / 2;
-        int threads = slotBytes < Integer.BYTES ? 3 * BUSY_THREADS / 2 : BUSY_THREADS;
-        long wanted = Math.clamp(moveBytes / multiprocessors / threads / slotBytes, least, most);
+        int threads = itemBytes < Integer.BYTES ? 3 * BUSY_THREADS / 2 : BUSY_THREADS;
+        long wanted = Math.clamp(moveBytes / multiprocessors / threads / itemBytes, least, most);
         wanted = wanted > batch ? wanted / batch * batch : wanted;
-        long even = ceilDiv(lines, ceilDiv(lines, wanted));
+        long even = ceilDiv(rowGroups, ceilDiv(rowGroups, wanted));
         return (int) (wanted < batch ? even : ceilDiv(even, batch) * batch);
     }
 
@@ -103,16 +106,16 @@ public record GpuPolicy(
     }
 
     /** A block works out its tables once for all its tiles, but long blocks leave multiprocessors idle at the end. */
-    public long tilesPerBlock(long tiles) {
+    public long stagedTilesPerBlock(long tiles) {
         return Math.clamp(tiles / (8L * multiprocessors * waves), 1, 3);
     }
 
-    /** A block that has a table to load takes several chunks, but long blocks read the memory less evenly. */
-    public long chunksPerTable(long chunks) {
-        return Math.clamp(ceilDiv(chunks, 2L * multiprocessors * waves), 1, 8);
+    /** A block that must first load a table takes several tiles. More than 8 would read memory less evenly. */
+    public long tilesPerTable(long tiles) {
+        return Math.clamp(ceilDiv(tiles, 2L * multiprocessors * waves), 1, 8);
     }
 
-    int chunksPerBlock(int chunks) {
-        return (int) Math.clamp(chunks / (16L * multiprocessors), 1, Math.max(shareBytes / Kernel.CHUNK_BYTES, 1));
+    int directTilesPerBlock(int tiles) {
+        return (int) Math.clamp(tiles / (16L * multiprocessors), 1, Math.max(shareBytes / Kernel.DIRECT_TILE_BYTES, 1));
     }
 }

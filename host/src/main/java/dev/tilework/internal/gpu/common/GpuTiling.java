@@ -2,9 +2,9 @@ package dev.tilework.internal.gpu.common;
 
 import dev.tilework.internal.backend.Tiling;
 import dev.tilework.internal.gpu.concat.Rectangles;
+import dev.tilework.internal.gpu.convert.ConvertTiling;
 import dev.tilework.internal.gpu.convert.DenseConvert;
-import dev.tilework.internal.gpu.convert.Strips;
-import dev.tilework.internal.gpu.copy.Pieces;
+import dev.tilework.internal.gpu.copy.CopyTiling;
 import dev.tilework.internal.gpu.copy.Runs;
 import dev.tilework.internal.gpu.lookup.RowBands;
 import dev.tilework.internal.gpu.ndtri.DenseNdtri;
@@ -15,13 +15,13 @@ import dev.tilework.internal.gpu.sheet.Sheets;
 /** CUDA's ways of moving. Each names its kernel, and the bindings write that kernel's parameters from it. */
 public sealed interface GpuTiling extends Tiling
         permits GpuTiling.Nothing,
-                Pieces,
+                CopyTiling,
                 Runs,
                 Rectangles,
                 Sheets,
                 DenseNdtri,
                 DenseConvert,
-                Strips,
+                ConvertTiling,
                 Resamplings,
                 RowBands,
                 LineParts {

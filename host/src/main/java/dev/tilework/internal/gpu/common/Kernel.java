@@ -10,28 +10,28 @@ public final class Kernel {
     public static final int SECTOR = 32;
     public static final int THREADS = 256;
     public static final int FEW_THREADS = 128;
-    public static final int SLOTS = 4;
-    public static final int CHUNK_SLOTS = THREADS * SLOTS;
-    public static final int CHUNK_BYTES = CHUNK_SLOTS * VECTOR;
-    public static final int WARP_BYTES = WARP * SLOTS * VECTOR;
+    public static final int ITEMS_PER_THREAD = 4;
+    public static final int TILE_ITEMS = THREADS * ITEMS_PER_THREAD;
+    public static final int DIRECT_TILE_BYTES = TILE_ITEMS * VECTOR;
+    public static final int WARP_BYTES = WARP * ITEMS_PER_THREAD * VECTOR;
     public static final int TABLE_WORDS = 499;
     public static final int SEGMENT_BYTES = 32;
     public static final int SPAN_BYTES = 16;
     public static final int STAGED_BYTES = 8;
     public static final int RECORD_BYTES = 2048;
-    public enum Kind { BOOL, SIGNED, UNSIGNED, FLOAT }
+    public enum KindCode { BOOL, SIGNED, UNSIGNED, FLOAT }
     public enum Format { FLOAT64, FLOAT32, FLOAT16, BFLOAT16, E4M3FN, E5M2, E2M1, E1M2, E8M0, HIFLOAT8, NO_FORMAT }
     public static final int BATCH_BYTES = 64;
     public enum Opcode { NONZERO, SIGN_EXTEND, KEEP_LOW_BITS, SIGNED_TO_FLOAT, UNSIGNED_TO_FLOAT, HALF_TO_FLOAT, BFLOAT_TO_FLOAT, LOOK_UP_FLOAT, FLOAT_TO_INTEGER, FLOAT_TO_HALF, FLOAT_TO_BFLOAT, FLOAT_TO_SMALL, SCALE_FLOAT, CLAMP_INTEGER, CLAMP_FLOAT, ROUND_FLOAT, NDTRI_FLOAT, NDTRI_TABLE, FLOAT_TO_DOUBLE, DOUBLE_TO_FLOAT, LONG_TO_FLOAT, LONG_TO_DOUBLE, SCALE_DOUBLE, CLAMP_DOUBLE, ROUND_DOUBLE, NDTRI_DOUBLE, ANY_CAST }
     public static final int NO_PROGRAM = ~0;
-    public static final int LANES = 4;
-    public enum Mode { UNITS, SHIFT, FILL }
+    public static final int ITEM_ELEMENTS = 4;
+    public enum CopyMode { DIRECT, SHIFT, FILL }
     public static final int FILL_FLAG = 1 << 31;
     public static final int LOOKUP_BATCH = 8;
     public enum Choosing { BY_STRIDE, BY_NOTHING, BY_INDEX, BY_ONE_HOT, BY_SPAN }
     public static final int FAULT_ADDRESS_BITS = 40;
     public static final int FAULT_NUMBER_BITS = 22;
-    public enum Reducing { TO_MEAN, TO_MAX, TO_ARGMAX, TO_FIRST, TO_LAST, TO_NORMALIZE, TO_NUMBER }
+    public enum ReduceKind { TO_MEAN, TO_MAX, TO_ARGMAX, TO_FIRST, TO_LAST, TO_NORMALIZE, TO_NUMBER }
     public static final int PIXELS = 4;
     public static final int YUV_BITS = 20;
     public enum PixelFormat { FLOAT_PIXEL, ONE_BYTE, TWO_BYTES, THREE_BYTES, FOUR_BYTES, YUV_PIXEL }
@@ -39,7 +39,7 @@ public final class Kernel {
     public static final int WARPS = THREADS / WARP;
     public static final int FROM_PICTURE = 1;
     public enum Path { WORDS, ELEMENTS, VECTORS, TILES }
-    public enum Axis { COLUMN, ROW, WALK, NEAR, FAR }
+    public enum SheetAxis { COLUMN, ROW, LOOP, NEAR, FAR }
     public static final int AXES = 5;
     public static final int FILL_STRIDE = 1 << 31;
     public static final int WORD_BATCH = 8;

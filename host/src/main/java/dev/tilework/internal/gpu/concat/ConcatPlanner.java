@@ -10,20 +10,22 @@ import dev.tilework.internal.gpu.common.Kernel;
 import dev.tilework.internal.move.Matrix;
 import java.util.Optional;
 
-/** When a GPU's own policy stages a concat in tiles, by one of CANN's templates, and how large they are. */
+/** Decides whether a GPU stages a concat in shared memory, by one of CANN's templates, and how large the tiles are. */
 public final class ConcatPlanner {
     private ConcatPlanner() {}
 
-    /** Only if a warp that went straight to the inputs would read too many of them at once. */
+    /** Empty unless a warp that read the inputs directly would touch too many cache lines at once. */
     public static Optional<Plan<GpuTiling>> plan(Matrix matrix, GpuPolicy policy) {
-        int unit = matrix.unit(Kernel.VECTOR);
-        long linesRead =
+        int elementBytes = matrix.unit(Kernel.VECTOR);
+        long cacheLinesRead =
                 Math.min(matrix.inputs(), (long) matrix.inputs() * Kernel.WARP * Integer.BYTES / matrix.rowBytes())
-                        * Math.ceilDiv(Integer.BYTES, unit);
-        if (linesRead <= 2 * GpuPolicy.MAX_LINES_READ || matrix.rows() < Kernel.WARP || !matrix.denseInputs()) {
+                        * Math.ceilDiv(Integer.BYTES, elementBytes);
+        if (cacheLinesRead <= 2 * GpuPolicy.MAX_CACHE_LINES_READ
+                || matrix.rows() < Kernel.WARP
+                || !matrix.denseInputs()) {
             return Optional.empty();
         }
-        // Each input gives a tile whole sectors, and at least two.
+        // A tile is tall enough to read whole sectors of each input, and at least two of them.
         long quantum = Math.max(
                 Geometry.rowQuantum(Geometry.bits(matrix.strides())),
                 Long.highestOneBit(2L * Kernel.SECTOR * matrix.inputs() / matrix.rowBytes()));
@@ -34,7 +36,8 @@ public final class ConcatPlanner {
         long width =
                 Math.min(Math.ceilDiv(matrix.rowBytes(), across * Kernel.SECTOR) * Kernel.SECTOR, matrix.rowBytes());
         long down = Math.ceilDiv(matrix.rows(), rows);
-        Grid grid = new Grid(matrix, rows * Math.min(policy.tilesPerBlock(down * across), down), width, rows, width);
+        Grid grid =
+                new Grid(matrix, rows * Math.min(policy.stagedTilesPerBlock(down * across), down), width, rows, width);
         return Optional.of(Rectangles.plan(Template.tiled(matrix, false), grid, Geometry.PLAIN_SHARED_BYTES));
     }
 }

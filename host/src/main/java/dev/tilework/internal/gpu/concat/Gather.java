@@ -7,7 +7,10 @@ public final class Gather {
 
     private Gather() {}
 
-    /** The rows after which a thread's word has the same pattern again: whole words, and a word for every thread. */
+    /**
+     * The rows that a thread advances by. They make whole words, so its word keeps the same sources, and they give
+     * every thread a word.
+     */
     public static int rowStep(int pitch) {
         int whole = Integer.BYTES / Integer.lowestOneBit(pitch | Integer.BYTES);
         return whole * Math.max(Kernel.THREADS * Integer.BYTES / (whole * pitch), 1);

@@ -17,10 +17,10 @@ import java.util.List;
  * core, and the tile in its shared memory.
  *
  * @param firstGroups the first group of each column of blocks, and then the count of groups
- * @param unit the largest power of two, up to a vector, that divides every width, cut, stride and address
+ * @param elementBytes the largest power of two, up to a vector, that divides every width, cut, stride and address
  */
 public record Rectangles(
-        Staging staging, Grid grid, List<ColumnGroup> groups, int[] firstGroups, int unit, Shared shared)
+        Staging staging, Grid grid, List<ColumnGroup> groups, int[] firstGroups, int elementBytes, Shared shared)
         implements GpuTiling {
 
     /** Where each part starts in shared memory, after the staged inputs. */
@@ -31,7 +31,7 @@ public record Rectangles(
         for (Grid grid = wanted; ; grid = grid.withHalfTile()) {
             Rectangles tiling = of(template, grid);
             if (tiling.shared.end <= sharedBytes
-                    && (grid.tileRows() - 1) * grid.matrix().targetStride() <= Geometry.MAX_LINES_BYTES) {
+                    && (grid.tileRows() - 1) * grid.matrix().targetStride() <= Geometry.MAX_TILE_SPAN_BYTES) {
                 return new Plan<>(template, tiling, grid.cores(), Kernel.THREADS, tiling.shared.end);
             }
         }
@@ -42,7 +42,7 @@ public record Rectangles(
         List<ColumnGroup> groups = new ArrayList<>();
         int[] firstGroups = new int[Math.toIntExact(grid.coresAcross() + 1)];
         Staging staging = new Staging(matrix, template, matrix.unit(Kernel.VECTOR));
-        long cuts = staging.unit();
+        long cuts = staging.elementBytes();
         for (int core = 0; core < grid.coresAcross(); core++) {
             long end = Math.min((core + 1) * grid.coreBytes(), matrix.rowBytes());
             for (long column = core * grid.coreBytes();
@@ -54,7 +54,7 @@ public record Rectangles(
             }
             firstGroups[core + 1] = groups.size();
         }
-        int unit = (int) Long.lowestOneBit(cuts);
+        int elementBytes = (int) Long.lowestOneBit(cuts);
         int staged = 0;
         int tile = 0;
         int segments = 0;
@@ -65,9 +65,9 @@ public record Rectangles(
             segments = Math.max(segments, group.segments().size());
             owners = Math.max(
                     owners,
-                    Geometry.roundedUp(group.slots())
+                    Geometry.roundedUp(group.items())
                             + (template == Template.SCATTER
-                                    ? Geometry.roundedUp(ScatterThreads.of(group, unit, grid.tileRows())
+                                    ? Geometry.roundedUp(ScatterThreads.of(group, elementBytes, grid.tileRows())
                                             .columns())
                                     : 0));
         }
@@ -80,7 +80,7 @@ public record Rectangles(
                 grid,
                 groups,
                 firstGroups,
-                unit,
+                elementBytes,
                 new Shared(staged, segmentsAt, spansAt, stagedAt, ownersAt, ownersAt + owners));
     }
 
@@ -88,7 +88,10 @@ public record Rectangles(
         return staging.template();
     }
 
-    /** Rows that cover the 15 bytes by which an aligned load can pass an input's end. */
+    /**
+     * An aligned load can reach 15 bytes past an input. Tiles within this many rows of either end must check their
+     * loads.
+     */
     public long guardRows() {
         Matrix matrix = grid.matrix();
         long guard = 0;

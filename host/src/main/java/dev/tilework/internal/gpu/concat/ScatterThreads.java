@@ -5,25 +5,28 @@ import dev.tilework.internal.gpu.common.Kernel;
 /**
  * How the scatter template moves one group: down the columns, or along the rows if its inputs are wide.
  *
- * @param columns the units in a row
+ * @param columns the elements in a row
  * @param threadsPerColumn 0 if it goes along the rows
- * @param teamShift a row's team has 2 to the power of this many lanes
+ * @param teamShift log2 of the lanes that share a row
  */
 public record ScatterThreads(int columns, int threadsPerColumn, int teamShift) {
-    /** Teams pay for the ends of each row, and columns for each unit, so wider units make rows need more of them. */
-    private static final int WIDE_UNITS = 64;
+    /**
+     * Going along rows has a cost for each row, and going down columns one for each element. Rows win from about this
+     * many bytes, times the square of the element size.
+     */
+    private static final int WIDE_ELEMENTS = 64;
 
-    public static ScatterThreads of(ColumnGroup group, int unit, long rows) {
-        int word = Math.min(unit, Integer.BYTES);
+    public static ScatterThreads of(ColumnGroup group, int elementBytes, long rows) {
+        int word = Math.min(elementBytes, Integer.BYTES);
         double mean = (double) group.width() / group.segments().size();
-        if (mean >= WIDE_UNITS * word * word) {
+        if (mean >= WIDE_ELEMENTS * word * word) {
             return new ScatterThreads(1, 0, teamShift(mean));
         }
         int columns = group.width() / word;
         return new ScatterThreads(columns, Math.clamp(Kernel.THREADS / columns, 1, (int) rows), 0);
     }
 
-    /** A lane takes 8 to 16 words of a row. Four lanes are needed for its ends. */
+    /** A lane takes 8 to 16 words of a row. At least four lanes are needed for the bytes at its ends. */
     private static int teamShift(double meanWidth) {
         return Math.clamp(Math.getExponent(meanWidth / 32), 2, 5);
     }

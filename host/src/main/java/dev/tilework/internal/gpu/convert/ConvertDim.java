@@ -1,7 +1,7 @@
 package dev.tilework.internal.gpu.convert;
 
 /**
- * One dim of a {@link Strip}.
+ * One dim of a {@link ConvertRegion}.
  *
  * @param positionStride 0, except in the dim that counts the parts of a row that has been cut. There it is a part's elements
  */

@@ -50,7 +50,7 @@ public final class Programs {
         }
     }
 
-    /** In bytes, between rows or columns on either side. */
+    /** The longest stride between rows or columns, in bytes, of the picture or the target. */
     private static long longestStride(Region region, Picture picture) {
         long longest = region.targetBytes(Math.max(
                 Math.abs(region.targetStride(region.rank() - 2)), Math.abs(region.targetStride(region.rank() - 1))));

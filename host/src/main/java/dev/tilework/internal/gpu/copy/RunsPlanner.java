@@ -27,7 +27,7 @@ public final class RunsPlanner {
             if (region.rank() > 0 || (region.isFill() && region.fill().period() > Long.BYTES)) {
                 return Optional.empty();
             }
-            region.splitInto(runs, Geometry.MAX_SLOTS);
+            region.splitInto(runs, Geometry.MAX_ITEMS);
         }
         // A small move must not wait for a warp's second round.
         int share = policy.isLarge(move.outputBytes()) ? 2 * Kernel.WARP_BYTES : Kernel.WARP_BYTES;

@@ -18,13 +18,13 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** Plans one launch for the indexed regions of a move, and for the plain ones that it moves about as well as their own kernels would. */
+/** Plans one launch for the indexed regions of a move. Plain regions join it if their own kernels would be no faster. */
 public final class LookupPlanner {
-    /** Neighbouring threads cover about so many units, so that few sectors are written in part. */
-    private static final int ADJACENT_UNITS = 512;
+    /** Neighbouring threads cover about this many elements, so that few sectors are written in part. */
+    private static final int ADJACENT_ELEMENTS = 512;
 
-    /** What one round of the grid writes stays in any L2 cache. */
-    private static final int ROUND_UNITS = 1 << 17;
+    /** The elements that a band writes in one round of the grid. This many stay in any L2 cache. */
+    private static final int ROUND_ELEMENTS = 1 << 17;
 
     /** About as many threads as the registers let a multiprocessor hold. */
     private static final int RESIDENT_THREADS = 512;
@@ -34,7 +34,10 @@ public final class LookupPlanner {
 
     private static final int MAX_BATCHES = 32;
 
-    /** A batch with steps takes about this many times as long, so its threads get fewer, and end with the others. */
+    /**
+     * A batch with steps takes about this many times as long, so its threads get fewer batches and finish with the
+     * others.
+     */
     private static final int CONVERSION_COST = 3;
 
     private LookupPlanner() {}
@@ -62,26 +65,27 @@ public final class LookupPlanner {
 
     public static Plan<GpuTiling> plan(Move move, GpuPolicy policy) {
         Programs programs = new Programs(move);
-        List<BandPart> parts = new ArrayList<>();
+        List<BandColumns> parts = new ArrayList<>();
         for (Region region : move.regions()) {
-            BandPart.of(region, move.phases(), programs.wordBits() / Byte.SIZE).splitInto(parts);
+            BandColumns.of(region, move.phases(), programs.wordBits() / Byte.SIZE)
+                    .splitInto(parts);
         }
-        parts.sort(Comparator.<BandPart>comparingInt(part -> part.region().target())
+        parts.sort(Comparator.<BandColumns>comparingInt(part -> part.region().target())
                 .thenComparingLong(part -> part.start().target()));
-        long units =
+        long elements =
                 parts.stream().mapToLong(part -> IndexedDim.count(part.dims())).sum();
-        // More rows spread a thread's set-up, once there are enough threads to fill the device.
+        // Once there are enough threads to fill the device, each takes more rows, to repay its set-up.
         long filling = (long) policy.multiprocessors() * RESIDENT_THREADS * Kernel.LOOKUP_BATCH;
-        int steps = Kernel.LOOKUP_BATCH * Math.clamp(ceilDiv(units, filling), 1, MAX_BATCHES);
+        int rowsPerThread = Kernel.LOOKUP_BATCH * Math.clamp(ceilDiv(elements, filling), 1, MAX_BATCHES);
         List<RowBand> bands = new ArrayList<>();
         for (int first = 0, end; first < parts.size(); first = end) {
             long width = parts.get(first).width();
             for (end = first + 1; end < parts.size() && continues(parts.get(first), width, parts.get(end)); end++) {
                 width += parts.get(end).width();
             }
-            bands.add(band(parts.subList(first, end), width, steps));
+            bands.add(band(parts.subList(first, end), width, rowsPerThread));
         }
-        int rounds = Math.toIntExact(ceilDiv(units / bands.size(), ROUND_UNITS));
+        int rounds = Math.toIntExact(ceilDiv(elements / bands.size(), ROUND_ELEMENTS));
         long warps = bands.stream().mapToLong(band -> band.warps(rounds)).sum() * rounds;
         boolean far = move.regions().stream().anyMatch(LookupPlanner::isFar);
         return new Plan<>(
@@ -104,26 +108,27 @@ public final class LookupPlanner {
                 > Integer.MAX_VALUE;
     }
 
-    private static boolean continues(BandPart first, long width, BandPart next) {
+    private static boolean continues(BandColumns first, long width, BandColumns next) {
         long pitch = first.rows().step().target();
         return kindOf(next).equals(kindOf(first))
                 && next.region().target() == first.region().target()
                 && next.rows().extent() == first.rows().extent()
                 && next.rows().step().target() == pitch
                 && next.start().target() < first.start().target() + pitch
-                && (width + next.width()) * first.rows().extent() <= Geometry.MAX_SLOTS;
+                && (width + next.width()) * first.rows().extent() <= Geometry.MAX_ITEMS;
     }
 
-    /** A warp whose lanes differ in this takes their paths one after another. */
-    private static Object kindOf(BandPart part) {
+    /** Only regions of one kind share a band, since a warp whose lanes differ in it would diverge. */
+    private static Object kindOf(BandColumns part) {
         return part.region().source() instanceof Source.Indexed indexed && indexed.lookup() != null
                 ? indexed.lookup().getClass()
-                : BandPart.class;
+                : BandColumns.class;
     }
 
-    private static RowBand band(List<BandPart> parts, long width, int most) {
+    private static RowBand band(List<BandColumns> parts, long width, int most) {
         long rows = parts.getFirst().rows().extent();
-        // A constant repeats after 16 bytes, and a thread finds its place in it once for each batch.
+        // A thread finds its byte of a 16-byte constant once for each batch, so its rows must be a multiple of 16
+        // apart.
         long least = parts.stream()
                         .anyMatch(part -> part.region().steps().isEmpty()
                                 && part.rows().step().entry() != 0)
@@ -136,12 +141,14 @@ public final class LookupPlanner {
         if (batches == 0) {
             return new RowBand(parts, width, 1, 0);
         }
-        int steps = (int) batches * Kernel.LOOKUP_BATCH;
+        int rowsPerThread = (int) batches * Kernel.LOOKUP_BATCH;
         long reach = parts.stream()
-                .mapToLong(part -> BandPart.reach(part.rows().step()))
+                .mapToLong(part -> BandColumns.reach(part.rows().step()))
                 .max()
                 .orElseThrow();
-        long apart = Math.min(Math.min(ADJACENT_UNITS / width, rows / steps), Integer.MAX_VALUE / Math.max(reach, 1));
-        return new RowBand(parts, width, steps, Long.SIZE - 1 - Long.numberOfLeadingZeros(Math.max(apart, least)));
+        long apart = Math.min(
+                Math.min(ADJACENT_ELEMENTS / width, rows / rowsPerThread), Integer.MAX_VALUE / Math.max(reach, 1));
+        return new RowBand(
+                parts, width, rowsPerThread, Long.SIZE - 1 - Long.numberOfLeadingZeros(Math.max(apart, least)));
     }
 }

@@ -7,7 +7,7 @@ import java.util.List;
 /**
  * The tiling of a move with indices or nulls.
  *
- * @param rounds how often the bands take turns in the grid
+ * @param rounds the grid is cut into this many parts, each with some warps of every band
  * @param far whether a table's rows or strides need 64 bits
  * @param faultOperand the operand, after all of the move's, where a bad index is reported
  */

@@ -3,7 +3,7 @@ package dev.tilework.internal.gpu.ndtri;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.move.Region;
 
-/** Ndtri of one contiguous run; blocks take chunks in turn. */
+/** Ndtri of one contiguous run; blocks take tiles in turn. */
 public record DenseNdtri(Region region, boolean aligned) implements GpuTiling {
 
     @Override

@@ -22,13 +22,13 @@ public final class NdtriPlanner {
     public static Plan<GpuTiling> plan(Move move, Template template, GpuPolicy policy) {
         Region region = move.regions().getFirst();
         GpuTiling tiling = new DenseNdtri(region, template == Template.NDTRI_ALIGNED);
-        long slots = ceilDiv(move.outputBytes(), Kernel.VECTOR);
+        long items = ceilDiv(move.outputBytes(), Kernel.VECTOR);
         if (region.targetBits() == 16) {
-            long chunks = ceilDiv(slots, TABLE_THREADS * Kernel.SLOTS);
-            long blocks = Math.min(ceilDiv(chunks, policy.chunksPerTable(chunks)), Integer.MAX_VALUE);
+            long tiles = ceilDiv(items, TABLE_THREADS * Kernel.ITEMS_PER_THREAD);
+            long blocks = Math.min(ceilDiv(tiles, policy.tilesPerTable(tiles)), Integer.MAX_VALUE);
             return new Plan<>(template, tiling, blocks, TABLE_THREADS, TABLE_BYTES);
         }
-        long blocks = Math.min(ceilDiv(slots, Kernel.CHUNK_SLOTS), Integer.MAX_VALUE);
+        long blocks = Math.min(ceilDiv(items, Kernel.TILE_ITEMS), Integer.MAX_VALUE);
         return new Plan<>(template, tiling, blocks, Kernel.THREADS, 0);
     }
 }

@@ -14,14 +14,15 @@ import java.util.Comparator;
 import java.util.List;
 
 /**
- * The tiling of a reduction: a thread for each part of each line.
+ * The tiling of a reduction. A line is the elements along the reduced axis at one index of the others. Each is cut into
+ * parts, and a thread takes one part.
  *
  * @param along whether adjacent threads take the parts of one line, and not the same part of adjacent lines
  * @param lines the reduction's dims, with the one that is closest in the source last
  */
 public record LineParts(Reduce reduce, Programs programs, List<IndexedDim> lines, int parts, boolean along)
         implements GpuTiling {
-    /** The lanes of a warp then read at least a whole sector of floats across the lines. */
+    /** With this many lines in a block, a warp that reads across them reads a whole sector of floats. */
     private static final int MIN_ADJACENT_LINES = 8;
 
     private static final int TALLY_BYTES = 16;
@@ -37,7 +38,8 @@ public record LineParts(Reduce reduce, Programs programs, List<IndexedDim> lines
                         < Math.abs(lines.getLast().step().source());
         int parts = reduce.parts();
         if (!isOrdered(reduce)) {
-            // As many as fill the device, while each still has a batch; and along the lines, as many as fill a sector.
+            // Take enough parts to fill the device, and a whole warp if threads go along a line. Each part must still
+            // have a batch.
             long filling = ceilDiv((long) policy.multiprocessors() * policy.residentThreads() / 4, count);
             long wanted = Math.min(
                     Math.max(filling, along ? Kernel.WARP : 1),
@@ -53,7 +55,7 @@ public record LineParts(Reduce reduce, Programs programs, List<IndexedDim> lines
                 Kernel.THREADS * TALLY_BYTES);
     }
 
-    /** Whether the result depends on how a line is cut into parts, or the work on their order. */
+    /** Whether the parts must be those that the CPU uses: a sum's bits depend on them, and so does the order of a scan. */
     private static boolean isOrdered(Reduce reduce) {
         return reduce.kind() == Reduce.Kind.MEAN || reduce.kind().keepsAxis();
     }

@@ -4,16 +4,16 @@ import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Template;
-import dev.tilework.internal.gpu.common.Chunks;
 import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.gpu.common.Kernel;
 import dev.tilework.internal.gpu.common.Kernel.Method;
+import dev.tilework.internal.gpu.common.TileRanges;
 import dev.tilework.internal.gpu.convert.ConvertDim;
 import dev.tilework.internal.gpu.convert.ConvertPlanner;
+import dev.tilework.internal.gpu.convert.ConvertRegion;
 import dev.tilework.internal.gpu.convert.Instruction;
 import dev.tilework.internal.gpu.convert.Programs;
-import dev.tilework.internal.gpu.convert.Strip;
 import dev.tilework.internal.image.Taps;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.move.Move;
@@ -23,7 +23,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** Plans a move that reads pictures. One launch takes all of them, whatever their sizes, and the move's other regions as strips. */
+/** Plans a move that reads pictures. One launch takes all of them, whatever their sizes, and the move's other regions too. */
 public final class ResamplePlanner {
 
     private ResamplePlanner() {}
@@ -31,30 +31,31 @@ public final class ResamplePlanner {
     public static Plan<GpuTiling> plan(Move move, GpuPolicy policy) {
         Programs programs = new Programs(move);
         long share = rowsOfTiles(move) / policy.multiprocessors();
-        List<Strip> strips = new ArrayList<>();
+        List<ConvertRegion> conversions = new ArrayList<>();
         List<PictureTiles> pictures = new ArrayList<>();
         List<Region> others = new ArrayList<>();
         int sharedBytes = Kernel.RECORD_BYTES;
         for (Region region : move.regions()) {
             if (region.source() instanceof Source.Resampled source) {
                 pictures.add(tiles(region, source, share));
-                strips.add(strip(region, programs.of(region), pictures.getLast().tileRows()));
+                conversions.add(conversion(
+                        region, programs.of(region), pictures.getLast().tileRows()));
                 sharedBytes = Math.max(sharedBytes, pictures.getLast().sharedBytes());
             } else {
                 others.add(region);
             }
         }
-        // Short strips come last, where they even out the last wave.
-        ConvertPlanner.add(others, move.phases(), programs, strips);
-        int[] counts = ConvertPlanner.chunks(strips, programs);
+        // The other regions are quick, so they come last, where they even out the last wave of blocks.
+        ConvertPlanner.add(others, move.phases(), programs, conversions);
+        int[] counts = ConvertPlanner.tileCounts(conversions, programs);
         for (int i = 0; i < pictures.size(); i++) {
-            counts[i] = strips.get(i).slots();
+            counts[i] = conversions.get(i).items();
         }
-        Chunks chunks = Chunks.apart(counts, policy);
+        TileRanges ranges = TileRanges.apart(counts, policy);
         return new Plan<>(
                 Template.RESAMPLE,
-                new Resamplings(strips, pictures, programs.wordBits(), chunks),
-                chunks.blocks(),
+                new Resamplings(conversions, pictures, programs.wordBits(), ranges),
+                ranges.blocks(),
                 Kernel.THREADS,
                 sharedBytes);
     }
@@ -75,12 +76,12 @@ public final class ResamplePlanner {
         return rows;
     }
 
-    private static Strip strip(Region region, List<Instruction> program, int tileRows) {
+    private static ConvertRegion conversion(Region region, List<Instruction> program, int tileRows) {
         List<ConvertDim> dims = ConvertPlanner.dims(region, region.sourceBits() / 8, region.targetBits() / 8);
         ConvertDim columns = dims.removeFirst();
         Collections.swap(dims, 0, 1);
         long tiles = tilesAcross(region) * ceilDiv(region.extent(region.rank() - 2), tileRows);
-        return new Strip(
+        return new ConvertRegion(
                 region,
                 Kernel.FROM_PICTURE,
                 region.targetBits(),

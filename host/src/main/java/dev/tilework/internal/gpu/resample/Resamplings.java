@@ -1,13 +1,13 @@
 package dev.tilework.internal.gpu.resample;
 
-import dev.tilework.internal.gpu.common.Chunks;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.gpu.common.Kernel;
-import dev.tilework.internal.gpu.convert.Strip;
+import dev.tilework.internal.gpu.common.TileRanges;
+import dev.tilework.internal.gpu.convert.ConvertRegion;
 import java.util.List;
 
-/** As {@code Strips}, where the first strips each read a picture, and their chunks are its tiles. */
-public record Resamplings(List<Strip> strips, List<PictureTiles> pictures, int wordBits, Chunks chunks)
+/** As {@code ConvertTiling}, but each of the first regions reads a picture, and is cut as its {@link PictureTiles} says. */
+public record Resamplings(List<ConvertRegion> conversions, List<PictureTiles> pictures, int wordBits, TileRanges ranges)
         implements GpuTiling {
     @Override
     public String routine() {
@@ -19,7 +19,8 @@ public record Resamplings(List<Strip> strips, List<PictureTiles> pictures, int w
         return pictures.size() + " pictures, "
                 + pictures.stream()
                         .filter(picture -> picture.method() == Kernel.Method.IN_BANDS)
-                        .count() + " of them in bands, and " + (strips.size() - pictures.size()) + " strips, "
-                + chunks;
+                        .count() + " of them in bands, and " + (conversions.size() - pictures.size())
+                + " other regions, "
+                + ranges;
     }
 }

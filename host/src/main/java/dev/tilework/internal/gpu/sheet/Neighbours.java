@@ -12,12 +12,12 @@ import java.util.TreeMap;
 
 /** Finds the regions that lie side by side in a target, such as the inputs of a concat, or a padded box and its two sides. */
 final class Neighbours {
-    /** With fewer rows, a thread would have too short a walk, so each region is walked along its own runs. */
+    /** With fewer rows a thread's loop would be too short, so each region becomes a sheet of its own. */
     private static final int MIN_ROWS = 8;
 
     private Neighbours() {}
 
-    /** Each group is in the target's order, and its members have outer loops of the same extents. */
+    /** Each group is in the target's order, and its members have outer dims of the same extents. */
     static List<List<Member>> in(Move move) {
         Map<Integer, TreeMap<Long, Member>> targets = new TreeMap<>();
         for (Region region : move.regions()) {
@@ -52,7 +52,7 @@ final class Neighbours {
         }
     }
 
-    /** Whether one nest of loops can end at all these counts of rows. */
+    /** Whether one set of dims can end at all these counts of rows, which needs each count to divide the larger ones. */
     private static boolean nest(Set<Long> cuts, Set<Long> others) {
         for (long cut : cuts) {
             for (long other : others) {

@@ -14,24 +14,24 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Plans regions, with or without steps, as sheets. */
+/** Plans regions, with or without iterations, as sheets. */
 public final class SheetPlanner {
     /** The kernel has strides of 32 bits, and multiplies them by up to 32. */
     static final long MAX_STRIDE = (1 << 26) - 1;
 
-    /** The most columns or sheets that one loop of a region is unrolled into. */
+    /** The most columns or sheets that one dim of a region is unrolled into. */
     private static final int MAX_UNROLLED = 1024;
 
-    /** A lone region's innermost loop is its row if it is no longer than this. */
+    /** A lone region's innermost dim is its row if it is no longer than this. */
     private static final int MAX_LONE_ROW_BYTES = 1024;
 
     private final Programs programs;
-    private final Walks.Sizing sizing;
+    private final DirectSheets.Sizing sizing;
     private final List<Sheet> sheets = new ArrayList<>();
 
     private SheetPlanner(Move move, Programs programs, GpuPolicy policy) {
         this.programs = programs;
-        sizing = new Walks.Sizing(move.phases(), move.outputBytes(), policy);
+        sizing = new DirectSheets.Sizing(move.phases(), move.outputBytes(), policy);
     }
 
     /** Empty for 4-bit elements, and for regions with too many dims. */
@@ -42,12 +42,12 @@ public final class SheetPlanner {
             }
         }
         SheetPlanner planner = new SheetPlanner(move, programs, policy);
-        for (List<Member> group : Neighbours.in(move)) {
-            if (!planner.add(group)) {
+        for (List<Member> neighbours : Neighbours.in(move)) {
+            if (!planner.add(neighbours)) {
                 return Optional.empty();
             }
         }
-        // Tiles come first, so that each starts with a block.
+        // Sheets with tiles need whole blocks, so they come first, where each starts at a block's first warp.
         planner.sheets.sort((a, b) -> b.path().compareTo(a.path()));
         long warps = 0;
         int sharedBytes = 0;
@@ -58,7 +58,7 @@ public final class SheetPlanner {
         String reason = sharedBytes > 0
                 ? "the source is transposed, so it is turned in tiles"
                 : "each thread keeps one place in the rows, and moves it straight from input to output";
-        return warps > Geometry.MAX_SLOTS
+        return warps > Geometry.MAX_ITEMS
                 ? Optional.empty()
                 : Optional.of(new Plan<>(
                         template,
@@ -69,25 +69,27 @@ public final class SheetPlanner {
                         sharedBytes));
     }
 
-    private boolean add(List<Member> group) {
-        if (group.size() == 1) {
-            return addLone(group.getFirst());
+    private boolean add(List<Member> neighbours) {
+        if (neighbours.size() == 1) {
+            return addLone(neighbours.getFirst());
         }
-        int unit = Kernel.VECTOR;
-        for (Member member : group) {
-            unit = Math.min(unit, member.unit(sizing.phases(), unit));
+        int elementBytes = Kernel.VECTOR;
+        for (Member member : neighbours) {
+            elementBytes = Math.min(elementBytes, member.elementBytes(sizing.phases(), elementBytes));
         }
         List<Member> columns = new ArrayList<>();
         boolean fits = true;
         boolean transposed = false;
-        for (Member member : group) {
-            fits = fits && member.unit(sizing.phases(), unit) == unit && addColumns(member.inUnits(unit), columns);
+        for (Member member : neighbours) {
+            fits = fits
+                    && member.elementBytes(sizing.phases(), elementBytes) == elementBytes
+                    && addColumns(member.inElements(elementBytes), columns);
             transposed |= transposed(member).isPresent();
         }
-        if (fits && (!transposed || inVectors(columns, unit).isPresent())) {
-            return add(columns, unit, false);
+        if (fits && (!transposed || inVectors(columns, elementBytes).isPresent())) {
+            return add(columns, elementBytes, false);
         }
-        for (Member member : group) {
+        for (Member member : neighbours) {
             if (!addLone(member)) {
                 return false;
             }
@@ -96,25 +98,25 @@ public final class SheetPlanner {
     }
 
     private Optional<Member> transposed(Member member) {
-        int unit = member.unit(sizing.phases(), Integer.BYTES);
-        return Transposes.of(member.inUnits(unit), unit);
+        int elementBytes = member.elementBytes(sizing.phases(), Integer.BYTES);
+        return Transposes.of(member.inElements(elementBytes), elementBytes);
     }
 
     private boolean addLone(Member whole) {
         Optional<Member> transposed = transposed(whole);
         if (transposed.isPresent()) {
-            return add(List.of(transposed.get()), whole.unit(sizing.phases(), Integer.BYTES), true);
+            return add(List.of(transposed.get()), whole.elementBytes(sizing.phases(), Integer.BYTES), true);
         }
-        int unit = whole.unit(sizing.phases(), Kernel.VECTOR);
-        Member member = whole.inUnits(unit);
+        int elementBytes = whole.elementBytes(sizing.phases(), Kernel.VECTOR);
+        Member member = whole.inElements(elementBytes);
         boolean hasRow = !member.inner().isEmpty()
-                && member.inner().getFirst().extent() * unit <= MAX_LONE_ROW_BYTES
+                && member.inner().getFirst().extent() * elementBytes <= MAX_LONE_ROW_BYTES
                 && member.inner().size() + member.outer().size() > 1;
         List<Member> columns = new ArrayList<>();
-        return addColumns(member.withDepth(hasRow ? 1 : 0), columns) && add(columns, unit, false);
+        return addColumns(member.withDepth(hasRow ? 1 : 0), columns) && add(columns, elementBytes, false);
     }
 
-    /** Adds a member's part of a row as columns that each have one inner loop. */
+    /** Adds a member's part of a row as columns that each have one inner dim. */
     private static boolean addColumns(Member member, List<Member> columns) {
         List<Dim> inner = member.inner();
         if (inner.isEmpty() || (inner.size() == 1 && inner.getFirst().longestStride() <= MAX_STRIDE)) {
@@ -131,14 +133,14 @@ public final class SheetPlanner {
         return added;
     }
 
-    /** Adds a sheet or, if a loop has no place in one, a sheet for each index of that loop. */
-    private boolean add(List<Member> columns, int unit, boolean tiled) {
-        int walk = tiled ? Transposes.closest(columns.getFirst()) : 0;
-        int dim = loopToUnroll(columns, unit, walk);
+    /** Adds a sheet or, if the kernel cannot hold one of the dims, a sheet for each index of that dim. */
+    private boolean add(List<Member> columns, int elementBytes, boolean tiled) {
+        int loopDim = tiled ? Transposes.closest(columns.getFirst()) : 0;
+        int dim = dimToUnroll(columns, elementBytes, loopDim);
         if (dim < 0) {
             Sheet sheet = tiled
-                    ? Transposes.sheet(columns.getFirst(), unit, programs.batch(), sizing)
-                    : direct(columns, unit);
+                    ? Transposes.sheet(columns.getFirst(), elementBytes, programs.batch(), sizing)
+                    : direct(columns, elementBytes);
             return sheet.isCountable() && sheets.add(sheet);
         }
         int limit = sheets.size() + MAX_UNROLLED;
@@ -147,10 +149,10 @@ public final class SheetPlanner {
             for (Member member : columns) {
                 part.add(member.at(dim, index));
             }
-            // A transpose needs its innermost loop and its walk.
-            boolean added = (tiled && (dim == 0 || dim == walk))
-                    ? addColumns(part.removeFirst(), part) && add(part, unit, false)
-                    : add(part, unit, tiled);
+            // Without its innermost dim or its loop's dim, the rest is no transpose.
+            boolean added = (tiled && (dim == 0 || dim == loopDim))
+                    ? addColumns(part.removeFirst(), part) && add(part, elementBytes, false)
+                    : add(part, elementBytes, tiled);
             if (!added || sheets.size() > limit) {
                 return false;
             }
@@ -158,38 +160,45 @@ public final class SheetPlanner {
         return true;
     }
 
-    /** One whose stride is too long, or the shortest but the first and the walk if there are too many; else -1. */
-    private static int loopToUnroll(List<Member> columns, int unit, int walk) {
-        List<Dim> loops = columns.getFirst().outer();
+    /**
+     * A dim whose stride is too long or, if there are too many dims, the shortest apart from the first and the loop's.
+     * Otherwise -1.
+     */
+    private static int dimToUnroll(List<Member> columns, int elementBytes, int loopDim) {
+        List<Dim> dims = columns.getFirst().outer();
         int shortest = -1;
-        for (int dim = loops.size() - 1; dim >= 0; dim--) {
+        for (int dim = dims.size() - 1; dim >= 0; dim--) {
             for (Member member : columns) {
                 if (member.outer().get(dim).longestStride() > MAX_STRIDE) {
                     return dim;
                 }
             }
-            boolean shorter = shortest < 0
-                    || loops.get(dim).extent() < loops.get(shortest).extent();
-            shortest = shorter && dim > 0 && dim != walk ? dim : shortest;
+            boolean shorter =
+                    shortest < 0 || dims.get(dim).extent() < dims.get(shortest).extent();
+            shortest = shorter && dim > 0 && dim != loopDim ? dim : shortest;
         }
-        boolean rowsFollow = !loops.isEmpty() && loops.getFirst().target() == unit * Member.unitsIn(columns);
-        return loops.size() > Kernel.AXES - (rowsFollow ? 1 : 2) ? shortest : -1;
+        boolean rowsFollow = !dims.isEmpty() && dims.getFirst().target() == elementBytes * Member.elementsIn(columns);
+        return dims.size() > Kernel.AXES - (rowsFollow ? 1 : 2) ? shortest : -1;
     }
 
-    private Sheet direct(List<Member> columns, int unit) {
+    private Sheet direct(List<Member> columns, int elementBytes) {
         boolean converts = false;
         for (Member member : columns) {
             converts |= member.region().converts();
         }
-        boolean unpacked = unit < Integer.BYTES && !sizing.policy().isVeryLarge(sizing.bytes());
+        boolean unpacked = elementBytes < Integer.BYTES && !sizing.policy().isVeryLarge(sizing.bytes());
         Kernel.Path path = (converts || unpacked) ? Kernel.Path.ELEMENTS : Kernel.Path.WORDS;
-        return inVectors(columns, unit).orElseGet(() -> Walks.of(columns, unit, path, programs.batch(), sizing));
+        return inVectors(columns, elementBytes)
+                .orElseGet(() -> DirectSheets.of(columns, elementBytes, path, programs.batch(), sizing));
     }
 
-    /** Where a warp's lanes would read too many cache lines for one element each, they read a vector each if they can. */
-    private Optional<Sheet> inVectors(List<Member> columns, int unit) {
-        boolean apart =
-                unit * programs.batch() <= Kernel.BATCH_BYTES && Member.unitsIn(columns) > GpuPolicy.MAX_LINES_READ;
-        return apart ? Walks.inVectors(columns, unit, programs.batch(), sizing) : Optional.empty();
+    /**
+     * If a warp would touch too many cache lines for one element a lane, each lane reads a vector, where alignment
+     * allows.
+     */
+    private Optional<Sheet> inVectors(List<Member> columns, int elementBytes) {
+        boolean apart = elementBytes * programs.batch() <= Kernel.BATCH_BYTES
+                && Member.elementsIn(columns) > GpuPolicy.MAX_CACHE_LINES_READ;
+        return apart ? DirectSheets.inVectors(columns, elementBytes, programs.batch(), sizing) : Optional.empty();
     }
 }

@@ -5,31 +5,35 @@ import static java.lang.Math.ceilDiv;
 import java.util.Arrays;
 
 /**
- * How a table of records is dealt to blocks: each record has a range of chunks, and each block as many chunks as the others.
+ * Shares the tiles of a launch among its blocks. Tiles are numbered through all records of the launch's table, and
+ * every block takes the same count of consecutive tiles.
  *
- * @param starts each record's first chunk, and then the count of chunks
+ * @param starts each record's first tile, and then the count of tiles
  */
-public record Chunks(int[] starts, int perBlock) {
-    /** For records that have these counts of chunks. */
-    public static Chunks of(int[] counts, GpuPolicy policy) {
+public record TileRanges(int[] starts, int perBlock) {
+    /** For records with these counts of tiles. */
+    public static TileRanges of(int[] counts, GpuPolicy policy) {
         int[] starts = new int[counts.length + 1];
         for (int i = 0; i < counts.length; i++) {
             starts[i + 1] = Math.addExact(starts[i], counts[i]);
         }
-        return new Chunks(starts, policy.chunksPerBlock(starts[counts.length]));
+        return new TileRanges(starts, policy.directTilesPerBlock(starts[counts.length]));
     }
 
-    /** As {@link #of}, with empty chunks after each record, so that no block has two. */
-    public static Chunks apart(int[] counts, GpuPolicy policy) {
+    /** As {@link #of}, with empty tiles after each record, so that no block works on two records. */
+    public static TileRanges apart(int[] counts, GpuPolicy policy) {
         int perBlock = of(counts, policy).perBlock;
         int[] whole = Arrays.stream(counts)
                 .map(count -> ceilDiv(count, perBlock) * perBlock)
                 .toArray();
-        return new Chunks(of(whole, policy).starts, perBlock);
+        return new TileRanges(of(whole, policy).starts, perBlock);
     }
 
-    /** Block {@code b} takes the records from {@code firsts[b]} up to {@code firsts[b + 1]}. Its last gets any spare chunks, which are empty. */
-    public static Chunks inBatches(int[] counts, int[] firsts) {
+    /**
+     * Block {@code b} takes the records from {@code firsts[b]} up to {@code firsts[b + 1]}. Empty tiles after its last
+     * record make all blocks equally long.
+     */
+    public static TileRanges inBatches(int[] counts, int[] firsts) {
         int most = 0;
         for (int block = 0; block + 1 < firsts.length; block++) {
             most = Math.max(
@@ -43,7 +47,7 @@ public record Chunks(int[] starts, int perBlock) {
             }
             starts[firsts[block + 1]] = Math.multiplyExact(block + 1, most);
         }
-        return new Chunks(starts, most);
+        return new TileRanges(starts, most);
     }
 
     public int count() {
@@ -56,6 +60,6 @@ public record Chunks(int[] starts, int perBlock) {
 
     @Override
     public String toString() {
-        return "in " + count() + " chunks, " + perBlock + " a block";
+        return "in " + count() + " tiles, " + perBlock + " a block";
     }
 }

@@ -13,20 +13,22 @@ import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 
 /**
- * A region, or some of it, as lookup.cuh sees it: rows along its first dim, and columns along the others. Offsets are in that kernel's
- * units.
+ * A region, or some of it, as lookup.cuh sees it: rows along its first dim, and columns along the others. Offsets count what {@code Strides} there counts, which is mostly bytes.
  *
- * @param unit the bytes that a thread writes at a time
+ * @param elementBytes the bytes that a thread writes at a time
  */
-public record BandPart(Region region, Offsets start, List<IndexedDim> dims, int unit) {
-    /** A shorter first dim would leave a thread less than a batch, so each of its indices becomes a part. */
+public record BandColumns(Region region, Offsets start, List<IndexedDim> dims, int elementBytes) {
+    /**
+     * A first dim shorter than this cannot fill a thread's batch, so the region is split into one part for each of its
+     * indices.
+     */
     private static final int FEW_ROWS = Kernel.LOOKUP_BATCH;
 
     /** A smaller part does not pay for another record. */
     private static final int SMALL = 4096;
 
-    /** A copy goes in the widest units that its addresses allow, up to a word. */
-    static BandPart of(Region region, int[] phases, int wordBytes) {
+    /** A copy goes in the widest elements that its addresses allow, up to a word. */
+    static BandColumns of(Region region, int[] phases, int wordBytes) {
         Lookup lookup = region.source() instanceof Source.Indexed indexed ? indexed.lookup() : null;
         long in = region.isFill() ? 0 : lookup instanceof Lookup.OneHot ? 1 : Math.max(region.sourceBits() / 8, 1);
         long size = region.targetBits() / 8;
@@ -38,7 +40,7 @@ public record BandPart(Region region, Offsets start, List<IndexedDim> dims, int 
         List<IndexedDim> dims = new ArrayList<>();
         IndexedDim.of(region).forEach(dim -> dims.add(new IndexedDim(dim.extent(), inBytes.apply(dim.step()))));
         if (!copies) {
-            return new BandPart(region, start, dims.isEmpty() ? List.of(IndexedDim.ONE) : dims, (int) size);
+            return new BandColumns(region, start, dims.isEmpty() ? List.of(IndexedDim.ONE) : dims, (int) size);
         }
         boolean reads = !region.isFill() && (lookup == null || lookup.one() == null);
         boolean joins = !dims.isEmpty()
@@ -50,11 +52,12 @@ public record BandPart(Region region, Offsets start, List<IndexedDim> dims, int 
         for (IndexedDim dim : dims) {
             bits |= dim.step().target() | (reads ? dim.step().source() : 0);
         }
-        int unit = (int) Long.lowestOneBit(bits);
-        if (run > unit || dims.isEmpty()) {
-            dims.add(new IndexedDim(run / unit, new Offsets(reads ? unit : 0, unit, unit, 0, 0)));
+        int elementBytes = (int) Long.lowestOneBit(bits);
+        if (run > elementBytes || dims.isEmpty()) {
+            dims.add(new IndexedDim(
+                    run / elementBytes, new Offsets(reads ? elementBytes : 0, elementBytes, elementBytes, 0, 0)));
         }
-        return new BandPart(region, start, dims, unit);
+        return new BandColumns(region, start, dims, elementBytes);
     }
 
     public IndexedDim rows() {
@@ -73,33 +76,33 @@ public record BandPart(Region region, Offsets start, List<IndexedDim> dims, int 
                 .orElseThrow();
     }
 
-    /** Adds parts that the kernel can number, and whose threads each have enough rows. */
-    void splitInto(List<BandPart> parts) {
+    /** Splits this until the kernel's 32-bit indices can hold each part, and each thread has a batch of rows. */
+    void splitInto(List<BandColumns> parts) {
         long size = IndexedDim.count(dims);
         for (int dim = 0; dim < dims.size(); dim++) {
             IndexedDim own = dims.get(dim);
             boolean few = dim == 0 && dims.size() > 1 && own.extent() < FEW_ROWS && size >= SMALL;
             if (few
                     || (own.extent() > 1 && reach(own.step()) > Integer.MAX_VALUE)
-                    || (dim == 0 && width() > Geometry.MAX_SLOTS)) {
+                    || (dim == 0 && width() > Geometry.MAX_ITEMS)) {
                 List<IndexedDim> rest = new ArrayList<>(dims);
                 rest.remove(dim);
                 for (long index = 0; index < own.extent(); index++) {
-                    new BandPart(
+                    new BandColumns(
                                     region,
                                     start.plus(own.step(), index),
                                     rest.isEmpty() ? List.of(IndexedDim.ONE) : rest,
-                                    unit)
+                                    elementBytes)
                             .splitInto(parts);
                 }
                 return;
             }
         }
-        long most = Geometry.MAX_SLOTS / width();
+        long most = Geometry.MAX_ITEMS / width();
         for (long row = 0; row < rows().extent(); row += most) {
             List<IndexedDim> fewer = new ArrayList<>(dims);
             fewer.set(0, new IndexedDim(Math.min(most, rows().extent() - row), rows().step()));
-            parts.add(new BandPart(region, start.plus(rows().step(), row), fewer, unit));
+            parts.add(new BandColumns(region, start.plus(rows().step(), row), fewer, elementBytes));
         }
     }
 }
