@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.ByteOrder;
 import javax.imageio.ImageReader;
 
-/** What ImageIO's BMP reader leaves undone: it fails on a huge header before it can be asked for the size. */
+/** Checks a BMP's size first, since ImageIO's reader fails on a huge image before it can be asked for the size. */
 final class BmpFile {
     private static final int FILE_HEADER_BYTES = 14;
 

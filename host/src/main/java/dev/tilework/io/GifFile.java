@@ -10,7 +10,7 @@ import javax.imageio.ImageReader;
 import javax.imageio.metadata.IIOMetadata;
 import org.w3c.dom.Element;
 
-/** What ImageIO's GIF reader leaves undone: a frame may cover only a part of the picture, and the reader gives that part. */
+/** Reads a GIF at its full size. A frame may cover only a part of the picture, and ImageIO's reader gives only that part. */
 final class GifFile {
     private static final int INTERLACED = 0x40;
 

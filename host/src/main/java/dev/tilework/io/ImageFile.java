@@ -23,7 +23,7 @@ import javax.imageio.ImageReader;
 
 /** Decodes an image file with ImageIO, or says why it cannot. A format's own needs are in its class, such as {@link PngFile}. */
 final class ImageFile {
-    /** Where Pillow refuses too. As RGB it is 512 MiB. */
+    /** The most pixels in an image, which is Pillow's limit too. As RGB that is 512 MiB. */
     private static final long MAX_PIXELS = 178_956_970;
 
     /** How the files of formats that the JDK cannot decode start. */

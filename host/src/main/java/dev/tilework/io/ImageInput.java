@@ -95,7 +95,8 @@ final class ImageInput extends ImageInputStreamImpl {
             failure = e;
             throw e;
         }
-        // A large read may only be filling a buffer, but a small one needs all of its number.
+        // A short result means that the file is cut off, unless the read was large and may only have been filling a
+        // buffer.
         ranOut |= count < length && (count == 0 || length <= Long.BYTES);
         if (count == 0 && length > 0) {
             return -1;
@@ -106,7 +107,7 @@ final class ImageInput extends ImageInputStreamImpl {
         return count;
     }
 
-    /** Readers flush what they have read, but the start is read again after them. */
+    /** Does nothing. Readers discard what they have read, but we read the start of the file again after them. */
     @Override
     public void flushBefore(long position) {}
 }

@@ -6,7 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** Says what a file is that is not in the format asked for. */
+/** Guesses what a file really is when it is not in the expected format, for the error message. */
 final class Impostors {
     private static final int SAMPLE_BYTES = 256;
 

@@ -24,7 +24,10 @@ import java.nio.file.Path;
 record Inflow(String source, InputStream in, long size) implements AutoCloseable {
     static final long UNKNOWN = Long.MAX_VALUE;
 
-    /** Of a size that only a header claims, this much is allocated on trust, and then at most 8 times what has arrived. */
+    /**
+     * A stream's header may lie about its size. So only this much is allocated at first, and after that at most 8 times
+     * what has arrived.
+     */
     private static final long TRUSTED_BYTES = 16 << 20;
 
     private static final int GROWTH = 8;

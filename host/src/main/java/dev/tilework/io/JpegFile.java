@@ -12,7 +12,10 @@ import javax.imageio.plugins.jpeg.JPEGHuffmanTable;
 import javax.imageio.plugins.jpeg.JPEGImageReadParam;
 import javax.imageio.plugins.jpeg.JPEGQTable;
 
-/** What ImageIO's JPEG reader leaves undone. Its metadata is of no use: it refuses orders of segments that cameras write. */
+/**
+ * Reads a JPEG through ImageIO, but parses the segments here: ImageIO's metadata refuses orders of segments that
+ * cameras write.
+ */
 final class JpegFile {
     private static final int MARKER = 0xFF;
     private static final int BASELINE_FRAME = 0xC0;
@@ -52,7 +55,7 @@ final class JpegFile {
         return options;
     }
 
-    /** Walks the segments before the pixels, and makes comments of those that the reader must ignore. */
+    /** Reads the segments before the pixels. Those that the reader must ignore are patched to look like comments. */
     private static Header readSegments(ImageInput input) throws IOException {
         byte[] exif = null;
         Optional<Orientation> ofXmp = Optional.empty();

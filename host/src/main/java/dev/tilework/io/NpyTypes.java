@@ -35,7 +35,7 @@ final class NpyTypes {
         return !parts.matches() ? "" : parts.group(1).equals("?") ? "b1" : parts.group(1) + parts.group(2);
     }
 
-    /** The dtype of a descr, where {@code given}, unless null, is the caller's word for it. */
+    /** The dtype of a descr, where {@code given}, unless null, is the dtype that the caller says it is. */
     static DType resolve(String source, String descr, DType given) throws TensorFileException {
         Matcher parts = DESCR.matcher(descr);
         String code = code(parts);

@@ -25,10 +25,10 @@ import java.util.zip.ZipException;
 final class NpzArchive implements TensorArchive {
     static final String SUFFIX = ".npy";
 
-    /** If it is set, no entry may inflate past this size at more than {@link #USUAL_RATIO}. */
+    /** If this property is set, an entry that inflates past that size and by more than {@link #USUAL_RATIO} is refused. */
     private static final String LIMIT_PROPERTY = "tilework.npz.maxInflatedBytes";
 
-    /** An entry that inflates further may be a bomb. */
+    /** An entry that inflates by a larger factor may be a zip bomb. */
     private static final long USUAL_RATIO = 100;
 
     private static final int BUFFER_BYTES = 64 << 10;

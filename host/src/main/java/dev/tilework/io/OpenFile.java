@@ -17,7 +17,10 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
-/** A file on a disk that many threads read. It is no {@link FileChannel}, which one thread's interrupt would close for all. */
+/**
+ * A file on a disk that many threads read. It avoids {@link FileChannel}, which one thread's interrupt would close for
+ * all.
+ */
 final class OpenFile implements Closeable {
     private static final int OPEN_ATTEMPTS = 10;
     private static final int SPOOL_CHUNK_BYTES = 64 << 10;
@@ -26,7 +29,7 @@ final class OpenFile implements Closeable {
     final long size;
     private final RandomAccessFile file;
 
-    /** Null for a spool, which nothing else can write to. */
+    /** Null for a spool, the temporary copy of a stream, since nothing else can write to that. */
     private final FileVersion version;
 
     /** A spool that the system would not delete while it is open, or null. */
@@ -62,7 +65,10 @@ final class OpenFile implements Closeable {
         throw new TensorFileException(path.toString(), "something is still writing into it");
     }
 
-    /** Copies a stream, of which {@code start} has been read, to a temporary file. That loses its name at once, so no exit leaves it. */
+    /**
+     * Copies a stream, of which {@code start} has been read, to a temporary file. The file is unlinked at once, so even
+     * a crash does not leave it behind.
+     */
     static OpenFile spool(byte[] start, Inflow rest) throws IOException {
         Path path = Files.createTempFile("tilework-", ".npz");
         return Closing.onFailure(() -> Files.deleteIfExists(path), () -> {

@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.zip.CRC32;
 import javax.imageio.ImageReader;
 
-/** What ImageIO's PNG reader leaves undone: it checks no checksum, and does not know the EXIF chunk. */
+/** Reads a PNG through ImageIO, and adds what its reader lacks: checksums, and the EXIF chunk. */
 final class PngFile {
     private static final int SIGNATURE_BYTES = 8;
     private static final Set<String> PIXEL_CHUNKS = Set.of("IHDR", "PLTE", "IDAT");

@@ -19,7 +19,7 @@ final class SafetensorsArchive implements TensorArchive {
     private final String source;
     private final SafetensorsHeader header;
 
-    /** Both are null if the data is in memory. */
+    /** This and the mappings are null if the data is in memory. */
     private final OpenFile file;
 
     private final Mappings mappings;

@@ -44,7 +44,7 @@ final class ShardedArchive implements TensorArchive {
         budget = new HeapBudget(index.toString());
     }
 
-    /** A safetensors file may have any name, but its eighth byte is 0. */
+    /** Tells a JSON index from a safetensors file by content, not by name: the latter's eighth byte is 0. */
     static boolean isIndex(Path file) throws IOException {
         if (!file.toString().toLowerCase(Locale.ROOT).endsWith(".index.json")) {
             return false;

@@ -36,7 +36,7 @@ final class TensorFiles {
         return Internals.access().tensor(Device.cpu(), handle);
     }
 
-    /** Takes over a new, contiguous tensor, which stands in for a mapping. */
+    /** Makes a new, contiguous tensor read-only and takes it over. It is returned where a file cannot be mapped. */
     static Tensor readOnly(Tensor copy) {
         try (copy) {
             Handle handle = Internals.access().handle(copy);

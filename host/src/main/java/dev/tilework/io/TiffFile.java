@@ -41,7 +41,7 @@ import javax.imageio.ImageReader;
 import javax.imageio.plugins.tiff.TIFFDirectory;
 import javax.imageio.plugins.tiff.TIFFField;
 
-/** What ImageIO's TIFF reader leaves undone. It guesses colours from the number of bands, so the tags must agree. */
+/** Reads a TIFF through ImageIO. Its reader guesses colours from the number of bands, so this checks that the tags agree. */
 final class TiffFile {
     private static final int ENTRY_BYTES = 12;
     private static final int TAG_XMP = 700;

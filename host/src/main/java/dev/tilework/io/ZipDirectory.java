@@ -40,7 +40,7 @@ final class ZipDirectory {
     /** In place of a 32-bit number, this says that the zip64 field has it. */
     private static final long IN_ZIP_64 = 0xFFFF_FFFFL;
 
-    /** Deflate's best: 258 bytes from 2 bits. */
+    /** The highest ratio that deflate can reach: 258 bytes from 2 bits. */
     private static final long MAX_RATIO = 1032;
 
     /** An entry on the heap, and its place in a map, apart from its name. */

@@ -30,7 +30,7 @@ public final class AtomicFile implements Closeable {
         void writeTo(OutputStream out) throws IOException;
     }
 
-    /** Linux follows no more. */
+    /** The most symbolic links that Linux follows in one path. */
     private static final int MAX_LINKS = 40;
 
     private final Path target;
@@ -119,12 +119,12 @@ public final class AtomicFile implements Closeable {
         }
     }
 
-    /** Closing it only flushes it. */
+    /** The stream of the new content. Closing it only flushes it, and does not commit. */
     public OutputStream out() {
         return out;
     }
 
-    /** Room on the same disk, which is gone once it is closed. */
+    /** A temporary file on the same disk, which is deleted when it is closed. */
     public FileChannel scratch() throws IOException {
         return FileChannel.open(unusedSibling(), CREATE_NEW, READ, WRITE, DELETE_ON_CLOSE);
     }

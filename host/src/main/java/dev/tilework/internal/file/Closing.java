@@ -3,7 +3,7 @@ package dev.tilework.internal.file;
 import java.io.Closeable;
 import java.io.IOException;
 
-/** For a resource that a result takes over, unless making the result fails. */
+/** Closes a resource if making a result fails. If it succeeds, the result owns the resource. */
 public final class Closing {
     public interface Maker<T> {
         T make() throws IOException;

@@ -22,7 +22,7 @@ import java.nio.file.Path;
 final class Leftover implements Closeable {
     private final Path path;
 
-    /** Null if there is none to remove. */
+    /** The shutdown hook, or null if none was added. */
     private final Thread hook;
 
     /** Call this before the file is made. */
@@ -32,7 +32,7 @@ final class Leftover implements Closeable {
     }
 
     private static Thread hookFor(File file) throws IOException {
-        // The JVM holds its hooks, so in a server one must not lead to a class of ours.
+        // The JVM holds its hooks, so a hook that refers to our classes would keep a server from unloading them.
         Runnable action = Unloading.POSSIBLE
                 ? MethodHandleProxies.asInterfaceInstance(Runnable.class, call(file, "deleteOnExit", void.class))
                 : file::deleteOnExit;

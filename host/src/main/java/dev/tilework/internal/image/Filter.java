@@ -35,7 +35,7 @@ public enum Filter {
         return isDown ? down : across;
     }
 
-    /** The weights of each output of an axis. It must be asked for rising outputs. */
+    /** The weights of each output of an axis. Ask for the outputs in rising order. */
     IntFunction<Weights> along(int from, int to, boolean isDown) {
         if (from == to) {
             return output -> new Weights(output, 1);
@@ -107,7 +107,7 @@ public enum Filter {
         return new Weights(first, values);
     }
 
-    /** Keys's cubic at a distance. */
+    /** The weight of Keys's cubic convolution kernel at distance {@code x}. */
     private static double cubic(double x, double a) {
         return x < 1 ? ((a + 2) * x - (a + 3)) * x * x + 1 : x < 2 ? (((x - 5) * x + 8) * x - 4) * a : 0;
     }

@@ -17,7 +17,7 @@ public record Picture(
         PictureAxis across,
         List<PicturePlane> planes,
         YuvMatrix colours) {
-    /** The longest side. A float, which OpenCV's positions are, still tells eighths of a pixel apart there. */
+    /** The longest side. OpenCV holds positions as floats, which up to here still resolve an eighth of a pixel. */
     public static final int MAX_SIDE = 1 << 20;
 
     /** Pillow goes down first when it shortens an image that is over this many times as tall as wide. */
@@ -37,7 +37,10 @@ public record Picture(
         return down.from() != down.to() || across.from() != across.to();
     }
 
-    /** Whether its filter has the right bits only on the {@link #transposed} picture. */
+    /**
+     * Whether the rows must be resampled down first to match Pillow's bits. The caller then uses the {@link
+     * #transposed} picture.
+     */
     public boolean goesDownFirst() {
         return filter.rounding(true) == Rounding.PILLOW
                 && down.from() > PILLOW_TALL * across.from()

@@ -56,7 +56,7 @@ public final class Taps {
             if (key.isFloat) {
                 rounded[i] = Float.floatToRawIntBits((float) exact[i] + 0f);
             } else if (key.filter == Filter.OPENCV_AREA) {
-                // A box's many equal weights would all err the same way, so each passes its error on.
+                // A box filter's equal weights would all round the same way, so each carries its error into the next.
                 rounded[i] = (int) Math.rint(scaled + carried);
                 carried += scaled - rounded[i];
             } else {
@@ -114,7 +114,7 @@ public final class Taps {
         return width <= 2 && Arrays.stream(weights).allMatch(weight -> weight >= 0);
     }
 
-    /** Of a byte image. */
+    /** How the sums are rounded, if the image has bytes. */
     public Rounding rounding() {
         return rounding;
     }

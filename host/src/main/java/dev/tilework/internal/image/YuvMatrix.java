@@ -11,7 +11,7 @@ public record YuvMatrix(int black, int luma, int half, int redV, int greenU, int
     /** OpenCV's constants, which come from coefficients of three decimals. */
     public static final YuvMatrix BT601 = new YuvMatrix(16, 1_220_542, HALF, 1_673_527, -409_993, -852_492, 2_116_026);
 
-    /** It rounds down, as Pillow's YCbCr does. */
+    /** Full-range BT.601. It rounds down, as Pillow's YCbCr does. */
     public static final YuvMatrix BT601_FULL = of(0.299, 0.114, true, 0);
 
     public static final YuvMatrix BT709 = of(0.2126, 0.0722, false, HALF);

@@ -4,14 +4,20 @@ import java.lang.foreign.Arena;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Shared arenas. Closing one stops at every thread of the JVM, so the library closes as few as it can. */
+/** Shared arenas. Closing one briefly stops every thread of the JVM, so the library closes as few as it can. */
 public final class Arenas {
-    /** Restricted methods print a warning without this, so they are not called then. */
+    /**
+     * Whether the JVM grants native access. Without it restricted methods print a warning, so the library does not call
+     * them.
+     */
     public static final boolean NATIVE_ACCESS = Arenas.class.getModule().isNativeAccessEnabled();
 
     private Arenas() {}
 
-    /** An arena that is closed if our class loader is dropped. It must get no cleanup action of ours. */
+    /**
+     * An arena that is closed if our class loader is dropped. Do not give it a cleanup action from our classes, which
+     * would keep the loader alive.
+     */
     public static Arena open() {
         Arena arena = Arena.ofShared();
         if (Unloading.POSSIBLE) {

@@ -11,7 +11,10 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Large blocks of memory. First touching 4 KiB pages costs several times the op that fills them. */
+/**
+ * Allocates large blocks in huge pages. With 4 KiB pages, the first page faults cost several times as much as the op
+ * that fills the block.
+ */
 public final class HugePages {
     private static final long HUGE_PAGE = 2 << 20;
     private static final boolean POSSIBLE =
@@ -23,12 +26,12 @@ public final class HugePages {
         return POSSIBLE && bytes >= 2 * HUGE_PAGE;
     }
 
-    /** For a size that they {@link #serve}. */
+    /** Allocates a block. The size must be one that {@link #serve} accepts. */
     public static MemorySegment allocate(long bytes, Arena arena) {
         return Libc.hugePages(bytes, arena);
     }
 
-    /** This is loaded by the first large tensor. */
+    /** The calls into the C library. They have their own class, so that only the first large tensor links them. */
     @SuppressWarnings("restricted")
     private static final class Libc {
         private static final int MADV_HUGEPAGE = 14;

@@ -13,10 +13,13 @@ import javax.management.ObjectName;
 
 /** The memory of the machine or container. Asking for its size takes tens of milliseconds, so small programs never do. */
 public final class Machine {
-    /** No address space is larger. */
+    /** Stands for an unknown size. No address space is larger. */
     private static final long UNKNOWN_BYTES = 1L << 47;
 
-    /** Classes, compiled code and stacks. The collector's tables are in proportion, and take a sixteenth more. */
+    /**
+     * What the JVM needs for classes, compiled code and stacks. The collector's tables take a sixteenth more, which is
+     * added separately.
+     */
     private static final long JVM_BYTES = 64 << 20;
 
     private static final long USEFUL_CACHE_BYTES = 256 << 20;
@@ -40,12 +43,15 @@ public final class Machine {
         return Math.max(total - Math.min(heapLimit(), total / 4 * 3) - JVM_BYTES - total / 16, total / 16);
     }
 
-    /** An eighth of the room. A small container spares up to half, so that a batch or two still fit. */
+    /**
+     * What the cache of free blocks may hold: an eighth of {@link #room}, or up to half in a small container, so that a
+     * batch or two still fit.
+     */
     public static long cacheBytes() {
         return isManaged() ? Math.min(room() / 2, Math.max(room() / 8, USEFUL_CACHE_BYTES)) : USEFUL_CACHE_BYTES;
     }
 
-    /** The C library keeps what is freed, unless it is told to return it. */
+    /** Asks the C library to return freed memory to the system. Otherwise it keeps that memory. */
     public static void trim() {
         try {
             Optional<MethodHandle> trimming = trimming();
@@ -53,7 +59,7 @@ public final class Machine {
                 trimming.get().invokeExact();
             }
         } catch (Throwable unsupported) {
-            // The memory is free for this process all the same.
+            // Trimming is optional: this process can still reuse the memory.
         }
     }
 

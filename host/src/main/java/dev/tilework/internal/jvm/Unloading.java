@@ -18,10 +18,13 @@ import java.util.SequencedMap;
  * cleaner's thread and all that it holds are built from the JDK's own classes, by method handles.
  */
 public final class Unloading {
-    /** False on the class path and the module path, where none of this costs anything. */
+    /**
+     * Whether our class loader can be dropped. It cannot on the class path or the module path, and this class then does
+     * nothing.
+     */
     public static final boolean POSSIBLE = isDroppable(Unloading.class.getClassLoader());
 
-    /** They run from the newest to the oldest. */
+    /** The actions to run when the loader is dropped, from the newest to the oldest. */
     private static final SequencedMap<Object, MethodHandle> DUTIES = new LinkedHashMap<>();
 
     private Unloading() {}
@@ -35,7 +38,10 @@ public final class Unloading {
         return own != null;
     }
 
-    /** Neither the key nor the duty, which takes and returns nothing, may lead to a class of ours. */
+    /**
+     * Registers an action for when the loader is dropped. It takes and returns nothing. Neither it nor the key may
+     * refer to our classes, or the loader would stay alive.
+     */
     public static void owe(Object key, MethodHandle duty) {
         synchronized (DUTIES) {
             DUTIES.put(key, duty);
@@ -59,7 +65,10 @@ public final class Unloading {
         }
     }
 
-    /** Runs each watch that comes from the queue. The loader's own reference is no watch, which ends that and starts the duties. */
+    /**
+     * The cleaner thread's loop. It runs each watch that arrives in the queue. When the loader's own reference arrives,
+     * the cast to {@code Runnable} fails, which ends the loop and runs the duties.
+     */
     static Runnable serve(ReferenceQueue<Object> queue) {
         MethodHandle nothing = empty(methodType(void.class));
         synchronized (DUTIES) {

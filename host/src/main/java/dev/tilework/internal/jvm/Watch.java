@@ -66,7 +66,7 @@ public abstract class Watch extends PhantomReference<Object> implements Runnable
                 }
             }
         }
-        // The cleaner's thread may be in the middle of one.
+        // The lock waits for any action that the cleaner's thread is running.
         synchronized (ACTING) {
             found.forEach(Watch::run);
         }
@@ -95,7 +95,7 @@ public abstract class Watch extends PhantomReference<Object> implements Runnable
         return true;
     }
 
-    /** Acts for the collector, unless the watch has ended. */
+    /** Runs the action, unless the watch was cancelled or has run already. */
     @Override
     public final void run() {
         synchronized (ACTING) {
@@ -110,7 +110,7 @@ public abstract class Watch extends PhantomReference<Object> implements Runnable
         }
     }
 
-    /** The queue may hold a watch for a while after it has acted, so it lets go of what it has. */
+    /** A watch that runs a {@code Runnable}. It drops that afterwards, since the queue may hold the watch for a while. */
     private static final class Action extends Watch {
         private Runnable action;
 
@@ -134,7 +134,7 @@ public abstract class Watch extends PhantomReference<Object> implements Runnable
                 try {
                     ((Watch) QUEUE.remove()).run();
                 } catch (InterruptedException ignored) {
-                    // Nothing else would free what is forgotten.
+                    // Keep going: only this thread frees what a program forgets to close.
                 }
             }
         }

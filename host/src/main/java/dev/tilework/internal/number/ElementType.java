@@ -91,7 +91,7 @@ public record ElementType(String name, int bits, NumberKind kind, FloatFormat fo
         return negative ? -value : value;
     }
 
-    /** Names are unique, and comparing them keeps a record's slow first equals out of an op's start-up. */
+    /** Compares the names, which are unique. Linking a record's generated {@code equals} would slow the first op. */
     @Override
     public boolean equals(Object other) {
         return other instanceof ElementType type && name.equals(type.name);

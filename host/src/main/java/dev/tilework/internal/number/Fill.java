@@ -12,7 +12,7 @@ public record Fill(long low, long high) {
         return new Fill(word, word);
     }
 
-    /** Spelled out, because linking the generated one takes tens of milliseconds. */
+    /** Written by hand, because linking a record's generated {@code equals} takes tens of milliseconds. */
     @Override
     public boolean equals(Object other) {
         return other instanceof Fill fill && low == fill.low && high == fill.high;

@@ -38,7 +38,8 @@ public final class NdtriMath {
             while (root > FLOAT_TAIL[piece]) {
                 piece += FLOAT_TAIL_DEGREE + 3;
             }
-            // What rounding the root lost goes back in; the piece's origin is a close enough divisor.
+            // Add back the rounding error of the root. The origin of this piece of the polynomial is close enough to
+            // divide by.
             float origin = FLOAT_TAIL[piece + 1];
             float x = Math.fma(Math.fma(-root, root, w), 0.5f / origin, root - origin);
             // The tail is rare enough to afford its last step in double.

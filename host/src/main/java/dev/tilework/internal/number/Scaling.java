@@ -8,7 +8,7 @@ public final class Scaling {
     private final int hash;
     private final int varying;
 
-    // Threads may race to make these, and get equal ones.
+    // Computed on first use. Threads that race to do so get equal arrays.
     private volatile float[][] floatParts;
     private volatile double[][] doubleParts;
 

@@ -1,2 +1,7 @@
-/** Ndtri of one contiguous run. It uses {@code common}. */
+/**
+ * Plans ndtri of one contiguous run, with no other step. Any other ndtri runs as a step of a converting kernel. Start
+ * at {@code NdtriPlanner}.
+ *
+ * <p>It may use {@code common}, {@code backend} and {@code move}.
+ */
 package dev.tilework.internal.gpu.ndtri;

@@ -1,2 +1,6 @@
-/** Plans the launch of reduce.cuh, which sums or searches an axis. */
+/**
+ * Plans sums and searches along an axis, for reduce.cuh. Start at {@code LineParts}.
+ *
+ * <p>It may use {@code common}, {@code convert}, {@code backend}, {@code move} and {@code number}.
+ */
 package dev.tilework.internal.gpu.reduce;
