@@ -101,33 +101,6 @@ final class Structs {
         TileRangesLaunchStruct() { super("common/tile_ranges.cuh", 4024); }
     }
 
-    static final TypeStruct TYPE = new TypeStruct();
-
-    static final class TypeStruct extends Struct {
-        final Field kind = new Field(0, 1);
-        final Field format = new Field(1, 1);
-        final Field bits = new Field(2, 1);
-        final Field mantissaBits = new Field(3, 1);
-        final Field minExponent = new Field(4, 4);
-        final Field maxCode = new Field(8, 2);
-        final Field infinityCode = new Field(10, 2);
-        final Field nanCode = new Field(12, 2);
-
-        TypeStruct() { super("convert/formats.cuh", 16); }
-    }
-
-    static final InstructionStruct INSTRUCTION = new InstructionStruct();
-
-    static final class InstructionStruct extends Struct {
-        final Field opcode = new Field(0, 1);
-        final Field last = new Field(1, 1);
-        final Field bits = new Field(2, 1);
-        final Field flag = new Field(3, 1);
-        final Field constants = new Field(4, 4);
-
-        InstructionStruct() { super("convert/program.cuh", 8); }
-    }
-
     static final ConvertDimStruct CONVERT_DIM = new ConvertDimStruct();
 
     static final class ConvertDimStruct extends Struct {
@@ -164,6 +137,33 @@ final class Structs {
         final Field leadShift = new Field(98, 2);
 
         ConvertRegionStruct() { super("convert/convert_region.cuh", 104); }
+    }
+
+    static final TypeStruct TYPE = new TypeStruct();
+
+    static final class TypeStruct extends Struct {
+        final Field kind = new Field(0, 1);
+        final Field format = new Field(1, 1);
+        final Field bits = new Field(2, 1);
+        final Field mantissaBits = new Field(3, 1);
+        final Field minExponent = new Field(4, 4);
+        final Field maxCode = new Field(8, 2);
+        final Field infinityCode = new Field(10, 2);
+        final Field nanCode = new Field(12, 2);
+
+        TypeStruct() { super("convert/formats.cuh", 16); }
+    }
+
+    static final InstructionStruct INSTRUCTION = new InstructionStruct();
+
+    static final class InstructionStruct extends Struct {
+        final Field opcode = new Field(0, 1);
+        final Field last = new Field(1, 1);
+        final Field bits = new Field(2, 1);
+        final Field flag = new Field(3, 1);
+        final Field constants = new Field(4, 4);
+
+        InstructionStruct() { super("convert/program.cuh", 8); }
     }
 
     static final DenseConvertLaunchStruct DENSE_CONVERT_LAUNCH = new DenseConvertLaunchStruct();

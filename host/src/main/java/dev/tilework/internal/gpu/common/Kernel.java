@@ -19,12 +19,12 @@ public final class Kernel {
     public static final int SPAN_BYTES = 16;
     public static final int STAGED_BYTES = 8;
     public static final int RECORD_BYTES = 2048;
+    public static final int ITEM_ELEMENTS = 4;
     public enum KindCode { BOOL, SIGNED, UNSIGNED, FLOAT }
     public enum Format { FLOAT64, FLOAT32, FLOAT16, BFLOAT16, E4M3FN, E5M2, E2M1, E1M2, E8M0, HIFLOAT8, NO_FORMAT }
     public static final int BATCH_BYTES = 64;
     public enum Opcode { NONZERO, SIGN_EXTEND, KEEP_LOW_BITS, SIGNED_TO_FLOAT, UNSIGNED_TO_FLOAT, HALF_TO_FLOAT, BFLOAT_TO_FLOAT, LOOK_UP_FLOAT, FLOAT_TO_INTEGER, FLOAT_TO_HALF, FLOAT_TO_BFLOAT, FLOAT_TO_SMALL, SCALE_FLOAT, CLAMP_INTEGER, CLAMP_FLOAT, ROUND_FLOAT, NDTRI_FLOAT, NDTRI_TABLE, FLOAT_TO_DOUBLE, DOUBLE_TO_FLOAT, LONG_TO_FLOAT, LONG_TO_DOUBLE, SCALE_DOUBLE, CLAMP_DOUBLE, ROUND_DOUBLE, NDTRI_DOUBLE, ANY_CAST }
     public static final int NO_PROGRAM = ~0;
-    public static final int ITEM_ELEMENTS = 4;
     public enum CopyMode { DIRECT, SHIFT, FILL }
     public static final int FILL_FLAG = 1 << 31;
     public static final int LOOKUP_BATCH = 8;
