@@ -44,6 +44,23 @@ class PolicyTest extends OnDevice {
         });
     }
 
+    /** Only from about 512 KiB on does a block of a direct copy take several tiles, even on one multiprocessor. */
+    @Test
+    void joinsOfLongRuns() {
+        Cases.forSeeds(device, 30, cases -> {
+            long rows = cases.pick(1, 3, 7);
+            List<Cases.Sample> parts = new ArrayList<>();
+            for (int i = 0; i < 2; i++) {
+                long width = cases.random.nextLong(60_000, 90_000) / rows;
+                parts.add(cases.sample(DType.INT64, new long[] {rows, width}, false));
+            }
+            List<Tensor> inputs = parts.stream().map(Cases.Sample::view).toList();
+            Oracle expected =
+                    Oracle.concat(parts.stream().map(Cases.Sample::values).toList(), 1);
+            check(cases, expected, DType.INT64, out -> Ops.concat(inputs, 1, out));
+        });
+    }
+
     @Test
     void pads() {
         Cases.forSeeds(device, 100, cases -> {
