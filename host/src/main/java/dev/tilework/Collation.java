@@ -5,7 +5,7 @@ import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.number.Constant;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.op.CollateOptions;
-import dev.tilework.internal.op.CollateOptions.Placement;
+import dev.tilework.internal.op.CollateOptions.PadSide;
 import dev.tilework.internal.op.CollateOptions.Truncation;
 import java.util.Arrays;
 import java.util.List;
@@ -32,7 +32,7 @@ public final class Collation {
         long multiple = 1;
         long most = Long.MAX_VALUE;
         long[] shape;
-        Placement placement = Placement.AFTER;
+        PadSide placement = PadSide.AFTER;
         boolean sideGiven;
         Truncation truncation = Truncation.NONE;
         int keepsFirst;
@@ -157,9 +157,8 @@ public final class Collation {
     /** Puts the padding on this side. */
     public Collation padOn(Side side) {
         Draft draft = new Draft(this);
-        refuseIf(draft.placement == Placement.AROUND, "padOn contradicts centred, which pads both sides");
-        draft.placement =
-                Arguments.given("collate", "the side", side) == Side.LEFT ? Placement.BEFORE : Placement.AFTER;
+        refuseIf(draft.placement == PadSide.AROUND, "padOn contradicts centred, which pads both sides");
+        draft.placement = Arguments.given("collate", "the side", side) == Side.LEFT ? PadSide.BEFORE : PadSide.AFTER;
         draft.sideGiven = true;
         return new Collation(draft);
     }
@@ -168,7 +167,7 @@ public final class Collation {
     public Collation centred() {
         Draft draft = new Draft(this);
         refuseIf(sideGiven, "centred pads both sides, which contradicts padOn");
-        draft.placement = Placement.AROUND;
+        draft.placement = PadSide.AROUND;
         return new Collation(draft);
     }
 

@@ -1,6 +1,7 @@
 package dev.tilework;
 
 import dev.tilework.internal.image.Picture;
+import dev.tilework.internal.image.TapFilter;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.number.ElementType;
@@ -104,8 +105,7 @@ public final class Resize {
             size = sizeFor(shape[y], shape[x]);
             requireSides("resized", "the result", size[0], size[1]);
         }
-        return Pictures.resized(
-                image, dev.tilework.internal.image.Filter.valueOf(filter.name()), y, x, (int) size[0], (int) size[1]);
+        return Pictures.resized(image, TapFilter.valueOf(filter.name()), y, x, (int) size[0], (int) size[1]);
     }
 
     private long[] sizeFor(long high, long wide) {

@@ -18,8 +18,8 @@ import dev.tilework.internal.gpu.copy.Runs;
 import dev.tilework.internal.gpu.ndtri.DenseNdtri;
 import dev.tilework.internal.gpu.sheet.Sheet;
 import dev.tilework.internal.gpu.sheet.Sheets;
+import dev.tilework.internal.move.ConcatMatrix;
 import dev.tilework.internal.move.Dim;
-import dev.tilework.internal.move.Matrix;
 import dev.tilework.internal.move.Region;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
@@ -141,7 +141,7 @@ final class PlanTiles {
     }
 
     private static Stream<Tile> ofCore(Grid grid, long core) {
-        Matrix matrix = grid.matrix();
+        ConcatMatrix matrix = grid.matrix();
         long top = core / grid.coresAcross() * grid.coreRows();
         long left = core % grid.coresAcross() * grid.coreBytes();
         long height = Math.min(grid.coreRows(), matrix.rows() - top);

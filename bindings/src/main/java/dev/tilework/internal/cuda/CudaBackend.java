@@ -173,7 +173,9 @@ public final class CudaBackend implements GpuBackend {
     @Override
     public Sequence sequence(List<Executable> steps) {
         // A graph of one launch saves nothing.
-        return steps.size() < 2 || !steps.stream().allMatch(Launcher::replays) ? GpuBackend.super.sequence(steps) : launcher.sequence(steps);
+        return steps.size() < 2 || !steps.stream().allMatch(Launcher::replays)
+                ? GpuBackend.super.sequence(steps)
+                : launcher.sequence(steps);
     }
 
     @Override

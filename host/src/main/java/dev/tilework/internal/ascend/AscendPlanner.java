@@ -2,9 +2,9 @@ package dev.tilework.internal.ascend;
 
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Template;
-import dev.tilework.internal.move.Border;
-import dev.tilework.internal.move.Matrix;
+import dev.tilework.internal.move.ConcatMatrix;
 import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.PaddedBox;
 import java.util.Optional;
 
 /** Plans one move for Ascend, and gives tiling keys. */
@@ -33,9 +33,9 @@ public record AscendPlanner(Move move) {
         if (move.converts()) {
             return Template.converting(move, ConcatRules.ALIGNMENT);
         }
-        return Border.in(move)
-                .map(border ->
-                        border.row().extent() < ConcatRules.LONG_ROW_BYTES ? Template.PAD_NARROW : Template.PAD_WIDE)
+        return PaddedBox.in(move)
+                .map(padded ->
+                        padded.row().extent() < ConcatRules.LONG_ROW_BYTES ? Template.PAD_NARROW : Template.PAD_WIDE)
                 .orElse(move.onlyFills() ? Template.PAD_FILL : Template.STRIDED_COPY);
     }
 
@@ -49,7 +49,7 @@ public record AscendPlanner(Move move) {
     }
 
     private Optional<ConcatRules> concat(int cores) {
-        return Matrix.in(move)
+        return ConcatMatrix.in(move)
                 .map(matrix -> new ConcatRules(matrix.inRows(move.origin().rows()), cores));
     }
 }

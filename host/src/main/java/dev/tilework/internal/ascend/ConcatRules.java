@@ -4,7 +4,7 @@ import static java.lang.Math.ceilDiv;
 
 import dev.tilework.internal.backend.Plan;
 import dev.tilework.internal.backend.Template;
-import dev.tilework.internal.move.Matrix;
+import dev.tilework.internal.move.ConcatMatrix;
 import java.util.Comparator;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -28,7 +28,7 @@ final class ConcatRules {
     private static final long MIN_HALVED_ROW_BYTES = 256;
     private static final long MIN_HALVED_TILE_BYTES = 4096;
 
-    private final Matrix matrix;
+    private final ConcatMatrix matrix;
     private final boolean stack;
     private final int cores;
     private final long rows;
@@ -36,7 +36,7 @@ final class ConcatRules {
     private final boolean aligned;
     private final boolean equal;
 
-    ConcatRules(Matrix matrix, int cores) {
+    ConcatRules(ConcatMatrix matrix, int cores) {
         this.matrix = matrix;
         stack = matrix.move().origin().stack();
         this.cores = cores;

@@ -2,13 +2,13 @@ package dev.tilework.internal.ascend;
 
 import static java.lang.Math.ceilDiv;
 
-import dev.tilework.internal.move.Matrix;
+import dev.tilework.internal.move.ConcatMatrix;
 import dev.tilework.internal.move.Region;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Each core owns a rectangle of a matrix, in row-major order, and moves it one tile at a time. */
-public record Grid(Matrix matrix, long coreRows, long coreBytes, long tileRows, long tileBytes) {
+public record Grid(ConcatMatrix matrix, long coreRows, long coreBytes, long tileRows, long tileBytes) {
     public long coresAcross() {
         return ceilDiv(matrix.rowBytes(), coreBytes);
     }

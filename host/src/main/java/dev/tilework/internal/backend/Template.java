@@ -1,6 +1,6 @@
 package dev.tilework.internal.backend;
 
-import dev.tilework.internal.move.Matrix;
+import dev.tilework.internal.move.ConcatMatrix;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
 import java.util.Locale;
@@ -31,7 +31,7 @@ public enum Template {
     public static final int GATHER_BELOW_BYTES = 128;
 
     /** Which of the four tiled templates a concat gets, on any device. */
-    public static Template tiled(Matrix matrix, boolean aligned) {
+    public static Template tiled(ConcatMatrix matrix, boolean aligned) {
         if (aligned) {
             return ALIGNED;
         }

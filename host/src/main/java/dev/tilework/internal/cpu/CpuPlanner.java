@@ -7,9 +7,9 @@ import dev.tilework.internal.cpu.loop.Run;
 import dev.tilework.internal.cpu.reduce.Reducer;
 import dev.tilework.internal.cpu.resample.Resampler;
 import dev.tilework.internal.cpu.rows.RowPlanner;
-import dev.tilework.internal.move.Border;
-import dev.tilework.internal.move.Matrix;
+import dev.tilework.internal.move.ConcatMatrix;
 import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.PaddedBox;
 import dev.tilework.internal.move.Reduce;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Source;
@@ -70,16 +70,16 @@ public final class CpuPlanner {
         if (move.converts()) {
             return Template.converting(move, CpuPolicy.ALIGNMENT);
         }
-        Matrix matrix = Matrix.in(move).orElse(null);
+        ConcatMatrix matrix = ConcatMatrix.in(move).orElse(null);
         if (matrix != null) {
             boolean longRuns = matrix.rows() == 1 || matrix.rowBytes() / matrix.inputs() >= CpuPolicy.LONG_RUN_BYTES;
             return longRuns
                     ? Template.PURE_COPY
                     : Template.tiled(matrix, matrix.unit(CpuPolicy.ALIGNMENT) == CpuPolicy.ALIGNMENT);
         }
-        Border border = Border.in(move).orElse(null);
-        if (border != null) {
-            return border.axes().size() > 1 && border.row().extent() < CpuPolicy.LONG_RUN_BYTES
+        PaddedBox padded = PaddedBox.in(move).orElse(null);
+        if (padded != null) {
+            return padded.axes().size() > 1 && padded.row().extent() < CpuPolicy.LONG_RUN_BYTES
                     ? Template.PAD_NARROW
                     : Template.PAD_WIDE;
         }

@@ -15,9 +15,9 @@ import dev.tilework.internal.gpu.ndtri.NdtriPlanner;
 import dev.tilework.internal.gpu.resample.ResamplePlanner;
 import dev.tilework.internal.gpu.sheet.SheetPlanner;
 import dev.tilework.internal.gpu.sheet.Sheets;
-import dev.tilework.internal.move.Border;
-import dev.tilework.internal.move.Matrix;
+import dev.tilework.internal.move.ConcatMatrix;
 import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.PaddedBox;
 import dev.tilework.internal.move.Region;
 import java.util.List;
 import java.util.Map;
@@ -73,8 +73,8 @@ public final class GpuPlanner {
     }
 
     private static Plan<GpuTiling> copying(Move move, GpuPolicy policy) {
-        Optional<Matrix> matrix = Matrix.in(move);
-        boolean pads = matrix.isEmpty() && Border.in(move).isPresent();
+        Optional<ConcatMatrix> matrix = ConcatMatrix.in(move);
+        boolean pads = matrix.isEmpty() && PaddedBox.in(move).isPresent();
         if (!hasLongRuns(move, policy)) {
             Template template =
                     pads ? Template.PAD_NARROW : move.onlyFills() ? Template.PAD_FILL : Template.STRIDED_COPY;
@@ -94,7 +94,7 @@ public final class GpuPlanner {
      * Many inputs are staged in shared memory, unless a sheet can read them in vectors. Staging also beats such a sheet
      * when the output is very large and its rows do not start on sectors.
      */
-    private static Optional<Plan<GpuTiling>> joining(Move move, Matrix matrix, GpuPolicy policy) {
+    private static Optional<Plan<GpuTiling>> joining(Move move, ConcatMatrix matrix, GpuPolicy policy) {
         Optional<Plan<GpuTiling>> sheets = SheetPlanner.plan(move, Template.SIMT, new Programs(move), policy);
         boolean readsVectors = sheets.isPresent()
                 && ((Sheets) sheets.get().tiling()).sheets().getFirst().path() == Kernel.Path.VECTORS;

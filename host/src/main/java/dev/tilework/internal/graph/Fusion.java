@@ -3,7 +3,7 @@ package dev.tilework.internal.graph;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
-import dev.tilework.internal.move.Rows;
+import dev.tilework.internal.move.RowAlignment;
 import dev.tilework.internal.move.Source;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.move.Work;
@@ -42,14 +42,14 @@ final class Fusion {
     record Location(Value block, Layout layout) {}
 
     /** The writing of one stored value or one output: the op's own work, or a move with all that was fused into it. */
-    record Job(Trace.Op op, Value value, Work work, boolean runsAlone) {}
+    record Job(Trace.RecordedOp op, Value value, Work work, boolean runsAlone) {}
 
     /** A region of a job, which descends from the job's own region of this number. */
-    private record Reader(Draft job, int order, Region region) {}
+    private record Reader(OpenJob job, int order, Region region) {}
 
     /** A job whose regions are still being replaced. */
-    private static final class Draft {
-        final Trace.Op op;
+    private static final class OpenJob {
+        final Trace.RecordedOp op;
         final Value value;
         final boolean runsAlone;
         final List<Reader> settled = new ArrayList<>();
@@ -60,7 +60,7 @@ final class Fusion {
 
         boolean isCut;
 
-        Draft(Trace.Op op, Value value, boolean runsAlone) {
+        OpenJob(Trace.RecordedOp op, Value value, boolean runsAlone) {
             this.op = op;
             this.value = value;
             this.runsAlone = runsAlone;
@@ -76,7 +76,7 @@ final class Fusion {
     /** The values that work other than a strided region reads. */
     private final BitSet readInMemory = new BitSet();
 
-    private final List<Draft> drafts = new ArrayList<>();
+    private final List<OpenJob> jobs = new ArrayList<>();
     private long credit;
 
     private Fusion(Trace trace, boolean fuses, boolean onGpu) {
@@ -94,17 +94,17 @@ final class Fusion {
                     new Fate(new Location(tensor, tensor.view().layout()), null, null, List.of());
         }
         trace.ops().reversed().forEach(pass::visit);
-        return new Result(pass.drafts.reversed().stream().map(pass::finish).toList(), pass.fates);
+        return new Result(pass.jobs.reversed().stream().map(pass::finish).toList(), pass.fates);
     }
 
-    private void visit(Trace.Op op) {
+    private void visit(Trace.RecordedOp op) {
         // A batch's mask checks the offsets for its values too.
         boolean whole = op.results().size() > 1
                 && !trace.isStrided(op.results().getFirst())
                 && op.results().stream().anyMatch(this::isRead);
         for (Value value : op.results().reversed()) {
             if (value.call() == null) {
-                open(new Draft(op, value, false), trace.works().get(value.number()));
+                open(new OpenJob(op, value, false), trace.works().get(value.number()));
             } else if (whole || isRead(value)) {
                 decide(op, value);
             }
@@ -116,8 +116,8 @@ final class Fusion {
     }
 
     /** Starts a job with the op's own work. */
-    private void open(Draft job, Work work) {
-        drafts.add(job);
+    private void open(OpenJob job, Work work) {
+        jobs.add(job);
         job.work = work;
         if (work instanceof Move move) {
             for (int i = 0; i < move.regions().size(); i++) {
@@ -143,7 +143,7 @@ final class Fusion {
         readInMemory.set(trace.value(operand).number());
     }
 
-    private void decide(Trace.Op op, Value value) {
+    private void decide(Trace.RecordedOp op, Value value) {
         List<Reader> own = readers.get(value.number());
         List<Region> regions = own.stream().map(Reader::region).toList();
         List<List<Region>> parts = new ArrayList<>();
@@ -195,8 +195,8 @@ final class Fusion {
         return place != null && (place.isDense() || reader.job.op.numbers()[0] == value.number());
     }
 
-    private void store(Trace.Op op, Value value, Reason reason) {
-        Draft job = new Draft(op, value, reason != Reason.OUTPUT && costs.wantsOwnLaunch(value));
+    private void store(Trace.RecordedOp op, Value value, Reason reason) {
+        OpenJob job = new OpenJob(op, value, reason != Reason.OUTPUT && costs.wantsOwnLaunch(value));
         boolean mustBeDense =
                 job.runsAlone || readInMemory.get(value.number()) || !(op.operation() instanceof Transform);
         List<Reader> own = readers.get(value.number());
@@ -239,7 +239,7 @@ final class Fusion {
     }
 
     /** Planners look for patterns among neighbouring regions, so the op's order is kept, and the parts of each region go by position. */
-    private Job finish(Draft job) {
+    private Job finish(OpenJob job) {
         if (!(job.work instanceof Move own)) {
             return new Job(job.op, job.value, job.work, true);
         }
@@ -252,7 +252,7 @@ final class Fusion {
         return new Job(
                 job.op,
                 job.value,
-                new Move(job.isCut ? Rows.aligned(regions, job.value.bits()) : regions, own.phases(), origin),
+                new Move(job.isCut ? RowAlignment.aligned(regions, job.value.bits()) : regions, own.phases(), origin),
                 job.runsAlone);
     }
 }

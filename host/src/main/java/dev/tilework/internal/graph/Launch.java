@@ -20,7 +20,7 @@ record Launch(List<Fusion.Job> jobs, Set<Integer> blocks) {
         List<Launch> launches = new ArrayList<>();
         int[] lastWriter = new int[trace.operands().size()];
         Arrays.fill(lastWriter, -1);
-        Trace.Op previous = null;
+        Trace.RecordedOp previous = null;
         int index = -1;
         for (Fusion.Job job : fused.jobs()) {
             List<Integer> read = new ArrayList<>();

@@ -18,12 +18,12 @@ import java.util.List;
  * @param nodes the value of each node, or null where it is left a view or is not needed
  * @param tensors the run's inputs, and then its outputs
  */
-record Trace(List<Op> ops, List<Operand> operands, List<Work> works, Value[] nodes, List<Value> tensors) {
+record Trace(List<RecordedOp> ops, List<Operand> operands, List<Work> works, Value[] nodes, List<Value> tensors) {
     /** A byte of a value. */
     record Operand(Value value, long offset) {}
 
     /** A recorded op, with the trace's number for each of its operands and the byte at which it starts there. */
-    record Op(Operation operation, View[] views, int[] numbers, long[] offsets, List<Value> results) {
+    record RecordedOp(Operation operation, View[] views, int[] numbers, long[] offsets, List<Value> results) {
         /** The work for each result, if the operands lie so. Its constants are fixed, and a move's regions have the trace's numbers. */
         List<Work> work(View[] lying) {
             Work work = operation.work(lying, new int[numbers.length], RunArguments.NONE);

@@ -22,7 +22,7 @@ import java.util.List;
 
 /** An engine that runs nothing. Its tensors have specs and views but no memory, and it records the ops that are made on them. */
 final class Tracer extends Engine {
-    private final List<Trace.Op> ops = new ArrayList<>();
+    private final List<Trace.RecordedOp> ops = new ArrayList<>();
     private final List<Trace.Operand> operands = new ArrayList<>();
     private final List<Work> works = new ArrayList<>();
 
@@ -154,7 +154,7 @@ final class Tracer extends Engine {
             known &= value.size() != Shapes.OPEN;
         }
         effect = own.compareTo(effect) > 0 ? own : effect;
-        ops.add(new Trace.Op(operation, views, numbers, given.offsets(), results));
+        ops.add(new Trace.RecordedOp(operation, views, numbers, given.offsets(), results));
         // A node that is being added needs no work, but only its regions show whether it would split a byte.
         if (current != null || (halves && known && own == Call.Effect.MOVE)) {
             List<Work> parts = ops.getLast().work(views);

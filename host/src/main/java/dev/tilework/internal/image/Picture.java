@@ -12,7 +12,7 @@ import java.util.List;
  */
 public record Picture(
         ElementType type,
-        Filter filter,
+        TapFilter filter,
         PictureAxis down,
         PictureAxis across,
         List<PicturePlane> planes,
@@ -24,8 +24,8 @@ public record Picture(
     private static final int PILLOW_TALL = 100;
 
     public Picture {
-        if (filter == Filter.OPENCV_AREA && (down.to() > down.from() || across.to() > across.from())) {
-            filter = Filter.OPENCV_AREA_GROWING;
+        if (filter == TapFilter.OPENCV_AREA && (down.to() > down.from() || across.to() > across.from())) {
+            filter = TapFilter.OPENCV_AREA_GROWING;
         }
     }
 

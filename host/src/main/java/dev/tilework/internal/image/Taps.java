@@ -18,7 +18,7 @@ public final class Taps {
 
     /** The outputs {@code start}, {@code start + step} and so on, of an axis that is resized from one length to another. */
     public record Definition(
-            Filter filter, boolean isFloat, boolean isDown, int from, int to, int start, int step, int count) {}
+            TapFilter filter, boolean isFloat, boolean isDown, int from, int to, int start, int step, int count) {}
 
     public Taps(Definition key) {
         rounding = key.filter.rounding(key.isDown);
@@ -27,9 +27,9 @@ public final class Taps {
         ends = new int[key.count];
         int[] origins = new int[key.count];
         int[][] rounded = new int[key.count][];
-        IntFunction<Filter.Weights> filter = key.filter.along(key.from, key.to, key.isDown);
+        IntFunction<TapFilter.Weights> filter = key.filter.along(key.from, key.to, key.isDown);
         for (int i = 0; i < key.count; i++) {
-            Filter.Weights exact = filter.apply(key.start + i * key.step);
+            TapFilter.Weights exact = filter.apply(key.start + i * key.step);
             origins[i] = exact.first();
             rounded[i] = round(exact.values(), key);
             trim(i, origins[i], rounded[i]);
@@ -55,7 +55,7 @@ public final class Taps {
             double scaled = exact[i] * (1 << rounding.weightBits());
             if (key.isFloat) {
                 rounded[i] = Float.floatToRawIntBits((float) exact[i] + 0f);
-            } else if (key.filter == Filter.OPENCV_AREA) {
+            } else if (key.filter == TapFilter.OPENCV_AREA) {
                 // A box filter's equal weights would all round the same way, so each carries its error into the next.
                 rounded[i] = (int) Math.rint(scaled + carried);
                 carried += scaled - rounded[i];

@@ -14,8 +14,8 @@ import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
-import dev.tilework.internal.move.Border;
 import dev.tilework.internal.move.Move;
+import dev.tilework.internal.move.PaddedBox;
 import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
@@ -118,9 +118,9 @@ public final class Inspector {
                 };
         long rowBytes = rows > 1
                 ? move.outputBytes() / rows
-                : Border.in(move)
-                        .filter(border -> border.rows() > 1)
-                        .map(border -> border.row().extent())
+                : PaddedBox.in(move)
+                        .filter(padded -> padded.rows() > 1)
+                        .map(padded -> padded.row().extent())
                         .orElse(0L);
         // CANN's plans run as CUDA kernels.
         Plan<?> launch = target instanceof Target.Ascend chip

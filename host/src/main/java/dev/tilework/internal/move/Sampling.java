@@ -1,8 +1,8 @@
 package dev.tilework.internal.move;
 
-import dev.tilework.internal.image.Filter;
 import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.image.PictureAxis;
+import dev.tilework.internal.image.TapFilter;
 import dev.tilework.internal.layout.Layout;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -35,7 +35,7 @@ public record Sampling(Picture picture, Layout rows, Layout columns) {
     }
 
     /** This part of a YUV picture at another size, if it has not been resized, and its rows and columns lie along the two axes. */
-    Optional<Picture> resized(Filter filter, int y, int x, int height, int width) {
+    Optional<Picture> resized(TapFilter filter, int y, int x, int height, int width) {
         if (picture.colours() == null || picture.isResized()) {
             return Optional.empty();
         }

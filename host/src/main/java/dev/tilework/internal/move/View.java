@@ -1,7 +1,7 @@
 package dev.tilework.internal.move;
 
-import dev.tilework.internal.image.Filter;
 import dev.tilework.internal.image.Picture;
+import dev.tilework.internal.image.TapFilter;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
@@ -100,7 +100,7 @@ public final class View {
     }
 
     /** This view at another size, if one picture of the same memory can give that. */
-    public Optional<View> resizedInPlace(Filter filter, int y, int x, long[] shape) {
+    public Optional<View> resizedInPlace(TapFilter filter, int y, int x, long[] shape) {
         long[] strides = layout.strides();
         boolean sameColour = (strides[y] == 0 || layout.shape()[y] == 1) && (strides[x] == 0 || layout.shape()[x] == 1);
         if (sampling == null || !steps.isEmpty() || !sameColour) {

@@ -36,9 +36,9 @@ public final class Collate implements Transform {
         return batch.results;
     }
 
-    private record Key(
+    private record CollateKey(
             int axis,
-            CollateOptions.Placement placement,
+            CollateOptions.PadSide placement,
             CollateOptions.Truncation truncation,
             int keepsFirst,
             int keepsLast,
@@ -46,7 +46,7 @@ public final class Collate implements Transform {
             int fillAxis) {
         @Override
         public boolean equals(Object other) {
-            return other instanceof Key key
+            return other instanceof CollateKey key
                     && axis == key.axis
                     && placement == key.placement
                     && truncation == key.truncation
@@ -64,7 +64,7 @@ public final class Collate implements Transform {
 
     @Override
     public Record key() {
-        return new Key(
+        return new CollateKey(
                 batch.axis,
                 batch.options.placement(),
                 batch.options.truncation(),

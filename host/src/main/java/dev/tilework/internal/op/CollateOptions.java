@@ -25,7 +25,7 @@ public record CollateOptions(
         long multiple,
         long most,
         long[] shape,
-        Placement placement,
+        PadSide placement,
         Truncation truncation,
         int keepsFirst,
         int keepsLast,
@@ -37,7 +37,7 @@ public record CollateOptions(
     public static final long LONGEST = -1;
 
     /** Where the padding goes, in the order of how much goes before an item. */
-    public enum Placement {
+    public enum PadSide {
         AFTER,
         AROUND,
         BEFORE

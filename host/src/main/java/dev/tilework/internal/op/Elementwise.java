@@ -51,10 +51,12 @@ public record Elementwise(String name, List<Step> steps, int entryAxis, Spec res
         return !steps.isEmpty() && steps.getFirst() instanceof Step.Ndtri;
     }
 
-    private record Key(List<Step> steps, int entryAxis) {
+    private record ElementwiseKey(List<Step> steps, int entryAxis) {
         @Override
         public boolean equals(Object other) {
-            return other instanceof Key key && entryAxis == key.entryAxis && Step.planAlike(steps, key.steps);
+            return other instanceof ElementwiseKey key
+                    && entryAxis == key.entryAxis
+                    && Step.planAlike(steps, key.steps);
         }
 
         @Override
@@ -65,7 +67,7 @@ public record Elementwise(String name, List<Step> steps, int entryAxis, Spec res
 
     @Override
     public Record key() {
-        return new Key(steps, entryAxis);
+        return new ElementwiseKey(steps, entryAxis);
     }
 
     @Override

@@ -106,10 +106,10 @@ public final class Join implements Transform {
                 : output.narrow(rank - 1, start, ceilDiv(length, block()) * block());
     }
 
-    private record Key(int axis) {
+    private record JoinKey(int axis) {
         @Override
         public boolean equals(Object other) {
-            return other instanceof Key key && axis == key.axis;
+            return other instanceof JoinKey key && axis == key.axis;
         }
 
         @Override
@@ -120,7 +120,7 @@ public final class Join implements Transform {
 
     @Override
     public Record key() {
-        return new Key(axis);
+        return new JoinKey(axis);
     }
 
     @Override

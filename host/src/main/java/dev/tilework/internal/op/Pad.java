@@ -84,10 +84,10 @@ public final class Pad implements Transform {
         return List.of(result);
     }
 
-    private record Key(PadAmounts.Border border, long[] skipped, long[] kept, long[] before, int fills) {
+    private record PadKey(PadAmounts.Border border, long[] skipped, long[] kept, long[] before, int fills) {
         @Override
         public boolean equals(Object other) {
-            return other instanceof Key key
+            return other instanceof PadKey key
                     && border == key.border
                     && Arrays.equals(skipped, key.skipped)
                     && Arrays.equals(kept, key.kept)
@@ -103,7 +103,7 @@ public final class Pad implements Transform {
 
     @Override
     public Record key() {
-        return new Key(border, skipped, kept, before, fills.length);
+        return new PadKey(border, skipped, kept, before, fills.length);
     }
 
     @Override

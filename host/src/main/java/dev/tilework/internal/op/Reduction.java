@@ -91,10 +91,10 @@ public record Reduction(String name, Reduce.Kind kind, int axis, Spec result) im
                 : !view.isConverted() && (type.format() == null || type.bits() > Byte.SIZE);
     }
 
-    private record Key(Reduce.Kind kind, int axis) {
+    private record ReductionKey(Reduce.Kind kind, int axis) {
         @Override
         public boolean equals(Object other) {
-            return other instanceof Key key && kind == key.kind && axis == key.axis;
+            return other instanceof ReductionKey key && kind == key.kind && axis == key.axis;
         }
 
         @Override
@@ -105,7 +105,7 @@ public record Reduction(String name, Reduce.Kind kind, int axis, Spec result) im
 
     @Override
     public Record key() {
-        return new Key(kind, axis);
+        return new ReductionKey(kind, axis);
     }
 
     @Override

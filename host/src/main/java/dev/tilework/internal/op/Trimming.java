@@ -19,10 +19,10 @@ public final class Trimming {
         }
         for (int i = 0; i < rows.length; i++) {
             int end = lengths[i];
-            while (options.placement() != CollateOptions.Placement.BEFORE && end > 0 && at(rows[i], end - 1) == value) {
+            while (options.placement() != CollateOptions.PadSide.BEFORE && end > 0 && at(rows[i], end - 1) == value) {
                 end--;
             }
-            while (options.placement() != CollateOptions.Placement.AFTER
+            while (options.placement() != CollateOptions.PadSide.AFTER
                     && starts[i] < end
                     && at(rows[i], starts[i]) == value) {
                 starts[i]++;

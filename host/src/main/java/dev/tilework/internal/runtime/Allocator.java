@@ -27,20 +27,20 @@ public final class Allocator {
     private static final int MAX_BUSY_PINNED = 2;
 
     /** Each has its own settings. */
-    enum Kind {
+    enum MemoryKind {
         HOST("tilework.cpu."),
         DEVICE("tilework.cuda."),
         PINNED("tilework.pinned.");
 
         private final String prefix;
 
-        Kind(String prefix) {
+        MemoryKind(String prefix) {
             this.prefix = prefix;
         }
     }
 
     private final Memory memory;
-    private final Kind kind;
+    private final MemoryKind kind;
 
     /** Null unless the memory is a GPU's. */
     private final Bus bus;
@@ -63,7 +63,7 @@ public final class Allocator {
     /** Bytes that tensors hold, that the cache holds, the most that were live, and that the collector had to free. */
     public record Accounts(long live, long cached, long peak, long leaked) {}
 
-    Allocator(Memory memory, Kind kind, Bus bus, Function<String, RuntimeException> outOfMemory) {
+    Allocator(Memory memory, MemoryKind kind, Bus bus, Function<String, RuntimeException> outOfMemory) {
         this.memory = memory;
         this.outOfMemory = outOfMemory;
         this.kind = kind;
@@ -71,7 +71,7 @@ public final class Allocator {
         String prefix = kind.prefix;
         exactSizes = Boolean.getBoolean(prefix + "exactSizes");
         maxBytes = Settings.number(prefix + "maxBytes", Long.MAX_VALUE, 0);
-        sharesHost = kind != Kind.DEVICE && maxBytes == Long.MAX_VALUE;
+        sharesHost = kind != MemoryKind.DEVICE && maxBytes == Long.MAX_VALUE;
         leaks = new Leaks(memory.name());
         long cacheBytes = Settings.number(prefix + "cacheBytes", -1, 0);
         cacheIsSized = cacheBytes >= 0;
@@ -81,7 +81,7 @@ public final class Allocator {
     /** False for a size that would be refused even with nothing else held. */
     public boolean canEverHold(long bytes) {
         return bytes <= maxBytes
-                && (bytes <= SMALL_BYTES || (kind != Kind.DEVICE && !sharesHost) || bytes <= memory.capacity());
+                && (bytes <= SMALL_BYTES || (kind != MemoryKind.DEVICE && !sharesHost) || bytes <= memory.capacity());
     }
 
     Leaks leaks() {
@@ -127,9 +127,9 @@ public final class Allocator {
 
     /** Freeing a GPU's memory can stall it, so there the best fit serves, as long as all that is wasted stays within the cache's limit. */
     private Buffer fromCache(long size, Predicate<Buffer> idle) {
-        boolean fitsBest = kind == Kind.DEVICE && size >= MIN_BEST_FIT_BYTES && maxBytes == Long.MAX_VALUE;
+        boolean fitsBest = kind == MemoryKind.DEVICE && size >= MIN_BEST_FIT_BYTES && maxBytes == Long.MAX_VALUE;
         long largest = fitsBest ? size + Math.min((MAX_OVERSIZE - 1) * size, Math.max(cache.limit() - slack, 0)) : size;
-        return cache.take(size, largest, idle, kind == Kind.PINNED ? MAX_BUSY_PINNED : Integer.MAX_VALUE);
+        return cache.take(size, largest, idle, kind == MemoryKind.PINNED ? MAX_BUSY_PINNED : Integer.MAX_VALUE);
     }
 
     private Optional<Buffer> fromDevice(long bytes, long size) {

@@ -31,9 +31,10 @@ public class Engine {
     public Engine(Backend backend, Function<String, RuntimeException> outOfMemory) {
         this.backend = backend;
         Bus bus = backend.bus();
-        allocator = new Allocator(backend, bus == null ? Allocator.Kind.HOST : Allocator.Kind.DEVICE, bus, outOfMemory);
+        allocator = new Allocator(
+                backend, bus == null ? Allocator.MemoryKind.HOST : Allocator.MemoryKind.DEVICE, bus, outOfMemory);
         pinnedAllocator =
-                bus == null ? null : new Allocator(bus.pinnedMemory(), Allocator.Kind.PINNED, null, outOfMemory);
+                bus == null ? null : new Allocator(bus.pinnedMemory(), Allocator.MemoryKind.PINNED, null, outOfMemory);
         if (bus != null) {
             bus.onShortage(allocator::releaseCache);
         }

@@ -1,9 +1,9 @@
 package dev.tilework.internal.runtime;
 
-import dev.tilework.internal.image.Filter;
 import dev.tilework.internal.image.Picture;
 import dev.tilework.internal.image.PictureAxis;
 import dev.tilework.internal.image.PicturePlane;
+import dev.tilework.internal.image.TapFilter;
 import dev.tilework.internal.image.YuvMatrix;
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
@@ -19,7 +19,7 @@ public final class Pictures {
     private Pictures() {}
 
     /** The axes and sizes have been checked. */
-    public static Handle resized(Handle source, Filter filter, int y, int x, int height, int width) {
+    public static Handle resized(Handle source, TapFilter filter, int y, int x, int height, int width) {
         String op = "resized";
         long[] from = source.spec().shape();
         long[] shape = Spec.ofResult(op, source.spec().type(), Shapes.with(Shapes.with(from, y, height), x, width), 0)
@@ -67,7 +67,7 @@ public final class Pictures {
             planes[i] = new PicturePlane(strides[0], strides[1], own[0] == size[0] ? 0 : 1, own[1] == size[1] ? 0 : 1);
         }
         Picture picture = new Picture(
-                ElementType.UINT8, Filter.OPENCV_NEAREST, whole(size[0]), whole(size[1]), List.of(planes), colours);
+                ElementType.UINT8, TapFilter.OPENCV_NEAREST, whole(size[0]), whole(size[1]), List.of(planes), colours);
         return Handle.derived(op, View.of(picture, Layout.counting(new long[] {size[0], size[1], 3}, 2), 0, 1), yuv);
     }
 

@@ -101,7 +101,9 @@ public final class Launcher {
 
     /** Whether a CUDA graph can hold the step: it is one kernel of ours, and needs no new place for a verdict at each run. */
     public static boolean replays(Executable step) {
-        return step instanceof Launch launch && launch.parameters() != null && launch.parameters().faults() == null;
+        return step instanceof KernelLaunch launch
+                && launch.parameters() != null
+                && launch.parameters().faults() == null;
     }
 
     /** Replays such steps as a CUDA graph. */

@@ -11,7 +11,7 @@ import dev.tilework.internal.gpu.concat.ColumnGroup;
 import dev.tilework.internal.gpu.concat.Gather;
 import dev.tilework.internal.gpu.concat.Rectangles;
 import dev.tilework.internal.gpu.concat.ScatterThreads;
-import dev.tilework.internal.move.Matrix;
+import dev.tilework.internal.move.ConcatMatrix;
 import dev.tilework.internal.move.Region;
 
 /** The parameters of aligned.cu, unaligned_equal.cu, gather.cu and scatter.cu, which share rectangles.cuh. */
@@ -21,7 +21,7 @@ final class RectanglesLaunch {
 
     static Parameters of(Rectangles tiling) {
         Grid grid = tiling.grid();
-        Matrix matrix = grid.matrix();
+        ConcatMatrix matrix = grid.matrix();
         StructWriter table = new StructWriter().numbers(tiling.firstGroups(), tiling.firstGroups().length);
         int firstSegment = 0;
         for (ColumnGroup group : tiling.groups()) {

@@ -7,7 +7,7 @@ import dev.tilework.internal.gpu.common.Geometry;
 import dev.tilework.internal.gpu.common.GpuPolicy;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.gpu.common.Kernel;
-import dev.tilework.internal.move.Matrix;
+import dev.tilework.internal.move.ConcatMatrix;
 import java.util.Optional;
 
 /** Decides whether a GPU stages a concat in shared memory, by one of CANN's templates, and how large the tiles are. */
@@ -15,7 +15,7 @@ public final class ConcatPlanner {
     private ConcatPlanner() {}
 
     /** Empty unless a warp that read the inputs directly would touch too many cache lines at once. */
-    public static Optional<Plan<GpuTiling>> plan(Matrix matrix, GpuPolicy policy) {
+    public static Optional<Plan<GpuTiling>> plan(ConcatMatrix matrix, GpuPolicy policy) {
         int elementBytes = matrix.unit(Kernel.VECTOR);
         long cacheLinesRead =
                 Math.min(matrix.inputs(), (long) matrix.inputs() * Kernel.WARP * Integer.BYTES / matrix.rowBytes())

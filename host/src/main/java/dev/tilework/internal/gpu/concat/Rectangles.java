@@ -8,7 +8,7 @@ import dev.tilework.internal.backend.Template;
 import dev.tilework.internal.gpu.common.Geometry;
 import dev.tilework.internal.gpu.common.GpuTiling;
 import dev.tilework.internal.gpu.common.Kernel;
-import dev.tilework.internal.move.Matrix;
+import dev.tilework.internal.move.ConcatMatrix;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -38,7 +38,7 @@ public record Rectangles(
     }
 
     private static Rectangles of(Template template, Grid grid) {
-        Matrix matrix = grid.matrix();
+        ConcatMatrix matrix = grid.matrix();
         List<ColumnGroup> groups = new ArrayList<>();
         int[] firstGroups = new int[Math.toIntExact(grid.coresAcross() + 1)];
         Staging staging = new Staging(matrix, template, matrix.unit(Kernel.VECTOR));
@@ -93,7 +93,7 @@ public record Rectangles(
      * loads.
      */
     public long guardRows() {
-        Matrix matrix = grid.matrix();
+        ConcatMatrix matrix = grid.matrix();
         long guard = 0;
         for (int input = 0; input < matrix.inputs(); input++) {
             long stride = matrix.strides()[input];

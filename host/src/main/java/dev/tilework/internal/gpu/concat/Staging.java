@@ -3,7 +3,7 @@ package dev.tilework.internal.gpu.concat;
 import dev.tilework.internal.backend.Template;
 import dev.tilework.internal.gpu.common.Geometry;
 import dev.tilework.internal.gpu.common.Kernel;
-import dev.tilework.internal.move.Matrix;
+import dev.tilework.internal.move.ConcatMatrix;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -12,7 +12,7 @@ import java.util.List;
  *
  * @param elementBytes the largest power of two, up to a vector, that divides every width, stride and address
  */
-public record Staging(Matrix matrix, Template template, int elementBytes) {
+public record Staging(ConcatMatrix matrix, Template template, int elementBytes) {
     /** The bytes in all of shared memory's banks. */
     private static final int BANKS_BYTES = Kernel.WARP * Integer.BYTES;
 

@@ -9,7 +9,7 @@ import java.util.TreeMap;
  * Cuts regions until those that lie side by side have the same rows. Only then can a planner write whole rows at once. One op's
  * regions are made that way, but the border of a padded concat runs along all of its parts.
  */
-public final class Rows {
+public final class RowAlignment {
     /** Regions with runs this long are fast one by one. */
     private static final int LONG_RUN_BYTES = 1024;
 
@@ -26,7 +26,7 @@ public final class Rows {
     private final long origin;
     private long cutsLeft;
 
-    private Rows(int bits, long origin, long cuts) {
+    private RowAlignment(int bits, long origin, long cuts) {
         this.bits = bits;
         this.origin = origin;
         cutsLeft = cuts;
@@ -46,7 +46,8 @@ public final class Rows {
         if (bytes < BYTES_PER_CUT) {
             return regions;
         }
-        Rows rows = new Rows(bits, origin, Math.min(bytes / BYTES_PER_CUT, (long) CUTS_PER_REGION * regions.size()));
+        RowAlignment rows = new RowAlignment(
+                bits, origin, Math.min(bytes / BYTES_PER_CUT, (long) CUTS_PER_REGION * regions.size()));
         rows.add(regions, Long.MAX_VALUE);
         return rows.done;
     }

@@ -10,8 +10,8 @@ import java.util.Optional;
  * @param columns the byte at which each input starts in an output row, then the row's width
  * @param strides each input's bytes from row to row
  */
-public record Matrix(Move move, long rows, long[] columns, long[] strides, long targetStride) {
-    public static Optional<Matrix> in(Move move) {
+public record ConcatMatrix(Move move, long rows, long[] columns, long[] strides, long targetStride) {
+    public static Optional<ConcatMatrix> in(Move move) {
         List<Region> regions = move.regions();
         if (regions.isEmpty()) {
             return Optional.empty();
@@ -35,16 +35,16 @@ public record Matrix(Move move, long rows, long[] columns, long[] strides, long 
             columns[i + 1] = columns[i] + region.run();
             strides[i] = oneRow ? region.run() : region.sourceStride(0);
         }
-        return Optional.of(new Matrix(
+        return Optional.of(new ConcatMatrix(
                 move, first.runs(), columns, strides, oneRow ? columns[strides.length] : first.targetStride(0)));
     }
 
     /** A lone dense input has merged into one run. This cuts it into rows again, and leaves other matrices alone. */
-    public Matrix inRows(long count) {
+    public ConcatMatrix inRows(long count) {
         long width = rowBytes() / count;
         return rows > 1 || inputs() > 1 || width * count != rowBytes()
                 ? this
-                : new Matrix(move, count, new long[] {0, width}, new long[] {width}, width);
+                : new ConcatMatrix(move, count, new long[] {0, width}, new long[] {width}, width);
     }
 
     /** Which operand an input reads, and from where. */

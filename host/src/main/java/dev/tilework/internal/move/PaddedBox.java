@@ -8,7 +8,7 @@ import java.util.Optional;
  * A pattern in a move: one copied box with a constant all around it, in a dense target. Most constant pads have it. The last
  * axis counts bytes, with strides of 1.
  */
-public record Border(Move move, List<Axis> axes) {
+public record PaddedBox(Move move, List<Axis> axes) {
     /** An output axis: {@code before} positions of fill, {@code kept} of the input, then fill up to the extent. */
     public record Axis(long extent, long before, long kept, long sourceStride, long targetStride) {}
 
@@ -41,7 +41,7 @@ public record Border(Move move, List<Axis> axes) {
         return (int) Long.lowestOneBit(all);
     }
 
-    public static Optional<Border> in(Move move) {
+    public static Optional<PaddedBox> in(Move move) {
         List<Region> regions = move.regions();
         if (regions.size() < 2 || !regions.getFirst().isCopy()) {
             return Optional.empty();
@@ -72,7 +72,7 @@ public record Border(Move move, List<Axis> axes) {
             axes.add(new Axis(slab / stride, before, box.extent(dim), box.sourceStride(dim), stride));
             slab = stride;
         }
-        return Optional.of(new Border(move, axes));
+        return Optional.of(new PaddedBox(move, axes));
     }
 
     /** The copied region. */

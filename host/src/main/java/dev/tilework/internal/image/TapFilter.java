@@ -4,7 +4,7 @@ import java.util.function.DoubleUnaryOperator;
 import java.util.function.IntFunction;
 
 /** The weights that each filter gives an output's neighbours, before they are rounded. The expressions keep each library's order of operations, on which its bits depend. */
-public enum Filter {
+public enum TapFilter {
     PILLOW_NEAREST(Rounding.EXACT, Rounding.EXACT),
     PILLOW_BILINEAR(Rounding.PILLOW, Rounding.PILLOW),
     PILLOW_BICUBIC(Rounding.PILLOW, Rounding.PILLOW),
@@ -26,7 +26,7 @@ public enum Filter {
     /** The weights of consecutive source indices. */
     record Weights(int first, double... values) {}
 
-    Filter(Rounding across, Rounding down) {
+    TapFilter(Rounding across, Rounding down) {
         this.across = across;
         this.down = down;
     }
