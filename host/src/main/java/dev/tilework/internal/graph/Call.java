@@ -6,6 +6,7 @@ import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.op.Elementwise;
 import dev.tilework.internal.runtime.Handle;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -22,8 +23,10 @@ public record Call(
         String name, int[] inputs, UnaryOperator<List<Tensor>> body, int first, List<Spec> results, Effect effect) {
     /** What the eager call does. If it does several of these, the last counts. */
     public enum Effect {
-        /** It gives plain or converted views. */
+        /** It gives views that only rearrange the elements. */
         VIEW,
+        /** It gives a converted view. */
+        CONVERT,
         /** It copies elements, and so can be fused with the ops before it. */
         MOVE,
         /** It resizes, looks up, reduces or multiplies. That cannot be fused with an earlier op, but it reads through views. */
@@ -39,16 +42,15 @@ public record Call(
     /** Makes the eager call on tensors that only have specs. It throws that call's errors, and finds its results' specs. */
     public static Call of(String name, int[] inputs, List<Spec> specs, UnaryOperator<List<Tensor>> body, int first) {
         Tracer tracer = new Tracer();
-        List<View> results = body
-                .apply(specs.stream()
-                        .map(spec -> tracer.tensor(View.dense(spec)))
-                        .toList())
-                .stream()
-                .map(Tracer::viewOf)
-                .toList();
-        Effect effect = results.stream().anyMatch(View::isDerived) ? Effect.COMPUTE : tracer.effect;
-        return new Call(
-                name, inputs, body, first, results.stream().map(View::spec).toList(), effect);
+        List<Tensor> operands = new ArrayList<>(specs.size());
+        specs.forEach(spec -> operands.add(tracer.tensor(View.dense(spec))));
+        List<Spec> results = new ArrayList<>(1);
+        for (Tensor result : body.apply(operands)) {
+            View view = Tracer.viewOf(result);
+            tracer.note(view.isDerived() ? Effect.COMPUTE : view.steps().isEmpty() ? Effect.VIEW : Effect.CONVERT);
+            results.add(view.spec());
+        }
+        return new Call(name, inputs, body, first, results, tracer.effect);
     }
 
     /** Takes a tensor in FRACTAL_NZ through the steps that a conversion gives a plain one. */
@@ -83,7 +85,13 @@ public record Call(
         return Arrays.asList(operands);
     }
 
+    boolean givesViews() {
+        return effect == Effect.VIEW || effect == Effect.CONVERT;
+    }
+
     boolean hasResultIn(BitSet nodes) {
-        return !nodes.get(first, first + results.size()).isEmpty();
+        return results.size() == 1
+                ? nodes.get(first)
+                : !nodes.get(first, first + results.size()).isEmpty();
     }
 }

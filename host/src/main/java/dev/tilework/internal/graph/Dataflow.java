@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
  *
  * @param makers the call of each node, by its number
  * @param needed the nodes that an output depends on
- * @param readThrough those that lead, through views alone, to an op that reads through views but cannot be fused
+ * @param copied the views that get a value of their own, so that fusion can choose whether to store them
  * @param fuses whether ops are fused and placed
  */
 public record Dataflow(
@@ -21,10 +21,13 @@ public record Dataflow(
         int[] outputs,
         List<Call> makers,
         BitSet needed,
-        BitSet readThrough,
+        BitSet copied,
         boolean fuses) {
     public static Dataflow of(List<Call> makers, int[] outputs, boolean fuses) {
         BitSet needed = new BitSet();
+        BitSet copied = new BitSet();
+        // Fusion cannot enter a resize, a lookup or a reduction, so the views before one are left to work as they do in
+        // eager calls.
         BitSet readThrough = new BitSet();
         IntStream.of(outputs).forEach(needed::set);
         List<Call> live = new ArrayList<>();
@@ -32,16 +35,26 @@ public record Dataflow(
             Call call = makers.get(node);
             if (call.body() != null && call.hasResultIn(needed)) {
                 live.add(call);
-                IntStream.of(call.inputs()).forEach(needed::set);
-                if (call.effect() == Call.Effect.COMPUTE
-                        || (call.effect() == Call.Effect.VIEW && call.hasResultIn(readThrough))) {
-                    IntStream.of(call.inputs()).forEach(readThrough::set);
+                boolean through =
+                        call.effect() == Call.Effect.COMPUTE || (call.givesViews() && call.hasResultIn(readThrough));
+                if (call.effect() == Call.Effect.CONVERT) {
+                    copied.set(call.first());
+                }
+                for (int input : call.inputs()) {
+                    needed.set(input);
+                    if (fuses && through) {
+                        readThrough.set(input);
+                    }
+                    // Of several rearranging views in a row, only the last could be worth storing.
+                    if (call.effect() != Call.Effect.VIEW) {
+                        copied.set(input);
+                    }
                 }
             }
         }
+        copied.andNot(readThrough);
         List<Call> inputs = makers.stream().filter(call -> call.body() == null).toList();
-        return new Dataflow(
-                inputs, List.copyOf(live.reversed()), outputs, List.copyOf(makers), needed, readThrough, fuses);
+        return new Dataflow(inputs, List.copyOf(live.reversed()), outputs, List.copyOf(makers), needed, copied, fuses);
     }
 
     /** Whether a run can be planned from the shapes and strides of its tensors. */

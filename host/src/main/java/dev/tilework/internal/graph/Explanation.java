@@ -23,7 +23,7 @@ final class Explanation {
                 .forEach(i -> names.put(trace.tensors().get(flow.inputs().size() + i), "output " + i));
         nodes(flow)
                 .forEach(node ->
-                        names.put(trace.nodes()[node], flow.makers().get(node).label(node)));
+                        names.put(trace.values()[node], flow.makers().get(node).label(node)));
         BitSet written = new BitSet();
         launches.forEach(
                 launch -> launch.jobs().forEach(job -> written.set(job.value().number())));
@@ -31,12 +31,14 @@ final class Explanation {
                 new StringBuilder(launches.size() + (launches.size() == 1 ? " launch on " : " launches on "));
         text.append(backend.name() + ", with a workspace of " + schedule.workspaceBytes() + " bytes\n");
         nodes(flow).forEach(node -> {
-            Value value = trace.nodes()[node];
+            Value value = trace.values()[node];
             if (value != null) {
                 String fate = fate(fused.fates()[value.number()], written.get(value.number()), names);
                 text.append(names.get(value) + " " + value.view().spec() + ": " + fate + "\n");
             } else if (flow.needed().get(node)) {
-                text.append(declared(flow, node) + ": fused into the ops that read it, since it is a view\n");
+                text.append(flow.makers().get(node).label(node) + " "
+                        + Tracer.viewOf(trace.nodes()[node]).spec()
+                        + ": fused into the ops that read it, since it is a view\n");
             }
         });
         for (int i = 0; i < launches.size(); i++) {
@@ -57,18 +59,20 @@ final class Explanation {
                 ? "no run yet on " + backend.name() + "; the open dims decide the launches\n"
                 : "the ops run one by one on " + backend.name()
                         + ", since the work of a collate depends on its offsets\n";
-        return why + nodes(flow).mapToObj(node -> declared(flow, node) + "\n").collect(Collectors.joining());
+        return why
+                + nodes(flow)
+                        .mapToObj(node -> flow.makers().get(node).label(node) + " "
+                                + flow.makers()
+                                        .get(node)
+                                        .results()
+                                        .get(node - flow.makers().get(node).first()) + "\n")
+                        .collect(Collectors.joining());
     }
 
     private static IntStream nodes(Dataflow flow) {
         return flow.calls().stream()
                 .flatMapToInt(call -> IntStream.range(
                         call.first(), call.first() + call.results().size()));
-    }
-
-    private static String declared(Dataflow flow, int node) {
-        Call call = flow.makers().get(node);
-        return call.label(node) + " " + call.results().get(node - call.first());
     }
 
     private static String fate(Fusion.Fate fate, boolean hasTask, Map<Value, String> names) {

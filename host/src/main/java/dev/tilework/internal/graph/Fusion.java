@@ -10,7 +10,6 @@ import dev.tilework.internal.move.Work;
 import dev.tilework.internal.op.Transform;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -145,8 +144,9 @@ final class Fusion {
 
     private void decide(Trace.RecordedOp op, Value value) {
         List<Reader> own = readers.get(value.number());
-        List<Region> regions = own.stream().map(Reader::region).toList();
-        List<List<Region>> parts = new ArrayList<>();
+        List<Region> regions = regionsOf(own);
+        List<List<Region>> parts = new ArrayList<>(own.size());
+        List<Value> users = new ArrayList<>(own.size());
         Reason reason = own.size() == 1 && !trace.isView(value) && isOutput(value, own.getFirst())
                 ? Reason.OUTPUT
                 : obstacle(value, regions, parts);
@@ -157,12 +157,18 @@ final class Fusion {
         for (int i = 0; i < own.size(); i++) {
             Reader reader = own.get(i);
             reader.job.plain &= trace.isView(value);
+            users.add(reader.job.value);
             reader.job.isCut |= parts.get(i).size() > 1;
             parts.get(i).forEach(part -> add(new Reader(reader.job, reader.order, part)));
         }
-        List<Value> users = own.stream().map(reader -> reader.job.value).toList();
         Reason why = trace.elements(regions) > (double) value.size() ? Reason.CHEAP : Reason.READ_ONCE;
         fates[value.number()] = new Fate(null, trace.isView(value) ? Reason.VIEW : why, null, users);
+    }
+
+    private static List<Region> regionsOf(List<Reader> readers) {
+        List<Region> regions = new ArrayList<>(readers.size());
+        readers.forEach(reader -> regions.add(reader.region));
+        return regions;
     }
 
     /** Why the value cannot be fused. If it can, this is null, and the list has what each reader becomes. */
@@ -192,7 +198,9 @@ final class Fusion {
     private boolean isOutput(Value value, Reader reader) {
         Layout place =
                 reader.job.value.call() == null && reader.job.plain ? NoTaskPass.place(value, reader.region, 0) : null;
-        return place != null && (place.isDense() || reader.job.op.numbers()[0] == value.number());
+        return place != null
+                && (place.isDense()
+                        || (reader.job.op.numbers()[0] == value.number() && reader.job.op.views()[0].isContiguous()));
     }
 
     private void store(Trace.RecordedOp op, Value value, Reason reason) {
@@ -212,8 +220,7 @@ final class Fusion {
                 continue;
             }
             List<Reader> others = own.stream().filter(reader -> reader != host).toList();
-            List<Region> moved = NoTaskPass.readFrom(
-                    place, trace, value, others.stream().map(Reader::region).toList());
+            List<Region> moved = NoTaskPass.readFrom(place, trace, value, regionsOf(others));
             if (moved == null) {
                 unplaced = Reason.NOT_DENSE;
                 break;
@@ -243,9 +250,11 @@ final class Fusion {
         if (!(job.work instanceof Move own)) {
             return new Job(job.op, job.value, job.work, true);
         }
-        job.settled.sort(Comparator.comparingInt(Reader::order)
-                .thenComparingLong(reader -> reader.region.targetBytes(reader.region.targetOffset())));
-        List<Region> regions = job.settled.stream().map(Reader::region).toList();
+        job.settled.sort((a, b) -> a.order != b.order
+                ? a.order - b.order
+                : Long.compare(
+                        a.region.targetBytes(a.region.targetOffset()), b.region.targetBytes(b.region.targetOffset())));
+        List<Region> regions = regionsOf(job.settled);
         Move.Origin origin = job.plain
                 ? own.origin()
                 : new Move.Origin(false, 1, job.value.view().spec().type().wholeBytes());

@@ -23,8 +23,8 @@ final class FusionCost {
     private static final double LAUNCH = 4096;
     private static final int SHORT_ROW = 32;
 
-    /** Permutes may undo each other, so a region is followed through this many views. */
-    private static final int VIEWS_AHEAD = 4;
+    /** An element seldom pays for more slow loops than this, so a small value need not be looked at. */
+    private static final int MOST_SLOWDOWNS = 4;
 
     private final Trace trace;
     private final Prices prices;
@@ -81,7 +81,7 @@ final class FusionCost {
         double size = (double) value.size();
         double read = trace.elements(readers);
         double storing = (size + read) * value.bits() / Byte.SIZE + LAUNCH;
-        if (prices.inShortRow * read > LAUNCH / 16 && ofSlowerLoops(value, readers, parts) > storing) {
+        if (MOST_SLOWDOWNS * prices.inShortRow * read > storing && ofSlowerLoops(value, readers, parts) > storing) {
             return Reason.SHORT_ROWS;
         }
         if (trace.isView(value)) {
@@ -112,7 +112,7 @@ final class FusionCost {
             boolean cutsColumn = parts.get(i).size() > 1 && row(readers.get(i).dims(trace.bits(readers.get(i)))) == 1;
             added += cutsColumn ? prices.inShortRow * trace.elements(parts.get(i)) : 0;
             for (Region part : parts.get(i)) {
-                added += ofSlowLoopsAtBest(part, VIEWS_AHEAD);
+                added += ofSlowLoops(part);
             }
         }
         return added <= LAUNCH
@@ -121,17 +121,6 @@ final class FusionCost {
                         - Stream.concat(readers.stream(), trace.regions(value).stream())
                                 .mapToDouble(this::ofSlowLoops)
                                 .sum();
-    }
-
-    /** The least cost, whichever of the views before the source is stored. */
-    private double ofSlowLoopsAtBest(Region region, int views) {
-        double cost = ofSlowLoops(region);
-        if (cost == 0 || views == 0 || !trace.isView(trace.value(region.operand()))) {
-            return cost;
-        }
-        Value view = trace.value(region.operand());
-        List<Region> through = new Inlining(trace, view, trace.regions(view)).inline(region);
-        return through.isEmpty() ? cost : Math.min(cost, ofSlowLoopsAtBest(through.getFirst(), views - 1));
     }
 
     private double ofSlowLoops(Region region) {

@@ -4,7 +4,6 @@ import dev.tilework.internal.move.Dims;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.Step;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /** Fuses two ops: it turns a region that reads a value into regions that read what that value's own regions read. */
@@ -33,10 +32,11 @@ final class Inlining {
         boolean inOrder = writers.size() == 1
                 && writers.getFirst().rank() == 0
                 && !writers.getFirst().isFill();
-        written = inOrder
-                ? null
-                : writers.stream().map(region -> Box.written(region, value)).toArray(Box[]::new);
-        obstacle = written != null && Arrays.asList(written).contains(null) ? Reason.GAPS : null;
+        written = inOrder ? null : new Box[writers.size()];
+        for (int i = 0; !inOrder && i < written.length; i++) {
+            written[i] = Box.written(writers.get(i), value);
+            obstacle = written[i] == null ? Reason.GAPS : obstacle;
+        }
         int ordered = writers.size() <= FEW || obstacle != null
                 ? -1
                 : value.view().layout().rank() - 1;

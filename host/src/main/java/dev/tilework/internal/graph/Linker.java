@@ -61,7 +61,7 @@ final class Linker {
         Map<Integer, Integer> sources = new HashMap<>();
         IntUnaryOperator source =
                 operand -> sources.computeIfAbsent(operand, _ -> added(addresses, addressOf(operand)));
-        Map<Buffer, Integer> tables = new IdentityHashMap<>();
+        Map<Buffer, Integer> tables = new IdentityHashMap<>(2);
         List<Region> regions = new ArrayList<>();
         for (Fusion.Job job : jobs) {
             for (Region region : ((Move) job.work()).regions()) {
@@ -75,13 +75,18 @@ final class Linker {
                 }
             }
         }
-        Map<Integer, Integer> targets = new HashMap<>();
-        regions.replaceAll(region -> {
-            Address first = addressOf(region.target());
-            int target = targets.computeIfAbsent(
-                    fused.location(trace, region.target()).block().number(), _ -> added(addresses, first));
-            return region.between(region.source(), 0, target, first.offset - addresses.get(target).offset);
-        });
+        Map<Value, Integer> targets = new IdentityHashMap<>(2);
+        long shift = 0;
+        for (int i = 0, written = -1, target = 0; i < regions.size(); i++) {
+            Region region = regions.get(i);
+            if (region.target() != written) {
+                written = region.target();
+                Address start = addressOf(written);
+                target = targets.computeIfAbsent(fused.location(trace, written).block(), _ -> added(addresses, start));
+                shift = start.offset - addresses.get(target).offset;
+            }
+            regions.set(i, region.between(region.source(), 0, target, shift));
+        }
         int[] known = new int[addresses.size()];
         Arrays.setAll(
                 known,

@@ -22,7 +22,6 @@ record Schedule(
         List<Spec> results,
         List<Stage> stages,
         long workspaceBytes,
-
         Backend.Sequence sequence,
         long weight) {
     /** On a GPU a schedule may have CUDA graphs too, so a cache keeps no more than 256 of them. */

@@ -1,5 +1,6 @@
 package dev.tilework.internal.graph;
 
+import dev.tilework.Tensor;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.RunArguments;
@@ -15,10 +16,16 @@ import java.util.List;
  *
  * @param operands by number: each value, and each place in one that a lookup, a resize or other work starts from
  * @param works by the same numbers, the part of its op's work that makes each value
- * @param nodes the value of each node, or null where it is left a view or is not needed
+ * @param nodes the tensor of each node, and {@code values} its value, or null where it is left a view
  * @param tensors the run's inputs, and then its outputs
  */
-record Trace(List<RecordedOp> ops, List<Operand> operands, List<Work> works, Value[] nodes, List<Value> tensors) {
+record Trace(
+        List<RecordedOp> ops,
+        List<Operand> operands,
+        List<Work> works,
+        Tensor[] nodes,
+        Value[] values,
+        List<Value> tensors) {
     /** A byte of a value. */
     record Operand(Value value, long offset) {}
 
@@ -63,10 +70,7 @@ record Trace(List<RecordedOp> ops, List<Operand> operands, List<Work> works, Val
 
     /** Whether a value only rearranges the elements of another. */
     boolean isView(Value value) {
-        return value.call() != null
-                && value.call().effect() == Call.Effect.VIEW
-                && regions(value).size() == 1
-                && regions(value).getFirst().isCopy();
+        return value.call().effect() == Call.Effect.VIEW && isStrided(value);
     }
 
     /** The bits of an element that a region writes. */

@@ -61,14 +61,11 @@ final class Tracer extends Engine {
                 tracer.ops,
                 tracer.operands,
                 tracer.works,
+                nodes,
                 values,
                 tensors.stream().map(Tracer::valueOf).toList());
     }
 
-    /**
-     * A view is copied to a value of its own, so that fusion can choose whether to store it. Fusion cannot enter a resize, a lookup or a
-     * reduction, so those and the views before them are left as they are, and work as they do in eager calls.
-     */
     private void add(Dataflow flow, Call call, Tensor[] nodes, Value[] values) {
         current = call;
         List<Tensor> inputs = call.operandsIn(nodes);
@@ -78,14 +75,19 @@ final class Tracer extends Engine {
         }
         int node = call.first();
         for (Tensor result : call.body().apply(inputs)) {
-            boolean isStored = call.effect() != Call.Effect.VIEW && result.isContiguous();
-            boolean staysView = flow.fuses()
-                    && (viewOf(result).isDerived() || flow.readThrough().get(node));
-            boolean copies = !isStored && !staysView && flow.needed().get(node);
+            boolean isStored = !call.givesViews() && result.isContiguous();
+            boolean copies = !isStored
+                    && (viewOf(result).isDerived()
+                            ? !flow.fuses()
+                            : flow.copied().get(node));
             nodes[node] = copies ? result.copy() : result;
             values[node] = isStored || copies ? valueOf(nodes[node]) : null;
             node++;
         }
+    }
+
+    void note(Call.Effect other) {
+        effect = other.compareTo(effect) > 0 ? other : effect;
     }
 
     /** A tensor with this view of a new value. */
@@ -134,12 +136,12 @@ final class Tracer extends Engine {
         int[] numbers = new int[given.buffers().length];
         List<Value> results = new ArrayList<>(1);
         Call.Effect own = Call.Effect.MOVE;
+        int firstResult = views.length - operation.results().size();
         boolean halves = false;
         boolean known = true;
         for (int i = 0; i < numbers.length; i++) {
             Value value = (Value) given.buffers()[i];
-            boolean isResult =
-                    i < views.length && i >= views.length - operation.results().size();
+            boolean isResult = i < views.length && i >= firstResult;
             if (isResult || (i < views.length && operation instanceof Transform && !views[i].isDerived())) {
                 numbers[i] = value.number();
             } else {
@@ -153,7 +155,7 @@ final class Tracer extends Engine {
             halves |= value.bits() < Byte.SIZE;
             known &= value.size() != Shapes.OPEN;
         }
-        effect = own.compareTo(effect) > 0 ? own : effect;
+        note(own);
         ops.add(new Trace.RecordedOp(operation, views, numbers, given.offsets(), results));
         // A node that is being added needs no work, but only its regions show whether it would split a byte.
         if (current != null || (halves && known && own == Call.Effect.MOVE)) {

@@ -186,8 +186,8 @@ public record Region(
                 from,
                 steps,
                 to,
-                sourceOffset + Byte.SIZE * sourceBytes / sourceBits(),
-                targetOffset + Byte.SIZE * targetBytes / targetBits(),
+                sourceBytes == 0 ? sourceOffset : sourceOffset + Byte.SIZE * sourceBytes / sourceBits(),
+                targetBytes == 0 ? targetOffset : targetOffset + Byte.SIZE * targetBytes / targetBits(),
                 firstEntry,
                 run,
                 extents,
@@ -198,7 +198,7 @@ public record Region(
 
     /** An offset or a stride of a strided region or a fill as elements, if its target's have so many bits. */
     public long inElements(long count, int bits) {
-        return steps.isEmpty() ? Byte.SIZE * count / bits : count;
+        return steps.isEmpty() ? (Byte.SIZE * count) >> Integer.numberOfTrailingZeros(bits) : count;
     }
 
     /** Likewise its dims, outermost first. A run of several elements is the last. */
