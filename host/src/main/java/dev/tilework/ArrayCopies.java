@@ -42,7 +42,7 @@ final class ArrayCopies {
         return MemorySegment.ofArray(array instanceof boolean[] flags ? bytesOf(flags) : (byte[]) array);
     }
 
-    /** Bytes stand for anything, and shorts for the 16-bit floats that Java lacks. Other arrays hold only their own kind. */
+    /** A byte[] can hold any dtype, and a short[] also the 16-bit floats that Java lacks. Other arrays hold only their own kind. */
     static boolean holds(Class<?> array, DType dtype) {
         return array == byte[].class
                 || switch (dtype) {
@@ -84,7 +84,7 @@ final class ArrayCopies {
                 specOf(op, array, memory, Arguments.given(op, "the dtype", dtype), shape));
     }
 
-    /** With no shape, a vector as long as the memory. */
+    /** An empty shape means a vector that fills the memory. */
     static Spec specOf(String op, MemorySegment memory, DType dtype, long[] shape) {
         boolean vector = Arguments.given(op, "the shape", shape).length == 0;
         return Spec.checked(

@@ -40,7 +40,7 @@ final class Collating {
     static Batch ofRows(Object[] given, DType dtype, Collation collation, Batch out) {
         // One snapshot, since another thread might be changing the rows.
         Object[] rows = Arguments.given("collate", "the array", given).clone();
-        // In a loop of their own, the cache misses on the rows overlap.
+        // Reading the lengths in a loop of their own lets the cache misses on the rows overlap.
         int[] lengths = new int[rows.length];
         for (int i = 0; i < rows.length; i++) {
             if (rows[i] == null) {
@@ -88,7 +88,7 @@ final class Collating {
                             + Shapes.text(offsets.shape())
                             + "; the values need an axis, and the offsets must be a vector with one more entry than there are items");
         }
-        // Each device checks the offsets that it reads, so a batch of a fixed length needs no wait.
+        // Each device checks the offsets as it reads them, so for a fixed length the host need not download them.
         boolean fixed = options.length() > 0;
         boolean known = marks.engine().hasValues();
         long[] read = fixed || !known ? null : checkedOffsets(offsets, type, shape[0]);
@@ -131,7 +131,7 @@ final class Collating {
         return read;
     }
 
-    /** Any collation, through a view of each item. */
+    /** The general path, for any options: it takes a view of each item, and collates those. */
     private static Batch ofParts(Tensor values, long[] offsets, CollateOptions options, Batch out) {
         Handle[] items = new Handle[offsets.length - 1];
         try {
@@ -150,7 +150,7 @@ final class Collating {
         return Stream.of(items).map(Handle::spec).toArray(Spec[]::new);
     }
 
-    /** Such a tensor cannot overlap a row. */
+    /** True for contiguous off-heap host memory, which cannot overlap a Java array. */
     private static boolean isPlainNative(Tensor tensor) {
         return tensor.handle.view().isContiguous()
                 && tensor.handle.storage().buffer() instanceof HostBuffer host

@@ -25,7 +25,7 @@ public final class Collation {
     final CollateOptions options;
     private final boolean sideGiven;
 
-    /** The options while one of them is changed. */
+    /** A mutable copy of the options, used to change one of them. */
     private static final class Draft {
         int axis;
         long length = CollateOptions.LONGEST;

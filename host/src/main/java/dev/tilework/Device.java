@@ -36,7 +36,7 @@ public final class Device {
     /** The Java backend, which is always there. */
     public static Device cpu() {
         if (cpu == null) {
-            // Not the lock that a slow CUDA start holds.
+            // CUDA starts under another lock, so a slow start does not block this.
             synchronized (Device.class) {
                 if (cpu == null) {
                     cpu = new Device(new CpuBackend());

@@ -125,7 +125,10 @@ final class NestedArrays {
         }
     }
 
-    /** Floats are widened, which is exact. Anything else must fill one value of the array with each element. */
+    /**
+     * The dtype to read the tensor as. Floats are widened, which is exact. Any other dtype must have the width and kind of the
+     * array's values.
+     */
     private static DType readAs(String op, DType own, Nesting nesting) {
         DType wanted = nesting.dtype();
         if (own.type.kind() == ElementType.NumberKind.FLOAT

@@ -6,7 +6,7 @@ import dev.tilework.internal.op.Reduction;
 import dev.tilework.internal.runtime.Handle;
 import dev.tilework.internal.runtime.OutputRules;
 
-/** Runs a {@link Reduction}, and first stores what it cannot read where it lies. A null {@code out} asks for a new result. */
+/** Runs a {@link Reduction}, after storing any input that it cannot read directly. A null {@code out} asks for a new result. */
 final class Reducing {
     private Reducing() {}
 

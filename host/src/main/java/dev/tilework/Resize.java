@@ -120,7 +120,7 @@ public final class Resize {
         };
     }
 
-    /** Both numbers are far under 2^53, so the quotient is a half only if the exact one is. */
+    /** Rounds the quotient half to even, to at least 1. Both numbers are far under 2^53, so dividing doubles makes no false ties. */
     private static long side(long numerator, long denominator) {
         return Math.max((long) Math.rint((double) numerator / denominator), 1);
     }

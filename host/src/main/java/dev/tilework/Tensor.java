@@ -35,7 +35,7 @@ public final class Tensor implements AutoCloseable {
     private final Device device;
     private final DType dtype;
 
-    /** Where the scope that has this tensor lists it. Only that scope's thread sets it. */
+    /** This tensor's index in its scope's list. Only that scope's thread sets it. */
     int scopeSlot;
 
     Tensor(Device device, DType dtype, Handle handle) {

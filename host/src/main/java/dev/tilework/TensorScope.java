@@ -14,10 +14,10 @@ public final class TensorScope implements AutoCloseable {
     private final Thread owner = Thread.currentThread();
     private final TensorScope outer = INNERMOST.get();
 
-    /** A tensor that is kept leaves a null. */
+    /** The tensors to close. {@link #keep} leaves a null in a tensor's place. */
     private final List<Tensor> tensors = new ArrayList<>(FIRST_CAPACITY);
 
-    /** Null until there is one. */
+    /** Null until the first lease. */
     private List<Tensor.Lease> leases;
 
     private int sweepAt = FIRST_SWEEP;

@@ -16,7 +16,7 @@ final class TensorText {
     private static final int EDGE_ITEMS = 3;
     private static final int SUMMARY_ABOVE = 1000;
 
-    /** Corners alone would still be millions of values at a high rank. */
+    /** Caps the rows printed, since at a high rank even the corners are millions of values. */
     private static final int MOST_ROWS = 300;
 
     private static final String PREFIX = "tensor(";

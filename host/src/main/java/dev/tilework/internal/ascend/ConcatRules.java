@@ -57,7 +57,7 @@ final class ConcatRules {
      * are equal and even.
      */
     private int unalignedElementBytes() {
-        return dtypeBytes == 1 && equal && matrix.unit(2) == 2 ? 2 : Math.min(dtypeBytes, 4);
+        return dtypeBytes == 1 && equal && matrix.alignment(2) == 2 ? 2 : Math.min(dtypeBytes, 4);
     }
 
     /** CANN's tiling key for a plan of this matrix, on any device, if its template is one of CANN's. */

@@ -6,12 +6,12 @@ import java.util.function.Consumer;
 
 /** One device. Work takes effect in the order of the calls, and any thread may make them. */
 public interface Backend extends Memory {
-    /** One line for people. */
+    /** A one-line description of the device, for display. */
     String description();
 
     boolean isCuda();
 
-    /** The tuning numbers in force. What was prepared under another object is out of date. */
+    /** The current tuning numbers. Plans that were prepared under another policy object are out of date. */
     Object policy();
 
     Executable prepare(Work work);
@@ -36,7 +36,7 @@ public interface Backend extends Memory {
         /** The consumer gets what {@link Executable#start} gives. */
         void run(List<Operands> operands, Consumer<Verdict> checks);
 
-        /** The same for operands that keep coming. They must not change while the result is in use. */
+        /** Binds operands that will be run many times. They must not change while the result is in use. */
         default Runnable bind(List<Operands> operands, Consumer<Verdict> checks) {
             return () -> run(operands, checks);
         }

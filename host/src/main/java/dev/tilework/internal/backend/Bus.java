@@ -4,18 +4,24 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** The way between the host and a GPU. Transfers and kernels take effect in the order of the calls, and overlap where that cannot be seen. */
+/**
+ * Transfers between the host and a GPU. Transfers and kernels take effect in the order of the calls, and overlap only where
+ * that changes no result.
+ */
 public interface Bus {
     /** The host's side of a transfer: the copy between ordinary memory and the bus's own. */
     interface Packer {
-        /** Fills {@code window}, which stands for the offsets from {@code start} on, with what the rising parcels have of it. */
+        /** Copies into {@code window} the parcels' bytes that belong at offsets from {@code start} on. The parcels are sorted by offset. */
         void pack(List<Parcel> parcels, long start, MemorySegment window);
     }
 
     /** Host memory that the GPU reads and writes directly. Its buffers have a {@link Fence}. */
     Memory pinnedMemory();
 
-    /** Sends parcels that lie in the target in rising order, and may overwrite the gaps between them. They may be reused as soon as this returns. */
+    /**
+     * Sends parcels, which are sorted by offset, and may overwrite the gaps between them. Their host memory may be reused as
+     * soon as this returns.
+     */
     void upload(List<Parcel> parcels, Buffer target, Packer packer);
 
     /** Returns when the bytes have arrived. */
@@ -30,6 +36,6 @@ public interface Bus {
     /** Notes that a block's tensors are closed. */
     void recycle(Buffer buffer);
 
-    /** What the backend runs when the device has no room for one of its own tables. */
+    /** Sets what the backend runs to free memory when the device has no room for one of the backend's own tables. */
     void onShortage(Runnable releaseCache);
 }

@@ -11,7 +11,7 @@ public interface Executable {
 
     void run(Operands operands);
 
-    /** Runs it. The result is null, unless a device is still to check its indices. */
+    /** Runs it, and returns the device's pending check of the indices, or null if there is none. */
     default Verdict start(Operands operands) {
         run(operands);
         return null;

@@ -13,7 +13,10 @@ import java.lang.foreign.MemorySegment;
 public record HostBuffer(
         MemorySegment segment, Arena arena, boolean sharesArena, long address, boolean isNative, Fence fence)
         implements Buffer {
-    /** Every op asks for these, and a program that has segments of several kinds makes each call on one a slow one. */
+    /**
+     * Keeps the address and {@code isNative} in fields. Every op reads them, and calls on a segment are slow once a program has
+     * used several kinds of segment.
+     */
     public HostBuffer(MemorySegment segment, Arena arena) {
         this(segment, arena, false, segment.address(), segment.isNative(), null);
     }

@@ -4,10 +4,10 @@ import java.util.Optional;
 
 /** Where an allocator gets its blocks. */
 public interface Memory {
-    /** As errors name it. */
+    /** The name that error messages use. */
     String name();
 
-    /** The most that it can hold. Finding that out may be slow, and so may the next. */
+    /** The most bytes that it can hold. This call and {@link #defaultCacheBytes} may be slow. */
     long capacity();
 
     long defaultCacheBytes();
@@ -18,7 +18,7 @@ public interface Memory {
     /** Waits for any work that still uses the memory. */
     void free(Buffer buffer);
 
-    /** Frees a block that the user may still reach, so that no other tensor may get it. */
+    /** Frees a block that the user may still have a segment of. Its memory must not be reused for another tensor. */
     default void retire(Buffer buffer) {
         free(buffer);
     }

@@ -3,7 +3,7 @@ package dev.tilework.internal.backend;
 import dev.tilework.internal.move.Product;
 import java.util.function.BiConsumer;
 
-/** A product that is ready to run. It has no tiling of ours: the routine cuts the matrices by itself. */
+/** A matrix product that is ready to run. The routine tiles the matrices itself, so the plan has nothing to choose. */
 public record Multiplication(Product product, String routine, BiConsumer<Product, Operands> multiply)
         implements Executable, Tiling {
     @Override

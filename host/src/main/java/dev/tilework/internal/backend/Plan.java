@@ -1,7 +1,7 @@
 package dev.tilework.internal.backend;
 
 /**
- * All of one device's choices for a move. Nothing that runs a plan makes a second choice.
+ * All of one device's choices for a move. The code that runs a plan only follows them.
  *
  * @param reason why the planner chose the template, in words
  * @param blocks thread blocks on CUDA, cores on Ascend, tasks on the CPU
@@ -13,7 +13,7 @@ public record Plan<T extends Tiling>(
         this(template, template.reason(), tiling, blocks, threads, sharedBytes);
     }
 
-    /** The same work, as the answer to a pattern that was reduced to it. */
+    /** This plan under another template and reason, for a pattern that is run in the same way. */
     public Plan<T> as(Template other, String why) {
         return new Plan<>(other, why, tiling, blocks, threads, sharedBytes);
     }

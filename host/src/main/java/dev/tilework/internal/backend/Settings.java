@@ -18,7 +18,7 @@ public final class Settings {
         return Long.parseLong(text.strip());
     }
 
-    /** One of some words, by default the first. */
+    /** Reads a property that must be one of these words. The default is the first. */
     public static String choice(String property, String... words) {
         String text = System.getProperty(property, words[0]).strip();
         if (!List.of(words).contains(text)) {

@@ -10,7 +10,7 @@ public interface Verdict {
         REPORTED
     }
 
-    /** It does not wait. */
+    /** The state now, without waiting for the launch. */
     State state();
 
     /** Waits for the launch. The result is null if all was well, and else the error, which the caller must throw. */

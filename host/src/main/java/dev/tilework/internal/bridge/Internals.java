@@ -9,7 +9,7 @@ import dev.tilework.internal.op.PadAmounts;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
 
-/** What the API's types wrap, for the project's other packages. It keeps those members out of the promised API. */
+/** Gives the project's other packages the objects that the API's types wrap, without making those members public. */
 public final class Internals {
     private static volatile Access access;
 

@@ -75,7 +75,7 @@ public final class CpuPlanner {
             boolean longRuns = matrix.rows() == 1 || matrix.rowBytes() / matrix.inputs() >= CpuPolicy.LONG_RUN_BYTES;
             return longRuns
                     ? Template.PURE_COPY
-                    : Template.tiled(matrix, matrix.unit(CpuPolicy.ALIGNMENT) == CpuPolicy.ALIGNMENT);
+                    : Template.tiled(matrix, matrix.alignment(CpuPolicy.ALIGNMENT) == CpuPolicy.ALIGNMENT);
         }
         PaddedBox padded = PaddedBox.in(move).orElse(null);
         if (padded != null) {

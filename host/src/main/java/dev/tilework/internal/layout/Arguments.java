@@ -2,7 +2,7 @@ package dev.tilework.internal.layout;
 
 import java.util.List;
 
-/** A missing argument is a bad argument like any other. */
+/** Null checks. They throw {@link IllegalArgumentException}, as for any other bad argument. */
 public final class Arguments {
     private Arguments() {}
 
@@ -13,7 +13,7 @@ public final class Arguments {
         return value;
     }
 
-    /** One snapshot of a list, which another thread might be changing. */
+    /** Copies a list and then checks it for nulls, since another thread might be changing the original. */
     public static <T> T[] each(String op, String role, List<? extends T> values, T[] empty) {
         T[] snapshot = given(op, "the list", values).toArray(empty);
         for (int i = 0; i < snapshot.length; i++) {

@@ -39,7 +39,7 @@ public final class Layout {
         return new Layout(shape, strides, offset);
     }
 
-    /** Gives each element its own index on an axis. */
+    /** A layout in which each element's position is its index along {@code axis}. */
     public static Layout counting(long[] shape, int axis) {
         return new Layout(shape, Shapes.with(new long[shape.length], axis, 1), 0);
     }
@@ -131,7 +131,7 @@ public final class Layout {
         return new Layout(shape, Shapes.with(strides, at, -strides[at]), offset + (shape[at] - 1) * strides[at]);
     }
 
-    /** As {@link #select}, with the checks and negative numbers of the API. */
+    /** As {@link #select}, but it checks the axis and the index, and counts negative ones from the end. */
     public Layout selectChecked(int axis, long index) {
         int at = Shapes.axis("select", axis, rank(), shape);
         if (shape[at] != Shapes.OPEN && (index < -shape[at] || index >= shape[at])) {
@@ -276,7 +276,7 @@ public final class Layout {
         return new Layout(lengths, Shapes.inserted(between, rank(), strides[at]), offset);
     }
 
-    /** Of a vector, the elements at an offset and strides that count its indices. */
+    /** A view of this vector with any shape. {@code first} and {@code steps} count the vector's indices, not positions in memory. */
     public Layout strided(long first, long[] lengths, long[] steps) {
         if (rank() != 1) {
             throw new IllegalArgumentException(
@@ -340,7 +340,7 @@ public final class Layout {
         return Optional.of(new Layout(target, newStrides, offset));
     }
 
-    /** Of a dense layout with no offset, the indices of the element at a position. */
+    /** The indices of the element at a position. The layout must be dense, with no offset. */
     public long[] indexAt(long position) {
         long[] index = new long[shape.length];
         long rest = position;
@@ -351,7 +351,7 @@ public final class Layout {
         return index;
     }
 
-    /** Of a dense layout, the outermost axis that changes between two elements that lie this far apart. */
+    /** The outermost axis whose stride fits in this distance. The layout must be dense. */
     public int axisOf(long distance) {
         int axis = 0;
         while (shape[axis] == 1 || strides[axis] > Math.abs(distance)) {

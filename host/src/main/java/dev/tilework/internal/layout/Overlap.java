@@ -6,9 +6,9 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Decides whether strided views share memory. In doubt the answer is yes. */
+/** Decides whether strided views share memory. If it cannot tell, it answers that they do. */
 public final class Overlap {
-    /** Slices of one tensor take a few steps an axis; only unrelated strides come near this. */
+    /** Bounds the search. Slices of one tensor need a few steps for each axis; only unrelated strides come near this. */
     private static final int MAX_STEPS = 100_000;
 
     private final long[] strides;

@@ -9,7 +9,10 @@ public final class Shapes {
     /** Leaves room to count in bits without overflow. */
     public static final long MAX_ELEMENTS = 1L << 55;
 
-    /** A dim of a graph's node that each run decides. An op's checks let it pass, and its result has it wherever it depends on one. */
+    /**
+     * Marks a dim in a graph whose length is known only at run time. An op's checks accept it, and a result's dims that depend
+     * on it are open too.
+     */
     public static final long OPEN = -1;
 
     private Shapes() {}

@@ -6,7 +6,7 @@ import dev.tilework.internal.number.ElementType;
 import java.util.Arrays;
 
 /**
- * What is known of a value before it has memory.
+ * A value's dtype, shape and storage format, without memory or strides.
  *
  * @param c0 FRACTAL_NZ's block width, or 0 for the plain layout
  */
@@ -39,7 +39,7 @@ public record Spec(ElementType type, long[] shape, int c0) {
         return shape.length;
     }
 
-    /** For FRACTAL_NZ, [..., blocks across, padded height, C0]: its two height dims are one here. */
+    /** The shape in memory. For FRACTAL_NZ it is [..., blocks across, padded height, C0], with the format's two height dims merged. */
     public long[] storedShape() {
         if (c0 == 0) {
             return shape;
@@ -69,7 +69,7 @@ public record Spec(ElementType type, long[] shape, int c0) {
         return type.equals(other.type) && c0 == other.c0 && Arrays.equals(shape, other.shape);
     }
 
-    /** Whether a tensor is one that this spec, which may be open, stands for. */
+    /** True if the other spec matches this one. An open dim matches any length. */
     public boolean admits(Spec other) {
         boolean fits = type.equals(other.type) && c0 == other.c0 && rank() == other.rank();
         for (int axis = 0; fits && axis < rank(); axis++) {
@@ -78,7 +78,7 @@ public record Spec(ElementType type, long[] shape, int c0) {
         return fits;
     }
 
-    /** The first of some inputs, with any open dim taken from a later one, unless it lies on the axis where they may differ. */
+    /** Input 0's spec, with its open dims filled in from later inputs, except on {@code freeAxis}, where the inputs may differ. */
     public static Spec first(Spec[] inputs, int freeAxis) {
         Spec known = inputs[0];
         for (int i = 1; i < inputs.length && Shapes.isOpen(known.shape); i++) {

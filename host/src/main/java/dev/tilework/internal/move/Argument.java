@@ -2,7 +2,7 @@ package dev.tilework.internal.move;
 
 /** A constant of a plan. Either the plan holds it, or each run brings its own. */
 public sealed interface Argument<T> {
-    /** The value, in a run that brings these. */
+    /** Returns the constant. A slot looks it up in {@code brought}, the values that this run supplies. */
     T in(T[] brought);
 
     record Fixed<T>(T value) implements Argument<T> {

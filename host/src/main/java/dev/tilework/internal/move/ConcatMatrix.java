@@ -47,7 +47,7 @@ public record ConcatMatrix(Move move, long rows, long[] columns, long[] strides,
                 : new ConcatMatrix(move, count, new long[] {0, width}, new long[] {width}, width);
     }
 
-    /** Which operand an input reads, and from where. */
+    /** The region that copies an input. */
     public Region region(int input) {
         return move.regions().get(input);
     }
@@ -126,7 +126,7 @@ public record ConcatMatrix(Move move, long rows, long[] columns, long[] strides,
     }
 
     /** The largest power of two, up to {@code limit}, that divides every width, stride and phase. */
-    public int unit(int limit) {
+    public int alignment(int limit) {
         long all = limit | targetStride | targetPhase();
         for (int i = 0; i < inputs(); i++) {
             all |= columns[i + 1] | strides[i] | phase(i);

@@ -4,7 +4,7 @@ package dev.tilework.internal.move;
 public record Dim(long extent, long source, long target, long entry) {
     public static final Dim ONE = new Dim(1, 0, 0, 0);
 
-    /** Strides for a copy, which has no entries. */
+    /** For a copy, which has no scale and so no entry stride. */
     public Dim(long extent, long source, long target) {
         this(extent, source, target, 0);
     }

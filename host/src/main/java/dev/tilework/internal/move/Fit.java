@@ -1,9 +1,9 @@
 package dev.tilework.internal.move;
 
 /**
- * How items of any length are brought to one.
+ * How items of any length are padded or truncated to {@code length}. In the methods, {@code own} is an item's own length.
  *
- * @param head of an item that is too long, the elements that are kept before its excess; the rest are kept after it
+ * @param head how many elements a truncated item keeps from its start; the rest come from its end
  * @param halvesBefore how much of the padding goes before an item: 0, 1 or 2 halves
  */
 public record Fit(long length, long head, int halvesBefore) {
@@ -11,12 +11,12 @@ public record Fit(long length, long head, int halvesBefore) {
         return least(own, length);
     }
 
-    /** For two lengths. {@code Math.min} of longs may become a branch, which ragged items would mispredict. */
+    /** The smaller of two lengths, with no branch. {@code Math.min} of longs may compile to one, which ragged items would mispredict. */
     public static long least(long first, long second) {
         return second + ((first - second) & ((first - second) >> 63));
     }
 
-    /** Of the kept elements, those that are the item's first. The others are its last. */
+    /** How many of the kept elements come from the item's start. The others come from its end. */
     public long first(long own) {
         return own > length ? head : own;
     }

@@ -24,12 +24,12 @@ public record IndexedDim(long extent, Offsets step) {
         return dims;
     }
 
-    /** Whether all its elements have the same index and the same bit. */
+    /** True if moving along this dim changes neither the index nor the position in a bitmap or a padded item. */
     public boolean isPlain() {
         return step.index() == 0 && step.position() == 0;
     }
 
-    /** The place of a row-major number among some dims. */
+    /** The offsets of element {@code number} of these dims, counted in row-major order from {@code start}. */
     public static Offsets place(Offsets start, List<IndexedDim> dims, long number) {
         Offsets at = start;
         long rest = number;

@@ -10,21 +10,24 @@ import java.util.function.UnaryOperator;
  * What a view's elements read besides the view's own layout: an index each, or a bit that says whether they are there. The layouts are
  * sliced and permuted with the view's own.
  *
- * @param lookup null if there are no indices, as is {@code indices}, which gives each element's index in their memory
- * @param gaps null if every element is there, as is {@code positions}. That gives each element's bit in a bitmap or, for {@link
- *     Lookup.Spans}, its position in the padded item
+ * @param lookup null if there are no indices
+ * @param indices where each element's index lies in the tensor of indices; null if {@code lookup} is
+ * @param gaps null if every element is there
+ * @param positions each element's bit in a bitmap or, for {@link Lookup.Spans}, its position in the padded item; null if
+ *     {@code gaps} is
  */
 public record Indexing(Lookup lookup, Layout indices, Gaps gaps, Layout positions) {
-    /** An element that is not there reads as a constant, which replaces it after so many of the view's steps. */
+    /** A missing element reads as {@code fill}. The fill skips the view's first {@code afterSteps} steps, and goes through the rest. */
     public record Gaps(int afterSteps, Fill fill) {}
 
-    public boolean hasBitmap() {
-        return gaps != null && !(lookup instanceof Lookup.Spans);
+    /** Gaps come from a bitmap, except in a padded batch, where the offsets give them. */
+    static boolean hasBitmap(Lookup lookup, boolean hasGaps) {
+        return hasGaps && !(lookup instanceof Lookup.Spans);
     }
 
-    /** The indices and the bitmap, where there are any. */
+    /** How many operands this adds: one for any indices, and one for any bitmap. */
     int operands() {
-        return (lookup == null ? 0 : 1) + (hasBitmap() ? 1 : 0);
+        return (lookup == null ? 0 : 1) + (hasBitmap(lookup, gaps != null) ? 1 : 0);
     }
 
     Indexing arranged(UnaryOperator<Layout> change) {
@@ -41,7 +44,7 @@ public record Indexing(Lookup lookup, Layout indices, Gaps gaps, Layout position
         return fits ? Optional.of(arranged(layout -> layout.reshape(shape).orElseThrow())) : Optional.empty();
     }
 
-    /** The gaps' constant is a run's argument, so it does not count. */
+    /** Ignores the gaps' fill value, which each run supplies, so that views with different fills share a plan. */
     @Override
     public boolean equals(Object other) {
         return other instanceof Indexing indexing

@@ -16,7 +16,10 @@ public record Indices(ElementType type, Layout layout) {
         return index.length == 1 ? Long.toString(index[0]) : Shapes.text(index);
     }
 
-    /** Windows overlap, so the first index that fits an axis may leave a rest that the later axes cannot reach. */
+    /**
+     * Finds an index that lies at offset {@code rest}. It backtracks, since with overlapping windows the first choice on an
+     * axis may leave a remainder that the later axes cannot reach.
+     */
     private boolean find(int[] axes, int next, long rest, long[] index) {
         if (next == axes.length) {
             return rest == 0;

@@ -3,14 +3,14 @@ package dev.tilework.internal.move;
 import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.Fill;
 
-/** What an element makes of its index. Each device switches over these, with no default. */
+/** How an index decides an element's value. Each device switches over these with no default, so the compiler finds a missing case. */
 public sealed interface Lookup {
     Indices indices();
 
-    /** The indices that are allowed end before this. */
+    /** The upper bound of an index. It is exclusive, except that an offset of {@link Spans} may equal it. */
     long length();
 
-    /** What stands for an element of a table, or null if there is a table. */
+    /** The constant that is used in place of a table's elements, as in a one-hot or a mask. Null if a table is read. */
     Fill one();
 
     /** How far one index moves in the table. */
@@ -28,7 +28,7 @@ public sealed interface Lookup {
         return 0;
     }
 
-    /** Why the index at a position in the memory of the indices is refused. */
+    /** The error message for a bad index, given its position in the memory of the indices. */
     String refusal(long position, long value);
 
     /** A gather: the index is that of an axis of a table, and counts from its end if it is negative. */
@@ -51,7 +51,7 @@ public sealed interface Lookup {
         }
     }
 
-    /** An element is {@code one} if its position in the source equals its index, and else zero. Nothing lies at those positions. */
+    /** An element is {@code one} if its source offset equals its index, and otherwise zero. No memory is read at that offset. */
     record OneHot(Indices indices, long length, Fill one) implements Lookup {
         @Override
         public String refusal(long position, long value) {
@@ -71,7 +71,7 @@ public sealed interface Lookup {
             return indices.layout().strides()[0];
         }
 
-        /** The length that no item may be over. */
+        /** The greatest length that an item may have. */
         public long longest() {
             return truncates ? length : fit.length();
         }
@@ -81,13 +81,13 @@ public sealed interface Lookup {
             return refusal(indices, position, value, length);
         }
 
-        /** Why the item that starts at a position in the memory of the offsets is refused. */
+        /** The error message for an item of length {@code own} that is too long, given the position of its first offset in memory. */
         public String tooLong(long position, long own) {
             return "collate: input " + indices.placeOf(position) + " has length " + own + ", over the batch's "
                     + fit.length() + "; raise that, or allow truncation with truncateOn";
         }
 
-        /** Why an offset is refused, before the batch has a length. */
+        /** The error message for a bad offset. It is static because offsets may be checked before the batch's length is known. */
         public static String refusal(Indices offsets, long position, long value, long length) {
             return "collate: offset " + offsets.text(value) + " at position " + offsets.placeOf(position)
                     + (value < 0 || value > length

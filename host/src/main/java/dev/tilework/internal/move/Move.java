@@ -13,7 +13,7 @@ import java.util.Set;
 public record Move(List<Region> regions, int[] phases, Origin origin) implements Work {
 
     /**
-     * What CANN's rules ask of an op that its regions do not show.
+     * Facts about the op that CANN's rules need, and that the regions do not show.
      *
      * @param rows the product of a join's dims before its axis; 1 for other ops
      */

@@ -1,6 +1,6 @@
 package dev.tilework.internal.move;
 
-/** A place or a step in all that an indexed region walks. Each counts elements, or bits of a bitmap. */
+/** An offset, or a stride, in each of the five things that an indexed region walks. They count elements, or bits in a bitmap. */
 public record Offsets(long source, long target, long entry, long index, long position) {
     public static final Offsets NONE = new Offsets(0, 0, 0, 0, 0);
 

@@ -33,7 +33,7 @@ public record PaddedBox(Move move, List<Axis> axes) {
     }
 
     /** The largest power of two, up to 16, that divides every run and address. */
-    public int unit() {
+    public int alignment() {
         long all = 16 | sourcePhase() | move.phases()[box().target()] | row().extent() | row().before() | row().kept();
         for (int i = 0; i < axes.size() - 1; i++) {
             all |= axes.get(i).sourceStride();

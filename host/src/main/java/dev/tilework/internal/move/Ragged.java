@@ -5,8 +5,8 @@ import dev.tilework.internal.number.Fill;
 import java.util.List;
 
 /**
- * Java arrays as the rows of a padded batch with a mask. Lengths are new at every call, so this is cheaper to make than a
- * {@link Move}, and is never cached.
+ * Java arrays as the rows of a padded batch with a mask. The lengths differ at every call, so a cached plan would not be
+ * used again. This is cheaper to make than a {@link Move}.
  *
  * @param rows all {@code int[]}, or all {@code long[]}
  * @param starts where each row's data begins, or null if all begin at 0

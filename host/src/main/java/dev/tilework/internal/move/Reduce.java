@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.function.IntFunction;
 
 /**
- * Work on each line of operand 0 along one axis. The last operand is the result, and a mask lies between them. In the offsets, the index is
- * the mask's. Every dim has at least one index, but the axis may have none.
+ * Work on each line of operand 0 along one axis. The last operand is the result, and a mask, if any, is operand 1.
+ * {@link Offsets#index} is the offset in the mask. Every dim has at least one index, but the axis may have none.
  *
  * <p>Both devices sum in float64 and in one order: each of {@link #parts} sums its positions in turn, and then neighbouring parts are
  * added in pairs until one is left.
@@ -38,7 +38,7 @@ public record Reduce(
     /** A part of a sum has at least about this many positions. */
     private static final int PART_LENGTH = 16;
 
-    /** A mean has more, since the CPU starts each part anew. */
+    /** A mean's parts are longer, since the CPU has a set-up cost for each part. */
     private static final int MEAN_PART_LENGTH = 32;
 
     /** With more parts, a block would have too few adjacent lines to read whole sectors. */
@@ -46,16 +46,16 @@ public record Reduce(
 
     private static final int MAX_PARTS_ALONG = 256;
 
-    /** A line with no position that counts gives zero. */
+    /** If the mask excludes every position of a line, its result is zero. */
     public enum Kind {
-        /** A part's positions are adjacent. */
+        /** The average. Each part sums a stretch of adjacent positions. */
         MEAN,
-        /** The first of the greatest, or the first NaN. */
+        /** The greatest element. The first wins a tie, and the first NaN wins over any number. */
         MAX,
         ARGMAX,
         FIRST,
         LAST,
-        /** Each element over its line's length. Positions are dealt to the parts in turn. */
+        /** Divides each element by its line's L2 norm. Position {@code i} belongs to part {@code i % parts}. */
         NORMALIZE,
         /** Each nonzero element gets the count of those before it, and the others get 0. */
         NUMBER;
@@ -129,7 +129,7 @@ public record Reduce(
                 : writing.isEmpty() ? working : writing.getLast().to();
     }
 
-    /** The positions of a part whose positions are adjacent. The last parts may have fewer, or none. */
+    /** How many positions a part has, where parts are stretches of adjacent positions. The last parts may have fewer, or none. */
     public long partLength() {
         return ceilDiv(axis.extent(), parts);
     }

@@ -35,7 +35,7 @@ public record Region(
         };
     }
 
-    /** Whether it keeps every bit of what it reads. */
+    /** True for a plain copy: a strided source with no steps. */
     public boolean isCopy() {
         return switch (source) {
             case Source.Strided _ -> steps.isEmpty();
@@ -60,6 +60,16 @@ public record Region(
 
     public Source.Filled fill() {
         return (Source.Filled) source;
+    }
+
+    /** The steps before a gap's value replaces the missing elements. For a source that is not indexed, these are all the steps. */
+    public List<Step> stepsBeforeGap() {
+        return source instanceof Source.Indexed indexed ? steps.subList(0, indexed.gapAfter()) : steps;
+    }
+
+    /** The remaining steps, which a gap's value goes through too. */
+    public List<Step> stepsAfterGap() {
+        return steps.subList(stepsBeforeGap().size(), steps.size());
     }
 
     public int sourceBits() {
@@ -133,7 +143,7 @@ public record Region(
         return targetOffset + walk(index, dims, targetStrides);
     }
 
-    /** The offset, by these strides, of a row-major index into the first so many dims. */
+    /** The offset, by these strides, of a row-major index into the first {@code dims} dims. */
     public long walk(long index, int dims, long[] strides) {
         long offset = 0;
         long rest = index;
@@ -180,7 +190,7 @@ public record Region(
         return (int) Long.lowestOneBit(bits);
     }
 
-    /** The same loops between other operands, in which its own start so many bytes on. */
+    /** This region with another source and target, and with its offsets moved on by the given numbers of bytes. */
     public Region between(Source from, long sourceBytes, int to, long targetBytes) {
         return new Region(
                 from,
@@ -196,12 +206,15 @@ public record Region(
                 entryStrides);
     }
 
-    /** An offset or a stride of a strided region or a fill as elements, if its target's have so many bits. */
+    /**
+     * Converts an offset or a stride to elements of {@code bits} bits. Copies and fills count bytes, and regions with steps
+     * count elements already. The source must be strided or a fill.
+     */
     public long inElements(long count, int bits) {
         return steps.isEmpty() ? (Byte.SIZE * count) >> Integer.numberOfTrailingZeros(bits) : count;
     }
 
-    /** Likewise its dims, outermost first. A run of several elements is the last. */
+    /** The dims, outermost first, converted by {@link #inElements}. A run of several elements is the last dim. */
     public List<Dim> dims(int bits) {
         List<Dim> dims = new ArrayList<>(rank() + 1);
         for (int dim = 0; dim < rank(); dim++) {
@@ -233,7 +246,7 @@ public record Region(
                 entryStrides);
     }
 
-    /** Adds this region in parts of about {@code limit}, cut along its outer dims. Runs are cut at multiples of 64. */
+    /** Adds this region in parts of about {@code limit} elements, cut along its outer dims. Runs are cut at multiples of 64. */
     public void splitInto(List<Region> parts, long limit) {
         if (size() <= limit) {
             parts.add(this);

@@ -12,7 +12,7 @@ final class ResampledBuilder {
 
     private final Map<Taps.Definition, Taps> taps = new HashMap<>();
 
-    /** For each operand, that of its U plane. */
+    /** For each YUV operand, the operand number of its U plane. */
     private final int[] chroma;
 
     private final List<Dim> others = new ArrayList<>();
@@ -40,7 +40,7 @@ final class ResampledBuilder {
             dim = Dim.ONE;
         }
 
-        /** Taps go forward, so a flipped axis is written backward. */
+        /** Taps must run forward through the source, so a flipped axis is read forward and written backward. */
         Corner forward(Corner corner) {
             if (step > 0) {
                 return corner;

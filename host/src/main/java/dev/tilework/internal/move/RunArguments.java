@@ -9,9 +9,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The constants that one run brings to a plan: the op's fill values, those of its inputs' gaps, and the constants of its scales and of its inputs' scales.
- * Equal scalings share a slot, so that a batch which is normalised alike needs one table. A plan therefore depends on which scales
- * are equal, which {@link #slots} tells, but not on their values.
+ * The constants that one run brings to a plan: the op's fill values, those of its inputs' gaps, and the constants of its scales
+ * and of its inputs' scales. Equal scalings share a slot, so inputs that are normalised the same way need only one table. A
+ * plan therefore depends on which scales are equal, which {@link #slots} tells, but not on their values.
  */
 public final class RunArguments {
     public static final Fill[] NO_FILLS = {};
@@ -19,10 +19,10 @@ public final class RunArguments {
     private static final Scaling[] NO_SCALINGS = {};
     private static final int[] NO_SLOTS = {};
 
-    /** Leaves every constant in the plan. */
+    /** Supplies nothing, so a plan that is built with this holds all of its constants itself. */
     public static final RunArguments NONE = new RunArguments(NO_FILLS);
 
-    /** The op's own, and then the constant of each operand that has gaps. */
+    /** The op's own fill values, and then that of each operand that has gaps. */
     private Fill[] fills;
 
     private final int ownFills;
@@ -32,7 +32,7 @@ public final class RunArguments {
     private int[] slots = NO_SLOTS;
     private int scales;
 
-    /** Null until there is a second scaling. */
+    /** The slot of each distinct scaling after the first. Null until there is a second. */
     private Map<Scaling, Integer> later;
 
     private RunArguments(Fill[] fills) {
@@ -41,7 +41,7 @@ public final class RunArguments {
         fillCount = ownFills;
     }
 
-    /** Those of an op with these fills and steps of its own, on the first so many of these operands. */
+    /** Collects the constants of an op's own fills and steps, and those of its first {@code count} operands. */
     public static RunArguments of(Fill[] fills, List<Step> steps, View[] operands, int count) {
         RunArguments arguments = (fills.length == 0 ? NONE : new RunArguments(fills)).with(steps);
         for (int i = 0; i < count; i++) {
@@ -111,12 +111,12 @@ public final class RunArguments {
         return scalings;
     }
 
-    /** The op's fill of this number: a slot, if the run brings its fills. */
+    /** The op's fill at {@code index}: a slot if the run supplies it, and otherwise the fixed value. */
     Argument<Fill> fill(int index, Fill value) {
         return index < ownFills ? new Argument.Slot<>(index) : new Argument.Fixed<>(value);
     }
 
-    /** The constant of the operand with gaps that has this number among them: a slot, if the run brings it. */
+    /** The same for the fill of an operand's gaps. {@code number} counts only the operands that have gaps. */
     Argument<Fill> gap(int number, Fill value) {
         return ownFills + number < fillCount ? new Argument.Slot<>(ownFills + number) : new Argument.Fixed<>(value);
     }

@@ -8,9 +8,9 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
- * Which pixel of a resized picture each element of a view is. The layouts give indices and not addresses, and are sliced and
- * permuted with the view's own, which gives the element's place within its pixel: an offset from the picture's first
- * element or, for YUV, a colour. Each of the picture's axes lies along one axis of the view at most.
+ * Maps each element of a view to a pixel of a resized picture. {@code rows} and {@code columns} give indices, not addresses,
+ * and are sliced and permuted with the view's own layout. That layout gives the element's place within its pixel: an offset
+ * from the picture's first element or, for YUV, a colour. Each of the picture's axes lies along one axis of the view at most.
  */
 public record Sampling(Picture picture, Layout rows, Layout columns) {
     /** The whole picture, along two axes of a shape. */

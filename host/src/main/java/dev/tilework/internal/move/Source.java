@@ -58,7 +58,7 @@ public sealed interface Source {
      * within its pixel, as a {@link Sampling} view's layout does. Its target strides may be negative.
      *
      * @param operand the image, or its Y plane
-     * @param chroma the operand of the U plane, which V follows
+     * @param chroma the operand of the U plane; the V plane is the next operand
      */
     record Resampled(int operand, int chroma, Picture picture, Taps down, Taps across) implements Source {
         public int operandOf(int plane) {
@@ -70,9 +70,10 @@ public sealed interface Source {
      * Elements that indices choose, or that a bitmap may leave out, as an {@link Indexing} describes them. The region has a run of 1.
      *
      * @param operand the table, which a lookup with a constant does not read
-     * @param type that of the table's elements
+     * @param type the type of the table's elements
      * @param lookup null if there are no indices
-     * @param gap null if every element is there. Otherwise it replaces the others, after {@code gapAfter} of the region's steps
+     * @param gap the value of a missing element, or null if none can be missing
+     * @param gapAfter how many of the region's steps come before the gap's value is put in
      */
     record Indexed(
             int operand, ElementType type, Lookup lookup, Track indices, Track positions, Filled gap, int gapAfter)
@@ -85,7 +86,7 @@ public sealed interface Source {
         }
 
         public boolean hasBitmap() {
-            return gap != null && !(lookup instanceof Lookup.Spans);
+            return Indexing.hasBitmap(lookup, gap != null);
         }
     }
 

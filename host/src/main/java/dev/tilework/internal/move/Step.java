@@ -10,7 +10,7 @@ import java.util.List;
  * records spell out {@code equals}, because linking the generated one would add tens of milliseconds to a first op.
  */
 public sealed interface Step {
-    /** The most steps in one region. An endless chain would get ever slower. */
+    /** The most steps in one region. A view that would have more is stored first, so that repeated conversions do not get ever slower. */
     int MAX_CHAIN = 8;
 
     ElementType from();
@@ -19,12 +19,12 @@ public sealed interface Step {
         return from();
     }
 
-    /** How many entries the step walks. */
+    /** How many sets of constants the step has. Only a scale along an axis has more than one. */
     default int entries() {
         return 1;
     }
 
-    /** Whether the two differ in their constants at most. */
+    /** True if the two steps differ at most in their constants, and so can share a plan. */
     default boolean plansLike(Step other) {
         return equals(other);
     }
@@ -47,7 +47,7 @@ public sealed interface Step {
         return all;
     }
 
-    /** How many of the steps have several entries. A region walks those of one at most. */
+    /** How many of the steps have several entries. A region has one set of entry strides, so it allows at most one such step. */
     static int withEntries(List<Step> steps) {
         int count = 0;
         for (int i = 0; i < steps.size(); i++) {
@@ -67,7 +67,7 @@ public sealed interface Step {
         }
     }
 
-    /** Between two different real types. */
+    /** Converts between two different types, neither of them complex. */
     record Cast(ElementType from, ElementType to) implements Step {
         @Override
         public boolean equals(Object other) {
@@ -147,7 +147,7 @@ public sealed interface Step {
         }
     }
 
-    /** Of a float, to the nearest integer, and half to even. */
+    /** Rounds a float to the nearest integer, with ties to even. */
     record Round(ElementType from) implements Step {
         @Override
         public boolean equals(Object other) {
@@ -160,7 +160,7 @@ public sealed interface Step {
         }
     }
 
-    /** Of a float of 16 bits or more. */
+    /** The inverse of the standard normal CDF, for floats of 16 bits or more. */
     record Ndtri(ElementType from) implements Step {
         @Override
         public boolean equals(Object other) {

@@ -21,7 +21,7 @@ public final class View {
 
     private static final int RECENT_BITS = 10;
 
-    /** Views are immutable, so threads may race on this. */
+    /** A cache of dense views. It needs no lock, since views are immutable and a lost update only costs a miss. */
     private static final View[] RECENT = new View[1 << RECENT_BITS];
 
     private final Spec spec;
@@ -41,7 +41,7 @@ public final class View {
 
     private int hash;
 
-    /** The layout is of the stored dims. */
+    /** The layout must have the spec's {@link Spec#storedShape}. */
     public View(Spec spec, Layout layout) {
         this(spec, layout, null, null, null, null);
     }
@@ -55,7 +55,10 @@ public final class View {
         this.sampling = sampling;
     }
 
-    /** Tensors of one shape mostly share a view, so an op on thousands of them finds it in the cache, and compares it at once. */
+    /**
+     * A dense view, from a cache if possible. Tensors of one shape then mostly share one object, so an op on thousands of them
+     * can compare their views by identity.
+     */
     public static View dense(Spec spec) {
         int mixed = (Arrays.hashCode(spec.shape()) + spec.type().hashCode()) * 0x9E37_79B1;
         int slot = mixed >>> (Integer.SIZE - RECENT_BITS);
@@ -99,7 +102,7 @@ public final class View {
         return sampling != null;
     }
 
-    /** This view at another size, if one picture of the same memory can give that. */
+    /** This view resized, if that needs no stored intermediate. Only a YUV view with no steps and no earlier resize qualifies. */
     public Optional<View> resizedInPlace(TapFilter filter, int y, int x, long[] shape) {
         long[] strides = layout.strides();
         boolean sameColour = (strides[y] == 0 || layout.shape()[y] == 1) && (strides[x] == 0 || layout.shape()[x] == 1);
@@ -116,17 +119,20 @@ public final class View {
         return indexing;
     }
 
-    /** Whether the elements are worked out from whole tensors. The layout then counts from the first element of the first of those. */
+    /**
+     * True if the elements are resampled or looked up from other tensors. The layout then counts from the first element of the
+     * first such tensor.
+     */
     public boolean isDerived() {
         return sampling != null || indexing != null;
     }
 
-    /** The operands that a derived view reads besides the first. They follow all of a move's other operands, in the order of the views. */
+    /** How many operands a derived view reads besides the first. They follow all of a move's other operands, in the order of the views. */
     int moreOperands() {
         return sampling != null ? sampling.picture().planes().size() - 1 : indexing != null ? indexing.operands() : 0;
     }
 
-    /** This view of memory, with an axis replaced by the dims of indices that choose among its own. */
+    /** A gather: the axis is replaced by the dims of the indices, which choose positions along it. This view must not be derived. */
     public View gathered(int axis, Indices indices) {
         Layout all = indices.layout();
         long[] none = new long[all.rank()];
@@ -161,8 +167,8 @@ public final class View {
     }
 
     /**
-     * The items that offsets mark on axis 0 of this view of memory, as a padded batch. If {@code one} is given, it stands for every
-     * element of the items.
+     * The items between offsets on axis 0, as a padded batch. If {@code one} is given, it replaces every element of the items,
+     * which makes a mask. This view must not be derived.
      */
     public View padded(Indices offsets, Fit fit, boolean truncates, Fill one, Fill padding) {
         Layout all = offsets.layout();
@@ -228,7 +234,7 @@ public final class View {
         return entries == null ? 0 : entries.strides()[axis];
     }
 
-    /** The same elements as a slice, permutation or other change of a plain layout arranges them. */
+    /** Applies a slice, a permutation or another change of layout to each of this view's layouts. */
     public View arranged(UnaryOperator<Layout> change) {
         Layout changed = change.apply(layout);
         // The strides of an open shape mean nothing, and must not make the result seem to split a byte.
@@ -262,12 +268,12 @@ public final class View {
                         changedIndexing.orElse(null)));
     }
 
-    /** Whether the memory holds this very value, in row-major order with no gaps. */
+    /** True if the view has no conversion, and its elements lie in row-major order with no gaps. */
     public boolean isContiguous() {
         return steps == null && layout.isDense();
     }
 
-    /** Only steps and lookups can read half a byte. */
+    /** Refuses a view of 4-bit elements that splits a byte, unless it has steps or indexing, which can read half a byte. */
     public void requireWholeBytes(String op) {
         if (steps().isEmpty() && indexing == null) {
             layout.requireWholeBytes(op, spec.type().bits());
@@ -326,8 +332,10 @@ public final class View {
         return count;
     }
 
-    /** Equal views fold alike. Where they start in their memory does not count, since regions count from there. Nor do
-     * their scales' constants, which are a run's arguments. */
+    /**
+     * Equal views give equal regions, and so can share a plan. A plain view's offset is ignored, since regions count from its
+     * first element. So are the steps' constants, which each run supplies.
+     */
     @Override
     public boolean equals(Object other) {
         return other == this
@@ -379,7 +387,7 @@ public final class View {
         return new View(result, layout, Step.chained(steps(), more), walked, sampling, indexing);
     }
 
-    /** The same steps, on stored elements that lie otherwise. */
+    /** The same steps, applied to stored elements in another layout. Any sampling or indexing is dropped. */
     public View over(Layout other) {
         return new View(spec, other, steps, entries, null, null);
     }

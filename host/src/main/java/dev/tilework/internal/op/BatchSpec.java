@@ -12,7 +12,7 @@ import dev.tilework.internal.number.ElementType;
 import dev.tilework.internal.number.Fill;
 import java.util.List;
 
-/** What a padded batch is like, once its items and its options have passed their checks. */
+/** The shapes, types and fills of a padded batch. Making one checks the items and the options. */
 public final class BatchSpec {
     private final boolean masks;
     private final Spec[] items;
@@ -33,7 +33,10 @@ public final class BatchSpec {
     /** The axis that has a fill for each index, or -1. */
     final int fillAxis;
 
-    /** A batch with a mask, of items that differ only on axis 0. The longest of them, which has this number, stands for all. */
+    /**
+     * A batch with a mask, of {@code count} items that differ only on axis 0. Only the longest is checked; {@code number} is
+     * its index, for errors.
+     */
     public static BatchSpec ofRows(long count, Spec longest, long number, CollateOptions options) {
         return new BatchSpec(true, new Spec[] {longest}, count, number, options);
     }
@@ -136,7 +139,7 @@ public final class BatchSpec {
         return axis == 0 && fillAxis < 0 && type().bits() >= Byte.SIZE;
     }
 
-    /** For axis 0 of the items. */
+    /** How axis 0 of each item is padded or truncated. */
     public Fit fit() {
         return options.fit(room[0]);
     }

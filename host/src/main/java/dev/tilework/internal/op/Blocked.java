@@ -42,7 +42,7 @@ record Blocked(long size, long blockStride, long innerStride) {
         addPadding(move, target, move.operand(target).spec(), move.layout(target));
     }
 
-    /** The same for a part of the target that starts with a block. */
+    /** The same for a part of the target that starts on a block boundary. */
     static void addPadding(MoveBuilder move, int target, Spec spec, Layout stored) {
         if (stored.count() == 0) {
             return;

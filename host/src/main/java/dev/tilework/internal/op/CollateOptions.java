@@ -14,7 +14,7 @@ import java.util.List;
  * @param most the cap on the length, after rounding up
  * @param shape null, or a length or {@link #LONGEST} for every axis
  * @param keepsFirst the elements at the start of an item that truncation spares; likewise {@code keepsLast}
- * @param trims whether fill values on the padded side of a Java row are padding
+ * @param trims whether to strip fill values from the padded side of each Java row first
  * @param values empty for all bits zero, or one for all elements, or one for each index of {@code valueAxis}
  * @param valueAxis null unless there is a value for each index
  * @param itemType null to keep the items' own
@@ -36,7 +36,7 @@ public record CollateOptions(
         ElementType itemType) {
     public static final long LONGEST = -1;
 
-    /** Where the padding goes, in the order of how much goes before an item. */
+    /** Where the padding goes. The ordinal is {@link Fit#halvesBefore}, so the order matters. */
     public enum PadSide {
         AFTER,
         AROUND,
@@ -57,7 +57,7 @@ public record CollateOptions(
                 : Arrays.stream(shape).anyMatch(dim -> dim != LONGEST);
     }
 
-    /** For rows that have been trimmed. */
+    /** These options with {@code trims} off, for rows that have already been trimmed. */
     public CollateOptions untrimmed() {
         return new CollateOptions(
                 axis,

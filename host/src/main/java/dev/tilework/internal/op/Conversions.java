@@ -12,7 +12,7 @@ import java.util.List;
 
 /** Checks the arguments of each conversion, and gives its steps. */
 public final class Conversions {
-    /** The constants of that many fit one array on either device. */
+    /** With three constants for each entry, this many still fit in one array on either device. */
     private static final int MAX_ENTRIES = 1 << 27;
 
     private Conversions() {}
@@ -126,7 +126,7 @@ public final class Conversions {
         return input.type().bits() == Double.SIZE ? "float64" : "float32";
     }
 
-    /** Room for the constants of each index of an axis, once the two arrays are known to have one for each. */
+    /** Checks that both arrays have a value for each index of the axis, and returns a zeroed array with three constants for each. */
     private static double[] entries(
             String op, Spec input, int axis, String firstName, double[] first, String secondName, double[] second) {
         floatType(op, input);

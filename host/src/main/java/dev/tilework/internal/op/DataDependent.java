@@ -6,7 +6,7 @@ import dev.tilework.internal.move.View;
 import dev.tilework.internal.move.Work;
 import java.util.List;
 
-/** Stands for an op in a graph whose work depends on its inputs' values, which no plan can know. Only its results' specs are of use. */
+/** A placeholder in a graph for an op that cannot be planned until its inputs have values. It only gives its results' specs. */
 public record DataDependent(String name, List<Spec> results) implements Operation {
     @Override
     public Record key() {

@@ -91,7 +91,7 @@ public record Elementwise(String name, List<Step> steps, int entryAxis, Spec res
         return move;
     }
 
-    /** The first {@code columns} of each of some blocks, down to the last row. */
+    /** Adds the first {@code columns} columns of some FRACTAL_NZ blocks, without the rows of padding. */
     private void addBlocks(MoveBuilder move, long first, long blocks, long columns) {
         int rank = result.rank();
         long[] strides = move.layout(1).strides();

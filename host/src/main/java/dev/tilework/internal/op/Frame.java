@@ -25,7 +25,7 @@ record Frame(long[] shape, long[] skipped, long[] kept, long[] before) {
                 Shapes.with(before, axis, 0));
     }
 
-    /** The first so many indices of an axis of the inner box, and the rest, which lie further on in the input by a gap. */
+    /** Splits the inner box after {@code first} indices of an axis. The second part skips {@code gap} more indices of the input. */
     List<Frame> cut(int axis, long first, long gap) {
         return List.of(
                 new Frame(shape, skipped, Shapes.with(kept, axis, first), before),

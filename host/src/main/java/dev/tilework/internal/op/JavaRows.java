@@ -7,9 +7,9 @@ import dev.tilework.internal.move.View;
 import dev.tilework.internal.move.Work;
 import java.util.List;
 
-/** A collate of Java arrays, which are no operands: the work holds them. */
+/** A collate of Java arrays. The arrays are not operands; the {@link Ragged} work holds them. */
 public record JavaRows(List<Spec> results, Ragged rows) implements Operation {
-    /** Null unless the batch has one fill, and rows of at most {@code longest} elements in whole bytes. */
+    /** Returns null unless the batch has one fill, a length of at most {@code longest}, and a dtype of 8 bits or more. */
     public static JavaRows of(BatchSpec batch, Object[] rows, int[] starts, int[] lengths, Spec row, int longest) {
         if (batch.fillAxis >= 0 || batch.room[0] > longest || batch.type().bits() < Byte.SIZE) {
             return null;

@@ -77,7 +77,7 @@ public final class Join implements Transform {
         return List.of(result);
     }
 
-    /** The view of the output where an input's stored elements land, if they stay together as they are stored. */
+    /** The part of the output that an input's stored elements can be copied to as they are. Empty if FRACTAL_NZ blocks do not line up. */
     public Optional<Layout> part(Layout output, int input) {
         long[] starts = starts();
         long start = starts[input];
@@ -94,7 +94,7 @@ public final class Join implements Transform {
         return Optional.of(blocks(output, start, length));
     }
 
-    /** Along the axis, which is the height or the width of FRACTAL_NZ. */
+    /** FRACTAL_NZ's block size along the join's axis, which must be the height or the width. */
     private long block() {
         return axis == result.rank() - 1 ? result.c0() : Spec.NZ_ROWS;
     }

@@ -34,7 +34,7 @@ public final class Matmul implements Operation {
         result = Spec.ofResult("matmul", left.type(), new long[] {left.shape()[0], right.shape()[1]}, 0);
     }
 
-    /** How BLAS would read a view as it lies, if it can. */
+    /** The layout as a BLAS matrix, or empty if BLAS cannot read it without a copy. */
     public static Optional<Product.Factor> matrix(Layout layout) {
         for (int contiguous = 1; contiguous >= 0; contiguous--) {
             long line = Math.max(layout.shape()[contiguous], 1);

@@ -33,7 +33,7 @@ public interface Operation {
         return List.of();
     }
 
-    /** Whether the result may be the very memory of the input. */
+    /** True if the output may be the same memory as the input. */
     default boolean worksInPlace() {
         return false;
     }

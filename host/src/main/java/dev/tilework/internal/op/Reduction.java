@@ -11,7 +11,7 @@ import dev.tilework.internal.number.ElementType;
 import java.util.Arrays;
 import java.util.List;
 
-/** Pooling, normalising, and the search or the numbering of an axis. A mask is the second input. */
+/** Pooling, L2 normalisation, max, argmax and position ids. A mask, if any, is the second input. */
 public record Reduction(String name, Reduce.Kind kind, int axis, Spec result) implements Operation {
     /** A GPU numbers the lines in 31 bits. */
     private static final long MAX_LINES = 1L << 30;
@@ -83,7 +83,10 @@ public record Reduction(String name, Reduce.Kind kind, int axis, Spec result) im
         return kind == Reduce.Kind.NORMALIZE;
     }
 
-    /** Whether an input can be read where it lies: in whole bytes, at strides. A mask is tested by its bits, which the 8-bit floats do not allow. */
+    /**
+     * True if an input can be read without being stored first. The values must be strided, in whole bytes. A mask is tested for
+     * zero by its bits, so it must be unconverted, and not a float of 8 bits or fewer.
+     */
     public static boolean reads(int input, View view) {
         ElementType type = view.storedType();
         return input == 0

@@ -5,9 +5,9 @@ import dev.tilework.internal.move.MoveBuilder;
 import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 
-/** An op that folds to a move, and so can be fused with others in a graph. */
+/** An op whose work is a move, so that a graph can fuse it with others. */
 public interface Transform extends Operation {
-    /** Adds the op's regions, for operands that lie as the builder's do. */
+    /** Adds the op's regions, using the builder's operand layouts. */
     void fold(MoveBuilder move);
 
     @Override

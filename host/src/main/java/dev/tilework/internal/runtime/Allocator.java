@@ -15,18 +15,18 @@ public final class Allocator {
     /** Until it holds this much, an allocator does not ask how much it may hold, which would slow a small program's start. */
     private static final long SMALL_BYTES = 16 << 20;
 
-    /** What the host's allocators that have no limit of their own hold between them, since pinned memory is the machine's too. */
+    /** The bytes held by all host allocators that have no limit of their own. Ordinary and pinned memory share the machine's RAM. */
     private static final AtomicLong HOST_BYTES = new AtomicLong();
 
-    /** A larger cached block serves a request of this size or more, up to {@link #MAX_OVERSIZE} times its size. */
+    /** A request of at least this size may take a larger cached block, of up to {@link #MAX_OVERSIZE} times its size. */
     private static final long MIN_BEST_FIT_BYTES = 1 << 20;
 
     private static final int MAX_OVERSIZE = 16;
 
-    /** Pinned memory is scarce, so a size that has this many busy blocks waits for the oldest and gets no more. */
+    /** Pinned memory is scarce, so once this many cached blocks of a size are waiting, a request takes the oldest even if it is busy. */
     private static final int MAX_BUSY_PINNED = 2;
 
-    /** Each has its own settings. */
+    /** Each kind has its own prefix of system properties. */
     enum MemoryKind {
         HOST("tilework.cpu."),
         DEVICE("tilework.cuda."),
@@ -57,7 +57,7 @@ public final class Allocator {
     private long peak;
     private long leaked;
 
-    /** What live blocks have beyond the size class that they were taken for. */
+    /** The bytes that live blocks waste by being larger than the size class that was asked for. */
     private long slack;
 
     /** Bytes that tensors hold, that the cache holds, the most that were live, and that the collector had to free. */
@@ -116,7 +116,7 @@ public final class Allocator {
         return collector.collectFor(() -> withoutCache(bytes)).orElseThrow(() -> exhausted(bytes));
     }
 
-    /** Rounding up must not be what fails. */
+    /** Empties the cache and asks for the exact size, so that rounding up to a size class cannot cause the failure. */
     private Optional<Buffer> withoutCache(long bytes) {
         releaseCache();
         if (sharesHost) {
@@ -125,7 +125,10 @@ public final class Allocator {
         return fromDevice(bytes, Math.max(bytes, 1));
     }
 
-    /** Freeing a GPU's memory can stall it, so there the best fit serves, as long as all that is wasted stays within the cache's limit. */
+    /**
+     * Freeing a GPU's memory can stall it, so a GPU request may take a larger cached block, while the total waste stays within
+     * the cache's limit.
+     */
     private Buffer fromCache(long size, Predicate<Buffer> idle) {
         boolean fitsBest = kind == MemoryKind.DEVICE && size >= MIN_BEST_FIT_BYTES && maxBytes == Long.MAX_VALUE;
         long largest = fitsBest ? size + Math.min((MAX_OVERSIZE - 1) * size, Math.max(cache.limit() - slack, 0)) : size;

@@ -11,7 +11,7 @@ import java.util.List;
 
 /** Brings many tensors to a device. Those in ordinary host memory go to a GPU in one transfer, and share one block there. */
 public final class BatchUpload {
-    /** As for a tensor of its own, since engines and cuBLAS count on that. */
+    /** Each tensor in the block is aligned like a separate allocation, since inference engines and cuBLAS rely on that. */
     private static final int ALIGNMENT = 256;
 
     private static final String OP = "upload";
@@ -35,14 +35,14 @@ public final class BatchUpload {
                 } else if (source.engine() != host || source.storage().isPinned()) {
                     results[i] = Transfers.to(OP, source, device, host);
                 } else {
-                    Cargo cargo = Cargo.of(source.view());
-                    try (Handle stored = source.with(OP, cargo.stored())) {
+                    TransferForm form = TransferForm.of(source.view());
+                    try (Handle stored = source.with(OP, form.stored())) {
                         dense.add(stored.dense(OP));
                     }
                     long offset = ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
                     parcels.add(new Parcel(Transfers.memory(dense.getLast()), offset));
-                    arrived[i] = cargo.arrived(offset);
-                    bytes = offset + cargo.stored().spec().bytes();
+                    arrived[i] = form.arrived(offset);
+                    bytes = offset + form.stored().spec().bytes();
                 }
             }
             if (!parcels.isEmpty()) {

@@ -39,8 +39,9 @@ final class BlockCache {
     }
 
     /**
-     * The smallest block from {@code size} up to {@code largest} bytes, or null. With no test it is the newest of its size, which a
-     * processor's cache may still hold. With one it is the oldest, if that passes or has {@code crowd} blocks of its size.
+     * Takes the smallest block of {@code size} to {@code largest} bytes, or returns null. If {@code idle} is null it takes the
+     * newest of a size, which a processor's cache may still hold. Otherwise it takes the oldest, provided that this passes
+     * {@code idle} or that {@code crowd} blocks of its size are cached.
      */
     Buffer take(long size, long largest, Predicate<Buffer> idle, int crowd) {
         for (long tried = size; tried <= largest; tried = classSize(tried + 1)) {

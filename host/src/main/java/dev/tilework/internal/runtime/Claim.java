@@ -5,12 +5,15 @@ import dev.tilework.internal.jvm.Arenas;
 import dev.tilework.internal.jvm.Watch;
 import java.lang.foreign.Arena;
 
-/** How a storage's memory is given up, by its last reference or by the collector. It must not lead back to the storage. */
+/**
+ * Frees a storage's memory, when its last reference is released or it is garbage collected. A claim must not refer to its
+ * storage, or that could never be collected.
+ */
 abstract sealed class Claim extends Watch {
     /** The arena that the storage has moved into, if it has. */
     volatile Arena refuge;
 
-    /** Whether the user has a segment that lasts as long as the memory's own arena. */
+    /** True if the user may hold a segment that outlives the storage, so that the memory must not be reused. */
     volatile boolean exposed;
 
     /** Whether the memory has been given up, and may be another tensor's. */

@@ -8,12 +8,12 @@ import java.util.function.Supplier;
 
 /**
  * Calls the garbage collector for one allocator. Tensors are small on the heap, so an idle heap would never free those that
- * were forgotten. A collection stops the whole program, so the threshold doubles whenever live memory is really in use.
+ * were forgotten. A collection stops the whole program, so the threshold then rises to twice the memory that is still in use.
  */
 final class Collector {
     private static final long FIRST_THRESHOLD = 256 << 20;
 
-    /** What one collection finds may let go of more, as a buffer does of its tensor. */
+    /** One collection can make more objects unreachable: collecting a buffer releases its tensor, for example. */
     private static final int MAX_ROUNDS = 3;
 
     private final boolean allowed =
@@ -27,7 +27,7 @@ final class Collector {
         this.live = live;
     }
 
-    /** Comes before each allocation. */
+    /** Called before each allocation. It collects if the request would take live memory over the threshold. */
     void bound(long request) {
         long held = live.getAsLong();
         if (makingRoom || (held > 0 && held + request > threshold)) {
@@ -43,7 +43,10 @@ final class Collector {
         }
     }
 
-    /** Makes an attempt that needs room and, if it fails, collects and makes another. Other threads wait, or they might take it and forget that too. */
+    /**
+     * Tries an allocation and, if it fails, collects and tries again. Other threads' allocations wait, so that they cannot take
+     * the freed memory first.
+     */
     synchronized <T> Optional<T> collectFor(Supplier<Optional<T>> attempt) {
         makingRoom = true;
         try {

@@ -15,12 +15,15 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.UnaryOperator;
 
-/** One reference to a storage, seen through a view: all that there is to a tensor under the API. */
+/** A tensor's internal form: one reference to a storage, and a view of it. */
 public final class Handle implements AutoCloseable {
     private static final AtomicIntegerFieldUpdater<Handle> CLOSED =
             AtomicIntegerFieldUpdater.newUpdater(Handle.class, "closed");
 
-    /** Past this many views of derived views, the source is stored at once, so that a loop of them does not get ever slower. */
+    /**
+     * A source with this many nested derived views is stored at once, so that a loop which keeps deriving views does not get
+     * ever slower.
+     */
     static final int MAX_DEPTH = 8;
 
     private static final int BY_HAND = 1;
@@ -30,7 +33,10 @@ public final class Handle implements AutoCloseable {
     private final Storage storage;
     private final View view;
 
-    /** What a derived view reads: an image, or Y, U and V; or a table, and then any indices and any bitmap. Null for other views. This handle holds their references. */
+    /**
+     * What a derived view reads, or null for other views. A picture has an image, or Y, U and V. A lookup has a table, then any
+     * indices, then any bitmap. This handle holds a reference to each.
+     */
     private final Handle[] sources;
 
     private volatile int closed;
@@ -73,7 +79,7 @@ public final class Handle implements AutoCloseable {
         return sources;
     }
 
-    /** How many derived views lie under this one, itself included. */
+    /** How deeply derived views are nested here: 0 for a view that is not derived. */
     int depth() {
         int deepest = 0;
         for (int i = 0; sources != null && i < sources.length; i++) {
@@ -185,7 +191,7 @@ public final class Handle implements AutoCloseable {
         return new Handle(engine, storage.part(byteOffset, spec.bytes()), View.dense(spec));
     }
 
-    /** Other views of the storage that take no reference: they are not closed, and last only while this handle is open. */
+    /** Handles on other views of the storage that take no reference. Do not close them, and use them only while this handle is open. */
     Handle[] unowned(View[] views) {
         Handle[] handles = new Handle[views.length];
         Arrays.setAll(handles, i -> new Handle(engine, storage, views[i]));
@@ -214,7 +220,10 @@ public final class Handle implements AutoCloseable {
         }
     }
 
-    /** A view that may walk one axis along several. A sampled tensor is stored first, since that could split a picture's axis. */
+    /**
+     * For a change that may spread one axis over several, as windows do. A sampled tensor is stored first, since a picture's
+     * axis cannot be split.
+     */
     public Handle restrided(String op, UnaryOperator<Layout> change) {
         spec().requirePlain(op);
         View changed = view.arranged(change);
@@ -226,7 +235,7 @@ public final class Handle implements AutoCloseable {
         }
     }
 
-    /** The same elements, from memory of their own. A picture's steps are still to do. The view must be derived. */
+    /** Writes a derived view's elements to new memory. For a picture only the pixels are written, and the result keeps the steps. */
     Handle stored(String op) {
         if (view.isSampled()) {
             return withPixelsStored(op);

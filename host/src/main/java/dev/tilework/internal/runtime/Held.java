@@ -27,7 +27,7 @@ public final class Held implements AutoCloseable {
     private final Buffer[] buffers;
     private final long[] offsets;
     /** Those of the inputs. */
-    private Doubts doubts = Doubts.NONE;
+    private UnconfirmedChecks unconfirmed = UnconfirmedChecks.NONE;
 
     private int count;
 
@@ -115,7 +115,7 @@ public final class Held implements AutoCloseable {
 
     private void await(Storage storage, boolean reads) {
         storage.awaitTransfers();
-        doubts = reads ? doubts.and(storage.doubts()) : doubts;
+        unconfirmed = reads ? unconfirmed.and(storage.unconfirmed()) : unconfirmed;
     }
 
     /** All sources that must be stored are stored by one op, however many inputs have them. */
@@ -159,13 +159,13 @@ public final class Held implements AutoCloseable {
 
     /** The outputs will depend on a check of indices that a GPU is still to make. Null stands for none. */
     public void dependOn(Verdict check) {
-        doubts = doubts.and(check);
+        unconfirmed = unconfirmed.and(check);
     }
 
     /** Notes that the outputs have been written from the inputs. */
     public void wrote() {
         for (Handle output : outputs) {
-            output.storage().wrote(output, doubts);
+            output.storage().wrote(output, unconfirmed);
         }
     }
 
@@ -249,6 +249,6 @@ public final class Held implements AutoCloseable {
         count = 0;
         hash = 0;
         temporaries = null;
-        doubts = Doubts.NONE;
+        unconfirmed = UnconfirmedChecks.NONE;
     }
 }

@@ -5,7 +5,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 
-/** Shows a host tensor's memory to the user. */
+/** Gives the user direct access to a host tensor's memory. */
 public final class HostAccess {
     private HostAccess() {}
 

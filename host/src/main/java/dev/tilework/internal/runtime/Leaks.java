@@ -18,7 +18,7 @@ final class Leaks {
         this.memory = memory;
     }
 
-    /** Where a tensor or a lease is being made, or null if nobody has asked. */
+    /** The stack trace of where a tensor or a lease is being made, or null unless leaks are traced. */
     static Throwable origin() {
         return TRACES ? new Throwable("it was made here") : null;
     }

@@ -6,17 +6,18 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * A direct buffer that has a reference to a tensor's memory until it is closed. Giving it an arena of its own would stop every
- * thread at each close. So a close empties the buffer instead, and tensors that borrow it learn when the memory is given up.
+ * A direct buffer that keeps a tensor's memory alive until it is closed. It has no arena of its own, since closing a shared
+ * arena pauses every thread. Instead, a close sets the buffer's limit to 0, and tensors that wrap the buffer check whether the
+ * memory has been freed.
  */
 public final class Loan implements AutoCloseable {
-    /** They lead to no buffer, so a forgotten one is still found. */
+    /** The open loans. A debt has no strong reference to its buffer, so the collector can still find a forgotten one. */
     private static final Set<Debt> OPEN = ConcurrentHashMap.newKeySet();
 
     private final ByteBuffer buffer;
     private final Debt debt;
 
-    /** The reference, which the collector gives back once nothing has the buffer. */
+    /** The loan's reference to the storage. If the loan is never closed, it is released once the buffer has been collected. */
     private static final class Debt extends Watch {
         final Leaks leaks;
 

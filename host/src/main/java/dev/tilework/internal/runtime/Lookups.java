@@ -16,7 +16,7 @@ import dev.tilework.internal.op.BatchSpec;
 import dev.tilework.internal.op.Conversions;
 
 /**
- * Makes the views that indices or a bitmap choose the elements of. Each op that reads one first stores any table that is itself derived,
+ * Makes the views whose elements are chosen by indices or a bitmap. Each op that reads one first stores any table that is itself derived,
  * and any indices or bitmap that are converted.
  */
 public final class Lookups {
@@ -95,7 +95,7 @@ public final class Lookups {
         }
     }
 
-    /** A source that lies too deep is stored now. The view has the strides of a stored one already. */
+    /** Stores any source that is nested too deeply. The view stays valid, since it was built with dense strides for derived sources. */
     private static Handle derived(String op, View view, Handle... sources) {
         for (int i = 0; i < sources.length; i++) {
             if (sources[i].depth() >= Handle.MAX_DEPTH) {

@@ -8,7 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** Copies for a bus on the CPU's threads, since one core fills only a sixth of a PCIe 5 link. */
+/** Spreads the host's side of a transfer over the CPU's threads, since one core fills only a sixth of a PCIe 5 link. */
 record SharedPacker(CpuBackend cpu) implements Bus.Packer {
     static SharedPacker of(Engine host) {
         return new SharedPacker((CpuBackend) host.backend());
@@ -45,7 +45,7 @@ record SharedPacker(CpuBackend cpu) implements Bus.Packer {
                 first(parcels, parcel -> parcel.end() > start), first(parcels, parcel -> parcel.offset() >= end));
     }
 
-    /** Where a test starts to hold, which holds for all later parcels too. */
+    /** The index of the first parcel that passes the test. All later parcels must pass it too. */
     private static int first(List<Parcel> parcels, Predicate<Parcel> test) {
         return ~Collections.binarySearch(parcels, null, (parcel, _) -> test.test(parcel) ? 1 : -1);
     }

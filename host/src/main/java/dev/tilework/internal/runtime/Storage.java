@@ -21,8 +21,9 @@ import java.util.function.Predicate;
  * Memory that handles share. Each open handle and each running op holds one reference. A storage is never revived, so a
  * stale handle cannot reach the buffer's next owner.
  *
- * <p>A segment that the user gets must die with the storage, so it needs an arena that nothing else has. With native access any memory
- * can be given one. Without it, small memory that shares an arena moves to one of its own, at a moment when nothing writes it.
+ * <p>A segment that the user gets must become invalid when the storage is freed, so it needs an arena of its own. With native
+ * access any memory can be given one. Without it, small memory that shares an arena moves to one of its own, at a moment when
+ * nothing writes it.
  */
 public final class Storage {
     private static final long MAX_MOVED_BYTES = 1 << 20;
@@ -41,7 +42,7 @@ public final class Storage {
     private volatile int references = 1;
     private volatile Buffer buffer;
 
-    /** The address modulo 16, which a move keeps. */
+    /** The address modulo 16. It stays the same if the memory moves to another arena. */
     private final byte phase;
 
     /** Null unless the memory is pinned. */
@@ -55,13 +56,13 @@ public final class Storage {
     private volatile int leases;
     private volatile Lending lending;
 
-    /** Threads that write parts of one storage at once take its lock to add theirs. */
-    private volatile Doubts doubts = Doubts.NONE;
+    /** Updated under the storage's lock, since several threads may write different parts of one storage at once. */
+    private volatile UnconfirmedChecks unconfirmed = UnconfirmedChecks.NONE;
 
-    /** For borrowed memory that a lease lent, the claim of the tensor that owns it. */
+    /** If this wraps a lease's buffer, the claim of the storage that owns the memory. Otherwise null. */
     private Claim lender;
 
-    /** What only a storage that is shown to the user needs. */
+    /** State that is needed only once the user has been given a segment of the memory. */
     private static final class Lending {
         Arena arena;
         MemorySegment whole;
@@ -83,7 +84,7 @@ public final class Storage {
                 && host.bytes() <= MAX_MOVED_BYTES;
     }
 
-    /** It prefers a cached block that passes the test, if there is a test. */
+    /** {@code idle} tells which cached blocks are worth taking, or is null if all are. */
     static Storage allocate(Allocator allocator, long bytes, Predicate<Buffer> idle) {
         Storage storage = new Storage(allocator.allocate(bytes, idle));
         storage.claim = new Claim.Block(storage, allocator, storage.buffer, bytes);
@@ -118,7 +119,7 @@ public final class Storage {
     /** A read-only part of host memory that the user never sees whole. It takes over one reference. */
     Storage part(long offset, long bytes) {
         HostBuffer whole = (HostBuffer) buffer;
-        // A segment of a part that is too large to move lasts as long as the whole.
+        // A part this large is not moved to its own arena, so a segment of it stays valid as long as the whole.
         if (bytes > MAX_MOVED_BYTES) {
             claim.exposed = true;
         }
@@ -138,33 +139,41 @@ public final class Storage {
         return fence != null;
     }
 
-    /** Whatever reads or writes host memory calls this first. It throws, once, if what arrived came from a bad index. */
+    /**
+     * Call this before reading or writing host memory. If a transfer brought values that came from a bad index, it throws, but
+     * only once.
+     */
     void awaitTransfers() {
         if (fence != null) {
             fence.await();
-            Doubts arrived = doubts;
-            if (arrived != Doubts.NONE) {
-                doubts = Doubts.NONE;
+            UnconfirmedChecks arrived = unconfirmed;
+            if (arrived != UnconfirmedChecks.NONE) {
+                unconfirmed = UnconfirmedChecks.NONE;
                 arrived.confirm();
             }
         }
     }
 
-    Doubts doubts() {
-        return doubts;
+    UnconfirmedChecks unconfirmed() {
+        return unconfirmed;
     }
 
-    /** Notes that a view has been given values with these doubts. Earlier ones stay while part of their values may, until they are reported. */
-    void wrote(Handle view, Doubts added) {
-        if (added != Doubts.NONE || doubts != Doubts.NONE) {
+    /**
+     * Records the checks that a view's new values depend on. If the view covers only part of the storage, earlier checks stay
+     * too, until they are reported.
+     */
+    void wrote(Handle view, UnconfirmedChecks added) {
+        if (added != UnconfirmedChecks.NONE || unconfirmed != UnconfirmedChecks.NONE) {
             long bytes = claim instanceof Claim.Block block ? block.bytes : buffer.bytes();
             synchronized (this) {
-                doubts = Doubts.NONE.and(added).and(view.spec().bytes() < bytes ? doubts.unreported() : Doubts.NONE);
+                unconfirmed = UnconfirmedChecks.NONE
+                        .and(added)
+                        .and(view.spec().bytes() < bytes ? unconfirmed.unreported() : UnconfirmedChecks.NONE);
             }
         }
     }
 
-    /** Borrowed memory may be any other storage's too. */
+    /** True if someone else owns the memory, which may then overlap any other storage's. */
     boolean isBorrowed() {
         return claim == null;
     }
@@ -223,12 +232,15 @@ public final class Storage {
         }
     }
 
-    /** A lease keeps the memory where it is, for too long to wait for. */
+    /** Keeps the memory where it is until {@link #endLease}. A lease may last long, so a move is skipped instead of waiting for it. */
     synchronized void beginLease() {
         LEASES.incrementAndGet(this);
     }
 
-    /** Gives up the lease's reference too. A segment of a forgotten lease's buffer may live on, so no other tensor gets that memory. */
+    /**
+     * Also releases the lease's reference. A forgotten lease's memory is not reused, since a segment made from its buffer may
+     * still exist.
+     */
     void endLease(boolean forgotten) {
         if (forgotten && claim != null) {
             claim.exposed = true;
@@ -237,12 +249,12 @@ public final class Storage {
         release(forgotten);
     }
 
-    /** Whether the user can reach the memory with no call of ours. */
+    /** True if the user has been given a buffer or a segment, and so can reach the memory without calling the library. */
     boolean isLent() {
         return leases > 0 || lending != null;
     }
 
-    /** Makes a buffer of {@link #lend}'s throw after the last reference, if its arena would not. */
+    /** Arranges to set a buffer's limit to 0 when the storage is freed, if its arena will stay open, so that a later access throws. */
     synchronized void emptyOnRelease(ByteBuffer shown) {
         if (lending != null && lending.outlasts) {
             if (Integer.bitCount(lending.buffers.size()) == 1) {
@@ -259,7 +271,10 @@ public final class Storage {
         return lending;
     }
 
-    /** Host memory as a segment that dies before the memory is reused, and keeps it from the collector. The caller holds a reference. */
+    /**
+     * Host memory as a segment for the user. The segment keeps the storage from being collected, and the memory is not reused
+     * while the segment is valid. The caller must hold a reference.
+     */
     synchronized MemorySegment lend(long offset, long bytes) {
         if (claim == null) {
             return ((HostBuffer) buffer).segment().asSlice(offset, bytes);

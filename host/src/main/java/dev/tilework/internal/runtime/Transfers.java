@@ -32,7 +32,7 @@ public final class Transfers {
         target.storage().beginWrite();
         try {
             OutputRules.check(op, List.of(source.spec()), new Handle[0], new Handle[] {target}, false);
-            if (Cargo.travelsAsStored(source.view())) {
+            if (TransferForm.travelsAsStored(source.view())) {
                 try (Handle moved = moveStored(op, source, target.engine(), host)) {
                     copy(op, moved, target, host);
                 }
@@ -53,9 +53,9 @@ public final class Transfers {
         }
     }
 
-    /** A snapshot on another device. It is dense, unless it keeps a conversion that does not narrow. */
+    /** A copy on another device. It is dense, unless {@link TransferForm} leaves its steps to be done there. */
     public static Handle to(String op, Handle source, Engine engine, Engine host) {
-        if (Cargo.travelsAsStored(source.view())) {
+        if (TransferForm.travelsAsStored(source.view())) {
             return moveStored(op, source, engine, host);
         }
         try (Handle moved = engine.allocateForUpload(source.spec())) {
@@ -88,10 +88,10 @@ public final class Transfers {
     }
 
     private static Handle moveStored(String op, Handle source, Engine engine, Engine host) {
-        Cargo cargo = Cargo.of(source.view());
-        try (Handle here = source.with(op, cargo.stored());
+        TransferForm form = TransferForm.of(source.view());
+        try (Handle here = source.with(op, form.stored());
                 Handle there = to(op, here, engine, host)) {
-            return there.with(op, cargo.arrived(0));
+            return there.with(op, form.arrived(0));
         }
     }
 
@@ -109,8 +109,8 @@ public final class Transfers {
                     onDevice.byteOffset(),
                     dense.spec().bytes(),
                     uploads)) {
-                denseTarget.storage().wrote(denseTarget, dense.storage().doubts());
-                // A buffer or a segment that the user has would not wait.
+                denseTarget.storage().wrote(denseTarget, dense.storage().unconfirmed());
+                // Wait now, since the user's buffer or segment can reach the memory without waiting for the transfer.
                 if (onHost.storage().isLent()) {
                     onHost.storage().awaitTransfers();
                 }
@@ -118,10 +118,10 @@ public final class Transfers {
             }
             if (uploads) {
                 bus.upload(List.of(new Parcel(memory(onHost), onDevice.byteOffset())), buffer, SharedPacker.of(host));
-                onDevice.storage().wrote(onDevice, Doubts.NONE);
+                onDevice.storage().wrote(onDevice, UnconfirmedChecks.NONE);
             } else {
                 bus.download(buffer, onDevice.byteOffset(), memory(onHost), SharedPacker.of(host));
-                onDevice.storage().doubts().confirm();
+                onDevice.storage().unconfirmed().confirm();
             }
         }
     }

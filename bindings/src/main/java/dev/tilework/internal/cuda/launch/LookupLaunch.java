@@ -108,18 +108,11 @@ final class LookupLaunch {
                 : part.region().isFill() ? part.region().fill() : null;
     }
 
-    private static int gapAfter(BandColumns part) {
-        return indexed(part) == null
-                ? part.region().steps().size()
-                : indexed(part).gapAfter();
-    }
-
     /** Returns the words of the part's two programs, and that of its dims. */
     private int[] addMore(BandColumns part) {
-        List<Step> steps = part.region().steps();
         int[] words = {
-            programs.placeOf(tiling.programs().of(steps.subList(0, gapAfter(part)))),
-            programs.placeOf(tiling.programs().of(steps.subList(gapAfter(part), steps.size()))),
+            programs.placeOf(tiling.programs().of(part.region().stepsBeforeGap())),
+            programs.placeOf(tiling.programs().of(part.region().stepsAfterGap())),
             table.size()
         };
         for (IndexedDim dim : part.dims().subList(1, part.dims().size()).reversed()) {
@@ -162,9 +155,8 @@ final class LookupLaunch {
         Lookup lookup = lookupOf(part);
         boolean hasTable = hasTable(part);
         int fromBits = steps.isEmpty() ? Byte.SIZE * part.elementBytes() : region.sourceBits();
-        int gapBits = gapAfter(part) == 0
-                ? fromBits
-                : steps.get(gapAfter(part) - 1).to().bits();
+        List<Step> beforeGap = region.stepsBeforeGap();
+        int gapBits = beforeGap.isEmpty() ? fromBits : beforeGap.getLast().to().bits();
         Choosing choosing =
                 switch (lookup) {
                     case null -> region.isFill() ? Choosing.BY_NOTHING : Choosing.BY_STRIDE;

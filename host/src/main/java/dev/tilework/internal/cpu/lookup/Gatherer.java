@@ -82,9 +82,8 @@ public final class Gatherer implements ParallelLoop {
         byRows = rows.extent() == 1
                 || (columns.extent() > 1
                         && columns.step().target() < rows.step().target());
-        before = Passes.orNull(region.steps().subList(0, source.gapAfter()));
-        after = Passes.orNull(
-                region.steps().subList(source.gapAfter(), region.steps().size()));
+        before = Passes.orNull(region.stepsBeforeGap());
+        after = Passes.orNull(region.stepsAfterGap());
         long elements = Math.min(
                 before == null ? Tile.ELEMENTS : before.elements(), after == null ? Tile.ELEMENTS : after.elements());
         // A tile finds a scale's entries at a fixed stride. If the index chooses the entry, a tile can hold only one

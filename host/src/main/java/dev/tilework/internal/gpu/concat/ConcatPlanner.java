@@ -16,7 +16,7 @@ public final class ConcatPlanner {
 
     /** Empty unless a warp that read the inputs directly would touch too many cache lines at once. */
     public static Optional<Plan<GpuTiling>> plan(ConcatMatrix matrix, GpuPolicy policy) {
-        int elementBytes = matrix.unit(Kernel.VECTOR);
+        int elementBytes = matrix.alignment(Kernel.VECTOR);
         long cacheLinesRead =
                 Math.min(matrix.inputs(), (long) matrix.inputs() * Kernel.WARP * Integer.BYTES / matrix.rowBytes())
                         * Math.ceilDiv(Integer.BYTES, elementBytes);

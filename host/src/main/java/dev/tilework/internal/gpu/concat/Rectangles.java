@@ -41,7 +41,7 @@ public record Rectangles(
         ConcatMatrix matrix = grid.matrix();
         List<ColumnGroup> groups = new ArrayList<>();
         int[] firstGroups = new int[Math.toIntExact(grid.coresAcross() + 1)];
-        Staging staging = new Staging(matrix, template, matrix.unit(Kernel.VECTOR));
+        Staging staging = new Staging(matrix, template, matrix.alignment(Kernel.VECTOR));
         long cuts = staging.elementBytes();
         for (int core = 0; core < grid.coresAcross(); core++) {
             long end = Math.min((core + 1) * grid.coreBytes(), matrix.rowBytes());

@@ -25,10 +25,9 @@ public final class Programs {
                 wide |= Math.max(region.sourceBits(), region.targetBits()) > Integer.SIZE;
                 add(region.steps());
             }
-            if (region.source() instanceof Source.Indexed indexed) {
-                List<Step> after = region.steps()
-                        .subList(indexed.gapAfter(), region.steps().size());
-                add(region.steps().subList(0, indexed.gapAfter()));
+            if (region.source() instanceof Source.Indexed) {
+                List<Step> after = region.stepsAfterGap();
+                add(region.stepsBeforeGap());
                 add(after);
                 wide |= !after.isEmpty() && after.getFirst().from().bits() > Integer.SIZE;
             }

@@ -5,12 +5,13 @@ import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.View;
 
 /**
- * What crosses the bus for a view. A converted view that does not narrow sends its stored elements, in the order of their
- * memory, and leaves its flips, permutations and steps to the op that reads it. A resized view sends its pixels in row-major order, and any other its values.
+ * The form in which a view is sent to another device. If its steps do not narrow the type, it sends its stored elements in memory
+ * order, and leaves its flips, permutations and steps to the op that reads it there. If such a view is resized, it sends its pixels
+ * in row-major order instead. Any other view sends its final values.
  *
  * @param axes the view's axes in the order of their memory, or null if it sends them in row-major order
  */
-record Cargo(View view, View stored, int[] axes) {
+record TransferForm(View view, View stored, int[] axes) {
     static boolean travelsAsStored(View view) {
         Layout layout = view.layout();
         int bits = view.storedType().bits();
@@ -21,12 +22,12 @@ record Cargo(View view, View stored, int[] axes) {
                 && (bits >= 8 || (layout.isDense() && (layout.offset() | layout.count()) % 2 == 0));
     }
 
-    static Cargo of(View view) {
+    static TransferForm of(View view) {
         if (!travelsAsStored(view)) {
-            return new Cargo(view, view, null);
+            return new TransferForm(view, view, null);
         }
         if (view.isSampled()) {
-            return new Cargo(view, view.pixels(), null);
+            return new TransferForm(view, view.pixels(), null);
         }
         Layout layout = view.layout();
         int[] axes = layout.axesInMemoryOrder();
@@ -36,13 +37,13 @@ record Cargo(View view, View stored, int[] axes) {
             shape[i] = layout.shape()[axes[i]];
             strides[i] = Math.abs(layout.strides()[axes[i]]);
         }
-        return new Cargo(
+        return new TransferForm(
                 view,
                 new View(new Spec(view.storedType(), shape, 0), new Layout(shape, strides, layout.lowest())),
                 axes);
     }
 
-    /** The view on the other side, where the cargo lies dense from this byte on. */
+    /** The view on the receiving device, where the elements that were sent lie densely from byte {@code offset} on. */
     View arrived(long offset) {
         Spec spec = stored.spec();
         Layout dense = Layout.dense(

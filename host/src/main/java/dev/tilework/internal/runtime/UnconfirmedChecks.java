@@ -5,24 +5,27 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The verdicts that some memory's values depend on, as far as they are not known to have passed. Instances are immutable. */
-final class Doubts {
-    static final Doubts NONE = new Doubts(List.of());
+/** The GPU's index checks that some memory's values depend on, and that are not known to have passed. Instances are immutable. */
+final class UnconfirmedChecks {
+    static final UnconfirmedChecks NONE = new UnconfirmedChecks(List.of());
 
-    /** One is enough for an error. The others spare a later {@code synchronize} the same news. */
+    /**
+     * The most failed checks to keep. One is enough to throw; the others are reported with it, so that a later
+     * {@code synchronize} does not throw for them.
+     */
     private static final int MAX_FAILED = 16;
 
     private final List<Verdict> verdicts;
 
-    private Doubts(List<Verdict> verdicts) {
+    private UnconfirmedChecks(List<Verdict> verdicts) {
         this.verdicts = verdicts;
     }
 
-    Doubts and(Verdict verdict) {
-        return verdict == null ? this : and(new Doubts(List.of(verdict)));
+    UnconfirmedChecks and(Verdict verdict) {
+        return verdict == null ? this : and(new UnconfirmedChecks(List.of(verdict)));
     }
 
-    Doubts and(Doubts others) {
+    UnconfirmedChecks and(UnconfirmedChecks others) {
         if (others.verdicts.isEmpty()) {
             return this;
         }
@@ -36,13 +39,13 @@ final class Doubts {
                 }
             }
         }
-        return open.isEmpty() ? NONE : new Doubts(List.copyOf(open));
+        return open.isEmpty() ? NONE : new UnconfirmedChecks(List.copyOf(open));
     }
 
-    Doubts unreported() {
+    UnconfirmedChecks unreported() {
         return verdicts.isEmpty()
                 ? this
-                : new Doubts(verdicts.stream()
+                : new UnconfirmedChecks(verdicts.stream()
                         .filter(verdict -> verdict.state() != Verdict.State.REPORTED)
                         .toList());
     }
