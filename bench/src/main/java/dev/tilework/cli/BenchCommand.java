@@ -8,6 +8,7 @@ import dev.tilework.bench.GrowthCases;
 import dev.tilework.bench.Harness;
 import dev.tilework.bench.JobCases;
 import dev.tilework.bench.Json;
+import dev.tilework.bench.ProgramCalls;
 import dev.tilework.bench.ServerCases;
 import dev.tilework.bench.Startup;
 import dev.tilework.bench.TransferCases;
@@ -107,6 +108,8 @@ final class BenchCommand extends Printing {
                 name -> all.add(new Case(name, true, Device::isCuda, () -> TransferCases.run(name, device, quick))));
         GraphCases.NAMES.forEach(
                 name -> all.add(new Case(name, false, _ -> true, () -> GraphCases.run(name, device, quick))));
+        ProgramCalls.NAMES.forEach(name ->
+                all.add(new Case(name, false, Predicate.not(Device::isCuda), () -> ProgramCalls.run(name, quick))));
         GraphPlanning.NAMES.forEach(name ->
                 all.add(new Case(name, false, Predicate.not(Device::isCuda), () -> GraphPlanning.run(name, quick))));
         Startup.NAMES.forEach(
@@ -168,7 +171,12 @@ final class BenchCommand extends Printing {
                     report.get("target"));
         }
         note += beside(report, "eagerMillis", "eager calls take")
-                + beside(report, "separateMillis", "with fusion off it takes");
+                + beside(report, "separateMillis", "with fusion off it takes")
+                + beside(report, "oneThreadMillis", "one thread takes")
+                + beside(report, "tenthMillis", "a tenth of the outputs take");
+        if (report.get("garbageBytes") instanceof Double bytes) {
+            note += String.format(Locale.ROOT, "; a run makes %.0f bytes of garbage", bytes);
+        }
         if (report.get("meanShareOfSeparate") instanceof Double mean) {
             note += String.format(
                     Locale.ROOT,

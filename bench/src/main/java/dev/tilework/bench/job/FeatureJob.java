@@ -5,6 +5,9 @@ import dev.tilework.Device;
 import dev.tilework.Ops;
 import dev.tilework.Tensor;
 import dev.tilework.examples.Features;
+import dev.tilework.graph.Graph;
+import dev.tilework.graph.Node;
+import dev.tilework.graph.Program;
 import java.nio.ByteBuffer;
 import java.nio.FloatBuffer;
 import java.util.List;
@@ -49,7 +52,17 @@ final class FeatureJob implements Job {
     @Override
     public Optional<Runnable> intoKeptOutput() {
         Tensor out = Tensor.viewOf(Job.direct(matrix.capacity()), DType.FLOAT32, features.rows(), Features.WIDTH);
-        return Optional.of(() -> Ops.concat(columns == null ? features.columns(Device.cpu()) : columns, 1, out));
+        if (columns == null) {
+            return Optional.of(() -> Ops.concat(features.columns(Device.cpu()), 1, out));
+        }
+        // It has no workspace, so there is nothing to close.
+        Graph graph = new Graph();
+        List<Node> inputs = columns.stream()
+                .map(column -> graph.input(column.dtype(), column.shape()))
+                .toList();
+        Program program = graph.compile(Device.cpu(), List.of(graph.concat(inputs, 1)));
+        List<Tensor> outputs = List.of(out);
+        return Optional.of(() -> program.run(columns, outputs));
     }
 
     @Override

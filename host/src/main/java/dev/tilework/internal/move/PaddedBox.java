@@ -28,19 +28,6 @@ public record PaddedBox(Move move, List<Axis> axes) {
         return bytes;
     }
 
-    private int sourcePhase() {
-        return (int) ((move.phases()[box().operand()] + box().sourceOffset()) & 15);
-    }
-
-    /** The largest power of two, up to 16, that divides every run and address. */
-    public int alignment() {
-        long all = 16 | sourcePhase() | move.phases()[box().target()] | row().extent() | row().before() | row().kept();
-        for (int i = 0; i < axes.size() - 1; i++) {
-            all |= axes.get(i).sourceStride();
-        }
-        return (int) Long.lowestOneBit(all);
-    }
-
     public static Optional<PaddedBox> in(Move move) {
         List<Region> regions = move.regions();
         if (regions.size() < 2 || !regions.getFirst().isCopy()) {
