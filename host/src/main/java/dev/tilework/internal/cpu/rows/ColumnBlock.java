@@ -155,6 +155,11 @@ final class ColumnBlock {
 
     /** Adds the calls that {@link #move} would make. */
     void record(Task task, long[] index, long outerCount, long rows, Recording recording) {
+        if (row != null && row.count() == 0 && rows <= RowProfile.SAMPLE_ITERATIONS) {
+            // The count is now fixed, and a loop that knows it needs no bounds checks, which cost more than a few rows.
+            new ColumnBlock(parts, down, along, (int) rows, eager).record(task, index, outerCount, rows, recording);
+            return;
+        }
         MemorySegment[] memory = memoryOf(task);
         RowProfile own = row == null ? null : profileOf(memory);
         if (own != null && !eager && !own.isQuick()) {
