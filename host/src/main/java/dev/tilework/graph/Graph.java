@@ -95,8 +95,8 @@ public final class Graph {
      * decide the shapes, and the program makes its eager calls one by one.
      */
     public List<Node> collate(Node values, Node offsets, Collation collation) {
-        return addAll(
-                "collate", Arrays.asList(values, offsets), all -> both(Ops.collate(all.get(0), all.get(1), collation)));
+        List<Node> inputs = Arrays.asList(values, offsets);
+        return addAll("collate", inputs, all -> both(Ops.collate(all.get(0), all.get(1), collation)));
     }
 
     private static List<Tensor> both(Batch batch) {
@@ -204,12 +204,12 @@ public final class Graph {
 
     /** As {@link Tensor#copy}. */
     public Node copy(Node input) {
-        return unary("copy", input, x -> x.copy());
+        return unary("copy", input, Tensor::copy);
     }
 
     /** As {@link Tensor#contiguous}. */
     public Node contiguous(Node input) {
-        return unary("contiguous", input, x -> x.contiguous());
+        return unary("contiguous", input, Tensor::contiguous);
     }
 
     /** As {@link Tensor#toLayout}. */
@@ -223,11 +223,9 @@ public final class Graph {
     /** As {@link Ops#cast}. Like all conversions, it also takes FRACTAL_NZ here, and leaves its padding zero. */
     public Node cast(Node input, DType dtype) {
         ElementType type = Internals.access().type(Arguments.given("cast", "the dtype", dtype));
+        Internals.Access access = Internals.access();
         return conversion(
-                "cast",
-                input,
-                x -> Internals.access()
-                        .tensor(x.device(), Internals.access().handle(x).as("cast", type)));
+                "cast", input, x -> access.tensor(x.device(), access.handle(x).as("cast", type)));
     }
 
     /** As {@link Tensor#as}. */
@@ -237,7 +235,7 @@ public final class Graph {
 
     /** As {@link Ops#ndtri(Tensor)}. */
     public Node ndtri(Node input) {
-        return conversion("ndtri", input, x -> x.ndtri());
+        return conversion("ndtri", input, Tensor::ndtri);
     }
 
     /** As {@link Ops#ndtri(Tensor, double, double)}. */
@@ -276,7 +274,7 @@ public final class Graph {
 
     /** As {@link Tensor#rounded}. */
     public Node rounded(Node input) {
-        return conversion("rounded", input, x -> x.rounded());
+        return conversion("rounded", input, Tensor::rounded);
     }
 
     /** As {@link Tensor#resized}. */
@@ -373,14 +371,14 @@ public final class Graph {
 
     private List<Node> addAll(String op, List<Node> inputs, UnaryOperator<List<Tensor>> eager) {
         List<Node> own = owned(op, "input", inputs);
-        return nodesOf(
-                Call.of(op, idsOf(own), own.stream().map(node -> node.spec).toList(), eager, makers.size()));
+        List<Spec> specs = own.stream().map(node -> node.spec).toList();
+        return nodesOf(Call.of(op, idsOf(own), specs, eager, makers.size()));
     }
 
     private List<Node> nodesOf(Call call) {
         makers.addAll(Collections.nCopies(call.results().size(), call));
-        return IntStream.range(0, call.results().size())
-                .mapToObj(result -> new Node(this, call, result))
+        return IntStream.range(call.first(), makers.size())
+                .mapToObj(id -> new Node(this, call, id))
                 .toList();
     }
 

@@ -13,10 +13,10 @@ public final class Node {
 
     private final String name;
 
-    Node(Graph graph, Call call, int result) {
+    Node(Graph graph, Call call, int id) {
         this.graph = graph;
-        id = call.first() + result;
-        spec = call.results().get(result);
+        this.id = id;
+        spec = call.results().get(id - call.first());
         name = call.label(id);
     }
 

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.function.Executable;
 /** Whole jobs as graphs. {@link DrawnGraphTest} draws most nodes at random too. */
 class NodesTest extends OnDevice {
     private Tensor bytes(long... shape) {
-        byte[] values = new byte[(int) Oracle.count(shape)];
+        byte[] values = new byte[Oracle.count(shape)];
         new Random(values.length).nextBytes(values);
         return Tensor.of(values, DType.UINT8, shape).to(device);
     }

@@ -57,8 +57,8 @@ public record Call(
     public static Tensor inBlocks(String op, Tensor input, UnaryOperator<Tensor> conversion) {
         Handle handle = Tracer.handleOf(input);
         Spec spec = handle.spec();
-        View plain = Tracer.viewOf(
-                conversion.apply(new Tracer().tensor(View.dense(new Spec(spec.type(), spec.shape(), 0)))));
+        Tensor standIn = new Tracer().tensor(View.dense(new Spec(spec.type(), spec.shape(), 0)));
+        View plain = Tracer.viewOf(conversion.apply(standIn));
         Spec result = Spec.ofResult(op, plain.spec().type(), plain.spec().shape(), spec.c0());
         Elementwise steps = new Elementwise(op, plain.steps(), plain.entryAxis(), result);
         return Internals.access().tensor(input.device(), handle.engine().run(steps, handle)[0]);
@@ -67,6 +67,11 @@ public record Call(
     /** The name of one of its nodes, such as {@code concat#4}. */
     public String label(int node) {
         return name + "#" + node;
+    }
+
+    /** One past the number of its last result. */
+    int end() {
+        return first + results.size();
     }
 
     /** Names the node in any error of the action. */
@@ -90,8 +95,6 @@ public record Call(
     }
 
     boolean hasResultIn(BitSet nodes) {
-        return results.size() == 1
-                ? nodes.get(first)
-                : !nodes.get(first, first + results.size()).isEmpty();
+        return results.size() == 1 ? nodes.get(first) : !nodes.get(first, end()).isEmpty();
     }
 }

@@ -2,6 +2,7 @@ package dev.tilework.internal.graph;
 
 import dev.tilework.Tensor;
 import dev.tilework.internal.layout.Spec;
+import dev.tilework.internal.runtime.Handle;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -14,20 +15,21 @@ import java.util.stream.IntStream;
  * @param needed the nodes that an output depends on
  * @param copied the views that get a value of their own, so that fusion can choose whether to store them
  * @param fuses whether ops are fused and placed
+ * @param canBePlanned whether the shapes and strides of a run's tensors decide its work
  */
 public record Dataflow(
-        List<Call> inputs,
+        int[] inputs,
         List<Call> calls,
         int[] outputs,
         List<Call> makers,
         BitSet needed,
         BitSet copied,
-        boolean fuses) {
+        boolean fuses,
+        boolean canBePlanned) {
     public static Dataflow of(List<Call> makers, int[] outputs, boolean fuses) {
         BitSet needed = new BitSet();
         BitSet copied = new BitSet();
-        // Fusion cannot enter a resize, a lookup or a reduction, so the views before one are left to work as they do in
-        // eager calls.
+        // Fusion cannot enter a resize, a lookup or a reduction, so the views before one stay views.
         BitSet readThrough = new BitSet();
         IntStream.of(outputs).forEach(needed::set);
         List<Call> live = new ArrayList<>();
@@ -52,42 +54,50 @@ public record Dataflow(
                 }
             }
         }
+        boolean plans = live.stream().noneMatch(call -> call.effect() == Call.Effect.UNKNOWN);
         copied.andNot(readThrough);
-        List<Call> inputs = makers.stream().filter(call -> call.body() == null).toList();
-        return new Dataflow(inputs, List.copyOf(live.reversed()), outputs, List.copyOf(makers), needed, copied, fuses);
+        int[] inputs = makers.stream()
+                .filter(call -> call.body() == null)
+                .mapToInt(Call::first)
+                .toArray();
+        return new Dataflow(inputs, live.reversed(), outputs, List.copyOf(makers), needed, copied, fuses, plans);
     }
 
-    /** Whether a run can be planned from the shapes and strides of its tensors. */
-    public boolean canBePlanned() {
-        return calls.stream().noneMatch(call -> call.effect() == Call.Effect.UNKNOWN);
+    String label(int node) {
+        return makers.get(node).label(node);
+    }
+
+    Spec spec(int node) {
+        return makers.get(node).results().get(node - makers.get(node).first());
     }
 
     /** An array for the tensor of each node, with those of the inputs filled in once they have been checked. */
     Tensor[] startingWith(List<Tensor> given) {
         Tensor[] tensors = new Tensor[makers.size()];
-        for (int i = 0; i < inputs.size(); i++) {
-            Call input = inputs.get(i);
+        for (int i = 0; i < inputs.length; i++) {
             Spec spec = Tracer.viewOf(given.get(i)).spec();
-            if (!input.results().getFirst().admits(spec)) {
+            if (!spec(inputs[i]).admits(spec)) {
                 throw new IllegalArgumentException("run: input " + i + " is " + spec + ", but the graph takes "
-                        + input.results().getFirst() + " for " + input.label(input.first()));
+                        + spec(inputs[i]) + " for " + label(inputs[i]));
             }
-            tensors[input.first()] = given.get(i);
+            tensors[inputs[i]] = given.get(i);
         }
         return tensors;
     }
 
     /** Makes the eager calls one by one, in the caller's scope. The results may be views. */
-    List<Tensor> evaluate(List<Tensor> given) {
+    Handle[] evaluate(List<Tensor> given) {
         Tensor[] tensors = startingWith(given);
         for (Call call : calls) {
-            call.naming(() -> System.arraycopy(
-                    call.body().apply(call.operandsIn(tensors)).toArray(new Tensor[0]),
-                    0,
-                    tensors,
-                    call.first(),
-                    call.results().size()));
+            call.naming(() -> {
+                int node = call.first();
+                for (Tensor result : call.body().apply(call.operandsIn(tensors))) {
+                    tensors[node++] = result;
+                }
+            });
         }
-        return IntStream.of(outputs).mapToObj(node -> tensors[node]).toList();
+        return IntStream.of(outputs)
+                .mapToObj(node -> Tracer.handleOf(tensors[node]))
+                .toArray(Handle[]::new);
     }
 }

@@ -1,15 +1,16 @@
 package dev.tilework.internal.graph;
 
 import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.move.Inlining;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.RowAlignment;
 import dev.tilework.internal.move.Source;
-import dev.tilework.internal.move.View;
 import dev.tilework.internal.move.Work;
 import dev.tilework.internal.op.Transform;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -20,6 +21,10 @@ import java.util.stream.IntStream;
 final class Fusion {
     /** Each region of the trace pays for this many attempts to inline a value, which keeps the pass linear. */
     private static final int CREDIT_PER_REGION = 16;
+
+    /** Planners look for patterns among neighbouring regions, so an op's order is kept, and the parts of each region go by position. */
+    private static final Comparator<Reader> IN_ORDER = Comparator.comparingInt(Reader::order)
+            .thenComparingLong(reader -> reader.region.targetBytes(reader.region.targetOffset()));
 
     /** The jobs, in an order in which they can run, and what became of each value that is needed, by its number. */
     record Result(List<Job> jobs, Fate[] fates) {
@@ -103,7 +108,7 @@ final class Fusion {
                 && op.results().stream().anyMatch(this::isRead);
         for (Value value : op.results().reversed()) {
             if (value.call() == null) {
-                open(new OpenJob(op, value, false), trace.works().get(value.number()));
+                open(new OpenJob(op, value, false), fates[value.number()]);
             } else if (whole || isRead(value)) {
                 decide(op, value);
             }
@@ -114,11 +119,12 @@ final class Fusion {
         return readInMemory.get(value.number()) || !readers.get(value.number()).isEmpty();
     }
 
-    /** Starts a job with the op's own work. */
-    private void open(OpenJob job, Work work) {
+    /** Starts a job with the op's own work, for a value that lies as its fate says. */
+    private void open(OpenJob job, Fate fate) {
         jobs.add(job);
-        job.work = work;
-        if (work instanceof Move move) {
+        fates[job.value.number()] = fate;
+        job.work = trace.work(job.op, job.value, fate.location.layout);
+        if (job.work instanceof Move move) {
             for (int i = 0; i < move.regions().size(); i++) {
                 add(new Reader(job, i, move.regions().get(i)));
             }
@@ -180,88 +186,67 @@ final class Fusion {
             return trace.isStrided(value) ? Reason.READ_IN_MEMORY : Reason.COMPUTED;
         }
         credit += CREDIT_PER_REGION * (trace.regions(value).size() + 1L);
-        Inlining inlining = new Inlining(trace, value, trace.regions(value));
+        Inlining inlining = new Inlining(value.view(), trace.regions(value));
         for (Region region : regions) {
             if (credit <= 0) {
                 return Reason.PIECES;
             }
-            parts.add(inlining.inline(region));
+            parts.add(inlining.inline(region, trace.bits(region)));
             credit -= Math.max(parts.getLast().size(), inlining.searched());
             if (inlining.obstacle() != null) {
-                return inlining.obstacle();
+                return Reason.valueOf(inlining.obstacle().name());
             }
         }
         return fuses ? costs.against(value, regions, parts) : null;
     }
 
     /** Whether the reader writes an output that is this value, perhaps reshaped. */
-    private boolean isOutput(Value value, Reader reader) {
-        Layout place =
-                reader.job.value.call() == null && reader.job.plain ? NoTaskPass.place(value, reader.region, 0) : null;
-        return place != null
-                && (place.isDense()
-                        || (reader.job.op.numbers()[0] == value.number() && reader.job.op.views()[0].isContiguous()));
+    private static boolean isOutput(Value value, Reader reader) {
+        OpenJob job = reader.job;
+        Layout place = job.value.call() == null && job.plain ? reader.region.placeOf(value.view(), 0) : null;
+        boolean direct = job.op.numbers()[0] == value.number() && job.op.views()[0].isContiguous();
+        return place != null && (place.isDense() || direct);
     }
 
     private void store(Trace.RecordedOp op, Value value, Reason reason) {
         OpenJob job = new OpenJob(op, value, reason != Reason.OUTPUT && costs.wantsOwnLaunch(value));
-        boolean mustBeDense =
-                job.runsAlone || readInMemory.get(value.number()) || !(op.operation() instanceof Transform);
+        boolean dense = job.runsAlone || readInMemory.get(value.number()) || !(op.operation() instanceof Transform);
         List<Reader> own = readers.get(value.number());
         Reason unplaced = fuses ? Reason.NOT_WHOLE : null;
-        for (Reader host : own) {
+        for (int chosen = 0; chosen < own.size(); chosen++) {
+            Reader host = own.get(chosen);
             boolean output = isOutput(value, host);
             Location around = fates[host.job.value.number()].location;
-            Layout place = fuses || output
-                    ? NoTaskPass.place(value, host.region, around.layout().offset())
-                    : null;
-            unplaced = place == null ? unplaced : NoTaskPass.obstacle(value, place, output, mustBeDense);
+            Layout place = fuses || output ? host.region.placeOf(value.view(), around.layout.offset()) : null;
+            unplaced = place == null ? unplaced : NoTaskPass.obstacle(value, place, output, dense);
             if (place == null || unplaced != null) {
                 continue;
             }
-            List<Reader> others = own.stream().filter(reader -> reader != host).toList();
-            List<Region> moved = NoTaskPass.readFrom(place, trace, value, regionsOf(others));
+            List<Region> moved = NoTaskPass.readFrom(place, trace, value, regionsOf(own));
             if (moved == null) {
                 unplaced = Reason.NOT_DENSE;
                 break;
             }
-            for (int i = 0; i < moved.size(); i++) {
-                others.get(i).job.settled.add(new Reader(others.get(i).job, others.get(i).order, moved.get(i)));
+            for (int i = 0; i < own.size(); i++) {
+                if (i != chosen) {
+                    own.get(i).job.settled.add(new Reader(own.get(i).job, own.get(i).order, moved.get(i)));
+                }
             }
-            fates[value.number()] =
-                    new Fate(new Location(around.block(), place), reason, null, List.of(host.job.value));
-            View[] lying = op.views().clone();
-            int result = op.results().indexOf(value);
-            lying[op.firstResult() + result] = new View(value.view().spec(), place);
-            open(
-                    job,
-                    place.isDense()
-                            ? trace.works().get(value.number())
-                            : op.work(lying).get(result));
+            open(job, new Fate(new Location(around.block, place), reason, null, List.of(host.job.value)));
             return;
         }
         own.forEach(reader -> reader.job.settled.add(reader));
-        fates[value.number()] = new Fate(new Location(value, value.view().layout()), reason, unplaced, List.of());
-        open(job, trace.works().get(value.number()));
+        open(job, new Fate(new Location(value, value.view().layout()), reason, unplaced, List.of()));
     }
 
-    /** Planners look for patterns among neighbouring regions, so the op's order is kept, and the parts of each region go by position. */
     private Job finish(OpenJob job) {
         if (!(job.work instanceof Move own)) {
             return new Job(job.op, job.value, job.work, true);
         }
-        job.settled.sort((a, b) -> a.order != b.order
-                ? a.order - b.order
-                : Long.compare(
-                        a.region.targetBytes(a.region.targetOffset()), b.region.targetBytes(b.region.targetOffset())));
-        List<Region> regions = regionsOf(job.settled);
-        Move.Origin origin = job.plain
-                ? own.origin()
-                : new Move.Origin(false, 1, job.value.view().spec().type().wholeBytes());
-        return new Job(
-                job.op,
-                job.value,
-                new Move(job.isCut ? RowAlignment.aligned(regions, job.value.bits()) : regions, own.phases(), origin),
-                job.runsAlone);
+        job.settled.sort(IN_ORDER);
+        int bits = job.value.bits();
+        List<Region> regions = job.isCut ? RowAlignment.aligned(regionsOf(job.settled), bits) : regionsOf(job.settled);
+        Move.Origin origin = job.plain ? own.origin() : new Move.Origin(false, 1, Math.max(bits / Byte.SIZE, 1));
+        return new Job(job.op, job.value, new Move(regions, own.phases(), origin), job.runsAlone);
     }
 }

@@ -63,10 +63,8 @@ final class FusionCost {
     }
 
     private static boolean looksUp(Region region) {
-        return !region.isFill()
-                && region.steps().stream()
-                        .anyMatch(step ->
-                                step instanceof Step.Ndtri && step.from().bits() == Short.SIZE);
+        Stream<Step> steps = region.isFill() ? Stream.empty() : region.steps().stream();
+        return steps.anyMatch(step -> step instanceof Step.Ndtri(ElementType type) && type.bits() == Short.SIZE);
     }
 
     /** Whether a stored value loses by sharing a launch, or by being written in strides. */
@@ -115,12 +113,10 @@ final class FusionCost {
                 added += ofSlowLoops(part);
             }
         }
+        Stream<Region> unfused = Stream.concat(readers.stream(), trace.regions(value).stream());
         return added <= LAUNCH
                 ? 0
-                : added
-                        - Stream.concat(readers.stream(), trace.regions(value).stream())
-                                .mapToDouble(this::ofSlowLoops)
-                                .sum();
+                : added - unfused.mapToDouble(this::ofSlowLoops).sum();
     }
 
     private double ofSlowLoops(Region region) {
@@ -130,10 +126,8 @@ final class FusionCost {
         List<Dim> dims = region.dims(trace.bits(region));
         double slow = 0;
         for (Step step : row(dims) <= SHORT_ROW ? region.steps() : List.<Step>of()) {
-            slow += step instanceof Step.Ndtri
-                            || (step.to().format() != null && step.to().bits() <= Short.SIZE)
-                    ? 1
-                    : 0;
+            boolean narrowFloat = step.to().format() != null && step.to().bits() <= Short.SIZE;
+            slow += narrowFloat || step instanceof Step.Ndtri ? 1 : 0;
         }
         for (Dim dim : dims) {
             if (Math.abs(dim.source()) == 1 && dim.extent() >= Long.BYTES && dim.target() >= 2 * SHORT_ROW) {
@@ -146,8 +140,7 @@ final class FusionCost {
 
     /** How many adjacent elements of the target the innermost loop writes. */
     private static long row(List<Dim> dims) {
-        return dims.isEmpty() || dims.getLast().target() != 1
-                ? 1
-                : dims.getLast().extent();
+        Dim inner = dims.isEmpty() ? Dim.ONE : dims.getLast();
+        return inner.target() == 1 ? inner.extent() : 1;
     }
 }

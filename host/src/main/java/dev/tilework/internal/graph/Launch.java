@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
  */
 record Launch(List<Fusion.Job> jobs, Set<Integer> blocks) {
     /** Jobs that write parts of one block share a launch, if all that they read is ready. So do the results of one op. */
+    @SuppressWarnings("ReferenceEquality")
     static List<Launch> of(Trace trace, Fusion.Result fused, boolean shares) {
         List<Launch> launches = new ArrayList<>();
         int[] lastWriter = new int[trace.operands().size()];

@@ -11,6 +11,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntUnaryOperator;
+import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 
 /** Turns the jobs of one launch into one piece of work, whose operands are what the jobs read and then each block that they write. */
@@ -45,37 +46,35 @@ final class Linker {
     private Address addressOf(int operand) {
         Fusion.Location location = fused.location(trace, operand);
         int block = location.block().number();
-        long offset = (location.layout().offset() * location.block().bits() >> 3)
+        long offset = location.layout().offset() * location.block().bits() / Byte.SIZE
                 + trace.operands().get(operand).offset();
         return new Address(tensors[block], null, offset + workspace.offsets.getOrDefault(block, 0L));
     }
 
     Linked link(List<Fusion.Job> jobs) {
         Fusion.Job last = jobs.getLast();
-        if (!(last.work() instanceof Move own)) {
-            return new Linked(
-                    last.work(),
-                    IntStream.of(last.op().numbers()).mapToObj(this::addressOf).toList());
-        }
         List<Address> addresses = new ArrayList<>();
+        if (!(last.work() instanceof Move own)) {
+            IntStream.of(last.op().numbers()).forEach(operand -> addresses.add(addressOf(operand)));
+            return new Linked(last.work(), addresses);
+        }
         Map<Integer, Integer> sources = new HashMap<>();
         IntUnaryOperator source =
                 operand -> sources.computeIfAbsent(operand, _ -> added(addresses, addressOf(operand)));
-        Map<Buffer, Integer> tables = new IdentityHashMap<>(2);
+        IdentityHashMap<Buffer, Integer> tables = new IdentityHashMap<>(2);
+        ToIntFunction<Buffer> tableOperand =
+                table -> tables.computeIfAbsent(table, _ -> added(addresses, new Address(-1, table, 0)));
         List<Region> regions = new ArrayList<>();
         for (Fusion.Job job : jobs) {
             for (Region region : ((Move) job.work()).regions()) {
                 if (region.isFill() && !region.steps().isEmpty()) {
-                    constants.addConverted(
-                            region,
-                            table -> tables.computeIfAbsent(table, _ -> added(addresses, new Address(-1, table, 0))),
-                            regions);
+                    constants.addConverted(region, tableOperand, regions);
                 } else {
                     regions.add(region.between(region.source().renumbered(source), 0, region.target(), 0));
                 }
             }
         }
-        Map<Value, Integer> targets = new IdentityHashMap<>(2);
+        IdentityHashMap<Value, Integer> targets = new IdentityHashMap<>(2);
         long shift = 0;
         for (int i = 0, written = -1, target = 0; i < regions.size(); i++) {
             Region region = regions.get(i);
@@ -88,12 +87,12 @@ final class Linker {
             regions.set(i, region.between(region.source(), 0, target, shift));
         }
         int[] known = new int[addresses.size()];
-        Arrays.setAll(
-                known,
-                i -> (int) (addresses.get(i).offset
-                                + (addresses.get(i).tensor < 0 ? 0 : phases[addresses.get(i).tensor]))
-                        & 15);
+        Arrays.setAll(known, i -> phaseOf(addresses.get(i)));
         return new Linked(new Move(regions, known, own.origin()), addresses);
+    }
+
+    private int phaseOf(Address at) {
+        return (int) (at.offset + (at.tensor < 0 || at.tensor >= phases.length ? 0 : phases[at.tensor])) & 15;
     }
 
     private static int added(List<Address> addresses, Address address) {

@@ -1,13 +1,17 @@
 package dev.tilework.internal.graph;
 
 import dev.tilework.Tensor;
+import dev.tilework.TensorScope;
 import dev.tilework.internal.backend.Buffer;
 import dev.tilework.internal.backend.Operands;
 import dev.tilework.internal.backend.Verdict;
+import dev.tilework.internal.layout.Arguments;
+import dev.tilework.internal.layout.Shapes;
 import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.RunArguments;
 import dev.tilework.internal.move.View;
 import dev.tilework.internal.number.ElementType;
+import dev.tilework.internal.op.CopyEach;
 import dev.tilework.internal.op.NoKey;
 import dev.tilework.internal.runtime.Engine;
 import dev.tilework.internal.runtime.Handle;
@@ -19,22 +23,19 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.RandomAccess;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** All that one thread needs to run a program: its schedules, their constants, a workspace, and the tensors of its last run. */
-final class Runner {
+public final class Runner {
     private static final String OP = "run";
 
     /** A workspace is kept for a smaller run unless it is this many times too large, and over the next size. */
     private static final int MAX_SLACK = 4;
 
     private static final long SMALL_WORKSPACE_BYTES = 1 << 20;
-
-    final AtomicBoolean busy = new AtomicBoolean(true);
-    final boolean keepsMemory;
 
     private final Dataflow flow;
     private final Engine engine;
@@ -47,11 +48,11 @@ final class Runner {
 
     /** The tensors of a run, and all that was worked out from them. The next run on the same tensors only holds them and starts. */
     private final class Binding {
-        final Handle[] inputs = new Handle[flow.inputs().size()];
+        final Handle[] inputs = new Handle[flow.inputs().length];
         final Handle[] outputs = new Handle[flow.outputs().length];
         final Held held = new Held(engine, OP, inputs, outputs);
         final Consumer<Verdict> checks = held::dependOn;
-        final Map<Schedule, List<Operands>> bound = new IdentityHashMap<>();
+        final IdentityHashMap<Schedule, List<Operands>> bound = new IdentityHashMap<>();
         Object policy;
 
         /** Null until the tensors have passed their checks. */
@@ -63,7 +64,10 @@ final class Runner {
         Runnable repeat;
 
         void take(String role, List<Tensor> given, Handle[] handles) {
-            Runners.requireCount(role, given, handles.length);
+            if (Arguments.given(OP, "the list", given).size() != handles.length) {
+                throw new IllegalArgumentException(OP + ": the graph has " + handles.length + " " + role + "s, but "
+                        + given.size() + " were given");
+            }
             List<Tensor> tensors = given instanceof RandomAccess ? given : new ArrayList<>(given);
             for (int i = 0; i < handles.length; i++) {
                 Tensor tensor = tensors.get(i);
@@ -78,25 +82,32 @@ final class Runner {
         }
     }
 
-    Runner(Dataflow flow, Engine engine, boolean keepsMemory) {
-        this.keepsMemory = keepsMemory;
+    public Runner(Dataflow flow, Engine engine) {
         this.flow = flow;
         this.engine = engine;
         constants = new Constants(engine);
     }
 
-    /** Plans for dense inputs of the graph's own shapes, and allocates the workspace. */
-    Schedule prepare() {
-        View[] views = flow.inputs().stream()
-                .map(input -> View.dense(input.results().getFirst()))
+    /** Plans for dense inputs of the graph's own shapes, and allocates the workspace. Null if the runs must do that. */
+    public Schedule prepare() {
+        View[] views = IntStream.of(flow.inputs())
+                .mapToObj(flow::spec)
+                .map(View::dense)
                 .toArray(View[]::new);
+        if (!flow.canBePlanned()
+                || Stream.of(views).anyMatch(view -> view.layout().count() == Shapes.OPEN)) {
+            return null;
+        }
         Schedule schedule = scheduleFor(Held.keyOfAligned(engine, OP, views), RunArguments.NONE);
         Buffer _ = workspaceFor(schedule);
         return schedule;
     }
 
-    /** As {@link Runners#run}. The caller closes what was made if this throws. */
-    Schedule run(List<Tensor> inputs, List<Tensor> outputs, Handle[] made) {
+    /**
+     * Runs into the outputs or, if that list is null, into new handles that it puts in the array. The caller closes those if this
+     * throws. The result is null if there is no plan.
+     */
+    public Schedule run(List<Tensor> inputs, List<Tensor> outputs, Handle[] made) {
         Binding binding = last.get();
         if (binding == null) {
             binding = new Binding();
@@ -109,10 +120,13 @@ final class Runner {
                 binding.take("output", outputs, binding.outputs);
                 held.holdOutputs();
             }
-            if (held.hasMoved()
-                    || outputs == null
-                    || binding.schedule == null
-                    || binding.policy != engine.backend().policy()) {
+            if (!flow.canBePlanned()) {
+                evaluate(List.copyOf(inputs), binding, made);
+                return null;
+            }
+            boolean stale = binding.schedule == null
+                    || binding.policy != engine.backend().policy();
+            if (held.hasMoved() || outputs == null || stale) {
                 bind(binding, made);
                 binding.schedule.sequence().run(binding.operands, binding.checks);
             } else {
@@ -123,6 +137,19 @@ final class Runner {
             }
             held.wrote();
             return binding.schedule;
+        }
+    }
+
+    private void evaluate(List<Tensor> inputs, Binding binding, Handle[] made) {
+        try (TensorScope _ = TensorScope.open()) {
+            Handle[] values = flow.evaluate(inputs);
+            CopyEach copy = new CopyEach(OP, Stream.of(values).map(Handle::spec).toList());
+            if (made == null) {
+                OutputRules.check(OP, copy.results(), binding.inputs, binding.outputs, false);
+                engine.runInto(copy, values, binding.outputs);
+            } else {
+                System.arraycopy(engine.run(copy, values), 0, made, 0, made.length);
+            }
         }
     }
 
@@ -142,14 +169,15 @@ final class Runner {
             System.arraycopy(made, 0, binding.outputs, 0, made.length);
             held.holdOutputs();
         }
-        binding.operands = schedule.bind(held.operands(arguments), workspaceFor(schedule), binding.bound.get(schedule));
+        List<Operands> earlier = binding.bound.getOrDefault(schedule, List.of());
+        binding.operands = schedule.bind(held.operands(arguments), workspaceFor(schedule), earlier);
         binding.bound.put(schedule, binding.operands);
         binding.policy = key.policy();
         binding.schedule = schedule;
     }
 
     private boolean liesAsNew(Held held) {
-        for (int i = flow.inputs().size(); i < held.views().length; i++) {
+        for (int i = flow.inputs().length; i < held.views().length; i++) {
             if (held.phases()[i] != 0 || !held.views()[i].isContiguous()) {
                 return false;
             }
@@ -163,11 +191,9 @@ final class Runner {
             List<View> views = new ArrayList<>();
             for (int i = 0; i < key.count(); i++) {
                 View view = key.views()[i].fromFirstByte();
-                views.add(i < flow.inputs().size() ? arguments.inSlots(view) : view);
+                views.add(i < flow.inputs().length ? arguments.inSlots(view) : view);
             }
-            byte[] phases = Arrays.copyOf(
-                    Arrays.copyOf(key.phases(), key.count()), flow.inputs().size() + flow.outputs().length);
-            schedule = Schedule.of(flow, views, phases, engine.backend(), constants);
+            schedule = Schedule.of(flow, views, Arrays.copyOf(key.phases(), key.count()), engine.backend(), constants);
             schedules.put(key, schedule, schedule.weight());
         }
         return schedule;
@@ -197,7 +223,7 @@ final class Runner {
     }
 
     /** Frees all that it keeps. It can run again afterwards. */
-    void release() {
+    public void release() {
         last.clear();
         schedules.clear();
         constants.close();

@@ -1,6 +1,8 @@
 package dev.tilework.internal.graph;
 
 import dev.tilework.Tensor;
+import dev.tilework.internal.layout.Layout;
+import dev.tilework.internal.layout.Spec;
 import dev.tilework.internal.move.Move;
 import dev.tilework.internal.move.Region;
 import dev.tilework.internal.move.RunArguments;
@@ -54,8 +56,23 @@ record Trace(
         }
     }
 
+    Spec spec(int node) {
+        return Tracer.viewOf(nodes[node]).spec();
+    }
+
     Value value(int operand) {
         return operands.get(operand).value;
+    }
+
+    /** The op's work for one of its results, if that lies in this layout. */
+    Work work(RecordedOp op, Value result, Layout place) {
+        if (place.isDense() || result.call() == null) {
+            return works.get(result.number());
+        }
+        View[] lying = op.views.clone();
+        lying[op.firstResult() + op.results.indexOf(result)] =
+                new View(result.view().spec(), place);
+        return op.work(lying).get(op.results.indexOf(result));
     }
 
     /** Whether a value is made by strided regions and fills alone, which are all that can be fused. */

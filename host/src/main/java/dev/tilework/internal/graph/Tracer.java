@@ -45,7 +45,7 @@ final class Tracer extends Engine {
         Value[] values = new Value[nodes.length];
         flow.calls().forEach(call -> call.naming(() -> tracer.add(flow, call, nodes, values)));
         Handle[] outputs = new Handle[flow.outputs().length];
-        for (int i = 0, tensor = flow.inputs().size(); i < outputs.length; i++, tensor++) {
+        for (int i = 0, tensor = flow.inputs().length; i < outputs.length; i++, tensor++) {
             Handle result = handleOf(nodes[flow.outputs()[i]]);
             tracer.current = null;
             if (tensor == tensors.size()) {
@@ -57,13 +57,8 @@ final class Tracer extends Engine {
             tracer.current = flow.makers().get(flow.outputs()[i]);
             tracer.runInto(Elementwise.copy("run", result.spec()), new Handle[] {result}, outputs[i]);
         }
-        return new Trace(
-                tracer.ops,
-                tracer.operands,
-                tracer.works,
-                nodes,
-                values,
-                tensors.stream().map(Tracer::valueOf).toList());
+        List<Value> given = tensors.stream().map(Tracer::valueOf).toList();
+        return new Trace(tracer.ops, tracer.operands, tracer.works, nodes, values, given);
     }
 
     private void add(Dataflow flow, Call call, Tensor[] nodes, Value[] values) {
@@ -141,16 +136,16 @@ final class Tracer extends Engine {
         boolean known = true;
         for (int i = 0; i < numbers.length; i++) {
             Value value = (Value) given.buffers()[i];
-            boolean isResult = i < views.length && i >= firstResult;
-            if (isResult || (i < views.length && operation instanceof Transform && !views[i].isDerived())) {
+            if (i >= firstResult && i < views.length) {
+                numbers[i] = value.number();
+                results.add(value);
+            } else if (i < firstResult && operation instanceof Transform && !views[i].isDerived()) {
                 numbers[i] = value.number();
             } else {
+                // Its offset cannot be folded into a strided region's, so it gets a number of its own.
                 numbers[i] = number(value, given.offsets()[i]);
                 given.offsets()[i] = 0;
                 own = operation instanceof DataDependent ? Call.Effect.UNKNOWN : Call.Effect.COMPUTE;
-            }
-            if (isResult) {
-                results.add(value);
             }
             halves |= value.bits() < Byte.SIZE;
             known &= value.size() != Shapes.OPEN;

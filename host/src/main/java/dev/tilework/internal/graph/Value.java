@@ -33,6 +33,6 @@ record Value(int number, View view, Call call) implements Buffer {
 
     @Override
     public boolean overlaps(Buffer other) {
-        return other instanceof Value value && number == value.number;
+        return equals(other);
     }
 }

@@ -1,109 +1,88 @@
 package dev.tilework.internal.graph;
 
-import static java.lang.Math.ceilDiv;
-
 import dev.tilework.internal.layout.Shapes;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
-import java.util.TreeSet;
 
 /** Lays out blocks in one allocation. A block's place is reused once its last reader has run. */
 final class Workspace {
     /** Whole cache lines, on either device. */
     private static final long ALIGNMENT = 128;
 
+    /** This keeps the layout linear in the number of values. */
+    private static final int GAPS_SEARCHED = 64;
+
+    /** Sizes by offset. */
     private final TreeMap<Long, Long> gaps = new TreeMap<>();
-    /** The same gaps, by size and then by offset. */
-    private final TreeSet<Gap> bySize = new TreeSet<>();
 
     private long end;
     private long peak;
 
-    private record Gap(long size, long offset) implements Comparable<Gap> {
-        @Override
-        public int compareTo(Gap other) {
-            return size != other.size ? Long.compare(size, other.size) : Long.compare(offset, other.offset);
-        }
-    }
-
     /** By number, the offset of each value that has memory of its own here. */
     final Map<Integer, Long> offsets = new HashMap<>();
 
+    @SuppressWarnings("ReferenceEquality")
     Workspace(Trace trace, List<Launch> launches) {
         Launch[] lastUser = new Launch[trace.operands().size()];
         launches.forEach(launch -> launch.blocks().forEach(block -> lastUser[block] = launch));
         for (Launch launch : launches) {
             for (int block : launch.blocks()) {
                 if (trace.value(block).call() != null) {
-                    offsets.computeIfAbsent(block, _ -> take(trace.value(block).bytes()));
+                    offsets.computeIfAbsent(block, _ -> take(sizeOf(trace.value(block))));
                 }
             }
             for (int block : launch.blocks()) {
                 if (lastUser[block] == launch && offsets.containsKey(block)) {
-                    give(offsets.get(block), trace.value(block).bytes());
+                    give(offsets.get(block), sizeOf(trace.value(block)));
                 }
             }
         }
     }
 
-    /** At least 1 if a value lies here, since even an empty one needs an address. */
     long bytes() {
-        return Math.max(peak, offsets.isEmpty() ? 0 : 1);
+        return peak;
     }
 
     /** The offset of the smallest gap that fits, or of the end. */
-    private long take(long bytes) {
-        long size = aligned(bytes);
-        if (size == 0) {
-            return 0;
-        }
-        Gap gap = bySize.ceiling(new Gap(size, 0));
-        if (gap != null) {
-            if (close(gap.offset) > size) {
-                open(gap.offset + size, gap.size - size);
+    private long take(long size) {
+        Map.Entry<Long, Long> best = gaps.entrySet().stream()
+                .limit(GAPS_SEARCHED)
+                .filter(gap -> gap.getValue() >= size)
+                .min(Map.Entry.comparingByValue())
+                .orElse(null);
+        if (best == null) {
+            if (size > 16 * Shapes.MAX_ELEMENTS - end) {
+                throw Shapes.tooLarge("compile", "the workspace");
             }
-            return gap.offset;
+            end += size;
+            peak = Math.max(peak, end);
+            return end - size;
         }
-        if (size > 16 * Shapes.MAX_ELEMENTS - end) {
-            throw Shapes.tooLarge("compile", "the workspace");
+        long offset = best.getKey();
+        long left = gaps.remove(offset) - size;
+        if (left > 0) {
+            gaps.put(offset + size, left);
         }
-        end += size;
-        peak = Math.max(peak, end);
-        return end - size;
+        return offset;
     }
 
-    private void give(long offset, long bytes) {
-        if (bytes == 0) {
-            return;
-        }
-        long start = offset;
-        long stop = offset + aligned(bytes);
-        stop += gaps.containsKey(stop) ? close(stop) : 0;
-        Map.Entry<Long, Long> before = gaps.lowerEntry(start);
-        if (before != null && before.getKey() + before.getValue() == start) {
-            start -= close(before.getKey());
-        }
+    private void give(long offset, long size) {
+        long stop = offset + size + Objects.requireNonNullElse(gaps.remove(offset + size), 0L);
+        Map.Entry<Long, Long> before = gaps.lowerEntry(offset);
+        long start = before != null && before.getKey() + before.getValue() == offset ? before.getKey() : offset;
+        gaps.remove(start);
         if (stop == end) {
             end = start;
         } else {
-            open(start, stop - start);
+            gaps.put(start, stop - start);
         }
     }
 
-    private void open(long offset, long size) {
-        gaps.put(offset, size);
-        bySize.add(new Gap(size, offset));
-    }
-
-    private long close(long offset) {
-        long size = gaps.remove(offset);
-        bySize.remove(new Gap(size, offset));
-        return size;
-    }
-
-    private static long aligned(long bytes) {
-        return ceilDiv(bytes, ALIGNMENT) * ALIGNMENT;
+    /** Even an empty value needs an address. */
+    private static long sizeOf(Value value) {
+        return Math.max(Math.ceilDiv(value.bytes(), ALIGNMENT), 1) * ALIGNMENT;
     }
 }

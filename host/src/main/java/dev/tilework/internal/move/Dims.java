@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The loops of one region while it is being built, counted in elements. This is the one place where dims are ordered and merged. */
-public final class Dims {
+final class Dims {
     private static final int EXTENT = 0;
     private static final int SOURCE = 1;
     private static final int TARGET = 2;
@@ -33,7 +33,7 @@ public final class Dims {
     private boolean empty;
 
     /** Forgets all dims, and starts again at these offsets. */
-    public Dims from(long source, long target, long entry) {
+    Dims from(long source, long target, long entry) {
         sourceOffset = source;
         targetOffset = target;
         firstEntry = entry;
@@ -46,7 +46,19 @@ public final class Dims {
         return empty;
     }
 
-    public void add(long extent, long source, long target, long entry) {
+    /** Starts again where a strided region or a fill does, whose target's elements have so many bits. */
+    Dims from(Region region, int bits) {
+        return from(
+                region.inElements(region.sourceOffset(), bits),
+                region.inElements(region.targetOffset(), bits),
+                region.firstEntry());
+    }
+
+    void add(Dim dim) {
+        add(dim.extent(), dim.source(), dim.target(), dim.entry());
+    }
+
+    void add(long extent, long source, long target, long entry) {
         add(extent, source, target, entry, 0, 0);
     }
 
@@ -130,7 +142,7 @@ public final class Dims {
     }
 
     /** Whether a 4-bit target is written in whole bytes: the innermost dim pairs up its elements, and the others keep to even positions. */
-    public boolean writesPairs() {
+    boolean writesPairs() {
         merge();
         long positions = targetOffset | (rank > 0 && get(rank - 1, TARGET) == 1 ? get(rank - 1, EXTENT) : 1);
         for (int i = 0; i < rank - 1; i++) {
@@ -140,7 +152,7 @@ public final class Dims {
     }
 
     /** A region with a strided source or a fill, whose target's elements have so many bits. It refuses to split a byte. */
-    public Region toRegion(String op, Source source, List<Step> steps, int target, int bits) {
+    Region toRegion(String op, Source source, List<Step> steps, int target, int bits) {
         merge();
         boolean inElements = !steps.isEmpty();
         if (inElements && bits < Byte.SIZE && !writesPairs()) {

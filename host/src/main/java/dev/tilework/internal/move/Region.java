@@ -2,6 +2,7 @@ package dev.tilework.internal.move;
 
 import static java.lang.Math.ceilDiv;
 
+import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
 import java.util.ArrayList;
 import java.util.List;
@@ -228,6 +229,22 @@ public record Region(
             dims.add(new Dim(inElements(run, bits), 1, 1));
         }
         return dims;
+    }
+
+    /** If this copies each element of a dense value once, their layout in a target that starts at {@code origin}. Otherwise null. */
+    public Layout placeOf(View value, long origin) {
+        int bits = value.spec().type().bits();
+        Box box = isCopy() && inElements(size(), bits) == value.layout().count()
+                ? Box.read(this, value.layout(), bits)
+                : null;
+        if (box == null || !box.isSolid()) {
+            return null;
+        }
+        long[] strides = new long[value.layout().rank()];
+        for (Box.AxisStep dim : box.dims()) {
+            strides[dim.axis()] = dim.stride();
+        }
+        return new Layout(value.layout().shape(), strides, origin + box.offset());
     }
 
     /** Part of one dim. The source must not be indexed. */

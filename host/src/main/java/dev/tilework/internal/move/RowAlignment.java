@@ -81,27 +81,28 @@ public final class RowAlignment {
     /** The parts by their first index at this stride, or null if they would be too many. */
     private NavigableMap<Long, List<Region>> cut(List<Region> regions, long block, long stride) {
         NavigableMap<Long, List<Region>> bands = new TreeMap<>();
-        List<List<Dim>> loops = regions.stream()
-                .map(region -> withDimFirst(region, block, stride))
-                .toList();
-        for (int i = 0; i < regions.size(); i++) {
+        long[] ends = new long[regions.size()];
+        for (int i = 0; i < ends.length; i++) {
             long first = firstIndex(regions.get(i), block, stride);
+            ends[i] = first
+                    + withDimFirst(regions.get(i), block, stride).getFirst().extent();
             bands.computeIfAbsent(first, _ -> new ArrayList<>());
-            bands.computeIfAbsent(first + loops.get(i).getFirst().extent(), _ -> new ArrayList<>());
+            bands.computeIfAbsent(ends[i], _ -> new ArrayList<>());
         }
-        for (int i = 0; i < regions.size(); i++) {
-            long first = firstIndex(regions.get(i), block, stride);
-            long end = first + loops.get(i).getFirst().extent();
-            for (long from = first, to; from < end; from = to) {
+        for (int i = 0; i < ends.length; i++) {
+            Region region = regions.get(i);
+            long first = firstIndex(region, block, stride);
+            for (long from = first, to; from < ends[i]; from = to) {
                 to = bands.higherKey(from);
                 if (from > first && --cutsLeft < 0) {
                     return null;
                 }
+                boolean whole = to - from == ends[i] - first;
                 bands.get(from)
                         .add(
-                                to - from == end - first
-                                        ? regions.get(i)
-                                        : part(regions.get(i), loops.get(i), from - first, to - from));
+                                whole
+                                        ? region
+                                        : part(region, withDimFirst(region, block, stride), from - first, to - from));
             }
         }
         return bands;
@@ -121,8 +122,8 @@ public final class RowAlignment {
                 long count = dim.extent() / inner;
                 long inBlock = block % stride == 0 && count % (block / stride) == 0 ? block / stride : count;
                 dims.set(i, dim.withExtent(inner));
-                dims.add(strides(dim, count / inBlock, inner * inBlock));
-                dims.addFirst(strides(dim, inBlock, inner));
+                dims.add(dim.every(inner * inBlock));
+                dims.addFirst(dim.every(inner).withExtent(inBlock));
                 return dims;
             }
         }
@@ -130,19 +131,13 @@ public final class RowAlignment {
         return dims;
     }
 
-    private static Dim strides(Dim dim, long extent, long step) {
-        return new Dim(extent, step * dim.source(), step * dim.target(), step * dim.entry());
-    }
-
     private Region part(Region region, List<Dim> dims, long from, long length) {
-        Dim cut = dims.getFirst();
-        Dims loops = new Dims()
-                .from(
-                        region.inElements(region.sourceOffset(), bits) + from * cut.source(),
-                        region.inElements(region.targetOffset(), bits) + from * cut.target(),
-                        region.firstEntry() + from * cut.entry());
-        loops.add(length, cut.source(), cut.target(), cut.entry());
-        dims.stream().skip(1).forEach(dim -> loops.add(dim.extent(), dim.source(), dim.target(), dim.entry()));
+        Dims loops = new Dims().from(region, bits);
+        loops.sourceOffset += from * dims.getFirst().source();
+        loops.targetOffset += from * dims.getFirst().target();
+        loops.firstEntry += from * dims.getFirst().entry();
+        loops.add(dims.getFirst().withExtent(length));
+        dims.subList(1, dims.size()).forEach(loops::add);
         return loops.toRegion("run", region.source(), region.steps(), region.target(), bits);
     }
 }

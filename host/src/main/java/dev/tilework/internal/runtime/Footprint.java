@@ -7,7 +7,6 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -24,7 +23,7 @@ record Footprint(Handle handle, int output, long start, long end, long period) {
 
     /** The outputs that overlap an input or an earlier output. */
     static BitSet overlapping(Handle[] inputs, Handle[] outputs) {
-        Map<Object, List<Footprint>> spaces = new IdentityHashMap<>();
+        IdentityHashMap<Object, List<Footprint>> spaces = new IdentityHashMap<>();
         for (Handle input : inputs) {
             add(input, -1, spaces);
         }
@@ -44,7 +43,7 @@ record Footprint(Handle handle, int output, long start, long end, long period) {
     }
 
     /** Addresses count from the start of a Java array, or else lie in the device's one space. */
-    private static void add(Handle handle, int output, Map<Object, List<Footprint>> spaces) {
+    private static void add(Handle handle, int output, IdentityHashMap<Object, List<Footprint>> spaces) {
         if (handle.sources() != null) {
             Stream.of(handle.sources()).forEach(source -> add(source, -1, spaces));
         } else if (handle.layout().count() > 0) {

@@ -1,10 +1,7 @@
-package dev.tilework.internal.graph;
+package dev.tilework.internal.move;
 
 import dev.tilework.internal.layout.Layout;
 import dev.tilework.internal.layout.Shapes;
-import dev.tilework.internal.move.Dim;
-import dev.tilework.internal.move.Dims;
-import dev.tilework.internal.move.Region;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -19,26 +16,20 @@ record Box(long[] start, AxisStep[] dims, long offset, long entry) {
     /** A dim that stays in place has a step of 0, and an axis of -1. */
     record AxisStep(long extent, int axis, long step, long stride, long entry) {}
 
-    /** What a strided region reads of a value, or null if that is no grid of its indices. */
-    static Box read(Region region, Value value, int targetBits) {
+    /** What a strided region reads of a value, or null if that is no grid of its indices. The bits are those of its target's elements. */
+    static Box read(Region region, Layout dense, int bits) {
+        long target = region.inElements(region.targetOffset(), bits);
         return of(
-                value.view().layout(),
-                region.inElements(region.sourceOffset(), targetBits),
-                region.inElements(region.targetOffset(), targetBits),
-                region.firstEntry(),
-                region.dims(targetBits));
+                dense, region.inElements(region.sourceOffset(), bits), target, region.firstEntry(), region.dims(bits));
     }
 
     /** What a region writes of a value, or null if it leaves gaps. */
-    static Box written(Region region, Value value) {
-        List<Dim> swapped = region.dims(value.bits());
-        swapped.replaceAll(dim -> new Dim(dim.extent(), dim.target(), dim.source(), dim.entry()));
-        Box box = of(
-                value.view().layout(),
-                region.inElements(region.targetOffset(), value.bits()),
-                region.inElements(region.sourceOffset(), value.bits()),
-                region.firstEntry(),
-                swapped);
+    static Box written(Region region, Layout dense, int bits) {
+        List<Dim> swapped = region.dims(bits);
+        swapped.replaceAll(
+                dim -> new Dim(dim.extent(), /* source= */ dim.target(), /* target= */ dim.source(), dim.entry()));
+        long source = region.inElements(region.sourceOffset(), bits);
+        Box box = of(dense, region.inElements(region.targetOffset(), bits), source, region.firstEntry(), swapped);
         return box != null && box.isSolid() ? box : null;
     }
 
@@ -52,11 +43,11 @@ record Box(long[] start, AxisStep[] dims, long offset, long entry) {
         }
         long[] start = dense.indexAt(position);
         long[] reached = start.clone();
-        List<AxisStep> walks = new ArrayList<>();
+        List<AxisStep> steps = new ArrayList<>();
         for (Dim dim : dims) {
             long sign = dim.source() < 0 ? -1 : 1;
             if (dim.source() == 0) {
-                walks.add(new AxisStep(dim.extent(), -1, 0, dim.target(), dim.entry()));
+                steps.add(new AxisStep(dim.extent(), -1, 0, dim.target(), dim.entry()));
             }
             // A dim that runs past the end of its axis goes on in whole turns of the next one out.
             for (long done = 1, extent; dim.source() != 0 && done < dim.extent(); done *= extent) {
@@ -73,10 +64,10 @@ record Box(long[] start, AxisStep[] dims, long offset, long entry) {
                         || (extent < left && length % step != 0)) {
                     return null;
                 }
-                walks.add(new AxisStep(extent, axis, step, sign * dim.target() * done, sign * dim.entry() * done));
+                steps.add(new AxisStep(extent, axis, step, sign * dim.target() * done, sign * dim.entry() * done));
             }
         }
-        return new Box(start, walks.toArray(new AxisStep[0]), offset, entry);
+        return new Box(start, steps.toArray(new AxisStep[0]), offset, entry);
     }
 
     /** Whether it visits adjacent indices of each axis, once each. */

@@ -1,18 +1,27 @@
-package dev.tilework.internal.graph;
+package dev.tilework.internal.move;
 
-import dev.tilework.internal.move.Dims;
-import dev.tilework.internal.move.Region;
-import dev.tilework.internal.move.Step;
+import dev.tilework.internal.layout.Layout;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Fuses two ops: it turns a region that reads a value into regions that read what that value's own regions read. */
-final class Inlining {
+public final class Inlining {
+    /** Why no regions can do a reader's work. */
+    public enum Obstacle {
+        /** The value's regions interleave. */
+        GAPS,
+        /** The reader takes no grid of the value's indices. */
+        RESHAPED,
+        HALF_BYTES,
+        STEPS,
+        SCALES
+    }
+
     /** With more regions, a reader finds those that it touches by a binary search. */
     private static final int FEW = 16;
 
-    private final Trace trace;
-    private final Value value;
+    private final Layout dense;
+    private final int valueBits;
     private final List<Region> writers;
     private final Dims loops = new Dims();
 
@@ -22,28 +31,37 @@ final class Inlining {
     /** The axis along which the writers lie in order, as those of a join do, or -1. */
     private final int axis;
 
-    private Reason obstacle;
+    private Obstacle obstacle;
 
-    /** The regions must be strided or fills. */
-    Inlining(Trace trace, Value value, List<Region> writers) {
-        this.trace = trace;
-        this.value = value;
+    /** For a dense value, and the strided regions and fills that write it. */
+    public Inlining(View value, List<Region> writers) {
+        dense = value.layout();
+        valueBits = value.spec().type().bits();
         this.writers = writers;
         boolean inOrder = writers.size() == 1
                 && writers.getFirst().rank() == 0
                 && !writers.getFirst().isFill();
         written = inOrder ? null : new Box[writers.size()];
         for (int i = 0; !inOrder && i < written.length; i++) {
-            written[i] = Box.written(writers.get(i), value);
-            obstacle = written[i] == null ? Reason.GAPS : obstacle;
+            written[i] = Box.written(writers.get(i), dense, valueBits);
+            obstacle = written[i] == null ? Obstacle.GAPS : obstacle;
         }
-        int ordered = writers.size() <= FEW || obstacle != null
-                ? -1
-                : value.view().layout().rank() - 1;
+        int ordered = writers.size() <= FEW || obstacle != null ? -1 : dense.rank() - 1;
         while (ordered >= 0 && !isOrderedOn(ordered)) {
             ordered--;
         }
         axis = ordered;
+    }
+
+    /** For a value that lies in a layout of some operand, and is not made by regions. */
+    public static Inlining of(View value, int operand, Layout place) {
+        Dims loops = new Dims();
+        for (int axis = 0; axis < place.rank(); axis++) {
+            loops.add(place.shape()[axis], place.strides()[axis], value.layout().strides()[axis], 0);
+        }
+        int bits = value.spec().type().bits();
+        return new Inlining(
+                value, List.of(loops.toRegion("run", new Source.Strided(operand), List.of(), operand, bits)));
     }
 
     private boolean isOrderedOn(int along) {
@@ -57,25 +75,23 @@ final class Inlining {
     }
 
     /** Why a reader could not be inlined, or null if all so far were. */
-    Reason obstacle() {
+    public Obstacle obstacle() {
         return obstacle;
     }
 
-    /** The regions that do the reader's work. They are of no use once there is an {@link #obstacle}. */
-    List<Region> inline(Region reader) {
+    /** The regions that do the work of a reader whose target's elements have so many bits. They are of no use once there is an {@link #obstacle}. */
+    public List<Region> inline(Region reader, int bits) {
         List<Region> parts = new ArrayList<>(1);
-        int bits = trace.bits(reader);
         if (written == null) {
             Region writer = writers.getFirst();
-            long source = writer.inElements(writer.sourceOffset(), value.bits())
-                    + reader.inElements(reader.sourceOffset(), bits);
-            loops.from(
-                    source, reader.inElements(reader.targetOffset(), bits), writer.firstEntry() + reader.firstEntry());
-            reader.dims(bits).forEach(dim -> loops.add(dim.extent(), dim.source(), dim.target(), dim.entry()));
-            add(writer, reader, parts);
+            loops.from(reader, bits);
+            loops.sourceOffset += writer.inElements(writer.sourceOffset(), valueBits);
+            loops.firstEntry += writer.firstEntry();
+            reader.dims(bits).forEach(loops::add);
+            add(writer, reader, bits, parts);
         } else if (obstacle == null) {
-            Box read = Box.read(reader, value, bits);
-            obstacle = read == null ? Reason.RESHAPED : null;
+            Box read = Box.read(reader, dense, bits);
+            obstacle = read == null ? Obstacle.RESHAPED : null;
             for (int i = obstacle == null ? firstTouched(read) : 0;
                     obstacle == null
                             && i < written.length
@@ -85,7 +101,7 @@ final class Inlining {
                 Box box = written[i];
                 read.clip(box, 0, part -> {
                     part.through(box, writer.isFill(), loops);
-                    add(writer, reader, parts);
+                    add(writer, reader, bits, parts);
                 });
             }
         }
@@ -93,7 +109,7 @@ final class Inlining {
     }
 
     /** How many writers a reader is compared with, besides those that it touches. */
-    int searched() {
+    public int searched() {
         return axis < 0 ? writers.size() : 0;
     }
 
@@ -110,18 +126,17 @@ final class Inlining {
         return from;
     }
 
-    private void add(Region writer, Region reader, List<Region> parts) {
+    private void add(Region writer, Region reader, int bits, List<Region> parts) {
         List<Step> steps = Step.chained(writer.steps(), reader.steps());
-        int bits = trace.bits(reader);
         // Only steps can read half a byte, and nothing can write one.
         boolean wholeBytes =
                 bits >= Byte.SIZE || (steps.isEmpty() ? written == null : !writer.isFill() && loops.writesPairs());
         if (!wholeBytes) {
-            obstacle = Reason.HALF_BYTES;
+            obstacle = Obstacle.HALF_BYTES;
         } else if (steps.size() > Step.MAX_CHAIN) {
-            obstacle = Reason.STEPS;
+            obstacle = Obstacle.STEPS;
         } else if (Step.withEntries(steps) > 1) {
-            obstacle = Reason.SCALES;
+            obstacle = Obstacle.SCALES;
         } else {
             parts.add(loops.toRegion("run", writer.source(), steps, reader.target(), bits));
         }
