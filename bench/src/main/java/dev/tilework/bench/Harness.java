@@ -39,7 +39,7 @@ public final class Harness {
         try (TensorScope _ = TensorScope.open();
                 Inputs inputs = new Inputs(workload, options.onHeap())) {
             List<Tensor> tensors = inputs.on(device);
-            Workload.Call call = workload.call(tensors);
+            Workload.OpCall call = workload.call(tensors);
             ResultCheck check = new ResultCheck(inputs);
             Inspector.PlanSummary choice =
                     Inspector.watch(device, () -> call.apply(null).close()).getFirst();
@@ -138,7 +138,7 @@ public final class Harness {
     }
 
     /** Checks the result under other thresholds, and times it unless the device is simulated. */
-    private Map<String, Double> tunings(Workload.Call call, Tensor out, ResultCheck check) {
+    private Map<String, Double> tunings(Workload.OpCall call, Tensor out, ResultCheck check) {
         Map<String, Inspector.Thresholds> variants = new LinkedHashMap<>();
         variants.put("waves 2", new Inspector.Thresholds(0, 0, 2));
         variants.put("waves 4", new Inspector.Thresholds(0, 0, 4));

@@ -116,12 +116,12 @@ public record Workload(String name, String op, DType dtype, List<InputShape> inp
     }
 
     /** The call that is timed. */
-    public interface Call {
+    public interface OpCall {
         /** Takes the output, or null to allocate one. */
         Tensor apply(Tensor out);
     }
 
-    public Call call(List<Tensor> tensors) {
+    public OpCall call(List<Tensor> tensors) {
         Tensor first = tensors.getFirst();
         int axis = isJoin() ? axis() : 0;
         return switch (op) {
@@ -149,7 +149,7 @@ public record Workload(String name, String op, DType dtype, List<InputShape> inp
         return op.equals("pad") ? Padding.Mode.CONSTANT : Padding.Mode.valueOf(op.toUpperCase(Locale.ROOT));
     }
 
-    private static Call collation(List<Tensor> tensors) {
+    private static OpCall collation(List<Tensor> tensors) {
         Tensor mask = Ops.collate(tensors, Collation.toLongest()).mask();
         return out -> {
             if (out != null) {

@@ -53,7 +53,7 @@ final class CompareCommand extends Printing {
         List<String> chosen = Comparison.caseNames().stream()
                 .filter(name -> only.isEmpty() || only.contains(name))
                 .toList();
-        List<List<Comparison.Row>> tables = new ArrayList<>();
+        List<List<Comparison.CaseResult>> tables = new ArrayList<>();
         for (int count : threads) {
             tables.add(comparison.run(chosen, count));
             print("%n%s", ComparisonReport.table(tables.getLast(), count));
@@ -67,7 +67,7 @@ final class CompareCommand extends Printing {
                             "cases",
                             tables.stream()
                                     .flatMap(List::stream)
-                                    .map(Comparison.Row::asMap)
+                                    .map(Comparison.CaseResult::asMap)
                                     .toList())));
         }
         if (chart != null) {

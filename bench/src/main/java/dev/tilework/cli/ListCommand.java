@@ -16,7 +16,7 @@ final class ListCommand extends Printing {
     @Override
     public Integer call() throws IOException {
         TensorPath path = TensorPath.input(argument);
-        if (path.format() == TensorPath.Format.NPY) {
+        if (path.format() == TensorPath.FileFormat.NPY) {
             // Reading names the cause if it is no .npy file either.
             path.read(null).close();
             throw new IllegalArgumentException(path.file() + " is a .npy file, not an archive");

@@ -79,7 +79,7 @@ abstract class OpCommand implements Callable<Integer> {
     }
 
     @Command(name = "concat", description = "Join tensors along an axis.")
-    static final class Concat extends Joining {
+    static final class ConcatCommand extends Joining {
         @Override
         Tensor apply(List<Tensor> tensors) {
             return Ops.concat(tensors, axis);
@@ -87,7 +87,7 @@ abstract class OpCommand implements Callable<Integer> {
     }
 
     @Command(name = "stack", description = "Join tensors along a new axis.")
-    static final class Stack extends Joining {
+    static final class StackCommand extends Joining {
         @Override
         Tensor apply(List<Tensor> tensors) {
             return Ops.stack(tensors, axis);
@@ -95,7 +95,7 @@ abstract class OpCommand implements Callable<Integer> {
     }
 
     @Command(name = "pad", description = "Pad or crop a tensor.")
-    static final class Pad extends Unary {
+    static final class PadCommand extends Unary {
         @Option(
                 names = "--pads",
                 required = true,
@@ -125,7 +125,7 @@ abstract class OpCommand implements Callable<Integer> {
     }
 
     @Command(name = "flatten", description = "Reshape a tensor to a matrix.")
-    static final class Flatten extends Unary {
+    static final class FlattenCommand extends Unary {
         @Option(names = "--axis", paramLabel = "N", description = "The dims before it make the rows; 1 by default.")
         int axis = 1;
 
@@ -136,7 +136,7 @@ abstract class OpCommand implements Callable<Integer> {
     }
 
     @Command(name = "ndtri", description = "The inverse of the standard normal CDF.")
-    static final class Ndtri extends Unary {
+    static final class NdtriCommand extends Unary {
         @Override
         Tensor apply(List<Tensor> tensors) {
             return Ops.ndtri(tensors.getFirst());

@@ -70,7 +70,7 @@ final class PlanPicture {
     }
 
     /** A run that is longer than a row wraps: the rest of its first row, whole rows, then the start of its last. */
-    private static void add(List<Rectangle> shapes, PlanTiles.Tile tile, long rowBytes) {
+    private static void add(List<Rectangle> shapes, PlanTiles.BlockArea tile, long rowBytes) {
         if (tile.rows() > 1 && tile.stride() == rowBytes) {
             shapes.add(new Rectangle(
                     tile.block(), tile.offset() / rowBytes, tile.offset() % rowBytes, tile.rows(), tile.width()));

@@ -31,21 +31,22 @@ import java.util.stream.Stream;
  */
 final class PlanTiles {
     /** {@code rows} runs of {@code width} bytes, {@code stride} apart, from an offset in the output. */
-    record Tile(long block, long offset, long width, long rows, long stride) {
-        static Tile run(long block, long offset, long width) {
-            return new Tile(block, offset, width, 1, width);
+    record BlockArea(long block, long offset, long width, long rows, long stride) {
+        static BlockArea run(long block, long offset, long width) {
+            return new BlockArea(block, offset, width, 1, width);
         }
     }
 
     private PlanTiles() {}
 
     /** The stream is lazy, since a large plan has millions of tiles. */
-    static Stream<Tile> of(Plan<?> plan, long outputBytes) {
+    static Stream<BlockArea> of(Plan<?> plan, long outputBytes) {
         return switch (plan.tiling()) {
             case CpuTiling schedule ->
                 each(
                         plan.blocks(),
-                        task -> schedule.written((int) task).map(part -> Tile.run(task, part.offset(), part.bytes())));
+                        task -> schedule.written((int) task)
+                                .map(part -> BlockArea.run(task, part.offset(), part.bytes())));
             case AscendTiling.CoreRectangles rectangles -> ofGrid(rectangles.grid());
             case AscendTiling.Regions regions -> ofBatches(regions.batches());
             case GpuTiling.Nothing _ -> Stream.empty();
@@ -57,13 +58,13 @@ final class PlanTiles {
                 each(converted.conversions().size(), index -> ofConversion(converted, (int) index));
             case DenseNdtri _ ->
                 cut(0, outputBytes, (long) plan.threads() * Kernel.ITEMS_PER_THREAD * Kernel.VECTOR)
-                        .map(tile -> Tile.run(tile.block() % plan.blocks(), tile.offset(), tile.width()));
+                        .map(tile -> BlockArea.run(tile.block() % plan.blocks(), tile.offset(), tile.width()));
             default -> throw new IllegalArgumentException(plan.tiling().routine() + " has no picture of its tiles");
         };
     }
 
     /** Row by row, each with the block of its first item. */
-    private static Stream<Tile> ofConversion(ConvertTiling tiling, int index) {
+    private static Stream<BlockArea> ofConversion(ConvertTiling tiling, int index) {
         Region region = tiling.conversions().get(index).region();
         int ranges = tiling.ranges().starts()[index + 1] - tiling.ranges().starts()[index];
         return LongStream.range(0, region.runs())
@@ -71,18 +72,18 @@ final class PlanTiles {
                         blockOf(tiling.ranges(), index, (long) ((double) run / region.runs() * ranges)), region, run));
     }
 
-    private static Stream<Tile> ofRuns(Runs tiling) {
+    private static Stream<BlockArea> ofRuns(Runs tiling) {
         return each(tiling.runs().size(), index -> {
             Region run = tiling.runs().get((int) index);
             return cut(0, run.run(), tiling.shareBytes())
-                    .map(share -> Tile.run(
+                    .map(share -> BlockArea.run(
                             (tiling.starts()[(int) index] + share.block()) * Kernel.WARP / Kernel.FEW_THREADS,
                             run.targetOffset() + share.offset(),
                             share.width()));
         });
     }
 
-    private static Stream<Tile> ofSheets(Sheets tiling) {
+    private static Stream<BlockArea> ofSheets(Sheets tiling) {
         long[] firstWarps = new long[tiling.sheets().size() + 1];
         for (int i = 0; i < tiling.sheets().size(); i++) {
             firstWarps[i + 1] = firstWarps[i] + tiling.sheets().get(i).warps();
@@ -96,7 +97,7 @@ final class PlanTiles {
     }
 
     /** The row groups that the threads of one loop take, cut where a block or a tile ends. */
-    private static Stream<Tile> ofLoop(Sheet sheet, long firstThread, long loopIndex) {
+    private static Stream<BlockArea> ofLoop(Sheet sheet, long firstThread, long loopIndex) {
         Dim loop = sheet.along(Kernel.SheetAxis.LOOP);
         Dim near = sheet.along(Kernel.SheetAxis.NEAR);
         long apart = 1L << sheet.loopShift();
@@ -117,30 +118,30 @@ final class PlanTiles {
                     ? (sheet.items() - 1) * sheet.groupElements() + sheet.lastGroupElements()
                     : rowGroup == loop.extent() - 1 ? sheet.lastGroupElements() : sheet.groupElements();
             return cut(lead, elements * sheet.elementBytes(), share)
-                    .map(part -> Tile.run(
+                    .map(part -> BlockArea.run(
                             thread / Kernel.FEW_THREADS + part.block(),
                             origin + rowGroup * loop.target() + part.offset(),
                             part.width()));
         });
     }
 
-    private static Stream<Tile> ofGrid(Grid grid) {
+    private static Stream<BlockArea> ofGrid(Grid grid) {
         return each(grid.cores(), core -> ofCore(grid, core));
     }
 
-    private static Stream<Tile> each(long count, LongFunction<Stream<Tile>> tiles) {
+    private static Stream<BlockArea> each(long count, LongFunction<Stream<BlockArea>> tiles) {
         return LongStream.range(0, count).boxed().flatMap(tiles::apply);
     }
 
     /** Cuts the bytes from {@code start} on at each multiple of {@code share}. Offsets count from the start. */
-    private static Stream<Tile> cut(long start, long bytes, long share) {
+    private static Stream<BlockArea> cut(long start, long bytes, long share) {
         return LongStream.range(start / share, ceilDiv(start + bytes, share)).mapToObj(block -> {
             long from = Math.max(block * share - start, 0);
-            return Tile.run(block, from, Math.min((block + 1) * share - start, bytes) - from);
+            return BlockArea.run(block, from, Math.min((block + 1) * share - start, bytes) - from);
         });
     }
 
-    private static Stream<Tile> ofCore(Grid grid, long core) {
+    private static Stream<BlockArea> ofCore(Grid grid, long core) {
         ConcatMatrix matrix = grid.matrix();
         long top = core / grid.coresAcross() * grid.coreRows();
         long left = core % grid.coresAcross() * grid.coreBytes();
@@ -150,7 +151,7 @@ final class PlanTiles {
         return LongStream.range(0, ceilDiv(height, grid.tileRows()) * across).mapToObj(tile -> {
             long row = tile / across * grid.tileRows();
             long column = tile % across * grid.tileBytes();
-            return new Tile(
+            return new BlockArea(
                     core,
                     (top + row) * matrix.targetStride() + left + column,
                     Math.min(grid.tileBytes(), width - column),
@@ -159,28 +160,28 @@ final class PlanTiles {
         });
     }
 
-    private static Stream<Tile> ofBatches(Batches batches) {
+    private static Stream<BlockArea> ofBatches(Batches batches) {
         return each(
                 batches.cores(), core -> batches.ofCore((int) core).stream().flatMap(region -> ofRegion(core, region)));
     }
 
-    private static Stream<Tile> ofRegion(long block, Region region) {
+    private static Stream<BlockArea> ofRegion(long block, Region region) {
         return LongStream.range(0, region.runs()).mapToObj(run -> ofRun(block, region, run));
     }
 
-    private static Tile ofRun(long block, Region region, long run) {
-        return Tile.run(
+    private static BlockArea ofRun(long block, Region region, long run) {
+        return BlockArea.run(
                 block, region.targetBytes(region.targetAt(run, region.rank())), region.targetBytes(region.run()));
     }
 
     /** Each run, cut where a tile ends. */
-    private static Stream<Tile> ofCopy(CopyTiling tiling, int index) {
+    private static Stream<BlockArea> ofCopy(CopyTiling tiling, int index) {
         CopyRegion copy = tiling.copies().get(index);
         Region region = copy.region();
         return each(region.runs(), run -> {
             long first = run * copy.itemsPerRun();
             return cut(first * copy.elementBytes(), region.run(), (long) Kernel.TILE_ITEMS * copy.elementBytes())
-                    .map(part -> Tile.run(
+                    .map(part -> BlockArea.run(
                             blockOf(
                                     tiling.ranges(),
                                     index,

@@ -26,8 +26,8 @@ import java.util.stream.Collectors;
  *
  * @param name null if none is given
  */
-record TensorPath(Path file, Format format, String name) {
-    enum Format {
+record TensorPath(Path file, FileFormat format, String name) {
+    enum FileFormat {
         NPY,
         NPZ,
         SAFETENSORS
@@ -41,9 +41,9 @@ record TensorPath(Path file, Format format, String name) {
         return parts.matches()
                 ? new TensorPath(
                         Path.of(parts.group(1)),
-                        Format.valueOf(parts.group(2).toUpperCase(Locale.ROOT)),
+                        FileFormat.valueOf(parts.group(2).toUpperCase(Locale.ROOT)),
                         parts.group(3))
-                : new TensorPath(Path.of(argument), Format.NPY, null);
+                : new TensorPath(Path.of(argument), FileFormat.NPY, null);
     }
 
     /** A file to read has the format of its content, whatever it is called. */
@@ -66,23 +66,23 @@ record TensorPath(Path file, Format format, String name) {
         try (InputStream in = Files.newInputStream(file)) {
             start = new String(in.readNBytes(9), ISO_8859_1);
         }
-        Format format;
+        FileFormat format;
         if (start.startsWith("\u0093NUMPY")) {
-            format = Format.NPY;
+            format = FileFormat.NPY;
         } else if (start.matches("(?s).{4}\0{4}[{\\s]") || file.toString().matches("(?is).*\\.index\\.json")) {
-            format = Format.SAFETENSORS;
+            format = FileFormat.SAFETENSORS;
         } else {
-            format = start.startsWith("PK") ? Format.NPZ : output(file.toString()).format;
+            format = start.startsWith("PK") ? FileFormat.NPZ : output(file.toString()).format;
         }
         return new TensorPath(file, format, name);
     }
 
     TensorArchive open() throws IOException {
-        return format == Format.NPZ ? Npz.open(file) : Safetensors.open(file);
+        return format == FileFormat.NPZ ? Npz.open(file) : Safetensors.open(file);
     }
 
     Tensor read(DType dtype) throws IOException {
-        if (format == Format.NPY) {
+        if (format == FileFormat.NPY) {
             if (name != null) {
                 throw new IllegalArgumentException(file + " is a .npy file, whose one tensor has no name");
             }

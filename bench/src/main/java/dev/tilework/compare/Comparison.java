@@ -34,7 +34,7 @@ public final class Comparison {
     private final Map<String, ContenderProcess> processes = new LinkedHashMap<>();
 
     /** Median milliseconds by contender and call. */
-    public record Row(String name, int threads, Map<String, Double> millis) {
+    public record CaseResult(String name, int threads, Map<String, Double> millis) {
         public Map<String, Object> asMap() {
             return Map.of("name", name, "threads", threads, "millis", millis);
         }
@@ -56,7 +56,7 @@ public final class Comparison {
         }
     }
 
-    private record Call(String contender, boolean intoOut) {
+    private record TimedCall(String contender, boolean intoOut) {
         String label() {
             return contender + (intoOut ? INTO_OUT : "");
         }
@@ -77,8 +77,8 @@ public final class Comparison {
                 .toList();
     }
 
-    public List<Row> run(List<String> names, int threads) throws IOException {
-        List<Row> rows = new ArrayList<>();
+    public List<CaseResult> run(List<String> names, int threads) throws IOException {
+        List<CaseResult> rows = new ArrayList<>();
         try {
             for (String name : names) {
                 progress.printf(Locale.ROOT, "[%d/%d] %s, threads %d:", rows.size() + 1, names.size(), name, threads)
@@ -86,7 +86,7 @@ public final class Comparison {
                 Map<String, Double> millis = name.equals(FIRST_CALLS) ? firstCalls(threads) : warm(name, threads);
                 millis.forEach((label, time) -> progress.printf(Locale.ROOT, " %s %.3g;", label, time));
                 progress.println();
-                rows.add(new Row(name, threads, millis));
+                rows.add(new CaseResult(name, threads, millis));
                 if (fork) {
                     endProcesses();
                 }
@@ -97,15 +97,15 @@ public final class Comparison {
         return rows;
     }
 
-    private static List<Call> calls() {
+    private static List<TimedCall> calls() {
         return Contender.all().keySet().stream()
-                .flatMap(name -> Stream.of(new Call(name, false), new Call(name, true)))
+                .flatMap(name -> Stream.of(new TimedCall(name, false), new TimedCall(name, true)))
                 .toList();
     }
 
     private Map<String, Double> warm(String name, int threads) throws IOException {
-        Map<Call, List<Double>> samples = new LinkedHashMap<>();
-        for (Call call : calls()) {
+        Map<TimedCall, List<Double>> samples = new LinkedHashMap<>();
+        for (TimedCall call : calls()) {
             if (!processes.containsKey(call.contender)) {
                 processes.put(call.contender, new ContenderProcess(call.contender, threads));
             }
@@ -115,8 +115,8 @@ public final class Comparison {
                     .ifPresent(_ -> samples.put(call, new ArrayList<>()));
         }
         for (int i = 0; i < SAMPLES; i++) {
-            for (Map.Entry<Call, List<Double>> entry : samples.entrySet()) {
-                Call call = entry.getKey();
+            for (Map.Entry<TimedCall, List<Double>> entry : samples.entrySet()) {
+                TimedCall call = entry.getKey();
                 List<Double> times = entry.getValue();
                 if (i % 3 != 0 && times.getFirst() > SLOW_MILLIS) {
                     continue;
@@ -138,7 +138,7 @@ public final class Comparison {
 
     private static Map<String, Double> firstCalls(int threads) throws IOException {
         Map<String, Double> millis = new LinkedHashMap<>();
-        for (Call call : calls()) {
+        for (TimedCall call : calls()) {
             try (ContenderProcess process = new ContenderProcess(call.contender, threads)) {
                 process.ask("first-calls", "ndtri_f32", call.intoOut)
                         .ifPresent(time -> millis.put(call.label(), Double.valueOf(time)));

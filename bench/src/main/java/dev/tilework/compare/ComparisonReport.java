@@ -14,13 +14,13 @@ public final class ComparisonReport {
 
     private ComparisonReport() {}
 
-    public static String table(List<Comparison.Row> rows, int threads) {
+    public static String table(List<Comparison.CaseResult> rows, int threads) {
         StringBuilder text = new StringBuilder("Milliseconds on " + threads + (threads == 1 ? " thread" : " threads")
                 + ". Tilework is faster where its speed is over 1.\n\n");
         text.append(
                 "| case | Tilework | allocating | with native access | copy | fastest peer | its time | Tilework's speed |\n");
         text.append("|---".repeat(8)).append("|\n");
-        for (Comparison.Row row : rows) {
+        for (Comparison.CaseResult row : rows) {
             Optional<Double> ours = row.best(Contender.OURS);
             Optional<Double> peer = row.fastestPeer().flatMap(row::best);
             text.append(String.join(
@@ -34,7 +34,7 @@ public final class ComparisonReport {
                     number(peer),
                     number(peer.flatMap(time -> ours.map(own -> time / own))) + " |\n"));
         }
-        for (Comparison.Row row : rows) {
+        for (Comparison.CaseResult row : rows) {
             row.best("Commons Statistics")
                     .ifPresent(peer -> text.append(String.format(
                             Locale.ROOT,
@@ -52,7 +52,7 @@ public final class ComparisonReport {
     }
 
     /** One bar a case, on a log scale, from the line where Tilework and the fastest peer tie. */
-    public static String chart(List<Comparison.Row> rows) {
+    public static String chart(List<Comparison.CaseResult> rows) {
         int bottom = 44 + rows.size() * BAR_HEIGHT;
         StringBuilder svg = new StringBuilder(
                 String.format(Locale.ROOT, """
@@ -73,7 +73,7 @@ public final class ComparisonReport {
                     doublings < 0 ? "0.5" : Integer.toString(1 << doublings)));
         }
         int y = 42;
-        for (Comparison.Row row : rows) {
+        for (Comparison.CaseResult row : rows) {
             svg.append(String.format(Locale.ROOT, "<text x=\"10\" y=\"%d\">%s</text>\n", y + 12, row.name()));
             if (row.fastestPeer().isPresent()) {
                 String peer = row.fastestPeer().get();

@@ -62,7 +62,7 @@ final class OwnContenders {
         public Trial prepare(Inputs inputs, int threads, boolean intoOut) {
             Device.setCpuThreads(threads);
             List<Tensor> tensors = inputs.on(Device.cpu());
-            Workload.Call call = inputs.workload().call(tensors);
+            Workload.OpCall call = inputs.workload().call(tensors);
             Tensor out = call.apply(null);
             return new Trial() {
                 @Override

@@ -21,7 +21,7 @@ public final class Letterbox {
     private static final Scalar GREY = Scalar.of(0);
 
     /** Rows of pixels, each a byte of blue, green and red. */
-    public record Frame(byte[] bgr, int height, int width) {
+    public record BgrFrame(byte[] bgr, int height, int width) {
         public Tensor pixels() {
             return Tensor.viewOf(bgr, DType.UINT8, height, width, 3);
         }
@@ -30,10 +30,10 @@ public final class Letterbox {
     private Letterbox() {}
 
     /** A batch of shape [frames, 3, side, side]. On a GPU the pixels cross as bytes in one upload, and one launch does the rest. */
-    public static Tensor batch(List<Frame> frames, int side, Device device) {
+    public static Tensor batch(List<BgrFrame> frames, int side, Device device) {
         try (TensorScope scope = TensorScope.open()) {
             return scope.keep(
-                    batch(Ops.upload(frames.stream().map(Frame::pixels).toList(), device), side));
+                    batch(Ops.upload(frames.stream().map(BgrFrame::pixels).toList(), device), side));
         }
     }
 

@@ -20,7 +20,7 @@ final class PyTorchImages implements Contender.Trial {
 
     PyTorchImages(ImageJob job) {
         side = job.side();
-        for (Letterbox.Frame frame : job.frames()) {
+        for (Letterbox.BgrFrame frame : job.frames()) {
             Tensor pixels = torch.empty(frame.height(), frame.width(), 3).to(torch.ScalarType.Byte);
             new BytePointer(pixels.data_ptr()).put(frame.bgr());
             frames.add(pixels);

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ExamplesTest {
     @Test
     void framesAreResizedCentredTurnedToRgbPlanesAndNormalised() {
-        Letterbox.Frame dot = new Letterbox.Frame(new byte[] {1, 2, (byte) 200, 1, 2, (byte) 200}, 1, 2);
+        Letterbox.BgrFrame dot = new Letterbox.BgrFrame(new byte[] {1, 2, (byte) 200, 1, 2, (byte) 200}, 1, 2);
         try (Tensor batch = Letterbox.batch(List.of(dot), 3, Device.best())) {
             assertArrayEquals(new long[] {1, 3, 3, 3}, batch.shape());
             float[] expected = new float[27];

@@ -17,7 +17,7 @@ public final class ImageJob implements Job {
     private static final float[] MEAN = {123.675f, 116.28f, 103.53f};
     private static final float[] INVERSE_STD = {(float) (1 / 58.395), (float) (1 / 57.12), (float) (1 / 57.375)};
 
-    private final List<Letterbox.Frame> frames = new ArrayList<>();
+    private final List<Letterbox.BgrFrame> frames = new ArrayList<>();
     private final int side;
     private final ByteBuffer batch;
 
@@ -28,12 +28,15 @@ public final class ImageJob implements Job {
             int shorter = random.nextInt(side * 9 / 16, side + 1);
             byte[] bgr = new byte[side * shorter * 3];
             random.nextBytes(bgr);
-            frames.add(i % 3 == 2 ? new Letterbox.Frame(bgr, side, shorter) : new Letterbox.Frame(bgr, shorter, side));
+            frames.add(
+                    i % 3 == 2
+                            ? new Letterbox.BgrFrame(bgr, side, shorter)
+                            : new Letterbox.BgrFrame(bgr, shorter, side));
         }
         batch = Job.direct(count * 3 * side * side * Float.BYTES);
     }
 
-    public List<Letterbox.Frame> frames() {
+    public List<Letterbox.BgrFrame> frames() {
         return frames;
     }
 
@@ -67,7 +70,7 @@ public final class ImageJob implements Job {
         FloatBuffer out = batch.asFloatBuffer();
         float[] grey = new float[side];
         for (int i = 0; i < frames.size(); i++) {
-            Letterbox.Frame frame = frames.get(i);
+            Letterbox.BgrFrame frame = frames.get(i);
             int top = (side - frame.height()) / 2;
             float[] row = new float[side];
             for (int y = 0; y < side; y++) {
@@ -83,7 +86,7 @@ public final class ImageJob implements Job {
         return List.of(batch);
     }
 
-    private static void normalise(Letterbox.Frame frame, int y, int channel, float[] row, int left) {
+    private static void normalise(Letterbox.BgrFrame frame, int y, int channel, float[] row, int left) {
         byte[] bgr = frame.bgr();
         int from = y * frame.width() * 3 + 2 - channel;
         float mean = MEAN[channel];

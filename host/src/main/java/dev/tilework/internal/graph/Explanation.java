@@ -31,7 +31,7 @@ public final class Explanation {
         StringBuilder last = new StringBuilder();
         for (int i = 0; i < launches.size(); i++) {
             List<Value> values =
-                    launches.get(i).jobs().stream().map(Fusion.Job::value).toList();
+                    launches.get(i).jobs().stream().map(Fusion.WriteJob::value).toList();
             written.addAll(values);
             Schedule.Stage stage = schedule.stages().get(i);
             last.append("launch " + (i + 1) + " writes " + listed(values, names) + ": ");

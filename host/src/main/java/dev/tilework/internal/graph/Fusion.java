@@ -27,7 +27,7 @@ final class Fusion {
             .thenComparingLong(reader -> reader.region.targetBytes(reader.region.targetOffset()));
 
     /** The jobs, in an order in which they can run, and what became of each value that is needed, by its number. */
-    record Result(List<Job> jobs, Fate[] fates) {
+    record Result(List<WriteJob> jobs, Fate[] fates) {
         /** That of the value in which an operand lies. */
         Location location(Trace trace, int operand) {
             return fates[trace.value(operand).number()].location;
@@ -46,7 +46,7 @@ final class Fusion {
     record Location(Value block, Layout layout) {}
 
     /** The writing of one stored value or one output: the op's own work, or a move with all that was fused into it. */
-    record Job(Trace.RecordedOp op, Value value, Work work, boolean runsAlone) {}
+    record WriteJob(Trace.RecordedOp op, Value value, Work work, boolean runsAlone) {}
 
     /** A region of a job, which descends from the job's own region of this number. */
     private record Reader(OpenJob job, int order, Region region) {}
@@ -153,7 +153,8 @@ final class Fusion {
         List<Region> regions = regionsOf(own);
         List<List<Region>> parts = new ArrayList<>(own.size());
         List<Value> users = new ArrayList<>(own.size());
-        Reason reason = own.size() == 1 && !trace.isView(value) && isOutput(value, own.getFirst())
+        boolean isView = trace.isView(value);
+        Reason reason = own.size() == 1 && !isView && isOutput(value, own.getFirst())
                 ? Reason.OUTPUT
                 : obstacle(value, regions, parts);
         if (reason != null) {
@@ -162,13 +163,13 @@ final class Fusion {
         }
         for (int i = 0; i < own.size(); i++) {
             Reader reader = own.get(i);
-            reader.job.plain &= trace.isView(value);
+            reader.job.plain &= isView;
             users.add(reader.job.value);
             reader.job.isCut |= parts.get(i).size() > 1;
             parts.get(i).forEach(part -> add(new Reader(reader.job, reader.order, part)));
         }
         Reason why = trace.elements(regions) > (double) value.size() ? Reason.CHEAP : Reason.READ_ONCE;
-        fates[value.number()] = new Fate(null, trace.isView(value) ? Reason.VIEW : why, null, users);
+        fates[value.number()] = new Fate(null, isView ? Reason.VIEW : why, null, users);
     }
 
     private static List<Region> regionsOf(List<Reader> readers) {
@@ -204,8 +205,8 @@ final class Fusion {
     private static boolean isOutput(Value value, Reader reader) {
         OpenJob job = reader.job;
         Layout place = job.value.call() == null && job.plain ? reader.region.placeOf(value.view(), 0) : null;
-        boolean direct = job.op.numbers()[0] == value.number() && job.op.views()[0].isContiguous();
-        return place != null && (place.isDense() || direct);
+        return place != null
+                && (place.isDense() || (job.op.numbers()[0] == value.number() && job.op.views()[0].isContiguous()));
     }
 
     private void store(Trace.RecordedOp op, Value value, Reason reason) {
@@ -239,14 +240,14 @@ final class Fusion {
         open(job, new Fate(new Location(value, value.view().layout()), reason, unplaced, List.of()));
     }
 
-    private Job finish(OpenJob job) {
+    private WriteJob finish(OpenJob job) {
         if (!(job.work instanceof Move own)) {
-            return new Job(job.op, job.value, job.work, true);
+            return new WriteJob(job.op, job.value, job.work, true);
         }
         job.settled.sort(IN_ORDER);
         int bits = job.value.bits();
         List<Region> regions = job.isCut ? RowAlignment.aligned(regionsOf(job.settled), bits) : regionsOf(job.settled);
         Move.Origin origin = job.plain ? own.origin() : new Move.Origin(false, 1, Math.max(bits / Byte.SIZE, 1));
-        return new Job(job.op, job.value, new Move(regions, own.phases(), origin), job.runsAlone);
+        return new WriteJob(job.op, job.value, new Move(regions, own.phases(), origin), job.runsAlone);
     }
 }

@@ -29,14 +29,18 @@ final class FusionCost {
     private final Trace trace;
     private final Prices prices;
 
-    /** By value, the mean cost of making an element if everything before it is fused too. */
-    private final double[] making;
+    /** By value, the mean cost of making an element if everything before it is fused too. Null until a value is read twice. */
+    private double[] making;
 
     FusionCost(Trace trace, boolean onGpu) {
         this.trace = trace;
         prices = onGpu ? GPU : CPU;
-        making = new double[trace.operands().size()];
-        for (int number = 0; number < making.length; number++) {
+    }
+
+    private double ofMaking(Value wanted) {
+        int first = making == null ? 0 : making.length;
+        making = making == null ? new double[trace.operands().size()] : making;
+        for (int number = first; number < making.length; number++) {
             Value value = trace.value(number);
             boolean inlines = value.number() == number && trace.isStrided(value);
             double sum = 0;
@@ -47,6 +51,7 @@ final class FusionCost {
             }
             making[number] = inlines ? sum / (double) Math.max(value.size(), 1) : value.bits() / 8.0;
         }
+        return making[wanted.number()];
     }
 
     private double of(List<Step> steps) {
@@ -85,7 +90,7 @@ final class FusionCost {
         if (trace.isView(value)) {
             return null;
         }
-        double recomputing = (read - size) * making[value.number()];
+        double recomputing = read == size ? 0 : (read - size) * ofMaking(value);
         double cutting = -REGION * (trace.regions(value).size() + readers.size());
         double lookingUp = 0;
         for (List<Region> own : parts) {

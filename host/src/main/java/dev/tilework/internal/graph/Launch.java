@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
  *
  * @param blocks the numbers of the values whose memory it reads or writes
  */
-record Launch(List<Fusion.Job> jobs, Set<Integer> blocks) {
+record Launch(List<Fusion.WriteJob> jobs, Set<Integer> blocks) {
     /** Jobs that write parts of one block share a launch, if all that they read is ready. So do the results of one op. */
     @SuppressWarnings("ReferenceEquality")
     static List<Launch> of(Trace trace, Fusion.Result fused, boolean shares) {
@@ -23,7 +23,7 @@ record Launch(List<Fusion.Job> jobs, Set<Integer> blocks) {
         Arrays.fill(lastWriter, -1);
         Trace.RecordedOp previous = null;
         int index = -1;
-        for (Fusion.Job job : fused.jobs()) {
+        for (Fusion.WriteJob job : fused.jobs()) {
             List<Integer> read = new ArrayList<>();
             IntConsumer reading =
                     operand -> read.add(fused.location(trace, operand).block().number());

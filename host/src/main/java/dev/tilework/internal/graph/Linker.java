@@ -51,8 +51,8 @@ final class Linker {
         return new Address(tensors[block], null, offset + workspace.offsets.getOrDefault(block, 0L));
     }
 
-    Linked link(List<Fusion.Job> jobs) {
-        Fusion.Job last = jobs.getLast();
+    Linked link(List<Fusion.WriteJob> jobs) {
+        Fusion.WriteJob last = jobs.getLast();
         List<Address> addresses = new ArrayList<>();
         if (!(last.work() instanceof Move own)) {
             IntStream.of(last.op().numbers()).forEach(operand -> addresses.add(addressOf(operand)));
@@ -65,7 +65,7 @@ final class Linker {
         ToIntFunction<Buffer> tableOperand =
                 table -> tables.computeIfAbsent(table, _ -> added(addresses, new Address(-1, table, 0)));
         List<Region> regions = new ArrayList<>();
-        for (Fusion.Job job : jobs) {
+        for (Fusion.WriteJob job : jobs) {
             for (Region region : ((Move) job.work()).regions()) {
                 if (region.isFill() && !region.steps().isEmpty()) {
                     constants.addConverted(region, tableOperand, regions);

@@ -77,7 +77,7 @@ record Trace(
 
     /** Whether a value is made by strided regions and fills alone, which are all that can be fused. */
     boolean isStrided(Value value) {
-        return works.get(value.number()) instanceof Move move && !move.isIndexed() && !move.resamples();
+        return works.get(value.number()) instanceof Move move && move.isStrided();
     }
 
     /** Those of such a value. */

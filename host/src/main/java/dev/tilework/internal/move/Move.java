@@ -44,6 +44,16 @@ public record Move(List<Region> regions, int[] phases, Origin origin) implements
         return reads(Source.Indexed.class);
     }
 
+    /** Whether it has only strided regions and fills. */
+    public boolean isStrided() {
+        for (Region region : regions) {
+            if (!(region.source() instanceof Source.Strided || region.source() instanceof Source.Filled)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     private boolean reads(Class<? extends Source> kind) {
         for (Region region : regions) {
             if (kind.isInstance(region.source())) {

@@ -57,10 +57,11 @@ public final class RowAlignment {
         long stride = 0;
         long shortestRun = Long.MAX_VALUE;
         for (Region region : regions) {
-            long run = 1;
-            for (Dim dim : region.dims(bits).reversed()) {
-                stride = dim.target() < block ? Math.max(stride, dim.target()) : stride;
-                run *= dim.target() == run ? dim.extent() : 1;
+            long run = region.inElements(region.run(), bits);
+            for (int dim = region.rank() - 1; dim >= 0; dim--) {
+                long own = region.inElements(region.targetStride(dim), bits);
+                stride = own < block ? Math.max(stride, own) : stride;
+                run *= own == run ? region.extent(dim) : 1;
             }
             shortestRun = Math.min(shortestRun, run);
         }
