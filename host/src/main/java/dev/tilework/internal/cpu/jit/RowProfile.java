@@ -97,6 +97,12 @@ public final class RowProfile {
         return known;
     }
 
+    /** Whether its code has been generated, and one iteration takes more rows than these. */
+    public boolean needsMoreThan(long rows) {
+        CompiledRow known = code;
+        return known != null && known.rows > rows;
+    }
+
     /**
      * Records a call's work, and returns how many of its rows the generated code should take as a sample, which may be
      * 0.

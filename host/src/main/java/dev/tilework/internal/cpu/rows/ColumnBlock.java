@@ -162,7 +162,7 @@ final class ColumnBlock {
         }
         MemorySegment[] memory = memoryOf(task);
         RowProfile own = row == null ? null : profileOf(memory);
-        if (own != null && !eager && !own.isQuick()) {
+        if (own != null && !eager && !own.isQuick() && !own.needsMoreThan(rows)) {
             recording.addProvisional(() -> move(task, index, outerCount, rows));
             return;
         }
