@@ -23,8 +23,7 @@ public final class JobCases {
         try (TensorScope _ = TensorScope.open()) {
             Job job = Job.named(name, Harness.isSimulated(device));
             List<Tensor> results = new ArrayList<>();
-            Inspector.PlanSummary choice = Inspector.watch(device, () -> results.addAll(job.run(device)))
-                    .getLast();
+            List<Inspector.PlanSummary> plans = Inspector.watch(device, () -> results.addAll(job.run(device)));
             List<ByteBuffer> expected = job.byHand();
             for (int i = 0; i < results.size(); i++) {
                 verify(name, job, expected.get(i), results.get(i));
@@ -32,8 +31,10 @@ public final class JobCases {
             Map<String, Object> report = new LinkedHashMap<>();
             report.put("name", name);
             report.put("op", "job");
-            report.put("template", choice.template());
-            report.put("routine", choice.routine());
+            // A GPU launches nothing for a job that the host does and then uploads.
+            report.put(
+                    "template", plans.isEmpty() ? "transfer" : plans.getLast().template());
+            report.put("routine", plans.isEmpty() ? "upload" : plans.getLast().routine());
             report.put("checked", true);
             report.putAll(job.facts());
             Optional<Supplier<Tensor>> resident = device.isCuda() ? job.resident(device) : Optional.empty();
