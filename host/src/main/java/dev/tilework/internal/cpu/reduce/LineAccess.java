@@ -8,10 +8,8 @@ import dev.tilework.internal.move.Dim;
 import dev.tilework.internal.move.IndexedDim;
 import dev.tilework.internal.move.Offsets;
 import dev.tilework.internal.move.Reduce;
-import dev.tilework.internal.move.Step;
 import dev.tilework.internal.number.ElementType;
 import java.lang.foreign.MemorySegment;
-import java.util.List;
 
 /**
  * One thread's reads and writes for a reduction. It moves a tile of one dim at a time between the operands and its
@@ -43,20 +41,18 @@ final class LineAccess {
         final long[] best = new long[PADDED];
         final long[] results = new long[PADDED];
         final byte[] flags = new byte[PADDED];
+        final long[] mask = new long[PADDED];
         final MemorySegment intMemory = MemorySegment.ofArray(ints);
         final MemorySegment longMemory = MemorySegment.ofArray(longs);
         final MemorySegment resultMemory = MemorySegment.ofArray(results);
         final MemorySegment flagMemory = MemorySegment.ofArray(flags);
+        final MemorySegment maskMemory = MemorySegment.ofArray(mask);
     }
 
     /** A reduction's chains of steps as passes, each null if it is empty. */
-    record Chains(Passes reading, Passes writing, Passes testing) {
+    record Chains(Passes reading, Passes writing) {
         static Chains of(Reduce reduce) {
-            boolean tests = reduce.mask() != null && !reduce.mask().equals(ElementType.BOOL);
-            return new Chains(
-                    Passes.orNull(reduce.reading()),
-                    Passes.orNull(reduce.writing()),
-                    tests ? new Passes(List.of(new Step.Cast(reduce.mask(), ElementType.BOOL))) : null);
+            return new Chains(Passes.orNull(reduce.reading()), Passes.orNull(reduce.writing()));
         }
     }
 
@@ -70,10 +66,13 @@ final class LineAccess {
     /** Null unless the source is a float array that needs no steps. */
     private final float[] sourceArray;
 
-    /** The tile of the mask that the flags hold: its line, and its first position. */
-    private long flaggedLine;
+    /** The bits of a long that tell whether a mask's element is zero: all of its own, but for a float's sign. */
+    private final long testedBits;
 
-    private long flaggedFrom = -1;
+    /** The tile of the mask that the buffers hold: its line, and its first position. */
+    private long maskLine;
+
+    private long maskFrom = -1;
 
     LineAccess(Task task, Reduce reduce, Chains chains) {
         this.task = task;
@@ -84,6 +83,8 @@ final class LineAccess {
         sourceArray = plain && source.heapBase().orElse(null) instanceof float[] array ? array : null;
         buffers = task.scratch().kept(LineBuffers.class, LineBuffers::new);
         wide = reduce.working().bits() == Long.SIZE;
+        ElementType mask = reduce.mask();
+        testedBits = mask == null ? 0 : -1L >>> (Long.SIZE - mask.bits() + (mask.format() == null ? 0 : 1));
     }
 
     /** Reads {@code count} elements along a dim as the working type, starting at one position of a line. */
@@ -123,15 +124,26 @@ final class LineAccess {
     }
 
     /**
-     * Returns where a tile starts in {@link #floats}, reading it first if it must. Tiles that are used together need
-     * different numbers, under {@link #TOGETHER}.
+     * Replaces listed positions, from index {@code next} of the list on, with where their tiles start in
+     * {@link #floats}. It returns the index at which it stopped, since only a few tiles fit if they must be read first.
      */
-    int findFloats(Offsets line, long position, IndexedDim dim, int count, int number) {
+    int findFloats(Offsets line, long from, IndexedDim dim, int count, int next, int listed) {
+        int[] list = buffers.ints;
         if (inPlace(dim)) {
-            return (int) ((source.address() + byteOf(line, position)) / Float.BYTES);
+            int first = (int) ((source.address() + byteOf(line, from)) / Float.BYTES);
+            int pitch = (int) reduce.axis().step().source();
+            for (int i = next; i < listed; i++) {
+                list[i] = first + list[i] * pitch;
+            }
+            return listed;
         }
-        read(line, position, dim, count, buffers.floatMemory, (long) number * PADDED * Float.BYTES);
-        return number * PADDED;
+        int end = Math.min(listed, next + TOGETHER);
+        for (int i = next; i < end; i++) {
+            int start = (i - next) * PADDED;
+            read(line, from + list[i], dim, count, buffers.floatMemory, (long) start * Float.BYTES);
+            list[i] = start;
+        }
+        return end;
     }
 
     /** The memory of the array of floats or, if the working type is wide, of doubles. */
@@ -146,26 +158,45 @@ final class LineAccess {
         long to = reduce.resultType().wholeBytes();
         long at = task.offset(reduce.target())
                 + (line.target() + position * reduce.axis().step().target()) * to;
+        if (chains.writing == null && from == to && dim.step().target() == 1) {
+            Copier.copy(results, 0, task.memory(reduce.target()), at, count * to);
+            return;
+        }
         new StridedMover(task, chains.writing, to, false, results, task.memory(reduce.target()))
                 .move(0, at, 0, Dim.ONE, new Dim(count, from, dim.step().target() * to));
     }
 
     /** Whether the mask, if there is one, includes a position of a line. */
     boolean counts(Offsets line, long position) {
-        if (reduce.mask() == null) {
-            return true;
+        return reduce.mask() == null || (buffers.mask[findInMask(line, position)] & testedBits) != 0;
+    }
+
+    /**
+     * Lists in {@code buffers.ints} the positions that the mask includes, counted from {@code from}, and returns how
+     * many there are. They must all lie in one tile of the axis.
+     */
+    int listCounted(Offsets line, long from, int count) {
+        int listed = 0;
+        for (int i = 0, first = findInMask(line, from); i < count; i++) {
+            buffers.ints[listed] = i;
+            listed += (buffers.mask[first + i] & testedBits) == 0 ? 0 : 1;
         }
+        return listed;
+    }
+
+    /** Returns a position's index in {@code buffers.mask}, after reading its tile if that holds another. */
+    private int findInMask(Offsets line, long position) {
         long first = position & -LENGTH;
-        if (first != flaggedFrom || line.index() != flaggedLine) {
-            flaggedFrom = first;
-            flaggedLine = line.index();
+        if (first != maskFrom || line.index() != maskLine) {
+            maskFrom = first;
+            maskLine = line.index();
             long size = reduce.mask().wholeBytes();
             long step = reduce.axis().step().index() * size;
-            Dim elements = new Dim(Math.min(LENGTH, reduce.axis().extent() - first), step, 1);
-            new StridedMover(task, chains.testing, 1, false, task.memory(1), buffers.flagMemory)
-                    .move(task.offset(1) + line.index() * size + first * step, 0, 0, Dim.ONE, elements);
+            long at = task.offset(1) + line.index() * size + first * step;
+            Copier.copy(
+                    task.memory(1), at, buffers.maskMemory, 0, size, new Dim(tileLengthAt(first), step, Long.BYTES));
         }
-        return buffers.flags[(int) (position - first)] != 0;
+        return (int) (position - first);
     }
 
     /** The length of the axis's tile that starts at a position. */

@@ -35,28 +35,36 @@ final class Means {
         long length = lines.reduce.partLength();
         long end = Math.min((first + 1) * length, lines.reduce.axis().extent());
         long positions = 0;
-        int[] starts = lines.buffers.ints;
-        int held = 0;
-        for (long position = first * length; position < end; position++) {
-            if (lines.counts(at, position)) {
-                positions++;
-                if (lines.wide) {
-                    lines.read(at, position, dim, count, lines.reals());
-                    add(sums, lines.buffers.doubles, count);
-                } else {
-                    starts[held] = lines.findFloats(at, position, dim, count, held);
-                    held++;
-                }
-            }
-            if (held == LineAccess.TOGETHER) {
-                addFour(sums, lines.floats(dim), starts[0], starts[1], starts[2], starts[3], count);
-                held = 0;
-            }
-        }
-        for (int i = 0; i < held; i++) {
-            addOne(sums, lines.floats(dim), starts[i], count);
+        for (long from = first * length, to; from < end; from = to) {
+            to = Math.min(end, (from | (LineAccess.LENGTH - 1)) + 1);
+            int listed = lines.listCounted(at, from, (int) (to - from));
+            addListed(lines, sums, at, from, listed, dim, count);
+            positions += listed;
         }
         return positions;
+    }
+
+    /** Adds the tiles at the positions that {@link LineAccess#listCounted} has listed. */
+    private static void addListed(
+            LineAccess lines, double[] sums, Offsets at, long from, int listed, IndexedDim dim, int count) {
+        int[] list = lines.buffers.ints;
+        if (lines.wide) {
+            for (int i = 0; i < listed; i++) {
+                lines.read(at, from + list[i], dim, count, lines.reals());
+                add(sums, lines.buffers.doubles, count);
+            }
+            return;
+        }
+        float[] values = lines.floats(dim);
+        for (int i = 0, ready = 0; i < listed; ) {
+            ready = i < ready ? ready : lines.findFloats(at, from, dim, count, i, listed);
+            if (ready - i >= LineAccess.TOGETHER) {
+                addFour(sums, values, list[i], list[i + 1], list[i + 2], list[i + 3], count);
+                i += LineAccess.TOGETHER;
+            } else {
+                addOne(sums, values, list[i++], count);
+            }
+        }
     }
 
     private static void addFour(double[] sums, float[] values, int a, int b, int c, int d, int count) {

@@ -119,16 +119,36 @@ final class Norms {
      * of two.
      */
     private static void deal(double[] sums, int parts, double[] values, double scale, int count) {
-        for (int i = 0; i < count; i++) {
-            double scaled = values[i] * scale;
-            sums[i & (parts - 1)] = Math.fma(scaled, scaled, sums[i & (parts - 1)]);
+        int whole = parts < 4 ? 0 : count & -parts;
+        // Four sums stay in registers, and hide each other's latency.
+        for (int part = 0; part < parts && whole > 0; part += 4) {
+            double a = sums[part];
+            double b = sums[part + 1];
+            double c = sums[part + 2];
+            double d = sums[part + 3];
+            for (int i = part; i < whole; i += parts) {
+                a = plusSquare(a, values[i] * scale);
+                b = plusSquare(b, values[i + 1] * scale);
+                c = plusSquare(c, values[i + 2] * scale);
+                d = plusSquare(d, values[i + 3] * scale);
+            }
+            sums[part] = a;
+            sums[part + 1] = b;
+            sums[part + 2] = c;
+            sums[part + 3] = d;
         }
+        for (int i = whole; i < count; i++) {
+            sums[i & (parts - 1)] = plusSquare(sums[i & (parts - 1)], values[i] * scale);
+        }
+    }
+
+    private static double plusSquare(double sum, double value) {
+        return Math.fma(value, value, sum);
     }
 
     private static void addSquares(double[] sums, double[] values, double[] scales, int count) {
         for (int i = 0; i < count; i++) {
-            double scaled = values[i] * scales[i];
-            sums[i] = Math.fma(scaled, scaled, sums[i]);
+            sums[i] = plusSquare(sums[i], values[i] * scales[i]);
         }
     }
 
