@@ -51,6 +51,11 @@ public final class ElementCode {
         return type.format() == null ? type.isExactInInt() ? INT : LONG : type.bits() == 64 ? DOUBLE : FLOAT;
     }
 
+    /** The factor and the shift are locals. */
+    static void multiplyAdd(CodeBuilder code, TypeKind kind, int factor, int shift) {
+        call(code.loadLocal(kind, factor).loadLocal(kind, shift), Math.class, "fma", kind, kind, kind, kind);
+    }
+
     /** Replaces an element by the step's result. A step that has constants takes the next three locals. */
     public static void apply(CodeBuilder code, Step step, Iterator<Integer> constants) {
         TypeKind kind = computed(step.to());
@@ -58,8 +63,7 @@ public final class ElementCode {
         switch (step) {
             case Step.Scale _ -> {
                 code.loadLocal(kind, constants.next());
-                (kind == DOUBLE ? code.dsub() : code.fsub()).loadLocal(kind, constants.next());
-                call(code.loadLocal(kind, constants.next()), Math.class, "fma", kind, kind, kind, kind);
+                multiplyAdd(kind == DOUBLE ? code.dsub() : code.fsub(), kind, constants.next(), constants.next());
             }
             case Step.Clamp _ -> {
                 code.loadLocal(kind, constants.next()).loadLocal(kind, constants.next());

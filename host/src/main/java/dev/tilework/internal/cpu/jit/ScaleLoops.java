@@ -20,6 +20,9 @@ public final class ScaleLoops {
         void run(Object from, int first, Object to, Object[] parts, int count);
     }
 
+    /** A flag beside the bits of {@code varying}: every mean is +0, so the loop need not subtract it. */
+    public static final int NO_MEAN = 1 << 3;
+
     private static final Map<List<Object>, ScaleLoop> LOOPS = new ConcurrentHashMap<>();
 
     private ScaleLoops() {}
@@ -54,7 +57,11 @@ public final class ScaleLoops {
             code.aload(target).iload(index).aload(source).iload(index);
             (from.equals(to) ? code : code.iload(code.parameterSlot(1)).iadd()).arrayLoad(ElementCode.stored(from));
             ElementCode.apply(code, new Step.Cast(from, to), null);
-            ElementCode.apply(code, new Step.Scale(to, 1, null), constants.iterator());
+            if ((varying & NO_MEAN) == 0) {
+                ElementCode.apply(code, new Step.Scale(to, 1, null), constants.iterator());
+            } else {
+                ElementCode.multiplyAdd(code, real, constants.get(1), constants.get(2));
+            }
             code.arrayStore(real);
         });
     }

@@ -28,8 +28,8 @@ public final class ScalePass implements Tile.Pass {
     /** Null if there is no cast. */
     private final CastLoops.CastLoop cast;
 
-    /** Indexed by the bits of {@link Scaling#varying}. Threads may race to fill these in. */
-    private final ScaleLoops.ScaleLoop[] loops = new ScaleLoops.ScaleLoop[1 << 3];
+    /** Indexed by the bits of {@link Scaling#varying} and {@link ScaleLoops#NO_MEAN}. Threads may race to fill these in. */
+    private final ScaleLoops.ScaleLoop[] loops = new ScaleLoops.ScaleLoop[2 * ScaleLoops.NO_MEAN];
 
     /** {@code from} is the type that the scale works in, or one whose cast to it the JIT vectorises. */
     ScalePass(Step.Scale scale, ElementType from) {
@@ -91,10 +91,12 @@ public final class ScalePass implements Tile.Pass {
     }
 
     private ScaleLoops.ScaleLoop loop(Scaling scaling) {
-        ScaleLoops.ScaleLoop loop = loops[scaling.varying()];
+        boolean noMean = (scaling.varying() & 1) == 0 && scaling.bits(0, true) == 0;
+        int form = scaling.varying() | (noMean ? ScaleLoops.NO_MEAN : 0);
+        ScaleLoops.ScaleLoop loop = loops[form];
         if (loop == null) {
-            loop = ScaleLoops.of(from, to, scaling.varying());
-            loops[scaling.varying()] = loop;
+            loop = ScaleLoops.of(from, to, form);
+            loops[form] = loop;
         }
         return loop;
     }
