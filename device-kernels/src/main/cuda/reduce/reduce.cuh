@@ -16,8 +16,8 @@ EXPORTED struct LineDim {
   Divisor extent;
 };
 
-// The table starts with the dims, innermost first. A part takes adjacent positions if `inStretches`, and else one from
-// each round of the parts. With `sharesMask`, a warp's lanes have the same part and the same line of the mask.
+// The table starts with the dims, innermost first. With `sharesMask`, a warp's lanes have the same part and the same
+// line of the mask.
 EXPORTED struct ReduceLaunch {
   u64 source, target, mask, length;
   LineStep axis;
@@ -26,7 +26,7 @@ EXPORTED struct ReduceLaunch {
   ReduceKind reducing;
   KindCode working;
   u8 rank, partShift, fromBytes, toBytes, maskBytes;
-  bool floatMask, sharesMask, inStretches, along, wide;
+  bool floatMask, sharesMask, along, wide;
   Table table;
 };
 
@@ -37,6 +37,7 @@ struct Part {
   static constexpr i32 COUNT = BATCH_BYTES / sizeof(Word);
   const Reader& table;
   const ReduceLaunch& work;
+  ReduceKind reducing;
 
   // The logarithm of the distance between a batch's positions.
   u32 spacing;
@@ -49,6 +50,7 @@ struct Part {
   Tally tally;
   double scale, norm;
 
+  DEVICE bool hasMask() const { return reducing != TO_ARGMAX && reducing < TO_NORMALIZE && work.maskBytes; }
   DEVICE bool isWide() const { return sizeof(Word) == 8 && work.wide; }
   DEVICE static double widened(Word bits) { return floatOf(bits); }
 
@@ -70,7 +72,7 @@ struct Part {
 
   // A bit for each of a batch's positions that does not count.
   DEVICE u32 maskedAt(u64 position, i32 count) const {
-    if (!work.maskBytes) return ~0u << count;
+    if (!hasMask()) return ~0u << count;
     if (work.sharesMask) return ~lanesWith(counts(position, laneIndex(), count));
     u64 at = mask + position * work.axis.mask, step = work.axis.mask << spacing;
     u32 masked = 0, unused = 64 - 8 * work.maskBytes + work.floatMask;
@@ -131,7 +133,7 @@ struct Part {
   template <typename RealOf>
   DEVICE void sum(u32 masked, RealOf realOf) {
     double total = doubleOf(tally.value);
-    if (work.reducing == TO_MEAN) {
+    if (reducing == TO_MEAN) {
       UNROLLED for (i32 k = 0; k < COUNT; k++)
         total += realOf(values[k]);
     } else {
@@ -144,18 +146,18 @@ struct Part {
   DEVICE void add(u64 position, u32 masked, u32 round) {
     if (round == FOR_MAGNITUDE) {
       search<i64>(position, masked, [&](i32 k) { return values[k] & ~SIGN_BIT; });
-    } else if (work.reducing == TO_MEAN || work.reducing == TO_NORMALIZE) {
+    } else if (reducing == TO_MEAN || reducing == TO_NORMALIZE) {
       isWide() ? sum(masked, [&](Word x) { return doubleOf(x) * scale; }) : sum(masked, widened);
-    } else if (work.reducing == TO_NUMBER) {
+    } else if (reducing == TO_NUMBER) {
       UNROLLED for (i32 k = 0; k < COUNT; k++)
         tally.count += values[k] != 0;
-    } else if (work.reducing == TO_FIRST || work.reducing == TO_LAST) {
-      u32 present = ~masked, bit = work.reducing == TO_LAST ? present : present & -present;
+    } else if (reducing == TO_FIRST || reducing == TO_LAST) {
+      u32 present = ~masked, bit = reducing == TO_LAST ? present : present & -present;
       u64 found = position + (u64(31 - leadingZeros(bit)) << spacing) + 1;
-      tally = tally.orBetter({work.reducing == TO_LAST ? found : 0, found});
+      tally = tally.orBetter({reducing == TO_LAST ? found : 0, found});
     } else if (isWide()) {
       search<i64>(position, masked, [&](i32 k) { return keyOf(u64(values[k]), work.working); });
-    } else if (work.working == FLOAT && !work.maskBytes) {
+    } else if (work.working == FLOAT && !hasMask()) {
       searchFloats(position, countBits(~masked));
     } else {
       search<i32>(position, masked, [&](i32 k) { return keyOf(u32(values[k]), work.working); });
@@ -165,18 +167,18 @@ struct Part {
   // The batch has been read, unless the result is a mean.
   DEVICE void write(u64 position, i32 count) {
     u64 at = target + position * work.axis.target, step = work.axis.target << spacing;
-    if (work.reducing == TO_NUMBER) {
+    if (reducing == TO_NUMBER) {
       UNROLLED for (i32 k = 0; k < COUNT; k++, at += step)
         storeIfBelow(k, count, u64(), at, values[k] ? tally.count++ : 0);
       return;
     }
-    if (work.reducing == TO_NORMALIZE && isWide()) {
+    if (reducing == TO_NORMALIZE && isWide()) {
       map(values, [&](Word x) { return bitsOf(doubleOf(x) * scale / norm); });
-    } else if (work.reducing == TO_NORMALIZE) {
+    } else if (reducing == TO_NORMALIZE) {
       map(values, [&](Word x) { return bitsOf(float(widened(x) * norm)); });
     } else if (!tally.count) {
       values[0] = 0;
-    } else if (work.reducing == TO_MEAN) {
+    } else if (reducing == TO_MEAN) {
       double mean = doubleOf(tally.value) / double(tally.count);
       values[0] = isWide() ? bitsOf(mean) : bitsOf(float(mean));
     }
@@ -189,41 +191,45 @@ struct Part {
   }
 
   DEVICE void finish(const Seat& seat, u32 round) {
-    if (work.reducing == TO_NUMBER) {
+    if (reducing == TO_NUMBER) {
       tally.count = seat.countBefore(tally);
       return;
     }
-    tally = seat.joined(tally, round == FOR_TALLY && (work.reducing == TO_MEAN || work.reducing == TO_NORMALIZE));
+    tally = seat.joined(tally, round == FOR_TALLY && (reducing == TO_MEAN || reducing == TO_NORMALIZE),
+                        reducing == TO_NORMALIZE);
     if (round == FOR_MAGNITUDE) {
       scale = powerOfTwo(-least(most(exponentOf(tally.value), -1022), 1022));
       tally = {};
-    } else if (work.reducing == TO_NORMALIZE) {
+    } else if (reducing == TO_NORMALIZE) {
       norm = tally.value ? squareRoot(doubleOf(tally.value)) : 1;
       norm = isWide() ? norm : 1 / norm;
     }
   }
 };
 
+// `reducing` is the launch's own, given apart so that it can be a constant.
 template <typename Word, bool CONVERTS>
-DEVICE void reduceLines(const ReduceLaunch& work) {
+DEVICE void reduceLines(const ReduceLaunch& work, ReduceKind reducing) {
   constexpr u32 COUNT = Part<Word, CONVERTS>::COUNT;
+  // A part's positions are adjacent, or else dealt to the parts in turn.
+  bool inStretches = reducing == TO_MEAN || reducing == TO_NUMBER;
   Reader table(work.table);
   Seat seat(work.partShift, work.along);
-  u32 line = blockIndex() * (THREADS >> work.partShift) + seat.line, spacing = work.inStretches ? 0 : work.partShift;
-  Part<Word, CONVERTS> part{table, work, spacing};
+  u32 line = blockIndex() * (THREADS >> work.partShift) + seat.line, spacing = inStretches ? 0 : work.partShift;
+  Part<Word, CONVERTS> part{table, work, reducing, spacing};
   part.scale = 1;
   part.findLine(least(line, work.lines - 1));
   u64 partLength = (work.length + seat.parts - 1) >> work.partShift;
-  ROLLED for (u32 round = work.reducing == TO_NORMALIZE && part.isWide() ? FOR_MAGNITUDE : FOR_TALLY;; round++) {
-    u64 position = work.inStretches ? seat.part * partLength : seat.part;
-    u64 end = line >= work.lines ? 0 : work.inStretches ? least(position + partLength, work.length) : work.length;
-    bool reads = round == FOR_RESULT || (work.reducing != TO_FIRST && work.reducing != TO_LAST);
-    if (round == FOR_RESULT && work.reducing < TO_NORMALIZE) {
+  ROLLED for (u32 round = reducing == TO_NORMALIZE && part.isWide() ? FOR_MAGNITUDE : FOR_TALLY;; round++) {
+    u64 position = inStretches ? seat.part * partLength : seat.part;
+    u64 end = line >= work.lines ? 0 : inStretches ? least(position + partLength, work.length) : work.length;
+    bool reads = round == FOR_RESULT || (reducing != TO_FIRST && reducing != TO_LAST);
+    if (round == FOR_RESULT && reducing < TO_NORMALIZE) {
       if (seat.part || line >= work.lines) return;
       position = part.tally.count ? part.tally.count - 1 : 0, end = position + 1;
       // With a plain store here, the compiler of CUDA 12.1 never ends.
-      if (work.reducing == TO_ARGMAX) return storeIfBelow(0, 1, u64(), part.target, position);
-      reads = part.tally.count && work.reducing != TO_MEAN;
+      if (reducing == TO_ARGMAX) return storeIfBelow(0, 1, u64(), part.target, position);
+      reads = part.tally.count && reducing != TO_MEAN;
     }
     ROLLED for (; position < end; position += COUNT << spacing) {
       i32 count = ((u32(least<u64>(end - position, COUNT << spacing)) - 1) >> spacing) + 1;

@@ -46,9 +46,9 @@ struct Seat {
     return shared<Tally>((threadIndex() + (other - part) * pitch) * sizeof(Tally));
   }
 
-  // Joins neighbouring parts in pairs, two levels to a barrier, and gives every part the whole. All threads must call
-  // it.
-  DEVICE Tally joined(Tally own, bool sums) const {
+  // Joins neighbouring parts in pairs, two levels to a barrier, and gives the whole to the first part, or `toAll`. All
+  // threads must call it.
+  DEVICE Tally joined(Tally own, bool sums, bool toAll) const {
     auto join = [=](const Tally& first, const Tally& second) {
       return sums ? first.plus(second) : first.orBetter(second);
     };
@@ -63,6 +63,7 @@ struct Seat {
       }
       barrier();
     }
+    if (!toAll) return own;
     own = tallyOf(0);
     barrier();
     return own;

@@ -107,7 +107,7 @@ class ReduceTest extends OnDevice {
                     picked(input.stepwise(), winners, Shapes.removed(shape, axis)),
                     result(cases, out -> out == null ? Ops.max(x, axis) : Ops.max(x, axis, out)));
         });
-        assertRan("AlongLines AcrossLines", "reduce_plain reduce_32 reduce_64");
+        assertRan("AlongLines AcrossLines", "reduce_argmax reduce_plain reduce_32 reduce_64");
     }
 
     /** Finite floats behind any strides, and sometimes behind a scale. */
@@ -212,7 +212,7 @@ class ReduceTest extends OnDevice {
             Tensor inPlace = x.copy().to(Device.cpu());
             DrawnViews.assertSameValues(Ops.l2Normalize(inPlace, axis, inPlace), unit);
         });
-        assertRan("AlongLines AcrossLines", "reduce_plain reduce_32 reduce_64");
+        assertRan("AlongLines AcrossLines", "reduce_normalize reduce_32 reduce_64");
     }
 
     @Test

@@ -42,7 +42,6 @@ final class ReduceLaunch {
                 .set(REDUCE_LAUNCH.partShift, Integer.numberOfTrailingZeros(tiling.parts()))
                 .set(REDUCE_LAUNCH.fromBytes, reduce.stored().wholeBytes())
                 .set(REDUCE_LAUNCH.toBytes, reduce.resultType().wholeBytes())
-                .set(REDUCE_LAUNCH.inStretches, tiling.inStretches() ? 1 : 0)
                 .set(REDUCE_LAUNCH.along, tiling.along() ? 1 : 0)
                 .set(REDUCE_LAUNCH.wide, reduce.working().bits() == Long.SIZE ? 1 : 0);
         set(fields, REDUCE_LAUNCH.axis, reduce.axis().step(), reduce);

@@ -399,9 +399,8 @@ final class Structs {
         final Field maskBytes = new Field(86, 1);
         final Field floatMask = new Field(87, 1);
         final Field sharesMask = new Field(88, 1);
-        final Field inStretches = new Field(89, 1);
-        final Field along = new Field(90, 1);
-        final Field wide = new Field(91, 1);
+        final Field along = new Field(89, 1);
+        final Field wide = new Field(90, 1);
         final Field table = new Field(96, 4000);
 
         ReduceLaunchStruct() { super("reduce/reduce.cuh", 4096); }

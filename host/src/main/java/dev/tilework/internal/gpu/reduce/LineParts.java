@@ -60,11 +60,6 @@ public record LineParts(Reduce reduce, Programs programs, List<IndexedDim> lines
         return reduce.kind() == Reduce.Kind.MEAN || reduce.kind().keepsAxis();
     }
 
-    /** Whether a part's positions are adjacent. If not, they are dealt to the parts in turn. */
-    public boolean inStretches() {
-        return reduce.kind() == Reduce.Kind.MEAN || reduce.kind() == Reduce.Kind.NUMBER;
-    }
-
     /** Whether all lanes of a warp have the same part and the same line of the mask, so that each can read one of its elements for all. */
     public boolean sharesMask() {
         return !along
@@ -78,7 +73,16 @@ public record LineParts(Reduce reduce, Programs programs, List<IndexedDim> lines
         boolean plain = reduce.reading().isEmpty()
                 && reduce.writing().isEmpty()
                 && reduce.working().bits() == Integer.SIZE;
-        return plain ? "reduce_plain" : "reduce_" + programs.wordBits();
+        if (!plain) {
+            return "reduce_" + programs.wordBits();
+        }
+        return switch (reduce.kind()) {
+            case MEAN -> "reduce_mean";
+            case ARGMAX -> "reduce_argmax";
+            case NORMALIZE -> "reduce_normalize";
+            case MAX, FIRST, LAST -> "reduce_plain";
+            case NUMBER -> throw new IllegalStateException("positions are numbered from bools");
+        };
     }
 
     @Override
