@@ -29,7 +29,7 @@ public record GpuPolicy(
     /** With a staged tile and an output tile of this size, even a T4 holds three blocks. */
     private static final int TILE_BYTES = 8 << 10;
 
-    /** With fewer threads than this on a multiprocessor, their loads do not hide the memory's latency. Loads of less than a word need half as many again. */
+    /** With fewer threads than this on a multiprocessor, their loads do not hide the memory's latency. Loads of less than a word need half as many again, and so do threads that convert between their loads. */
     private static final int BUSY_THREADS = 256;
 
     private static final int VERY_LARGE_BYTES_PER_THREAD = 64;
@@ -90,10 +90,10 @@ public record GpuPolicy(
      * How many row groups one thread of a sheet moves. It takes whole batches, and more than one only once the device
      * is full.
      */
-    public int iterations(long moveBytes, int itemBytes, int batch, long rowGroups) {
+    public int iterations(long moveBytes, int itemBytes, boolean converts, int batch, long rowGroups) {
         long most = Math.clamp(shareBytes / 2 / Kernel.FEW_THREADS / itemBytes, batch, 64);
         int least = batch / 2;
-        int threads = itemBytes < Integer.BYTES ? 3 * BUSY_THREADS / 2 : BUSY_THREADS;
+        int threads = converts || itemBytes < Integer.BYTES ? 3 * BUSY_THREADS / 2 : BUSY_THREADS;
         long wanted = Math.clamp(moveBytes / multiprocessors / threads / itemBytes, least, most);
         wanted = wanted > batch ? wanted / batch * batch : wanted;
         long even = ceilDiv(rowGroups, ceilDiv(rowGroups, wanted));

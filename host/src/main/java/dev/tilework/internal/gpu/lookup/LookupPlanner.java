@@ -85,7 +85,7 @@ public final class LookupPlanner {
             }
             bands.add(band(parts.subList(first, end), width, rowsPerThread));
         }
-        int rounds = Math.toIntExact(ceilDiv(elements / bands.size(), ROUND_ELEMENTS));
+        int rounds = needsRounds(bands, policy) ? Math.toIntExact(ceilDiv(elements / bands.size(), ROUND_ELEMENTS)) : 1;
         long warps = bands.stream().mapToLong(band -> band.warps(rounds)).sum() * rounds;
         boolean far = move.regions().stream().anyMatch(LookupPlanner::isFar);
         return new Plan<>(
@@ -94,6 +94,16 @@ public final class LookupPlanner {
                 ceilDiv(warps * Kernel.WARP, Kernel.FEW_THREADS),
                 Kernel.FEW_THREADS,
                 0);
+    }
+
+    /** Rounds keep bands that share a target in step, and give each wave of blocks a mix of the bands' work. */
+    private static boolean needsRounds(List<RowBand> bands, GpuPolicy policy) {
+        long targets = bands.stream()
+                .map(band -> band.parts().getFirst().region().target())
+                .distinct()
+                .count();
+        long threads = bands.stream().mapToLong(band -> band.warps(1)).sum() * Kernel.WARP;
+        return targets < bands.size() || threads > (long) policy.multiprocessors() * RESIDENT_THREADS;
     }
 
     private static boolean isFar(Region region) {
@@ -136,8 +146,9 @@ public final class LookupPlanner {
                 : 1;
         boolean converts =
                 parts.stream().anyMatch(part -> !part.region().steps().isEmpty());
-        long batches = Math.min(converts ? Math.max(most / CONVERSION_COST, Kernel.LOOKUP_BATCH) : most, rows / least)
-                / Kernel.LOOKUP_BATCH;
+        long batches = Math.min(
+                ceilDiv(most / Kernel.LOOKUP_BATCH, converts ? CONVERSION_COST : 1),
+                rows / least / Kernel.LOOKUP_BATCH);
         if (batches == 0) {
             return new RowBand(parts, width, 1, 0);
         }

@@ -177,8 +177,13 @@ final class DirectSheets {
         long lead = Geometry.longestLead(
                 itemBytes(), sizing.phases()[first.region().target()] + first.target(), strideBits);
         int shift = loopShift(loop);
-        int iterations =
-                sizing.policy().iterations(sizing.bytes(), itemBytes(), batch, Math.ceilDiv(loop.extent(), 1 << shift));
+        int iterations = sizing.policy()
+                .iterations(
+                        sizing.bytes(),
+                        itemBytes(),
+                        path != Kernel.Path.WORDS,
+                        batch,
+                        Math.ceilDiv(loop.extent(), 1 << shift));
         // Warps that share sectors get slower as their loops get longer, so keep those short. Smaller elements need
         // more iterations to repay the search for their sources.
         boolean sharesSectors =
