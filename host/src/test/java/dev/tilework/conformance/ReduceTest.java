@@ -191,6 +191,7 @@ class ReduceTest extends OnDevice {
                     lines.stream().mapToInt(line -> firstGreatest(line, order)).toArray();
             DrawnViews.assertSameValues(picked(x, winners, pooled.shape()), pooled);
         });
+        assertRan("AcrossLines", "reduce_mean reduce_plain");
     }
 
     @Test

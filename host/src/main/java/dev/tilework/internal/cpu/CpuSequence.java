@@ -28,11 +28,12 @@ record CpuSequence(List<Executable> steps) implements Backend.Sequence {
 
             @Override
             public void run() {
-                if (runsLeft-- == 0) {
+                if (runsLeft == 0) {
                     Recording recording = record(operands);
                     calls = recording.calls();
                     runsLeft = recording.isProvisional() ? RUNS_PER_RECORDING : Long.MAX_VALUE;
                 }
+                runsLeft--;
                 for (Runnable call : calls) {
                     call.run();
                 }
