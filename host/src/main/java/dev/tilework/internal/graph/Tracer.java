@@ -52,6 +52,7 @@ final class Tracer extends Engine {
                 tensors.add(tracer.tensor(View.dense(result.spec())));
             }
             outputs[i] = handleOf(tensors.get(tensor));
+            // The copy checks this too, but its error would not say which output it is.
             OutputRules.checkForm("run", result.spec(), outputs, i);
             // A view that is read here may first store one of its sources.
             tracer.current = flow.makers().get(flow.outputs()[i]);

@@ -47,7 +47,7 @@ public record Move(List<Region> regions, int[] phases, Origin origin) implements
     /** Whether it has only strided regions and fills. */
     public boolean isStrided() {
         for (Region region : regions) {
-            if (!(region.source() instanceof Source.Strided || region.source() instanceof Source.Filled)) {
+            if (!region.isStrided()) {
                 return false;
             }
         }

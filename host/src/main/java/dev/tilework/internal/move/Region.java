@@ -44,6 +44,11 @@ public record Region(
         };
     }
 
+    /** Whether strides alone say what it reads, as they do for a fill too. */
+    public boolean isStrided() {
+        return source instanceof Source.Strided || isFill();
+    }
+
     /** Whether it computes its values, and so counts elements. */
     public boolean converts() {
         return !isCopy() && !isFill();

@@ -37,7 +37,7 @@ public final class RowAlignment {
         long bytes = 0;
         long origin = 0;
         for (Region region : regions) {
-            if (!(region.source() instanceof Source.Strided || region.isFill()) || bits < Byte.SIZE) {
+            if (!region.isStrided() || bits < Byte.SIZE) {
                 return regions;
             }
             bytes += region.targetBytes(region.size());

@@ -15,10 +15,11 @@ public sealed interface Source {
         return switch (this) {
             case Strided strided -> new Strided(number.applyAsInt(strided.operand));
             case Filled _ -> this;
-            case Resampled(int operand, int chroma, Picture picture, Taps down, Taps across) -> {
-                int[] planes = new int[picture.planes().size()];
-                Arrays.setAll(planes, plane -> number.applyAsInt(plane == 0 ? operand : chroma + plane - 1));
-                yield new Resampled(planes[0], planes[Math.min(1, planes.length - 1)], picture, down, across);
+            case Resampled pixels -> {
+                int[] planes = new int[pixels.picture.planes().size()];
+                Arrays.setAll(planes, plane -> number.applyAsInt(pixels.operandOf(plane)));
+                yield new Resampled(
+                        planes[0], planes[Math.min(1, planes.length - 1)], pixels.picture, pixels.down, pixels.across);
             }
             case Indexed indexed ->
                 new Indexed(

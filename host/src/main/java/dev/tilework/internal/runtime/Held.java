@@ -96,9 +96,13 @@ public final class Held implements AutoCloseable {
                 views[index] = handle.view();
                 place(index, handle);
             }
-            hash = 31 * hash + views[index].hashCode() + phases[index];
+            hash = hashWith(hash, views[index], phases[index]);
         }
         return derived;
+    }
+
+    private static int hashWith(int hash, View view, int phase) {
+        return 31 * hash + view.hashCode() + phase;
     }
 
     private void place(int index, Handle handle) {
@@ -213,7 +217,7 @@ public final class Held implements AutoCloseable {
     public static PlanCache.Key keyOfAligned(Engine engine, String op, View[] inputs) {
         int hash = 0;
         for (View input : inputs) {
-            hash = 31 * hash + input.hashCode();
+            hash = hashWith(hash, input, 0);
         }
         return new PlanCache.Key(
                 engine.backend().policy(),
