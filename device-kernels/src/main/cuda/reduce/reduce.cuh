@@ -30,6 +30,9 @@ EXPORTED struct ReduceLaunch {
   Table table;
 };
 
+// As Reduce.MEAN_BLOCK: a mean's part adds its positions in the order 0, 8, 16, 24, 1, 9, and so on.
+constexpr i32 MEAN_BLOCK = 32;
+
 enum Round { FOR_MAGNITUDE, FOR_TALLY, FOR_RESULT };
 
 template <typename Word, bool CONVERTS>
@@ -54,6 +57,18 @@ struct Part {
   DEVICE bool isWide() const { return sizeof(Word) == 8 && work.wide; }
   DEVICE static double widened(Word bits) { return floatOf(bits); }
 
+  // How far a batch's slot lies from its first.
+  DEVICE i32 offsetOf(i32 k) const {
+    return reducing == TO_MEAN ? (k & 3) * (MEAN_BLOCK / 4) + (k >> 2) : k << spacing;
+  }
+
+  // The position of the next batch, in a part that starts at `start`.
+  DEVICE u64 after(u64 position, u32 start) const {
+    if (reducing != TO_MEAN) return position + (COUNT << spacing);
+    position += COUNT / 4;
+    return (u32(position) - start) % (MEAN_BLOCK / 4) ? position : position + MEAN_BLOCK / 4 * 3;
+  }
+
   DEVICE void findLine(u32 line) {
     source = work.source, target = work.target, mask = work.mask, entry = work.entry;
     ROLLED for (u32 dim = 0; dim < work.rank; dim++) {
@@ -64,45 +79,44 @@ struct Part {
     }
   }
 
-  DEVICE bool counts(u64 position, i32 index, i32 count) const {
-    u64 flag = 0, at = mask + (position + (u64(index) << spacing)) * work.axis.mask;
-    bySize<u64>(work.maskBytes, [&](auto element) { loadIfBelow(index, count, element, at, flag); });
+  DEVICE bool counts(u64 position, i32 offset, i32 left) const {
+    u64 flag = 0, at = mask + (position + offset) * work.axis.mask;
+    bySize<u64>(work.maskBytes, [&](auto element) { loadIfBelow(offset, left, element, at, flag); });
     return flag << (64 - 8 * work.maskBytes + work.floatMask);
   }
 
-  // A bit for each of a batch's positions that does not count.
-  DEVICE u32 maskedAt(u64 position, i32 count) const {
-    if (!hasMask()) return ~0u << count;
-    if (work.sharesMask) return ~lanesWith(counts(position, laneIndex(), count));
-    u64 at = mask + position * work.axis.mask, step = work.axis.mask << spacing;
-    u32 masked = 0, unused = 64 - 8 * work.maskBytes + work.floatMask;
-    ROLLED for (i32 first = 0; first < count; first += 4) {
-      u64 flags[4] = {};
+  // A bit for each of a batch's slots that does not count. `left` positions lie between the first and the part's end.
+  DEVICE u32 maskedAt(u64 position, i32 left) const {
+    if (work.sharesMask) return ~lanesWith(counts(position, offsetOf(laneIndex()), laneIndex() < COUNT ? left : 0));
+    u64 step = work.axis.mask * offsetOf(1);
+    u32 masked = ~0u << COUNT, unused = 64 - 8 * work.maskBytes + work.floatMask;
+    ROLLED for (i32 first = 0; first < COUNT; first += 4) {
+      u64 flags[4] = {}, at = mask + (position + offsetOf(first)) * work.axis.mask;
       bySize<u64>(work.maskBytes, [&](auto element) {
-        EACH_WORD (k) loadIfBelow(first + k, count, element, at, flags[k]), at += step;
+        EACH_WORD (k) loadIfBelow(offsetOf(k), left - offsetOf(first), element, at, flags[k]), at += step;
       });
       EACH_WORD (k) masked |= u32(flags[k] << unused == 0) << (first + k);
     }
-    return masked | ~0u << count;
+    return masked;
   }
 
   // Positions that do not count read as zero.
-  DEVICE void read(u64 position, i32 count, u32 masked) {
-    u64 at = source + position * work.axis.source, step = work.axis.source << spacing;
+  DEVICE void read(u64 position, i32 left, u32 masked) {
+    u64 at = source + position * work.axis.source, step = work.axis.source * offsetOf(1);
+    u64 fourthStep = reducing == TO_MEAN ? work.axis.source - 3 * step : step;
     bool whole = masked << (32 - COUNT) == 0;
     bySize<Word>(CONVERTS ? work.fromBytes : 4, [&](auto element) {
       if (whole) {
-        UNROLLED for (i32 k = 0; k < COUNT; k++, at += step)
+        UNROLLED for (i32 k = 0; k < COUNT; at += ++k % 4 ? step : fourthStep)
           values[k] = load<decltype(element)>(at);
       } else {
-        UNROLLED for (i32 k = 0; k < COUNT; k++, at += step)
+        UNROLLED for (i32 k = 0; k < COUNT; at += ++k % 4 ? step : fourthStep)
           values[k] = 0, loadIfBelow(masked & 1 << k, 1, element, at, values[k]);
       }
     });
     if (!CONVERTS || work.reading == NO_PROGRAM) return;
-    runProgram<true>(table, work.reading, values, work.axis.entry == 0, [&](i32 k) {
-      return entry + (i32(position) + (least(k, count - 1) << spacing)) * work.axis.entry;
-    });
+    runProgram<true>(table, work.reading, values, work.axis.entry == 0,
+                     [&](i32 k) { return entry + (i32(position) + least(offsetOf(k), left - 1)) * work.axis.entry; });
     if (!whole) UNROLLED
       for (i32 k = 0; k < COUNT; k++) values[k] = masked & 1 << k ? 0 : values[k];
   }
@@ -231,11 +245,12 @@ DEVICE void reduceLines(const ReduceLaunch& work, ReduceKind reducing) {
       if (reducing == TO_ARGMAX) return storeIfBelow(0, 1, u64(), part.target, position);
       reads = part.tally.count && reducing != TO_MEAN;
     }
-    ROLLED for (; position < end; position += COUNT << spacing) {
-      i32 count = ((u32(least<u64>(end - position, COUNT << spacing)) - 1) >> spacing) + 1;
-      u32 masked = round == FOR_RESULT ? ~0u << count : part.maskedAt(position, count);
+    ROLLED for (u32 start = position; position < end; position = part.after(position, start)) {
+      i32 left = least<u64>(end - position, reducing == TO_MEAN ? MEAN_BLOCK : COUNT << spacing);
+      i32 count = least<u32>(((left - 1) >> spacing) + 1, COUNT);
+      u32 masked = round == FOR_RESULT || !part.hasMask() ? ~0u << count : part.maskedAt(position, left);
       if (masked == ~0u) continue;
-      if (reads) part.read(position, count, masked);
+      if (reads) part.read(position, left, masked);
       round == FOR_RESULT ? part.write(position, count) : part.add(position, masked, round);
     }
     if (round == FOR_RESULT) return;

@@ -227,6 +227,36 @@ class ReduceTest extends OnDevice {
                 Ops.pool(x.copy().to(device), mask.to(device), Pooling.MEAN), Ops.pool(x, mask, Pooling.MEAN));
     }
 
+    /** Huge terms swallow small ones and then cancel, so that any other order of the sum gives other bits. */
+    @Test
+    void aMeanIsSummedInOneOrderEverywhere() {
+        Cases.forSeeds(device, 30, cases -> {
+            int length = cases.pick(9, 27, 128, 300, 1100, 2500);
+            int width = cases.pick(3, 32);
+            float[] values = new float[length * width];
+            int[] flags = cases.random.ints(length, 0, 5).toArray();
+            float huge = 0x1p60f;
+            int lastHuge = 0;
+            for (int position = 0; position < length; position++) {
+                boolean isHuge = flags[position] != 0 && cases.oneIn(4);
+                for (int i = position * width; i < (position + 1) * width; i++) {
+                    values[i] = isHuge ? huge : cases.random.nextInt(1, 100);
+                }
+                huge = isHuge ? -huge : huge;
+                lastHuge = isHuge ? position : lastHuge;
+            }
+            flags[lastHuge] = huge < 0 ? 0 : flags[lastHuge];
+            Tensor x = Tensor.viewOf(values, 1, length, width);
+            Tensor mask = Tensor.of(flags, 1, length);
+            Tensor means = Ops.pool(x, mask, Pooling.MEAN);
+            for (DType dtype : List.of(FLOAT32, DType.BFLOAT16, FLOAT64)) {
+                Tensor there = Ops.cast(x, dtype).to(device);
+                Tensor read = dtype == FLOAT32 ? there : there.as(FLOAT32);
+                DrawnViews.assertSameValues(means, Ops.pool(read, mask.to(device), Pooling.MEAN));
+            }
+        });
+    }
+
     @Test
     void whatLiesUnderAZeroNeverCounts() {
         Tensor x = floats(new float[] {1, 2, 3, 6, NAN, INFINITY}, 1, 3, 2);

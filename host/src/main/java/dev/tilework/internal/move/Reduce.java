@@ -13,7 +13,7 @@ import java.util.function.IntFunction;
  * Work on each line of operand 0 along one axis. The last operand is the result, and a mask, if any, is operand 1.
  * {@link Offsets#index} is the offset in the mask. Every dim has at least one index, but the axis may have none.
  *
- * <p>Both devices sum in float64 and in one order: each of {@link #parts} sums its positions in turn, and then neighbouring parts are
+ * <p>Both devices sum in float64 and in one order: each of {@link #parts} sums its positions one by one, and then neighbouring parts are
  * added in pairs until one is left.
  *
  * @param stored the type of operand 0 in memory
@@ -35,11 +35,14 @@ public record Reduce(
         int parts)
         implements Work {
 
+    /**
+     * A part of a mean goes through blocks of this many positions, each in the order of {@link #woven}. A CPU loop that
+     * adds four rows then reads four streams that lie far enough apart for the prefetcher.
+     */
+    public static final int MEAN_BLOCK = 32;
+
     /** A part of a sum has at least about this many positions. */
     private static final int PART_LENGTH = 16;
-
-    /** A mean's parts are longer, since the CPU has a set-up cost for each part. */
-    private static final int MEAN_PART_LENGTH = 32;
 
     /** With more parts, a block would have too few adjacent lines to read whole sectors. */
     private static final int MAX_PARTS_ACROSS = 32;
@@ -48,7 +51,7 @@ public record Reduce(
 
     /** If the mask excludes every position of a line, its result is zero. */
     public enum Kind {
-        /** The average. Each part sums a stretch of adjacent positions. */
+        /** The average. Each part sums a stretch of adjacent positions, a {@link #MEAN_BLOCK} at a time. */
         MEAN,
         /** The greatest element. The first wins a tie, and the first NaN wins over any number. */
         MAX,
@@ -103,7 +106,7 @@ public record Reduce(
                 Dims.merged(lines),
                 mask == null ? null : mask.spec().type(),
                 (int) Long.highestOneBit(Math.clamp(
-                        2 * ceilDiv(shape[axis], kind == Kind.MEAN ? MEAN_PART_LENGTH : PART_LENGTH) - 1, 1, most)));
+                        2 * ceilDiv(shape[axis], kind == Kind.MEAN ? MEAN_BLOCK : PART_LENGTH) - 1, 1, most)));
     }
 
     private static ElementType workingType(ElementType type) {
@@ -117,6 +120,11 @@ public record Reduce(
 
     private static List<Step> cast(ElementType from, ElementType to) {
         return from.equals(to) ? List.of() : List.of(new Step.Cast(from, to));
+    }
+
+    /** Which of a block's positions a mean adds at this turn: 0, 8, 16, 24, 1, 9, and so on. */
+    public static int woven(int turn) {
+        return (turn & 3) * (MEAN_BLOCK / 4) + (turn >> 2);
     }
 
     public int target() {

@@ -25,6 +25,9 @@ final class LineAccess {
     /** Arrays that were a whole number of pages long would lie in the same cache sets. */
     private static final int PADDED = LENGTH + 24;
 
+    /** A mean's block may start at the end of a tile of the mask. */
+    private static final int MASK_LENGTH = LENGTH + Reduce.MEAN_BLOCK;
+
     /** The working arrays. They are kept in the task's scratch, and reused by later reductions. */
     static final class LineBuffers {
         final float[] floats = new float[TOGETHER * PADDED];
@@ -41,7 +44,7 @@ final class LineAccess {
         final long[] best = new long[PADDED];
         final long[] results = new long[PADDED];
         final byte[] flags = new byte[PADDED];
-        final long[] mask = new long[PADDED];
+        final long[] mask = new long[MASK_LENGTH];
         final MemorySegment intMemory = MemorySegment.ofArray(ints);
         final MemorySegment longMemory = MemorySegment.ofArray(longs);
         final MemorySegment resultMemory = MemorySegment.ofArray(results);
@@ -172,14 +175,15 @@ final class LineAccess {
     }
 
     /**
-     * Lists in {@code buffers.ints} the positions that the mask includes, counted from {@code from}, and returns how
-     * many there are. They must all lie in one tile of the axis.
+     * Lists in {@code buffers.ints} those of a mean's block of positions that the mask includes, in the order of their
+     * sum and counted from {@code from}. It returns how many there are.
      */
     int listCounted(Offsets line, long from, int count) {
         int listed = 0;
-        for (int i = 0, first = findInMask(line, from); i < count; i++) {
-            buffers.ints[listed] = i;
-            listed += (buffers.mask[first + i] & testedBits) == 0 ? 0 : 1;
+        for (int turn = 0, first = findInMask(line, from); turn < Reduce.MEAN_BLOCK; turn++) {
+            int position = Reduce.woven(turn);
+            buffers.ints[listed] = position;
+            listed += position < count && (buffers.mask[first + position] & testedBits) != 0 ? 1 : 0;
         }
         return listed;
     }
@@ -192,9 +196,9 @@ final class LineAccess {
             maskLine = line.index();
             long size = reduce.mask().wholeBytes();
             long step = reduce.axis().step().index() * size;
+            long count = Math.min(MASK_LENGTH, reduce.axis().extent() - first);
             long at = task.offset(1) + line.index() * size + first * step;
-            Copier.copy(
-                    task.memory(1), at, buffers.maskMemory, 0, size, new Dim(tileLengthAt(first), step, Long.BYTES));
+            Copier.copy(task.memory(1), at, buffers.maskMemory, 0, size, new Dim(count, step, Long.BYTES));
         }
         return (int) (position - first);
     }

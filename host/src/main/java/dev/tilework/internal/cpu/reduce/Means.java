@@ -2,6 +2,7 @@ package dev.tilework.internal.cpu.reduce;
 
 import dev.tilework.internal.move.IndexedDim;
 import dev.tilework.internal.move.Offsets;
+import dev.tilework.internal.move.Reduce;
 import java.util.Arrays;
 
 /** The means of a block of lines, summed in the order that {@link Reduce} gives. */
@@ -35,9 +36,8 @@ final class Means {
         long length = lines.reduce.partLength();
         long end = Math.min((first + 1) * length, lines.reduce.axis().extent());
         long positions = 0;
-        for (long from = first * length, to; from < end; from = to) {
-            to = Math.min(end, (from | (LineAccess.LENGTH - 1)) + 1);
-            int listed = lines.listCounted(at, from, (int) (to - from));
+        for (long from = first * length; from < end; from += Reduce.MEAN_BLOCK) {
+            int listed = lines.listCounted(at, from, (int) Math.min(end - from, Reduce.MEAN_BLOCK));
             addListed(lines, sums, at, from, listed, dim, count);
             positions += listed;
         }
