@@ -29,6 +29,9 @@ public final class RowProfile {
     /** The JIT compiles a loop after some hundreds of calls of this many iterations. */
     public static final int SAMPLE_ITERATIONS = 32;
 
+    /** Enough samples for the JIT to compile the code, unless it is very busy. */
+    private static final int HURRIED_SAMPLES = 1 << 14;
+
     /** Fully compiled code takes under 1 ns for a load or a store, and the tier before it over 20. */
     private static final int QUICK_NANOS = 4;
 
@@ -78,6 +81,18 @@ public final class RowProfile {
         return kinds;
     }
 
+    /**
+     * Code with a constant count slices its memory. The JIT removes those slices only if it has a profile of the JDK's
+     * methods that make them, so these must get hot before the loop does.
+     */
+    public static void warmSlices(MemorySegment[] memory) {
+        for (MemorySegment segment : memory) {
+            for (int i = 0; i < SAMPLE_ITERATIONS; i++) {
+                MemorySegment _ = segment.asSlice(0, 0);
+            }
+        }
+    }
+
     public long kinds() {
         return kinds;
     }
@@ -114,6 +129,16 @@ public final class RowProfile {
             return 0;
         }
         return (int) Math.min(rows / code().rows, SAMPLE_ITERATIONS) * code().rows;
+    }
+
+    /**
+     * Ends the pause after an early sample. In the pauses of a small call the general loops would get hot, and the JIT
+     * would spend a second on them before it came to this code.
+     */
+    public void hurry() {
+        if (samples > 0 && samples < HURRIED_SAMPLES) {
+            nextSample = System.nanoTime();
+        }
     }
 
     /**

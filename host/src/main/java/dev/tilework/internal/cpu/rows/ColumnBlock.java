@@ -163,7 +163,10 @@ final class ColumnBlock {
         MemorySegment[] memory = memoryOf(task);
         RowProfile own = row == null ? null : profileOf(memory);
         if (own != null && !eager && !own.isQuick() && !own.needsMoreThan(rows)) {
-            recording.addProvisional(() -> move(task, index, outerCount, rows));
+            recording.addProvisional(() -> {
+                own.hurry();
+                move(task, index, outerCount, rows);
+            });
             return;
         }
         long done = own == null ? 0 : rows & -own.code().rows();
@@ -223,6 +226,9 @@ final class ColumnBlock {
         double[] scales = converted.isEmpty() ? null : new double[constants];
         int[][] tables = converted.isEmpty() ? null : new int[converted.size()][];
         RowProfile.CompiledRow code = own.code();
+        if (isSample && row.count() > 0) {
+            RowProfile.warmSlices(memory);
+        }
         int iterations = (int) rows / code.rows();
         boolean constantsChange = scales != null;
         for (long outer = 0; outer < outerCount; outer++) {

@@ -30,6 +30,13 @@ class RowProfileTest {
         profile.sampled(sample, System.nanoTime() - 1_000_000_000);
         assertFalse(profile.isQuick());
         assertEquals(0, profile.sample(1, 100_000), "a slow sample is followed by as long a rest");
+        profile.hurry();
+        assertEquals(sample, profile.sample(1, 100_000));
+        for (int i = 0; i < 20_000; i++) {
+            profile.sampled(sample, System.nanoTime() - 1_000_000_000);
+        }
+        profile.hurry();
+        assertEquals(0, profile.sample(1, 100_000), "code that stays slow gets its rests back");
     }
 
     @Test
