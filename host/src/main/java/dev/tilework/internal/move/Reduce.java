@@ -37,7 +37,8 @@ public record Reduce(
 
     /**
      * A part of a mean goes through blocks of this many positions, each in the order of {@link #woven}. A CPU loop that
-     * adds four rows then reads four streams that lie far enough apart for the prefetcher.
+     * adds four rows then reads four streams that lie far enough apart for the prefetcher. A part is about a block
+     * long, and not {@link #PART_LENGTH}, since the CPU has a set-up cost for each part.
      */
     public static final int MEAN_BLOCK = 32;
 

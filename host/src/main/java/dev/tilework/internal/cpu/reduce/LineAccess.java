@@ -161,17 +161,17 @@ final class LineAccess {
         long to = reduce.resultType().wholeBytes();
         long at = task.offset(reduce.target())
                 + (line.target() + position * reduce.axis().step().target()) * to;
-        if (chains.writing == null && from == to && dim.step().target() == 1) {
-            Copier.copy(results, 0, task.memory(reduce.target()), at, count * to);
-            return;
-        }
         new StridedMover(task, chains.writing, to, false, results, task.memory(reduce.target()))
                 .move(0, at, 0, Dim.ONE, new Dim(count, from, dim.step().target() * to));
     }
 
     /** Whether the mask, if there is one, includes a position of a line. */
     boolean counts(Offsets line, long position) {
-        return reduce.mask() == null || (buffers.mask[findInMask(line, position)] & testedBits) != 0;
+        return reduce.mask() == null || isNonzero(findInMask(line, position));
+    }
+
+    private boolean isNonzero(int indexInMask) {
+        return (buffers.mask[indexInMask] & testedBits) != 0;
     }
 
     /**
@@ -183,7 +183,7 @@ final class LineAccess {
         for (int turn = 0, first = findInMask(line, from); turn < Reduce.MEAN_BLOCK; turn++) {
             int position = Reduce.woven(turn);
             buffers.ints[listed] = position;
-            listed += position < count && (buffers.mask[first + position] & testedBits) != 0 ? 1 : 0;
+            listed += position < count && isNonzero(first + position) ? 1 : 0;
         }
         return listed;
     }
